@@ -1,0 +1,48 @@
+//! Problems found in a file. The terminal, the server and the editor share this one shape.
+
+wire! {
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Severity {
+        /// The file cannot run.
+        Error,
+        /// The file runs, though perhaps not as its author meant.
+        Note,
+    }
+
+    /// A range of bytes in the file.
+    #[derive(Copy, Eq, Default)]
+    pub struct Span {
+        pub start: usize,
+        pub end: usize,
+    }
+
+    /// A replacement that mends a problem.
+    pub struct Fix {
+        pub span: Span,
+        pub text: String,
+    }
+
+    pub struct Diagnostic {
+        pub severity: Severity,
+        pub message: String,
+        /// Counted from 1.
+        pub line: usize,
+        /// Counted from 1, in characters.
+        pub column: usize,
+        pub span: Span,
+        /// The id of the action that holds the problem.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub action: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub hint: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub fix: Option<Fix>,
+    }
+}
+
+impl Diagnostic {
+    pub fn is_blocking(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

@@ -1,0 +1,55 @@
+//! Looking inside a run. Everything here is masked by name, and cut where it is long.
+
+use serde_json::Value;
+
+wire! {
+    /// `GET /api/runs/{id}/steps/{index}`: what one execution of an action has done so far.
+    pub struct StepLog {
+        pub entries: Vec<LogEntry>,
+        pub changes: Vec<VariableChange>,
+    }
+
+    pub struct LogEntry {
+        pub at: i64,
+        /// Such as "Condition", "Sent to Triage" or "Reply".
+        pub title: String,
+        pub body: LogBody,
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum LogBody {
+        /// Prose.
+        Text { text: String },
+        /// Fixed-width text, such as `"low" = "high" → false`.
+        Code { text: String },
+        Error { text: String },
+        Data { value: Value },
+        /// Exactly what a model was sent.
+        Messages { messages: Vec<LoggedMessage> },
+        /// What a model answered.
+        Reply { text: String, model: String, input_tokens: u64, output_tokens: u64 },
+    }
+
+    pub struct LoggedMessage {
+        pub role: String,
+        pub text: String,
+    }
+
+    pub struct VariableChange {
+        pub path: String,
+        pub before: Value,
+        pub after: Value,
+    }
+
+    /// `GET /api/runs/{id}/variables?step=`: the variables as that step left them, or, without
+    /// `step`, as they are now.
+    pub struct Variables {
+        pub namespaces: Vec<Namespace>,
+    }
+
+    pub struct Namespace {
+        /// Such as `Local` or `Workflow.Inputs`.
+        pub name: String,
+        pub value: Value,
+    }
+}

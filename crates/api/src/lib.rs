@@ -1,0 +1,47 @@
+//! The types that pass between Baton's server and its clients. Each names the route that uses it.
+//!
+//! Times are milliseconds since the Unix epoch. A refusal is an [`ErrorBody`].
+
+/// Gives each item the derives that every wire type needs.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+        $item
+    )*};
+}
+
+mod chat;
+mod diagnostic;
+mod graph;
+mod inspect;
+mod library;
+mod report;
+mod run;
+mod stream;
+mod view;
+
+pub use chat::*;
+pub use diagnostic::*;
+pub use graph::*;
+pub use inspect::*;
+pub use library::*;
+pub use report::*;
+pub use run::*;
+pub use stream::*;
+pub use view::*;
+
+wire! {
+    /// The body of every refusal.
+    pub struct ErrorBody {
+        /// One sentence, fit to show to a person.
+        pub error: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub diagnostics: Vec<Diagnostic>,
+    }
+
+    /// The id of something that a request made.
+    pub struct Created {
+        pub id: String,
+    }
+}

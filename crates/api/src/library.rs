@@ -1,0 +1,75 @@
+//! The agents and workflows in the agents folder.
+
+use crate::Diagnostic;
+
+/// The id of the built-in agent.
+pub const CORE_AGENT: &str = "CORE";
+
+wire! {
+    /// `GET /api/library`
+    pub struct Library {
+        /// The built-in agent first, then the files by name.
+        pub entries: Vec<LibraryEntry>,
+        /// The id of the agent that answers plain chat.
+        pub active_agent: String,
+        /// The default model's name. Without one, only the bundled examples can call agents.
+        pub model: Option<String>,
+        /// Why files cannot be written, if they cannot.
+        pub read_only: Option<String>,
+    }
+
+    pub struct LibraryEntry {
+        /// The file's path in the agents folder, without its extension. It may hold `/`.
+        pub id: String,
+        pub kind: EntryKind,
+        pub name: String,
+        pub description: String,
+        pub diagnostics: Vec<Diagnostic>,
+        /// A workflow's declared inputs.
+        pub inputs: Vec<InputField>,
+        /// How many actions a workflow has.
+        pub actions: usize,
+        /// Whether the offline stand-in would answer in place of a model.
+        pub offline: bool,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum EntryKind {
+        Prompt,
+        Workflow,
+    }
+
+    pub struct InputField {
+        pub name: String,
+        #[serde(rename = "type")]
+        pub value_type: InputType,
+        pub description: String,
+        pub default: Option<serde_json::Value>,
+        pub required: bool,
+        /// The only values allowed, unless empty.
+        pub choices: Vec<serde_json::Value>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum InputType {
+        String,
+        Integer,
+        Number,
+        Boolean,
+        Array,
+        Object,
+    }
+
+    /// `PUT /api/active-agent`
+    pub struct ActivateAgent {
+        pub id: String,
+    }
+}
+
+impl LibraryEntry {
+    pub fn is_runnable(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_blocking)
+    }
+}

@@ -1,0 +1,46 @@
+//! The result of a run, as `baton run --json` prints it and `GET /api/runs/{id}` sends it.
+
+use serde_json::Value;
+
+use crate::{Diagnostic, Question, RunError, RunStatus};
+
+wire! {
+    pub struct Report {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub id: Option<String>,
+        pub status: RunStatus,
+        /// Each text sent to the user, in order; not the prompts of questions.
+        pub messages: Vec<String>,
+        pub outputs: Value,
+        /// `{"Local": {...}}`
+        pub variables: Value,
+        /// Action ids, in the order that they started.
+        pub steps: Vec<String>,
+        /// The first of `questions`.
+        pub question: Option<Question>,
+        pub questions: Vec<Question>,
+        pub error: Option<RunError>,
+        pub diagnostics: Vec<Diagnostic>,
+        /// Whether the offline stand-in answered in place of a model.
+        pub offline: bool,
+    }
+}
+
+impl Report {
+    /// The report of a run that never started.
+    pub fn rejected(diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            id: None,
+            status: RunStatus::Rejected,
+            messages: Vec::new(),
+            outputs: serde_json::json!({}),
+            variables: serde_json::json!({"Local": {}}),
+            steps: Vec::new(),
+            question: None,
+            questions: Vec::new(),
+            error: None,
+            diagnostics,
+            offline: false,
+        }
+    }
+}

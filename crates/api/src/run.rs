@@ -1,0 +1,104 @@
+//! Starting, answering and listing runs.
+
+use serde_json::{Map, Value};
+
+wire! {
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum RunStatus {
+        Queued,
+        Running,
+        /// Nothing can go on until somebody answers.
+        Waiting,
+        Completed,
+        Failed,
+        Cancelled,
+        /// Nothing ran. Only the command line reports this; the server refuses the request.
+        Rejected,
+    }
+
+    /// `POST /api/runs` starts a background job and gives its id.
+    #[derive(Default)]
+    pub struct StartRun {
+        /// A file id.
+        pub workflow: String,
+        #[serde(default)]
+        pub message: Option<String>,
+        #[serde(default)]
+        #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+        pub inputs: Option<Map<String, Value>>,
+    }
+
+    /// `POST /api/runs/{id}/answer`
+    pub struct Answer {
+        pub key: String,
+        pub text: String,
+    }
+
+    /// What is fixed when a run starts.
+    pub struct RunInfo {
+        pub id: String,
+        /// The workflow's file id, or the agent's in plain chat.
+        pub workflow: String,
+        pub name: String,
+        /// Whether an agent answered plain chat. Such a run has one step, and needs no diagram.
+        pub plain_chat: bool,
+        /// Absent for a background job.
+        pub chat: Option<String>,
+        pub message: String,
+        /// Whether the offline stand-in answers in place of a model.
+        pub offline: bool,
+        /// The run that this one repeats.
+        pub origin: Option<String>,
+        pub created_at: i64,
+    }
+
+    /// A row of the run history.
+    pub struct RunSummary {
+        pub info: RunInfo,
+        pub status: RunStatus,
+        pub ended_at: Option<i64>,
+        pub tokens: u64,
+        pub questions: Vec<crate::Question>,
+    }
+
+    /// `GET /api/runs?workflow=&status=&before=&limit=` gives workflow runs, the latest first.
+    ///
+    /// Of one run, `DELETE /api/runs/{id}` removes it, `POST /api/runs/{id}/again` starts the
+    /// current file as a job with the same message and inputs, and `GET /api/runs/{id}/log` is its
+    /// log as a text file.
+    pub struct RunPage {
+        pub runs: Vec<RunSummary>,
+        /// The `before` of the next page, if there is one.
+        pub next: Option<String>,
+    }
+}
+
+impl RunStatus {
+    pub const ALL: [Self; 7] = [
+        Self::Queued,
+        Self::Running,
+        Self::Waiting,
+        Self::Completed,
+        Self::Failed,
+        Self::Cancelled,
+        Self::Rejected,
+    ];
+
+    /// The status as it is spelt in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Waiting => "waiting",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Rejected => "rejected",
+        }
+    }
+
+    pub fn is_finished(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running | Self::Waiting)
+    }
+}

@@ -1,0 +1,257 @@
+//! A run as clients see it: a fold of [`RunUpdate`]s, done the same way on server and browser.
+
+use std::collections::BTreeMap;
+
+use crate::{Draft, Graph, RunInfo, RunStatus};
+
+wire! {
+    /// `GET /api/runs/{id}/view`
+    pub struct RunView {
+        pub info: RunInfo,
+        /// Drawn from the source that the run started with.
+        pub graph: Graph,
+        /// The graphs of the workflows that it invokes, by file id.
+        pub subgraphs: BTreeMap<String, Graph>,
+        /// The number of the last stored event that this view includes.
+        pub cursor: u64,
+        pub status: RunStatus,
+        /// Every execution of an action, in the order that they started.
+        pub steps: Vec<Step>,
+        /// The reply so far, in reading order.
+        pub parts: Vec<ReplyPart>,
+        pub drafts: Vec<Draft>,
+        /// The questions that wait for an answer.
+        pub questions: Vec<Question>,
+        pub error: Option<RunError>,
+        pub ended_at: Option<i64>,
+    }
+
+    /// One execution of an action.
+    pub struct Step {
+        /// Its place in [`RunView::steps`].
+        pub index: u32,
+        pub action: String,
+        /// The step of the container that it ran in.
+        pub parent: Option<u32>,
+        /// The step of the `InvokeWorkflow` that it ran under, and that workflow's file id.
+        pub call: Option<(u32, String)>,
+        /// The pass of each loop around it, the outermost first, counted from 0.
+        pub passes: Vec<u32>,
+        /// For each fork around it, the forking step and then the branch.
+        pub branch: Vec<u32>,
+        pub state: StepState,
+        pub started_at: i64,
+        pub ended_at: Option<i64>,
+        pub error: Option<String>,
+        /// The lane that an `If` or a `ConditionGroup` chose.
+        pub lane: Option<u32>,
+        /// A loop's passes: how many have started, and how many there are.
+        pub progress: Option<(u32, u32)>,
+        pub tokens: u64,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum StepState {
+        Running,
+        Waiting,
+        Done,
+        /// The action is disabled.
+        Skipped,
+        Failed,
+        Cancelled,
+    }
+
+    pub struct ReplyPart {
+        pub step: u32,
+        pub content: PartContent,
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum PartContent {
+        /// Markdown, sent to the user.
+        Text { text: String },
+        /// A question that has been answered.
+        Answered { question: String, answer: String },
+        /// A tool that an agent called.
+        ToolCall { name: String, failed: bool },
+    }
+
+    pub struct Question {
+        /// The action's id.
+        pub id: String,
+        /// Unique to this pause; an answer names it.
+        pub key: String,
+        pub step: u32,
+        pub text: String,
+        pub choices: Vec<Choice>,
+        pub allow_free_text: bool,
+        pub default: Option<String>,
+        /// A tool's arguments, when it waits for approval, or a request's own particulars.
+        pub details: Option<serde_json::Value>,
+    }
+
+    pub struct Choice {
+        pub value: String,
+        pub label: String,
+    }
+
+    pub struct RunError {
+        pub action: Option<String>,
+        pub message: String,
+    }
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum RunUpdate {
+        StepStarted { step: Box<Step> },
+        LaneChosen { step: u32, lane: u32 },
+        Progress { step: u32, started: u32, total: u32 },
+        /// A model call of this step is over, and with it the step's draft.
+        ModelFinished { step: u32, tokens: u64 },
+        Said { part: ReplyPart },
+        Asked { question: Question },
+        /// The question no longer waits. `answer` is absent if its time ran out.
+        Answered { key: String, answer: Option<String> },
+        StepEnded { step: u32, state: StepState, error: Option<String>, at: i64 },
+        /// The run went on, or came to wait.
+        Status { status: RunStatus },
+        Ended { status: RunStatus, error: Option<RunError>, at: i64 },
+    }
+}
+
+impl RunView {
+    /// A run before its first event.
+    pub fn new(info: RunInfo, graph: Graph, subgraphs: BTreeMap<String, Graph>) -> Self {
+        Self {
+            info,
+            graph,
+            subgraphs,
+            cursor: 0,
+            status: RunStatus::Queued,
+            steps: Vec::new(),
+            parts: Vec::new(),
+            drafts: Vec::new(),
+            questions: Vec::new(),
+            error: None,
+            ended_at: None,
+        }
+    }
+
+    pub fn apply(&mut self, update: RunUpdate) {
+        match update {
+            RunUpdate::StepStarted { step } => {
+                self.status = RunStatus::Running;
+                self.steps.push(*step);
+            }
+            RunUpdate::LaneChosen { step, lane } => self.change(step, |s| s.lane = Some(lane)),
+            RunUpdate::Progress {
+                step,
+                started,
+                total,
+            } => {
+                self.change(step, |s| s.progress = Some((started, total)));
+            }
+            RunUpdate::ModelFinished { step, tokens } => {
+                self.drafts.retain(|draft| draft.step != step);
+                self.change(step, |s| s.tokens += tokens);
+            }
+            RunUpdate::Said { part } => self.add_part(part),
+            RunUpdate::Asked { question } => {
+                self.change(question.step, |s| s.state = StepState::Waiting);
+                self.questions.push(question);
+            }
+            RunUpdate::Answered { key, answer } => self.close_question(&key, answer),
+            RunUpdate::StepEnded {
+                step,
+                state,
+                error,
+                at,
+            } => {
+                self.drafts.retain(|draft| draft.step != step);
+                self.questions.retain(|question| question.step != step);
+                self.change(step, |s| {
+                    (s.state, s.error, s.ended_at) = (state, error, Some(at))
+                });
+            }
+            RunUpdate::Status { status } => self.status = status,
+            RunUpdate::Ended { status, error, at } => {
+                (self.status, self.error, self.ended_at) = (status, error, Some(at));
+                self.drafts.clear();
+                self.questions.clear();
+                for step in self.steps.iter_mut().filter(|step| step.ended_at.is_none()) {
+                    (step.state, step.ended_at) = (StepState::Cancelled, Some(at));
+                }
+            }
+        }
+    }
+
+    /// Adds streamed text. Text that does not follow on from what is here is dropped, since the
+    /// finished reply arrives whole anyway.
+    pub fn apply_draft(&mut self, draft: Draft, offset: usize) {
+        let step = self.steps.get(draft.step as usize);
+        if step.is_none_or(|step| step.ended_at.is_some()) {
+            return;
+        }
+        match self
+            .drafts
+            .iter_mut()
+            .find(|known| known.step == draft.step)
+        {
+            Some(known) if offset == 0 => *known = draft,
+            Some(known) if offset == known.text.len() => known.text.push_str(&draft.text),
+            None if offset == 0 => self.drafts.push(draft),
+            _ => {}
+        }
+    }
+
+    pub fn tokens(&self) -> u64 {
+        self.steps.iter().map(|step| step.tokens).sum()
+    }
+
+    fn change(&mut self, step: u32, change: impl FnOnce(&mut Step)) {
+        if let Some(step) = self.steps.get_mut(step as usize) {
+            change(step);
+        }
+    }
+
+    fn close_question(&mut self, key: &str, answer: Option<String>) {
+        let Some(place) = self
+            .questions
+            .iter()
+            .position(|question| question.key == key)
+        else {
+            return;
+        };
+        let Question {
+            step,
+            text,
+            choices,
+            ..
+        } = self.questions.remove(place);
+        self.status = RunStatus::Running;
+        if self.questions.iter().all(|other| other.step != step) {
+            self.change(step, |s| s.state = StepState::Running);
+        }
+        if let Some(answer) = answer {
+            let chosen = choices.into_iter().find(|choice| choice.value == answer);
+            let answer = chosen.map_or(answer, |choice| choice.label);
+            let content = PartContent::Answered {
+                question: text,
+                answer,
+            };
+            self.add_part(ReplyPart { step, content });
+        }
+    }
+
+    /// Parallel branches read in branch order, whichever spoke first.
+    fn add_part(&mut self, part: ReplyPart) {
+        let order = |part: &ReplyPart| {
+            let branch = self.steps.get(part.step as usize).map(|step| &step.branch);
+            branch.into_iter().flatten().copied().chain([part.step])
+        };
+        let place = self
+            .parts
+            .partition_point(|other| order(other).le(order(&part)));
+        self.parts.insert(place, part);
+    }
+}
