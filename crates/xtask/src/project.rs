@@ -1,0 +1,55 @@
+//! Where things are in the workspace, and how to run cargo there.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use baton_bundle::Bundle;
+
+pub struct Project {
+    pub root: PathBuf,
+    pub target: PathBuf,
+}
+
+impl Project {
+    pub fn locate() -> Result<Self> {
+        // Read at run time: a cached target folder may serve several checkouts.
+        let manifest = env::var_os("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+        let root = Path::new(&manifest)
+            .ancestors()
+            .nth(2)
+            .context("no workspace")?;
+        // This program is TARGET/debug/xtask.
+        let program = env::current_exe()?;
+        let target = program.ancestors().nth(2).context("no target folder")?;
+        Ok(Self {
+            root: root.to_owned(),
+            target: target.to_owned(),
+        })
+    }
+
+    pub fn cargo(&self, arguments: &[&str]) -> Command {
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        cargo.current_dir(&self.root).args(arguments);
+        cargo
+    }
+
+    pub fn bundle(&self) -> Bundle {
+        Bundle {
+            workspace: self.root.clone(),
+            target: self.target.clone(),
+            release: false,
+            announce,
+        }
+    }
+
+    pub fn debug_binary(&self) -> PathBuf {
+        self.target
+            .join(format!("debug/baton{}", env::consts::EXE_SUFFIX))
+    }
+}
+
+pub fn announce(line: &str) {
+    eprintln!("==> {line}");
+}

@@ -1,0 +1,1 @@
+//! Baton's web app.
