@@ -101,6 +101,8 @@ impl Bundle {
             .web(true)?
             .typescript(false)
             .demangle(false)
+            // `strip` would also drop the section that lists the wasm features in use.
+            .remove_name_section(true)
             .remove_producers_section(true)
             .generate_output()
             .context("wasm-bindgen failed")?;

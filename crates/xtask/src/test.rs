@@ -23,9 +23,6 @@ pub fn lint(project: &Project) -> Result<()> {
         .cargo(&["clippy", "--workspace", "--all-targets"])
         .args(DENY_WARNINGS))?;
     announce("clippy, for wasm");
-    run(project
-        .bundle()
-        .cargo("clippy")?
-        .arg("--all-targets")
-        .args(DENY_WARNINGS))
+    // The front end's tests are all native, so the pass above has covered them.
+    run(project.bundle().cargo("clippy")?.args(DENY_WARNINGS))
 }

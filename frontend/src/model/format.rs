@@ -1,0 +1,78 @@
+//! Numbers, times and names, as people read them.
+
+use baton_api::RunStatus;
+use serde_json::Value;
+
+const SECOND: i64 = 1000;
+const MINUTE: i64 = 60 * SECOND;
+const HOUR: i64 = 60 * MINUTE;
+const DAY: i64 = 24 * HOUR;
+
+pub fn number(value: u64) -> String {
+    match value {
+        0..1000 => value.to_string(),
+        _ => format!("{},{:03}", number(value / 1000), value % 1000),
+    }
+}
+
+/// For nouns whose plural takes an s.
+pub fn count(amount: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(amount), if amount == 1 { "" } else { "s" })
+}
+
+pub fn duration(milliseconds: i64) -> String {
+    match milliseconds {
+        ..1 => "<1 ms".to_owned(),
+        time @ 1..SECOND => format!("{time} ms"),
+        time @ SECOND..MINUTE => format!("{}.{} s", time / SECOND, time % SECOND / 100),
+        time @ MINUTE..HOUR => format!("{} min {} s", time / MINUTE, time % MINUTE / SECOND),
+        time @ HOUR..DAY => format!("{} h {} min", time / HOUR, time % HOUR / MINUTE),
+        time => format!("{} d {} h", time / DAY, time % DAY / HOUR),
+    }
+}
+
+pub fn ago(then: i64, now: i64) -> String {
+    match now.saturating_sub(then) {
+        ..MINUTE => "just now".to_owned(),
+        age @ MINUTE..HOUR => format!("{} min ago", age / MINUTE),
+        age @ HOUR..DAY => format!("{} h ago", age / HOUR),
+        age => format!("{} ago", count((age / DAY) as u64, "day")),
+    }
+}
+
+pub fn status(status: RunStatus) -> &'static str {
+    match status {
+        RunStatus::Waiting => "waiting for input",
+        other => other.as_str(),
+    }
+}
+
+/// Text as it is; anything else as JSON.
+pub fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_pick_their_unit() {
+        let shown = [-5, 42, 1250, 61_000, 2 * HOUR + MINUTE, 3 * DAY].map(duration);
+        assert_eq!(shown, ["<1 ms", "42 ms", "1.2 s", "1 min 1 s", "2 h 1 min", "3 d 0 h"]);
+    }
+
+    #[test]
+    fn ages_tolerate_a_clock_that_is_behind() {
+        let shown = [-HOUR, 5 * MINUTE, 3 * HOUR, DAY].map(|now| ago(0, now));
+        assert_eq!(shown, ["just now", "5 min ago", "3 h ago", "1 day ago"]);
+    }
+
+    #[test]
+    fn counts_are_grouped() {
+        assert_eq!(count(1_002_030, "token"), "1,002,030 tokens");
+    }
+}

@@ -1,0 +1,80 @@
+//! Between a workflow's declared inputs and the text in a form.
+
+use baton_api::{InputField, InputType};
+use serde_json::Value;
+
+use super::format::plain;
+
+/// What the field's control holds at first.
+pub fn initial_text(field: &InputField) -> String {
+    field.default.as_ref().filter(|value| !value.is_null()).map(plain).unwrap_or_default()
+}
+
+/// The values to pick from, unless any text will do.
+pub fn options(field: &InputField) -> Vec<String> {
+    match field.value_type {
+        InputType::Boolean if field.choices.is_empty() => vec!["true".to_owned(), "false".to_owned()],
+        _ => field.choices.iter().map(plain).collect(),
+    }
+}
+
+/// An empty control gives no value, so that the workflow's default applies.
+pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, &'static str> {
+    if text.trim().is_empty() {
+        let is_missing = field.required && field.default.is_none();
+        return if is_missing { Err("This is required.") } else { Ok(None) };
+    }
+    let (fits, problem): (fn(&Value) -> bool, _) = match field.value_type {
+        InputType::String => return Ok(Some(text.into())),
+        InputType::Integer => (Value::is_i64, "Enter a whole number."),
+        InputType::Number => (Value::is_number, "Enter a number, such as 12.5."),
+        InputType::Boolean => (Value::is_boolean, "Choose true or false."),
+        InputType::Array => (Value::is_array, "Enter a JSON list, such as [1, 2]."),
+        InputType::Object => (Value::is_object, "Enter a JSON object, such as {\"a\": 1}."),
+    };
+    serde_json::from_str(text).ok().filter(fits).map(Some).ok_or(problem)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn field(value_type: InputType) -> InputField {
+        InputField {
+            name: "x".to_owned(),
+            value_type,
+            description: String::new(),
+            default: None,
+            required: false,
+            choices: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn text_becomes_the_declared_type_or_a_problem() {
+        use InputType::*;
+        for (value_type, text, expected) in [
+            (String, "12", Some(json!("12"))),
+            (Integer, " 12 ", Some(json!(12))),
+            (Integer, "1.5", None),
+            (Number, "1.5", Some(json!(1.5))),
+            (Boolean, "false", Some(json!(false))),
+            (Array, "{}", None),
+            (Object, "{\"a\":1}", Some(json!({"a": 1}))),
+        ] {
+            assert_eq!(parse(&field(value_type), text).ok(), expected.map(Some), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_required_input_without_a_default_must_be_filled() {
+        let mut field = field(InputType::Array);
+        assert_eq!(parse(&field, " "), Ok(None));
+        field.required = true;
+        assert!(parse(&field, "").is_err());
+        field.default = Some(json!([1]));
+        assert_eq!((parse(&field, ""), initial_text(&field)), (Ok(None), "[1]".to_owned()));
+    }
+}

@@ -1,0 +1,15 @@
+//! Everything that the app works out without a browser. It builds, and is tested, natively.
+
+pub mod format;
+pub mod geometry;
+pub mod inputs;
+pub mod layout;
+pub mod markdown;
+pub mod reply;
+pub mod route;
+pub mod states;
+pub mod viewport;
+pub mod windows;
+
+#[cfg(test)]
+mod fixtures;

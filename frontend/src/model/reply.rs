@@ -1,0 +1,74 @@
+//! What a reply shows of a run that may be very long.
+
+use baton_api::{Choice, PartContent, Question, RunView};
+
+use super::states::{NodeState, NodeStatus, RunStates};
+
+/// The texts sent to the user, parted by blank lines.
+pub fn text(view: &RunView) -> String {
+    let texts = view.parts.iter().filter_map(|part| match &part.content {
+        PartContent::Text { text } => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// The steps that the run has reached or passed: at most `limit`, around the active one.
+pub fn listed_steps(states: &RunStates, limit: usize) -> Vec<&NodeStatus> {
+    let listed: Vec<_> = states.nodes.iter().filter(|node| node.state != NodeState::Pending).collect();
+    let active = listed.iter().position(|node| Some(&node.id) == states.active.as_ref());
+    let first = active.unwrap_or_default().saturating_sub(limit / 2).min(listed.len().saturating_sub(limit));
+    listed.into_iter().skip(first).take(limit).collect()
+}
+
+/// Without choices there would be no other way to answer.
+pub fn takes_text(question: &Question) -> bool {
+    question.allow_free_text || question.choices.is_empty()
+}
+
+/// A default is always accepted, so without a text box it needs a button even if it is no choice.
+pub fn choices(question: &Question) -> Vec<Choice> {
+    let mut choices = question.choices.clone();
+    if let Some(default) = question.default.as_ref().filter(|default| !default.is_empty())
+        && !takes_text(question)
+        && choices.iter().all(|choice| choice.value != *default)
+    {
+        choices.push(Choice { value: default.clone(), label: default.clone() });
+    }
+    choices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixtures::{Run, leaf};
+
+    #[test]
+    fn a_long_list_keeps_the_active_step() {
+        let ids: Vec<_> = (0..50).map(|number| number.to_string()).collect();
+        let mut run = Run::new(ids.iter().map(|id| leaf(id)).collect());
+        for id in &ids[..30] {
+            run.complete(id, None, &[]);
+        }
+        let states = RunStates::new(&run.0, None);
+        let listed: Vec<_> = listed_steps(&states, 3).iter().map(|node| node.id.as_str()).collect();
+        assert_eq!(listed, ["27", "28", "29"]);
+    }
+
+    #[test]
+    fn a_default_outside_the_choices_can_still_be_given() {
+        let mut question = Question {
+            id: "ask".to_owned(),
+            key: "1".to_owned(),
+            step: 0,
+            text: String::new(),
+            choices: vec![Choice { value: "a".to_owned(), label: "A".to_owned() }],
+            allow_free_text: true,
+            default: Some("later".to_owned()),
+            details: None,
+        };
+        assert_eq!(choices(&question).len(), 1);
+        question.allow_free_text = false;
+        assert_eq!(choices(&question)[1].value, "later");
+    }
+}

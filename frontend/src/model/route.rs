@@ -1,0 +1,105 @@
+//! The app's pages and their addresses.
+
+use baton_api::RunStatus;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Route {
+    /// A chat that is stored only once it has a message.
+    NewChat,
+    Chat(String),
+    Runs(RunFilter),
+    Run(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct RunFilter {
+    pub workflow: Option<String>,
+    pub status: Option<RunStatus>,
+}
+
+impl Route {
+    /// Takes a path with its query. The server sends the app for no other paths than these.
+    pub fn parse(address: &str) -> Self {
+        let (path, query) = address.split_once('?').unwrap_or((address, ""));
+        match path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
+            ["chats", id] => Self::Chat(decode(id)),
+            ["runs", id] => Self::Run(decode(id)),
+            ["runs"] => Self::Runs(RunFilter::parse(query)),
+            _ => Self::NewChat,
+        }
+    }
+
+    pub fn address(&self) -> String {
+        match self {
+            Self::NewChat => "/".to_owned(),
+            Self::Chat(id) => format!("/chats/{}", encode(id)),
+            Self::Runs(filter) => format!("/runs{}", query(&filter.parameters())),
+            Self::Run(id) => format!("/runs/{}", encode(id)),
+        }
+    }
+}
+
+impl RunFilter {
+    fn parse(query: &str) -> Self {
+        let value = |name: &str| {
+            let mut pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+            pairs.find(|(key, value)| *key == name && !value.is_empty()).map(|(_, value)| decode(value))
+        };
+        Self { workflow: value("workflow"), status: value("status").and_then(|name| parse_status(&name)) }
+    }
+
+    pub fn parameters(&self) -> [(&'static str, Option<&str>); 2] {
+        [("workflow", self.workflow.as_deref()), ("status", self.status.map(RunStatus::as_str))]
+    }
+}
+
+pub fn parse_status(name: &str) -> Option<RunStatus> {
+    RunStatus::ALL.into_iter().find(|status| status.as_str() == name)
+}
+
+/// The parameters that have a value, from the `?` on; empty if none has.
+pub fn query(parameters: &[(&str, Option<&str>)]) -> String {
+    let mut query = String::new();
+    for (name, value) in parameters {
+        if let Some(value) = value {
+            let separator = if query.is_empty() { '?' } else { '&' };
+            query += &format!("{separator}{name}={}", encode(value));
+        }
+    }
+    query
+}
+
+pub fn encode(part: &str) -> String {
+    utf8_percent_encode(part, RESERVED).to_string()
+}
+
+fn decode(part: &str) -> String {
+    percent_decode_str(part).decode_utf8_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_leads_back_to_its_page() {
+        let filter = RunFilter { workflow: Some("a/b & c".to_owned()), status: Some(RunStatus::Waiting) };
+        for route in [
+            Route::NewChat,
+            Route::Chat("1/2".to_owned()),
+            Route::Runs(RunFilter::default()),
+            Route::Runs(filter),
+            Route::Run("é?".to_owned()),
+        ] {
+            assert_eq!(Route::parse(&route.address()), route);
+        }
+    }
+
+    #[test]
+    fn a_filter_that_makes_no_sense_is_dropped() {
+        assert_eq!(Route::parse("/runs?status=odd&workflow=&x").address(), "/runs");
+    }
+}
