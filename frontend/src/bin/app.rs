@@ -2,5 +2,5 @@
 
 fn main() {
     #[cfg(target_arch = "wasm32")]
-    leptos::mount::mount_to_body(|| "Baton");
+    baton_frontend::ui::mount(baton_frontend::app::shell);
 }

@@ -18,22 +18,35 @@ pub fn leaf(id: &str) -> Node {
 }
 
 pub fn goto(id: &str, target: &str) -> Node {
-    Node { kind: "GotoAction".to_owned(), jump: Some(target.to_owned()), ..leaf(id) }
+    Node {
+        kind: "GotoAction".to_owned(),
+        jump: Some(target.to_owned()),
+        ..leaf(id)
+    }
 }
 
 /// Each lane's id is the container's, a dot and its place.
 pub fn container(id: &str, lanes: Vec<(LaneRole, Vec<Node>)>) -> Node {
-    let lanes = lanes.into_iter().enumerate().map(|(index, (role, nodes))| Lane {
-        id: Some(format!("{id}.{index}")),
-        role,
-        label: format!("{role:?}"),
-        nodes,
-    });
-    Node { lanes: lanes.collect(), ..leaf(id) }
+    let lanes = lanes
+        .into_iter()
+        .enumerate()
+        .map(|(index, (role, nodes))| Lane {
+            id: Some(format!("{id}.{index}")),
+            role,
+            label: format!("{role:?}"),
+            nodes,
+        });
+    Node {
+        lanes: lanes.collect(),
+        ..leaf(id)
+    }
 }
 
 pub fn fork(id: &str, then: Vec<Node>, otherwise: Vec<Node>) -> Node {
-    container(id, vec![(LaneRole::Then, then), (LaneRole::Else, otherwise)])
+    container(
+        id,
+        vec![(LaneRole::Then, then), (LaneRole::Else, otherwise)],
+    )
 }
 
 pub struct Run(pub RunView);
@@ -77,7 +90,12 @@ impl Run {
 
     pub fn end(&mut self, step: u32, state: StepState) {
         let error = (state == StepState::Failed).then(|| "broken".to_owned());
-        self.0.apply(RunUpdate::StepEnded { step, state, error, at: 1 });
+        self.0.apply(RunUpdate::StepEnded {
+            step,
+            state,
+            error,
+            at: 1,
+        });
     }
 
     pub fn complete(&mut self, action: &str, parent: Option<u32>, passes: &[u32]) -> u32 {
@@ -87,6 +105,10 @@ impl Run {
     }
 
     pub fn finish(&mut self, status: RunStatus) {
-        self.0.apply(RunUpdate::Ended { status, error: None, at: 1 });
+        self.0.apply(RunUpdate::Ended {
+            status,
+            error: None,
+            at: 1,
+        });
     }
 }

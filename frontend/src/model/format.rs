@@ -17,7 +17,11 @@ pub fn number(value: u64) -> String {
 
 /// For nouns whose plural takes an s.
 pub fn count(amount: u64, noun: &str) -> String {
-    format!("{} {noun}{}", number(amount), if amount == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(amount),
+        if amount == 1 { "" } else { "s" }
+    )
 }
 
 pub fn duration(milliseconds: i64) -> String {
@@ -62,7 +66,17 @@ mod tests {
     #[test]
     fn durations_pick_their_unit() {
         let shown = [-5, 42, 1250, 61_000, 2 * HOUR + MINUTE, 3 * DAY].map(duration);
-        assert_eq!(shown, ["<1 ms", "42 ms", "1.2 s", "1 min 1 s", "2 h 1 min", "3 d 0 h"]);
+        assert_eq!(
+            shown,
+            [
+                "<1 ms",
+                "42 ms",
+                "1.2 s",
+                "1 min 1 s",
+                "2 h 1 min",
+                "3 d 0 h"
+            ]
+        );
     }
 
     #[test]

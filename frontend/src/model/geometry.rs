@@ -30,7 +30,12 @@ pub const fn size(width: f64, height: f64) -> Size {
 
 impl Rect {
     pub const fn new(x: f64, y: f64, width: f64, height: f64) -> Self {
-        Self { x, y, width, height }
+        Self {
+            x,
+            y,
+            width,
+            height,
+        }
     }
 
     /// A rectangle whose top edge is centred on `top`.
@@ -42,7 +47,10 @@ impl Rect {
     pub fn around(points: &[Point]) -> Self {
         let first = points.first().copied().unwrap_or_default();
         let (low, high) = points.iter().fold((first, first), |(low, high), at| {
-            (point(low.x.min(at.x), low.y.min(at.y)), point(high.x.max(at.x), high.y.max(at.y)))
+            (
+                point(low.x.min(at.x), low.y.min(at.y)),
+                point(high.x.max(at.x), high.y.max(at.y)),
+            )
         });
         Self::new(low.x, low.y, high.x - low.x, high.y - low.y)
     }
@@ -73,7 +81,12 @@ impl Rect {
 
     pub fn grown(self, margin: f64) -> Self {
         let both = margin * 2.0;
-        Self::new(self.x - margin, self.y - margin, self.width + both, self.height + both)
+        Self::new(
+            self.x - margin,
+            self.y - margin,
+            self.width + both,
+            self.height + both,
+        )
     }
 
     /// Rectangles that only touch do not overlap.
@@ -93,7 +106,12 @@ impl Rect {
 
     /// The declarations that put an absolutely positioned element here.
     pub fn css(self) -> String {
-        let Self { x, y, width, height } = self;
+        let Self {
+            x,
+            y,
+            width,
+            height,
+        } = self;
         format!("left:{x}px;top:{y}px;width:{width}px;height:{height}px")
     }
 }

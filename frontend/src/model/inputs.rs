@@ -7,13 +7,20 @@ use super::format::plain;
 
 /// What the field's control holds at first.
 pub fn initial_text(field: &InputField) -> String {
-    field.default.as_ref().filter(|value| !value.is_null()).map(plain).unwrap_or_default()
+    field
+        .default
+        .as_ref()
+        .filter(|value| !value.is_null())
+        .map(plain)
+        .unwrap_or_default()
 }
 
 /// The values to pick from, unless any text will do.
 pub fn options(field: &InputField) -> Vec<String> {
     match field.value_type {
-        InputType::Boolean if field.choices.is_empty() => vec!["true".to_owned(), "false".to_owned()],
+        InputType::Boolean if field.choices.is_empty() => {
+            vec!["true".to_owned(), "false".to_owned()]
+        }
         _ => field.choices.iter().map(plain).collect(),
     }
 }
@@ -22,7 +29,11 @@ pub fn options(field: &InputField) -> Vec<String> {
 pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, &'static str> {
     if text.trim().is_empty() {
         let is_missing = field.required && field.default.is_none();
-        return if is_missing { Err("This is required.") } else { Ok(None) };
+        return if is_missing {
+            Err("This is required.")
+        } else {
+            Ok(None)
+        };
     }
     let (fits, problem): (fn(&Value) -> bool, _) = match field.value_type {
         InputType::String => return Ok(Some(text.into())),
@@ -32,7 +43,11 @@ pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, &'static s
         InputType::Array => (Value::is_array, "Enter a JSON list, such as [1, 2]."),
         InputType::Object => (Value::is_object, "Enter a JSON object, such as {\"a\": 1}."),
     };
-    serde_json::from_str(text).ok().filter(fits).map(Some).ok_or(problem)
+    serde_json::from_str(text)
+        .ok()
+        .filter(fits)
+        .map(Some)
+        .ok_or(problem)
 }
 
 #[cfg(test)]
@@ -64,7 +79,11 @@ mod tests {
             (Array, "{}", None),
             (Object, "{\"a\":1}", Some(json!({"a": 1}))),
         ] {
-            assert_eq!(parse(&field(value_type), text).ok(), expected.map(Some), "{text}");
+            assert_eq!(
+                parse(&field(value_type), text).ok(),
+                expected.map(Some),
+                "{text}"
+            );
         }
     }
 
@@ -75,6 +94,9 @@ mod tests {
         field.required = true;
         assert!(parse(&field, "").is_err());
         field.default = Some(json!([1]));
-        assert_eq!((parse(&field, ""), initial_text(&field)), (Ok(None), "[1]".to_owned()));
+        assert_eq!(
+            (parse(&field, ""), initial_text(&field)),
+            (Ok(None), "[1]".to_owned())
+        );
     }
 }

@@ -15,13 +15,31 @@ pub fn to_html(markdown: &str) -> String {
         // People who write a message mean its line breaks.
         Event::SoftBreak => Some(Event::HardBreak),
         // An image becomes a link: loading it would tell its host what the reply says.
-        Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
-            let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
-            let anchor = open_anchor(&format!("{scheme}{dest_url}")).filter(|_| !anchors.contains(&true));
+        Event::Start(
+            Tag::Link {
+                link_type,
+                dest_url,
+                ..
+            }
+            | Tag::Image {
+                link_type,
+                dest_url,
+                ..
+            },
+        ) => {
+            let scheme = if link_type == LinkType::Email {
+                "mailto:"
+            } else {
+                ""
+            };
+            let anchor =
+                open_anchor(&format!("{scheme}{dest_url}")).filter(|_| !anchors.contains(&true));
             anchors.push(anchor.is_some());
             anchor.map(|anchor| Event::InlineHtml(anchor.into()))
         }
-        Event::End(TagEnd::Link | TagEnd::Image) => anchors.pop()?.then(|| Event::InlineHtml("</a>".into())),
+        Event::End(TagEnd::Link | TagEnd::Image) => {
+            anchors.pop()?.then(|| Event::InlineHtml("</a>".into()))
+        }
         other => Some(other),
     });
     let mut output = String::new();
@@ -31,10 +49,13 @@ pub fn to_html(markdown: &str) -> String {
 
 fn open_anchor(address: &str) -> Option<String> {
     let lower = address.to_ascii_lowercase();
-    SAFE_SCHEMES.iter().any(|scheme| lower.starts_with(scheme)).then(|| {
-        let address = address.replace('&', "&amp;").replace('"', "&quot;");
-        format!("<a href=\"{address}\" target=\"_blank\" rel=\"noopener noreferrer\">")
-    })
+    SAFE_SCHEMES
+        .iter()
+        .any(|scheme| lower.starts_with(scheme))
+        .then(|| {
+            let address = address.replace('&', "&amp;").replace('"', "&quot;");
+            format!("<a href=\"{address}\" target=\"_blank\" rel=\"noopener noreferrer\">")
+        })
 }
 
 #[cfg(test)]
@@ -49,7 +70,10 @@ mod tests {
 
     #[test]
     fn html_stays_text() {
-        for source in ["<script>alert(1)</script>", "hi <img src=x onerror=alert(1)>"] {
+        for source in [
+            "<script>alert(1)</script>",
+            "hi <img src=x onerror=alert(1)>",
+        ] {
             let escaped = source.replace('<', "&lt;").replace('>', "&gt;");
             assert!(to_html(source).contains(&escaped), "{source}");
         }
@@ -57,9 +81,15 @@ mod tests {
 
     #[test]
     fn only_web_and_mail_links_are_live() {
-        assert_eq!(to_html("[x](javascript:alert(1)) ![y](data:a)"), "<p>x y</p>\n");
+        assert_eq!(
+            to_html("[x](javascript:alert(1)) ![y](data:a)"),
+            "<p>x y</p>\n"
+        );
         assert!(to_html("<a@example.com>").contains("href=\"mailto:a@example.com\""));
         let image = to_html("![chart](<https://example.com/\"x>)");
-        assert!(image.starts_with("<p><a href=\"https://example.com/&quot;x\""), "{image}");
+        assert!(
+            image.starts_with("<p><a href=\"https://example.com/&quot;x\""),
+            "{image}"
+        );
     }
 }

@@ -15,9 +15,18 @@ pub fn text(view: &RunView) -> String {
 
 /// The steps that the run has reached or passed: at most `limit`, around the active one.
 pub fn listed_steps(states: &RunStates, limit: usize) -> Vec<&NodeStatus> {
-    let listed: Vec<_> = states.nodes.iter().filter(|node| node.state != NodeState::Pending).collect();
-    let active = listed.iter().position(|node| Some(&node.id) == states.active.as_ref());
-    let first = active.unwrap_or_default().saturating_sub(limit / 2).min(listed.len().saturating_sub(limit));
+    let listed: Vec<_> = states
+        .nodes
+        .iter()
+        .filter(|node| node.state != NodeState::Pending)
+        .collect();
+    let active = listed
+        .iter()
+        .position(|node| Some(&node.id) == states.active.as_ref());
+    let first = active
+        .unwrap_or_default()
+        .saturating_sub(limit / 2)
+        .min(listed.len().saturating_sub(limit));
     listed.into_iter().skip(first).take(limit).collect()
 }
 
@@ -29,11 +38,17 @@ pub fn takes_text(question: &Question) -> bool {
 /// A default is always accepted, so without a text box it needs a button even if it is no choice.
 pub fn choices(question: &Question) -> Vec<Choice> {
     let mut choices = question.choices.clone();
-    if let Some(default) = question.default.as_ref().filter(|default| !default.is_empty())
+    if let Some(default) = question
+        .default
+        .as_ref()
+        .filter(|default| !default.is_empty())
         && !takes_text(question)
         && choices.iter().all(|choice| choice.value != *default)
     {
-        choices.push(Choice { value: default.clone(), label: default.clone() });
+        choices.push(Choice {
+            value: default.clone(),
+            label: default.clone(),
+        });
     }
     choices
 }
@@ -51,7 +66,10 @@ mod tests {
             run.complete(id, None, &[]);
         }
         let states = RunStates::new(&run.0, None);
-        let listed: Vec<_> = listed_steps(&states, 3).iter().map(|node| node.id.as_str()).collect();
+        let listed: Vec<_> = listed_steps(&states, 3)
+            .iter()
+            .map(|node| node.id.as_str())
+            .collect();
         assert_eq!(listed, ["27", "28", "29"]);
     }
 
@@ -62,7 +80,10 @@ mod tests {
             key: "1".to_owned(),
             step: 0,
             text: String::new(),
-            choices: vec![Choice { value: "a".to_owned(), label: "A".to_owned() }],
+            choices: vec![Choice {
+                value: "a".to_owned(),
+                label: "A".to_owned(),
+            }],
             allow_free_text: true,
             default: Some("later".to_owned()),
             details: None,

@@ -24,7 +24,11 @@ impl Route {
     /// Takes a path with its query. The server sends the app for no other paths than these.
     pub fn parse(address: &str) -> Self {
         let (path, query) = address.split_once('?').unwrap_or((address, ""));
-        match path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
+        match path
+            .split('/')
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()[..]
+        {
             ["chats", id] => Self::Chat(decode(id)),
             ["runs", id] => Self::Run(decode(id)),
             ["runs"] => Self::Runs(RunFilter::parse(query)),
@@ -46,18 +50,28 @@ impl RunFilter {
     fn parse(query: &str) -> Self {
         let value = |name: &str| {
             let mut pairs = query.split('&').filter_map(|pair| pair.split_once('='));
-            pairs.find(|(key, value)| *key == name && !value.is_empty()).map(|(_, value)| decode(value))
+            pairs
+                .find(|(key, value)| *key == name && !value.is_empty())
+                .map(|(_, value)| decode(value))
         };
-        Self { workflow: value("workflow"), status: value("status").and_then(|name| parse_status(&name)) }
+        Self {
+            workflow: value("workflow"),
+            status: value("status").and_then(|name| parse_status(&name)),
+        }
     }
 
     pub fn parameters(&self) -> [(&'static str, Option<&str>); 2] {
-        [("workflow", self.workflow.as_deref()), ("status", self.status.map(RunStatus::as_str))]
+        [
+            ("workflow", self.workflow.as_deref()),
+            ("status", self.status.map(RunStatus::as_str)),
+        ]
     }
 }
 
 pub fn parse_status(name: &str) -> Option<RunStatus> {
-    RunStatus::ALL.into_iter().find(|status| status.as_str() == name)
+    RunStatus::ALL
+        .into_iter()
+        .find(|status| status.as_str() == name)
 }
 
 /// The parameters that have a value, from the `?` on; empty if none has.
@@ -86,7 +100,10 @@ mod tests {
 
     #[test]
     fn an_address_leads_back_to_its_page() {
-        let filter = RunFilter { workflow: Some("a/b & c".to_owned()), status: Some(RunStatus::Waiting) };
+        let filter = RunFilter {
+            workflow: Some("a/b & c".to_owned()),
+            status: Some(RunStatus::Waiting),
+        };
         for route in [
             Route::NewChat,
             Route::Chat("1/2".to_owned()),
@@ -100,6 +117,9 @@ mod tests {
 
     #[test]
     fn a_filter_that_makes_no_sense_is_dropped() {
-        assert_eq!(Route::parse("/runs?status=odd&workflow=&x").address(), "/runs");
+        assert_eq!(
+            Route::parse("/runs?status=odd&workflow=&x").address(),
+            "/runs"
+        );
     }
 }

@@ -18,7 +18,10 @@ pub struct Viewport {
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { offset: Point::default(), scale: 1.0 }
+        Self {
+            offset: Point::default(),
+            scale: 1.0,
+        }
     }
 }
 
@@ -34,30 +37,47 @@ impl Viewport {
     }
 
     fn fit_down_to(smallest: f64, content: Size, pane: Size) -> Self {
-        let scale = (pane.width / content.width).min(pane.height / content.height).min(1.0).max(smallest);
+        let scale = (pane.width / content.width)
+            .min(pane.height / content.height)
+            .min(1.0)
+            .max(smallest);
         let x = (pane.width - content.width * scale) / 2.0;
         let y = (pane.height - content.height * scale) / 2.0;
-        Self { offset: point(x.round(), y.max(0.0).round()), scale }
+        Self {
+            offset: point(x.round(), y.max(0.0).round()),
+            scale,
+        }
     }
 
     pub fn panned(self, by: Point) -> Self {
-        Self { offset: point(self.offset.x + by.x, self.offset.y + by.y), ..self }
+        Self {
+            offset: point(self.offset.x + by.x, self.offset.y + by.y),
+            ..self
+        }
     }
 
     /// What is under `pivot`, a point of the pane, stays there.
     pub fn zoomed(self, factor: f64, pivot: Point) -> Self {
         let scale = (self.scale * factor).clamp(MIN_SCALE, MAX_SCALE);
         let fixed = self.to_content(pivot);
-        Self { offset: point(pivot.x - fixed.x * scale, pivot.y - fixed.y * scale), scale }
+        Self {
+            offset: point(pivot.x - fixed.x * scale, pivot.y - fixed.y * scale),
+            scale,
+        }
     }
 
     /// Pulled back, if the content has all but left the pane.
     pub fn tethered(self, content: Size, pane: Size) -> Self {
         let limit = |offset: f64, content: f64, pane: f64| {
-            offset.min(pane - KEPT_IN_SIGHT).max(KEPT_IN_SIGHT - content * self.scale)
+            offset
+                .min(pane - KEPT_IN_SIGHT)
+                .max(KEPT_IN_SIGHT - content * self.scale)
         };
         let x = limit(self.offset.x, content.width, pane.width);
-        Self { offset: point(x, limit(self.offset.y, content.height, pane.height)), ..self }
+        Self {
+            offset: point(x, limit(self.offset.y, content.height, pane.height)),
+            ..self
+        }
     }
 
     /// Moves only along an axis on which `target` is out of sight: to centre it, as far as that
@@ -70,15 +90,38 @@ impl Viewport {
             }
             let slack = pane - content * self.scale;
             let centred = (pane - length) / 2.0 - start;
-            if slack > 0.0 { slack / 2.0 } else { centred.max(slack).min(0.0) }.round()
+            if slack > 0.0 {
+                slack / 2.0
+            } else {
+                centred.max(slack).min(0.0)
+            }
+            .round()
         };
-        let x = axis(self.offset.x, target.x, target.width, content.width, pane.width);
-        let y = axis(self.offset.y, target.y, target.height, content.height, pane.height);
-        Self { offset: point(x, y), ..self }
+        let x = axis(
+            self.offset.x,
+            target.x,
+            target.width,
+            content.width,
+            pane.width,
+        );
+        let y = axis(
+            self.offset.y,
+            target.y,
+            target.height,
+            content.height,
+            pane.height,
+        );
+        Self {
+            offset: point(x, y),
+            ..self
+        }
     }
 
     pub fn to_content(self, at: Point) -> Point {
-        point((at.x - self.offset.x) / self.scale, (at.y - self.offset.y) / self.scale)
+        point(
+            (at.x - self.offset.x) / self.scale,
+            (at.y - self.offset.y) / self.scale,
+        )
     }
 
     /// The part of the content that the pane shows.
@@ -88,7 +131,10 @@ impl Viewport {
     }
 
     pub fn css(self) -> String {
-        format!("translate({}px,{}px) scale({})", self.offset.x, self.offset.y, self.scale)
+        format!(
+            "translate({}px,{}px) scale({})",
+            self.offset.x, self.offset.y, self.scale
+        )
     }
 }
 
@@ -111,8 +157,14 @@ mod tests {
 
     #[test]
     fn zooming_keeps_the_pivot_in_place() {
-        let (before, pivot) = (Viewport::default().panned(point(30.0, -50.0)), point(100.0, 200.0));
-        assert_eq!(before.zoomed(2.0, pivot).to_content(pivot), before.to_content(pivot));
+        let (before, pivot) = (
+            Viewport::default().panned(point(30.0, -50.0)),
+            point(100.0, 200.0),
+        );
+        assert_eq!(
+            before.zoomed(2.0, pivot).to_content(pivot),
+            before.to_content(pivot)
+        );
         assert_eq!(before.zoomed(100.0, pivot).scale, MAX_SCALE);
     }
 
@@ -127,7 +179,12 @@ mod tests {
 
     #[test]
     fn the_content_cannot_be_lost() {
-        let far = Viewport::default().panned(point(9000.0, -9000.0)).tethered(TALL, PANE);
-        assert!(far.visible(PANE).overlaps(Rect::new(0.0, 0.0, TALL.width, TALL.height)));
+        let far = Viewport::default()
+            .panned(point(9000.0, -9000.0))
+            .tethered(TALL, PANE);
+        assert!(
+            far.visible(PANE)
+                .overlaps(Rect::new(0.0, 0.0, TALL.width, TALL.height))
+        );
     }
 }

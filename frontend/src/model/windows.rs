@@ -52,7 +52,10 @@ impl WindowStack {
 
     /// Higher is nearer the front.
     pub fn level(&self, run: &str) -> usize {
-        self.raised.iter().position(|known| known == run).unwrap_or_default()
+        self.raised
+            .iter()
+            .position(|known| known == run)
+            .unwrap_or_default()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,20 +73,35 @@ pub fn dock_width(screen: Size) -> Option<f64> {
 pub fn docked(screen: Size, slot: usize) -> Rect {
     let width = dock_width(screen).unwrap_or(screen.width - MARGIN);
     let y = MARGIN + CASCADE * slot as f64;
-    Rect::new(screen.width - width, y, width - MARGIN, screen.height - y - MARGIN)
+    Rect::new(
+        screen.width - width,
+        y,
+        width - MARGIN,
+        screen.height - y - MARGIN,
+    )
 }
 
 /// Moved so that its title bar can still be reached.
 pub fn moved(window: Rect, by: Point, screen: Size) -> Rect {
-    let x = (window.x + by.x).min(screen.width - SMALLEST.width / 2.0).max(-window.width / 2.0);
+    let x = (window.x + by.x)
+        .min(screen.width - SMALLEST.width / 2.0)
+        .max(-window.width / 2.0);
     let y = (window.y + by.y).min(screen.height - CASCADE).max(0.0);
     Rect { x, y, ..window }
 }
 
 pub fn resized(window: Rect, by: Point, screen: Size) -> Rect {
-    let width = (window.width + by.x).min(screen.width - window.x).max(SMALLEST.width);
-    let height = (window.height + by.y).min(screen.height - window.y).max(SMALLEST.height);
-    Rect { width, height, ..window }
+    let width = (window.width + by.x)
+        .min(screen.width - window.x)
+        .max(SMALLEST.width);
+    let height = (window.height + by.y)
+        .min(screen.height - window.y)
+        .max(SMALLEST.height);
+    Rect {
+        width,
+        height,
+        ..window
+    }
 }
 
 #[cfg(test)]
@@ -99,7 +117,10 @@ mod tests {
         for run in ["a", "b", "c", "a", "d"] {
             stack.show(run);
         }
-        assert_eq!(["a", "b", "c", "d"].map(|run| stack.slot(run)), [None, Some(0), Some(1), Some(2)]);
+        assert_eq!(
+            ["a", "b", "c", "d"].map(|run| stack.slot(run)),
+            [None, Some(0), Some(1), Some(2)]
+        );
         assert_eq!(stack.opened, ["a", "b", "c", "d"]);
         stack.raise("b");
         assert!(stack.level("b") > stack.level("d"));

@@ -52,7 +52,12 @@ impl Edge {
                 points.push(next);
             }
         }
-        Self { kind, from, to, points }
+        Self {
+            kind,
+            from,
+            to,
+            points,
+        }
     }
 
     /// SVG path data, with rounded corners.
@@ -64,9 +69,16 @@ impl Edge {
         for &[before, corner, after] in self.points.array_windows() {
             let room = distance(before, corner).min(distance(corner, after)) / 2.0;
             let radius = room.min(CORNER_RADIUS);
-            let (enter, leave) = (towards(corner, before, radius), towards(corner, after, radius));
+            let (enter, leave) = (
+                towards(corner, before, radius),
+                towards(corner, after, radius),
+            );
             let Point { x, y } = corner;
-            let _ = write!(path, "L{} {}Q{x} {y} {} {}", enter.x, enter.y, leave.x, leave.y);
+            let _ = write!(
+                path,
+                "L{} {}Q{x} {y} {} {}",
+                enter.x, enter.y, leave.x, leave.y
+            );
         }
         let _ = write!(path, "L{} {}", last.x, last.y);
         path
@@ -74,14 +86,23 @@ impl Edge {
 
     /// SVG path data for the head. It is empty where the edge only joins or enters a lane.
     pub fn arrow(&self) -> String {
-        let has_head = self.kind == EdgeKind::Jump || matches!(self.to, Anchor::Node(_) | Anchor::End);
+        let has_head =
+            self.kind == EdgeKind::Jump || matches!(self.to, Anchor::Node(_) | Anchor::End);
         let ([.., before, tip], true) = (&self.points[..], has_head) else {
             return String::new();
         };
         let base = towards(*tip, *before, ARROW_LENGTH);
         let (dx, dy) = ((tip.y - base.y) * 0.8, (tip.x - base.x) * 0.8);
         let Point { x, y } = base;
-        format!("M{} {}L{} {}L{} {}", x - dx, y - dy, tip.x, tip.y, x + dx, y + dy)
+        format!(
+            "M{} {}L{} {}L{} {}",
+            x - dx,
+            y - dy,
+            tip.x,
+            tip.y,
+            x + dx,
+            y + dy
+        )
     }
 }
 
@@ -90,6 +111,12 @@ fn distance(from: Point, to: Point) -> f64 {
 }
 
 fn towards(from: Point, to: Point, length: f64) -> Point {
-    let step = |from: f64, to: f64| if from == to { from } else { from + length.copysign(to - from) };
+    let step = |from: f64, to: f64| {
+        if from == to {
+            from
+        } else {
+            from + length.copysign(to - from)
+        }
+    };
     point(step(from.x, to.x), step(from.y, to.y))
 }

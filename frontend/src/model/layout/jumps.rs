@@ -63,14 +63,26 @@ impl<'a> Jumps<'a> {
             let tag = Rect::below(point(foot.x, foot.y + LABEL_DROP), tag_size(label, 40.0));
             let from = End::new(layout, vec![foot, tag.center()], node.lane);
             let is_backward = to.height() < foot.y;
-            let router = Router { layout, outer_gutter, track };
+            let router = Router {
+                layout,
+                outer_gutter,
+                track,
+            };
             let route = router.join(from, to, is_backward);
             let source = node.id.clone();
 
             let edge = Edge::new(EdgeKind::Jump, Anchor::Node(source.clone()), anchor, &route);
-            layout.size.width = layout.size.width.max(Rect::around(&edge.points).right() + MARGIN);
+            layout.size.width = layout
+                .size
+                .width
+                .max(Rect::around(&edge.points).right() + MARGIN);
             layout.edges.push(edge);
-            layout.jump_labels.push(JumpLabel { source, target: label.to_owned(), is_backward, tag });
+            layout.jump_labels.push(JumpLabel {
+                source,
+                target: label.to_owned(),
+                is_backward,
+                tag,
+            });
         }
     }
 }
@@ -93,7 +105,10 @@ fn arrival(layout: &Layout, target: Target) -> (End, Anchor) {
 impl End {
     fn new(layout: &Layout, points: Vec<Point>, lane: Option<usize>) -> Self {
         let outer = |&lane: &usize| layout.nodes[layout.lanes[lane].container].lane;
-        Self { points, lanes: std::iter::successors(lane, outer).collect() }
+        Self {
+            points,
+            lanes: std::iter::successors(lane, outer).collect(),
+        }
     }
 
     fn height(&self) -> f64 {
@@ -118,7 +133,11 @@ impl Router<'_> {
             shared = from.lanes.pop();
             to.lanes.pop();
         }
-        let container = |end: &End| end.lanes.last().map(|&lane| self.layout.lanes[lane].container);
+        let container = |end: &End| {
+            end.lanes
+                .last()
+                .map(|&lane| self.layout.lanes[lane].container)
+        };
         // Lanes of one container meet in one of its strips.
         let are_neighbours = container(&from).is_some() && container(&from) == container(&to);
         self.climb(&mut from, is_backward, are_neighbours);
@@ -128,7 +147,10 @@ impl Router<'_> {
             from.go_across(x);
             to.go_across(x);
         }
-        from.points.into_iter().chain(to.points.into_iter().rev()).collect()
+        from.points
+            .into_iter()
+            .chain(to.points.into_iter().rev())
+            .collect()
     }
 
     fn climb(&self, end: &mut End, over_the_top: bool, ends_in_strip: bool) {
@@ -141,7 +163,11 @@ impl Router<'_> {
                 continue;
             }
             let offset = INNER_SPACING * (1 + self.track % INNER_TRACKS) as f64;
-            let y = if over_the_top { lane.area.y - offset } else { lane.area.bottom() + offset };
+            let y = if over_the_top {
+                lane.area.y - offset
+            } else {
+                lane.area.bottom() + offset
+            };
             let x = self.gutter(Some(place));
             end.go_across(x);
             end.points.push(point(x, y));

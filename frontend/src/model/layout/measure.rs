@@ -27,12 +27,23 @@ pub struct Block<'a> {
 
 pub fn column<'a>(nodes: &'a [Node], collapsed: &HashSet<String>) -> Column<'a> {
     let blocks: Vec<_> = nodes.iter().map(|node| block(node, collapsed)).collect();
-    let widest = blocks.iter().map(|block| block.width).fold(EMPTY_LANE_WIDTH, f64::max);
-    Column { blocks, width: widest + GUTTER * 2.0 }
+    let widest = blocks
+        .iter()
+        .map(|block| block.width)
+        .fold(EMPTY_LANE_WIDTH, f64::max);
+    Column {
+        blocks,
+        width: widest + GUTTER * 2.0,
+    }
 }
 
 fn block<'a>(node: &'a Node, collapsed: &HashSet<String>) -> Block<'a> {
-    let mut block = Block { node, columns: Vec::new(), has_bypass: false, width: CARD.width };
+    let mut block = Block {
+        node,
+        columns: Vec::new(),
+        has_bypass: false,
+        width: CARD.width,
+    };
     if node.lanes.is_empty() || collapsed.contains(&node.id) {
         return block;
     }

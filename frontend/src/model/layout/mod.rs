@@ -126,9 +126,12 @@ impl NodeBox {
     /// The card together with its frame.
     pub fn bounds(&self) -> Rect {
         match self.contents {
-            Contents::Expanded { frame } => {
-                Rect::new(frame.x, self.card.y, frame.width, frame.bottom() - self.card.y)
-            }
+            Contents::Expanded { frame } => Rect::new(
+                frame.x,
+                self.card.y,
+                frame.width,
+                frame.bottom() - self.card.y,
+            ),
             _ => self.card,
         }
     }
@@ -136,6 +139,9 @@ impl NodeBox {
 
 /// Text is not measured, so this is generous; the style sheet cuts what still does not fit.
 fn tag_size(label: &str, extra: f64) -> Size {
-    let text: f64 = label.chars().map(|letter| if letter < '\u{2e80}' { 7.0 } else { 12.0 }).sum();
+    let text: f64 = label
+        .chars()
+        .map(|letter| if letter < '\u{2e80}' { 7.0 } else { 12.0 })
+        .sum();
     size((text + extra).min(CARD.width), TAG_HEIGHT)
 }

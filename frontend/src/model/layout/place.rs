@@ -5,8 +5,8 @@ use baton_api::{LaneRole, Node};
 use super::jumps::{JUMP_ROOM, Jumps, Target};
 use super::measure::{BYPASS_WIDTH, Block, Column, lane_tag_width};
 use super::{
-    Anchor, BOTTOM_STRIP, CARD, Contents, Edge, EdgeKind, GAP, GUTTER, Gap, LaneBox, Layout, MARGIN,
-    NodeBox, TAG_HEIGHT, TERMINAL, TOP_STRIP,
+    Anchor, BOTTOM_STRIP, CARD, Contents, Edge, EdgeKind, GAP, GUTTER, Gap, LaneBox, Layout,
+    MARGIN, NodeBox, TAG_HEIGHT, TERMINAL, TOP_STRIP,
 };
 use crate::model::geometry::{Point, Rect, point, size};
 
@@ -37,7 +37,11 @@ struct Tail {
 
 impl Tail {
     fn flowing(anchor: Anchor, at: Point) -> Self {
-        Self { anchor, at, flows_on: true }
+        Self {
+            anchor,
+            at,
+            flows_on: true,
+        }
     }
 
     fn after_gap(&self) -> Point {
@@ -54,7 +58,12 @@ struct Placer<'a> {
 pub fn place<'a>(root: &Column<'a>) -> (Layout, Jumps<'a>) {
     let mut placer = Placer::default();
     let start = Rect::below(point(root.width / 2.0, MARGIN), TERMINAL);
-    let tail = placer.column(root, Tail::flowing(Anchor::Start, start.bottom_center()), None, false);
+    let tail = placer.column(
+        root,
+        Tail::flowing(Anchor::Start, start.bottom_center()),
+        None,
+        false,
+    );
     let end = Rect::below(tail.after_gap(), TERMINAL);
     placer.connect(&tail, Anchor::End, &[end.top_center()]);
 
@@ -65,10 +74,21 @@ pub fn place<'a>(root: &Column<'a>) -> (Layout, Jumps<'a>) {
 }
 
 impl<'a> Placer<'a> {
-    fn column(&mut self, column: &Column<'a>, mut tail: Tail, lane: Option<usize>, in_loop: bool) -> Tail {
+    fn column(
+        &mut self,
+        column: &Column<'a>,
+        mut tail: Tail,
+        lane: Option<usize>,
+        in_loop: bool,
+    ) -> Tail {
         for index in 0..=column.blocks.len() {
             let center = point(tail.at.x, tail.at.y + GAP / 2.0);
-            self.layout.gaps.push(Gap { lane, index, center, in_loop });
+            self.layout.gaps.push(Gap {
+                lane,
+                index,
+                center,
+                in_loop,
+            });
             if let Some(block) = column.blocks.get(index) {
                 let top = tail.after_gap();
                 self.connect(&tail, Anchor::Node(block.node.id.clone()), &[top]);
@@ -95,7 +115,8 @@ impl<'a> Placer<'a> {
             contents: Contents::None,
             lane,
         });
-        self.jumps.add_target(&node.id, &node.label, Target::Node(place));
+        self.jumps
+            .add_target(&node.id, &node.label, Target::Node(place));
 
         let mut tail = Tail::flowing(Anchor::Node(node.id.clone()), card.bottom_center());
         if !block.columns.is_empty() {
@@ -129,22 +150,48 @@ impl<'a> Placer<'a> {
         let mut ends = Vec::new();
         for (index, (lane, column)) in block.node.lanes.iter().zip(&block.columns).enumerate() {
             let axis = x + column.width / 2.0;
-            let tag = Rect::below(point(axis, top), size(lane_tag_width(&lane.label), TAG_HEIGHT));
+            let tag = Rect::below(
+                point(axis, top),
+                size(lane_tag_width(&lane.label), TAG_HEIGHT),
+            );
             let area = Rect::new(x, top, column.width, 0.0);
             let (place, role, label) = (self.layout.lanes.len(), lane.role, lane.label.clone());
-            self.layout.lanes.push(LaneBox { container, index, role, label, area, tag });
+            self.layout.lanes.push(LaneBox {
+                container,
+                index,
+                role,
+                label,
+                area,
+                tag,
+            });
             if let Some(lane_id) = &lane.id {
-                self.jumps.add_target(lane_id, &lane.label, Target::Lane(place));
+                self.jumps
+                    .add_target(lane_id, &lane.label, Target::Lane(place));
             }
             let anchor = Anchor::Lane(id.clone(), index);
-            let kind = if role == LaneRole::OnError { EdgeKind::Error } else { EdgeKind::Flow };
+            let kind = if role == LaneRole::OnError {
+                EdgeKind::Error
+            } else {
+                EdgeKind::Flow
+            };
             self.edge(kind, Anchor::Node(id.clone()), anchor.clone(), &fork(axis));
             let start = Tail::flowing(anchor, tag.bottom_center());
-            ends.push((place, self.column(column, start, Some(place), in_loop || role == LaneRole::Body)));
+            ends.push((
+                place,
+                self.column(
+                    column,
+                    start,
+                    Some(place),
+                    in_loop || role == LaneRole::Body,
+                ),
+            ));
             x += column.width;
         }
 
-        let bottom = ends.iter().map(|(_, tail)| tail.after_gap().y).fold(top, f64::max);
+        let bottom = ends
+            .iter()
+            .map(|(_, tail)| tail.after_gap().y)
+            .fold(top, f64::max);
         let foot = point(head.x, bottom + BOTTOM_STRIP);
         let join = |x| [point(x, bottom), point(head.x, bottom), foot];
         for (place, tail) in ends {
@@ -153,7 +200,12 @@ impl<'a> Placer<'a> {
             lane.area.height = bottom - top;
             if lane.role == LaneRole::Body {
                 let (x, y) = (lane.area.x + GUTTER / 2.0, card.center().y);
-                let route = [point(tail.at.x, bottom), point(x, bottom), point(x, y), point(card.x, y)];
+                let route = [
+                    point(tail.at.x, bottom),
+                    point(x, bottom),
+                    point(x, y),
+                    point(card.x, y),
+                ];
                 let from = Anchor::Lane(id.clone(), lane.index);
                 self.edge(EdgeKind::Repeat, from, Anchor::Node(id.clone()), &route);
             }
@@ -161,7 +213,12 @@ impl<'a> Placer<'a> {
         if block.has_bypass {
             let x = left + BYPASS_WIDTH / 2.0;
             let route = [&fork(x)[..], &join(x)].concat();
-            self.edge(EdgeKind::Flow, Anchor::Exit(id.clone()), Anchor::Exit(id.clone()), &route);
+            self.edge(
+                EdgeKind::Flow,
+                Anchor::Exit(id.clone()),
+                Anchor::Exit(id.clone()),
+                &route,
+            );
         }
         let y = card.y + FRAME_INSET;
         Rect::new(left, y, block.width, foot.y - y)
@@ -176,7 +233,8 @@ impl<'a> Placer<'a> {
             }
             for child in &lane.nodes {
                 self.register(&child.id, place);
-                self.jumps.add_target(&child.id, &child.label, Target::Node(place));
+                self.jumps
+                    .add_target(&child.id, &child.label, Target::Node(place));
                 hidden += 1 + self.hide_contents(child, place);
             }
         }
@@ -195,7 +253,12 @@ impl<'a> Placer<'a> {
 
     fn connect(&mut self, tail: &Tail, to: Anchor, route: &[Point]) {
         if tail.flows_on {
-            self.edge(EdgeKind::Flow, tail.anchor.clone(), to, &[&[tail.at], route].concat());
+            self.edge(
+                EdgeKind::Flow,
+                tail.anchor.clone(),
+                to,
+                &[&[tail.at], route].concat(),
+            );
         }
     }
 

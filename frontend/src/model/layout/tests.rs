@@ -6,7 +6,10 @@ use super::*;
 use crate::model::fixtures::{container, fork, goto, leaf};
 
 fn lay_out(nodes: Vec<Node>, collapsed: &[&str]) -> Layout {
-    Layout::new(&Graph { nodes }, &collapsed.iter().map(|&id| id.to_owned()).collect())
+    Layout::new(
+        &Graph { nodes },
+        &collapsed.iter().map(|&id| id.to_owned()).collect(),
+    )
 }
 
 fn card(layout: &Layout, id: &str) -> Rect {
@@ -14,12 +17,19 @@ fn card(layout: &Layout, id: &str) -> Rect {
 }
 
 fn jump(layout: &Layout) -> &Edge {
-    layout.edges.iter().find(|edge| edge.kind == EdgeKind::Jump).unwrap()
+    layout
+        .edges
+        .iter()
+        .find(|edge| edge.kind == EdgeKind::Jump)
+        .unwrap()
 }
 
 #[test]
 fn steps_run_downwards_and_lanes_stand_side_by_side() {
-    let layout = lay_out(vec![fork("if", vec![leaf("a")], vec![leaf("b")]), leaf("c")], &[]);
+    let layout = lay_out(
+        vec![fork("if", vec![leaf("a")], vec![leaf("b")]), leaf("c")],
+        &[],
+    );
     let [head, a, b, c] = ["if", "a", "b", "c"].map(|id| card(&layout, id));
     assert!(head.bottom() < a.y && a.bottom() < c.y);
     assert!(a.right() < b.x);
@@ -42,19 +52,36 @@ fn every_lane_has_a_gap_more_than_it_has_steps() {
 
 #[test]
 fn a_jump_is_labelled_and_replaces_the_flow() {
-    let layout = lay_out(vec![leaf("draft"), goto("again", "draft"), leaf("after")], &[]);
-    assert_eq!(jump(&layout).points.last(), Some(&card(&layout, "draft").right_center()));
+    let layout = lay_out(
+        vec![leaf("draft"), goto("again", "draft"), leaf("after")],
+        &[],
+    );
+    assert_eq!(
+        jump(&layout).points.last(),
+        Some(&card(&layout, "draft").right_center())
+    );
     let label = &layout.jump_labels[0];
     assert_eq!((label.target.as_str(), label.is_backward), ("DRAFT", true));
-    assert!(layout.edges.iter().all(|edge| edge.to != Anchor::Node("after".to_owned())));
+    assert!(
+        layout
+            .edges
+            .iter()
+            .all(|edge| edge.to != Anchor::Node("after".to_owned()))
+    );
 }
 
 #[test]
 fn a_collapsed_container_stands_for_its_contents() {
     let inner = fork("inner", vec![leaf("a")], vec![]);
-    let layout = lay_out(vec![goto("go", "a"), fork("if", vec![inner], vec![leaf("b")])], &["if"]);
+    let layout = lay_out(
+        vec![goto("go", "a"), fork("if", vec![inner], vec![leaf("b")])],
+        &["if"],
+    );
     assert_eq!(layout.nodes.len(), 2);
-    assert_eq!(layout.node("a").unwrap().contents, Contents::Collapsed { hidden: 3 });
+    assert_eq!(
+        layout.node("a").unwrap().contents,
+        Contents::Collapsed { hidden: 3 }
+    );
     assert_eq!(jump(&layout).to, Anchor::Node("if".to_owned()));
 }
 

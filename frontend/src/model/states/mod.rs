@@ -76,7 +76,11 @@ impl RunStates {
         let moment = Moment::new(view, until);
         let is_complete = moment.past.is_none() && view.status == RunStatus::Completed;
         let active = active_step(view, until).map(|step| step.action.clone());
-        let mut states = Self { active, is_complete, ..Self::default() };
+        let mut states = Self {
+            active,
+            is_complete,
+            ..Self::default()
+        };
         states.add(&moment, &view.graph.nodes, 0, is_complete);
         states
     }
@@ -94,7 +98,10 @@ impl RunStates {
     }
 
     pub fn lane(&self, container: &str, index: usize) -> NodeState {
-        self.node(container).and_then(|node| node.lanes.get(index)).copied().unwrap_or_default()
+        self.node(container)
+            .and_then(|node| node.lanes.get(index))
+            .copied()
+            .unwrap_or_default()
     }
 
     /// `Done` if the run went along the edge, else `Skipped` or `Pending`.
@@ -109,16 +116,26 @@ impl RunStates {
             Anchor::Exit(_) | Anchor::End => NodeState::Pending,
         };
         let from = state(&edge.from);
-        let to = if edge.kind == EdgeKind::Jump { from } else { state(&edge.to) };
+        let to = if edge.kind == EdgeKind::Jump {
+            from
+        } else {
+            state(&edge.to)
+        };
         let unlit = [NodeState::Skipped, NodeState::Pending];
-        unlit.into_iter().find(|&unlit| from == unlit || to == unlit).unwrap_or(NodeState::Done)
+        unlit
+            .into_iter()
+            .find(|&unlit| from == unlit || to == unlit)
+            .unwrap_or(NodeState::Done)
     }
 
     /// Such as "5 of 8 steps": how many of the authored actions have run.
     pub fn tally(&self) -> String {
         let has_run = |node: &&NodeStatus| node.executions > 0 && node.state != NodeState::Skipped;
         let total = super::format::count(self.nodes.len() as u64, "step");
-        format!("{} of {total}", super::format::number(self.nodes.iter().filter(has_run).count() as u64))
+        format!(
+            "{} of {total}",
+            super::format::number(self.nodes.iter().filter(has_run).count() as u64)
+        )
     }
 
     /// The state of the way past all of a container's lanes.
@@ -158,14 +175,22 @@ impl RunStates {
                 lanes: lanes.clone(),
             });
             for (lane, state) in node.lanes.iter().zip(lanes) {
-                self.add(moment, &lane.nodes, depth + 1, is_over || state == NodeState::Skipped);
+                self.add(
+                    moment,
+                    &lane.nodes,
+                    depth + 1,
+                    is_over || state == NodeState::Skipped,
+                );
             }
         }
     }
 }
 
 fn lane_states(moment: &Moment, node: &Node, is_over: bool) -> Vec<NodeState> {
-    let chosen = moment.histories.get(node.id.as_str()).map(|history| &history.chosen_lanes);
+    let chosen = moment
+        .histories
+        .get(node.id.as_str())
+        .map(|history| &history.chosen_lanes);
     let has_chosen = chosen.is_some_and(|lanes| !lanes.is_empty());
     let states = (0..).zip(&node.lanes).map(|(index, lane)| {
         let has_run = |child: &Node| moment.histories.contains_key(child.id.as_str());
@@ -183,7 +208,10 @@ fn lane_states(moment: &Moment, node: &Node, is_over: bool) -> Vec<NodeState> {
 /// The steps of the workflow itself, not of those that it invokes, up to and including `until`.
 fn own_steps(view: &RunView, until: Option<u32>) -> impl DoubleEndedIterator<Item = &Step> {
     let count = until.map_or(usize::MAX, |step| (step as usize).saturating_add(1));
-    view.steps.iter().take(count).filter(|step| step.call.is_none())
+    view.steps
+        .iter()
+        .take(count)
+        .filter(|step| step.call.is_none())
 }
 
 fn active_step(view: &RunView, until: Option<u32>) -> Option<&Step> {
@@ -198,7 +226,10 @@ fn active_step(view: &RunView, until: Option<u32>) -> Option<&Step> {
 
 /// The indexes of an action's steps, in order.
 pub fn executions(view: &RunView, action: &str, until: Option<u32>) -> Vec<u32> {
-    own_steps(view, until).filter(|step| step.action == action).map(|step| step.index).collect()
+    own_steps(view, until)
+        .filter(|step| step.action == action)
+        .map(|step| step.index)
+        .collect()
 }
 
 impl<'a> Moment<'a> {
@@ -206,17 +237,28 @@ impl<'a> Moment<'a> {
         let past = until.and_then(|step| view.steps.get(step as usize));
         // A parent starts before its child; insisting on that keeps the walk finite.
         let parent = |step: &&Step| {
-            view.steps.get(step.parent? as usize).filter(|parent| parent.index < step.index)
+            view.steps
+                .get(step.parent? as usize)
+                .filter(|parent| parent.index < step.index)
         };
-        let mut open: HashSet<u32> =
-            std::iter::successors(past, parent).skip(1).map(|step| step.index).collect();
+        let mut open: HashSet<u32> = std::iter::successors(past, parent)
+            .skip(1)
+            .map(|step| step.index)
+            .collect();
         let next = past.and_then(|step| view.steps.get(step.index as usize + 1));
-        open.extend(next.and_then(|next| next.parent).filter(|&parent| Some(parent) == until));
+        open.extend(
+            next.and_then(|next| next.parent)
+                .filter(|&parent| Some(parent) == until),
+        );
 
         let mut histories: HashMap<&str, History> = HashMap::new();
         let mut failed_inside = HashSet::new();
         for step in own_steps(view, until) {
-            let fresh = || History { latest: step, count: 0, chosen_lanes: HashSet::new() };
+            let fresh = || History {
+                latest: step,
+                count: 0,
+                chosen_lanes: HashSet::new(),
+            };
             let history = histories.entry(&step.action).or_insert_with(fresh);
             // Of passes that run at once, one that is still going speaks for the action.
             if past.is_some() || history.latest.ended_at.is_some() || step.ended_at.is_none() {
@@ -226,17 +268,31 @@ impl<'a> Moment<'a> {
             history.chosen_lanes.extend(step.lane);
             failed_inside.extend(step.parent.filter(|_| step.state == StepState::Failed));
         }
-        Self { histories, past, open, failed_inside }
+        Self {
+            histories,
+            past,
+            open,
+            failed_inside,
+        }
     }
 
     fn state(&self, step: &Step) -> NodeState {
-        if self.open.contains(&step.index) { NodeState::Running } else { step.state.into() }
+        if self.open.contains(&step.index) {
+            NodeState::Running
+        } else {
+            step.state.into()
+        }
     }
 
     fn progress(&self, step: &Step) -> Option<(u32, u32)> {
         let (started, total) = step.progress?;
         match self.past.filter(|_| self.open.contains(&step.index)) {
-            Some(past) => Some((past.passes.get(step.passes.len()).map_or(0, |pass| pass + 1), total)),
+            Some(past) => Some((
+                past.passes
+                    .get(step.passes.len())
+                    .map_or(0, |pass| pass + 1),
+                total,
+            )),
             None => Some((started, total)),
         }
     }

@@ -6,13 +6,20 @@ use crate::model::fixtures::{Run, container, fork, goto, leaf};
 use crate::model::layout::Layout;
 
 fn states(run: &Run, until: Option<u32>) -> Vec<NodeState> {
-    RunStates::new(&run.0, until).nodes.iter().map(|node| node.state).collect()
+    RunStates::new(&run.0, until)
+        .nodes
+        .iter()
+        .map(|node| node.state)
+        .collect()
 }
 
 /// A run that has entered the `then` lane of its first step.
 fn branching() -> Run {
     let otherwise = vec![fork("inner", vec![leaf("deep")], vec![])];
-    let mut run = Run::new(vec![fork("if", vec![leaf("a"), leaf("b")], otherwise), leaf("last")]);
+    let mut run = Run::new(vec![
+        fork("if", vec![leaf("a"), leaf("b")], otherwise),
+        leaf("last"),
+    ]);
     let step = run.start("if", None, &[]);
     run.0.apply(RunUpdate::LaneChosen { step, lane: 0 });
     run.start("a", Some(step), &[]);
@@ -28,15 +35,24 @@ fn everything_is_pending_before_the_first_step() {
 
 #[test]
 fn an_untaken_branch_is_skipped_at_every_depth() {
-    assert_eq!(states(&branching(), None), [Running, Running, Pending, Skipped, Skipped, Pending]);
+    assert_eq!(
+        states(&branching(), None),
+        [Running, Running, Pending, Skipped, Skipped, Pending]
+    );
 }
 
 #[test]
 fn edges_follow_the_lane_that_was_taken() {
     let run = branching();
-    let (states, layout) = (RunStates::new(&run.0, None), Layout::new(&run.0.graph, &HashSet::new()));
+    let (states, layout) = (
+        RunStates::new(&run.0, None),
+        Layout::new(&run.0.graph, &HashSet::new()),
+    );
     let into = |id: &str| {
-        let edge = layout.edges.iter().find(|edge| edge.to == Anchor::Node(id.to_owned()));
+        let edge = layout
+            .edges
+            .iter()
+            .find(|edge| edge.to == Anchor::Node(id.to_owned()));
         states.edge(edge.unwrap())
     };
     assert_eq!(["a", "b", "inner"].map(into), [Done, Pending, Skipped]);
@@ -48,9 +64,16 @@ fn a_failure_is_told_once_and_leaves_the_rest_unreached() {
     run.end(1, StepState::Failed);
     run.end(0, StepState::Failed);
     run.finish(RunStatus::Failed);
-    assert_eq!(states(&run, None), [Failed, Failed, Pending, Skipped, Skipped, Pending]);
+    assert_eq!(
+        states(&run, None),
+        [Failed, Failed, Pending, Skipped, Skipped, Pending]
+    );
     let states = RunStates::new(&run.0, None);
-    let errors: Vec<_> = states.nodes.iter().filter(|node| node.error.is_some()).collect();
+    let errors: Vec<_> = states
+        .nodes
+        .iter()
+        .filter(|node| node.error.is_some())
+        .collect();
     assert_eq!(errors, [states.node("a").unwrap()]);
     assert_eq!(states.active.as_deref(), Some("a"));
 }
@@ -72,7 +95,11 @@ fn looking_back_reopens_a_loop_at_that_pass() {
     let mut run = Run::new(vec![each, leaf("last")]);
     let step = run.start("each", None, &[]);
     for pass in 0..3 {
-        run.0.apply(RunUpdate::Progress { step, started: pass + 1, total: 3 });
+        run.0.apply(RunUpdate::Progress {
+            step,
+            started: pass + 1,
+            total: 3,
+        });
         run.complete("work", Some(step), &[pass]);
     }
     run.end(step, StepState::Done);

@@ -1,0 +1,53 @@
+use baton_api::RunStatus;
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+
+use super::{App, chat_list};
+use crate::model::route::{Route, RunFilter};
+use crate::ui::{ThemeSwitch, Tone, badge, icon, icons};
+
+pub fn sidebar(app: App) -> AnyView {
+    let is_on_runs = move || matches!(*app.route.read(), Route::Runs(_) | Route::Run(_));
+    let waiting = Memo::new(move |_| app.stream.waiting.get());
+    let waiting_link = move || {
+        let filter = RunFilter {
+            workflow: None,
+            status: Some(RunStatus::Waiting),
+        };
+        let text = format!(
+            "{} waiting",
+            Some(waiting.get()).filter(|&count| count > 0)?
+        );
+        Some(
+            view! { <a class="nav-count" href=Route::Runs(filter).address()>{badge(Tone::Warning, &text)}</a> },
+        )
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            app.is_menu_open.set(false);
+        }
+    };
+    view! {
+        <nav class="sidebar" aria-label="Main" on:keydown=on_key>
+            <p class="brand"><span class="brand-mark"></span> "Baton"</p>
+            <a class="nav-item" href="/" aria-current=move || (*app.route.read() == Route::NewChat).then_some("page")>
+                {icon(icons::LuSquarePen)} "New chat"
+            </a>
+            <div class="nav-row">
+                <a class="nav-item" href="/runs" aria-current=move || is_on_runs().then_some("page")>
+                    {icon(icons::LuListChecks)} "Runs"
+                </a>
+                {waiting_link}
+            </div>
+            <p class="overline">"Chats"</p>
+            {chat_list::list(app)}
+            <div class="sidebar-foot">
+                <button type="button" class="nav-item" aria-haspopup="dialog" on:click=move |_| app.is_library_open.set(true)>
+                    {icon(icons::LuBot)} "Agents & Workflows"
+                </button>
+                <ThemeSwitch />
+            </div>
+        </nav>
+    }
+    .into_any()
+}

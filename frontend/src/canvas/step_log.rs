@@ -1,0 +1,169 @@
+//! The log of the selected step, or of the active one, an iteration at a time.
+
+use baton_api::{Step, StepLog, StepState};
+use leptos::prelude::*;
+
+use super::{Watch, entries};
+use crate::client::Remote;
+use crate::client::http::run_address;
+use crate::model::format::{count, duration, number};
+use crate::model::states::{NodeState, executions};
+use crate::ui::{EmptyState, IconButton, Tone, action_icon, icons, notice, state_icon};
+
+pub(super) fn pane(watch: Watch) -> AnyView {
+    let Watch {
+        run,
+        camera,
+        until,
+        states,
+        ..
+    } = watch;
+    let action = Memo::new(move |_| {
+        camera
+            .selected
+            .get()
+            .or_else(|| states.read().active.clone())
+    });
+    let indexes = Memo::new(move |_| {
+        let list = |action: String| run.stored(|view| executions(view, &action, until.get()));
+        action.get().map(list).unwrap_or_default()
+    });
+    // The step that the user paged to. Unless it is one of this action's, the latest is shown.
+    let picked = RwSignal::new(None);
+    let place = Memo::new(move |_| {
+        let indexes = indexes.read();
+        let picked = picked
+            .get()
+            .and_then(|index| indexes.binary_search(&index).ok());
+        picked.or(indexes.len().checked_sub(1))
+    });
+    let index = Memo::new(move |_| indexes.read().get(place.get()?).copied());
+    let step =
+        Memo::new(move |_| run.stored(|view| view.steps.get(index.get()? as usize).cloned()));
+
+    let heading = Memo::new(move |_| {
+        let states = states.read();
+        states
+            .node(&action.get()?)
+            .map(|node| (node.category, node.kind.clone(), node.label.clone()))
+    });
+    let head = move || {
+        let (category, kind, label) = heading.get()?;
+        Some(
+            view! { {action_icon(category, &kind)} <strong>{label}</strong> <span class="muted">{kind}</span> },
+        )
+    };
+    let total = Memo::new(move |_| indexes.read().len());
+    let pick = Callback::new(move |place: usize| {
+        let indexes = indexes.read_untracked();
+        picked.set(
+            indexes
+                .get(place)
+                .copied()
+                .filter(|_| place + 1 < indexes.len()),
+        );
+        // Paging holds on to the action, which following the run would take away.
+        camera.selected.set(action.get_untracked());
+    });
+    let absence = Memo::new(move |_| match action.get() {
+        _ if index.get().is_some() => None,
+        None => Some((
+            "Nothing has run yet",
+            "Each step's log appears here as the run reaches it.",
+        )),
+        Some(id) if states.read().state(&id) == NodeState::Skipped => {
+            Some(("Skipped", "The run took another way."))
+        }
+        Some(_) => Some(("Not reached", "The run has not come to this step.")),
+    });
+
+    view! {
+        <div class="log-head">
+            {head}
+            <Show when=move || { total.get() > 1 }>{pager(place, total, pick)}</Show>
+        </div>
+        {move || step.get().map(facts)}
+        {move || absence.get().map(|(title, text)| view! { <EmptyState icon=icons::LuCircleDashed title text /> })}
+        <div hidden=move || index.get().is_none()>{log(watch, step)}</div>
+    }
+    .into_any()
+}
+
+fn pager(place: Memo<Option<usize>>, total: Memo<usize>, pick: Callback<usize>) -> AnyView {
+    let place = move || place.get().unwrap_or_default();
+    let go_to_typed = move |event| {
+        if let Ok(typed) = event_target_value(&event).parse::<usize>() {
+            pick.run(typed.saturating_sub(1));
+        }
+    };
+    view! {
+        <div class="pager">
+            <IconButton
+                label="Previous iteration"
+                icon=icons::LuChevronLeft
+                look="small"
+                disabled=Signal::derive(move || place() == 0)
+                on_press=move || pick.run(place().saturating_sub(1))
+            />
+            <input class="field" inputmode="numeric" aria-label="Iteration" prop:value=move || place() + 1 on:change=go_to_typed />
+            <span>"of " {move || number(total.get() as u64)}</span>
+            <IconButton
+                label="Next iteration"
+                icon=icons::LuChevronRight
+                look="small"
+                disabled=Signal::derive(move || place() + 1 >= total.get())
+                on_press=move || pick.run(place() + 1)
+            />
+        </div>
+    }
+    .into_any()
+}
+
+fn facts(step: Step) -> AnyView {
+    let state = NodeState::from(step.state);
+    let mut facts = vec![state.label().to_owned()];
+    facts.extend(
+        step.ended_at
+            .map(|end| duration(end.saturating_sub(step.started_at))),
+    );
+    facts.extend((step.tokens > 0).then(|| count(step.tokens, "token")));
+    view! {
+        <p class="log-facts">{state_icon(state)} <span>{facts.join(" · ")}</span></p>
+        {step.error.map(|error| notice(Tone::Danger, error))}
+    }
+    .into_any()
+}
+
+fn log(
+    Watch {
+        run, is_visible, ..
+    }: Watch,
+    step: Memo<Option<Step>>,
+) -> AnyView {
+    let log = Remote::<StepLog>::new(move || {
+        let step = step.get().filter(|_| is_visible.get())?;
+        if step.state == StepState::Running {
+            run.cursor.read();
+        }
+        Some(run_address(&run.id(), &format!("/steps/{}", step.index)))
+    });
+    let draft = Memo::new(move |_| {
+        let index = step.read().as_ref()?.index;
+        run.view
+            .read()
+            .drafts
+            .iter()
+            .find(|draft| draft.step == index)
+            .map(|draft| draft.text.clone())
+    });
+    let error = Memo::new(move |_| step.read().as_ref()?.error.clone());
+    view! {
+        {log.placeholder()}
+        <div class="log">
+            {move || log.value.get().map(|log| entries::list(log.entries, error.get()))}
+            {move || draft.get().map(entries::draft)}
+            {move || log.value.get().and_then(|log| entries::changes(log.changes))}
+        </div>
+    }
+    .into_any()
+}

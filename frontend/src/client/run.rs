@@ -1,0 +1,89 @@
+//! One run, live, and what can be done to it.
+
+use baton_api::{Answer, Question, RunInfo, RunStatus, RunView};
+use leptos::prelude::*;
+
+use super::Stream;
+use super::http::{self, Method, run_address};
+use crate::model::states::RunStates;
+
+/// Derive from `cursor` and read `view` untracked, unless drafts matter: they change far more often.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub info: StoredValue<RunInfo>,
+    pub view: RwSignal<RunView>,
+    pub cursor: Memo<u64>,
+    pub status: Memo<RunStatus>,
+    pub states: Memo<RunStates>,
+    pub questions: Memo<Vec<Question>>,
+    /// The keys of the questions that this tab has answered, perhaps unknown to the server as yet.
+    pub answered: RwSignal<Vec<String>>,
+}
+
+impl PartialEq for Run {
+    fn eq(&self, other: &Self) -> bool {
+        self.view == other.view
+    }
+}
+
+impl Run {
+    /// The run stays current for as long as the present owner lives.
+    pub fn follow(view: RunView, stream: Stream) -> Self {
+        let info = StoredValue::new(view.info.clone());
+        let view = RwSignal::new(view);
+        let cursor = Memo::new(move |_| view.read().cursor);
+        let run = Self {
+            info,
+            view,
+            cursor,
+            status: Memo::new(move |_| view.read().status),
+            states: Memo::new(move |_| {
+                cursor.read();
+                RunStates::new(&view.read_untracked(), None)
+            }),
+            questions: Memo::new(move |_| view.read().questions.clone()),
+            answered: RwSignal::default(),
+        };
+        stream.follow(view);
+        run
+    }
+
+    pub fn id(self) -> String {
+        self.info.read_value().id.clone()
+    }
+
+    /// Reads the view, and tracks only its stored events.
+    pub fn stored<T>(self, read: impl FnOnce(&RunView) -> T) -> T {
+        self.cursor.read();
+        self.view.with_untracked(read)
+    }
+
+    /// The first question that nobody here has answered.
+    pub fn open_question(self) -> Option<Question> {
+        let answered = self.answered.read();
+        self.questions
+            .read()
+            .iter()
+            .find(|question| !answered.contains(&question.key))
+            .cloned()
+    }
+
+    pub fn cancel(self) {
+        let address = run_address(&self.id(), "/cancel");
+        http::attempt(async move { http::call(Method::POST, &address).await.map(drop) });
+    }
+
+    /// The question counts as `answered` at once, and is open again if the server refuses.
+    pub async fn answer(
+        id: &str,
+        answer: Answer,
+        answered: RwSignal<Vec<String>>,
+    ) -> http::Result<()> {
+        answered.update(|keys| keys.push(answer.key.clone()));
+        let outcome = http::send(Method::POST, &run_address(id, "/answer"), &answer).await;
+        if outcome.is_err() {
+            answered.update(|keys| keys.retain(|key| *key != answer.key));
+        }
+        outcome.map(drop)
+    }
+}

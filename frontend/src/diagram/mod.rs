@@ -1,0 +1,132 @@
+//! A workflow, drawn. The run canvas and the editor share it.
+
+mod camera;
+mod node;
+mod scene;
+
+use leptos::ev::{KeyboardEvent, PointerEvent, WheelEvent};
+use leptos::html;
+use leptos::prelude::*;
+
+pub use camera::Camera;
+
+use crate::model::geometry::point;
+use crate::model::states::RunStates;
+use crate::ui::browser::{arrow_direction, watch_size};
+use crate::ui::{IconButton, PointerDrag, icons};
+
+const ZOOM_STEP: f64 = 1.25;
+const KEY_PAN: f64 = 60.0;
+/// Pixels to a line, for a wheel that counts in lines.
+const WHEEL_LINE: f64 = 16.0;
+
+/// What every part of one diagram needs.
+#[derive(Clone, Copy)]
+struct Scene {
+    camera: Camera,
+    states: Option<Memo<RunStates>>,
+    decorate: Option<Callback<String, AnyView>>,
+    on_select: Option<Callback<String>>,
+}
+
+#[component]
+pub fn Diagram(
+    camera: Camera,
+    /// Lights the diagram up with a run.
+    #[prop(optional)]
+    states: Option<Memo<RunStates>>,
+    /// Told a node's key whenever the user picks it, after `camera.selected` has changed.
+    #[prop(optional)]
+    on_select: Option<Callback<String>>,
+    /// Gives more content for the card of the node with this key.
+    #[prop(optional)]
+    decorate: Option<Callback<String, AnyView>>,
+    /// More buttons for the toolbar.
+    #[prop(optional, into)]
+    tools: ViewFn,
+    /// Drawn on top, in the layout's coordinates.
+    #[prop(optional)]
+    children: Option<Children>,
+) -> impl IntoView {
+    let scene = Scene {
+        camera,
+        states,
+        decorate,
+        on_select,
+    };
+    let pane = NodeRef::<html::Div>::new();
+    watch_size(pane, camera.pane);
+
+    let drag = PointerDrag::default();
+    let on_pointer_move = move |event: PointerEvent| {
+        if let Some(by) = drag.movement(&event) {
+            camera.pan(by);
+        }
+    };
+    let on_wheel = move |event: WheelEvent| {
+        event.prevent_default();
+        let unit = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL {
+            1.0
+        } else {
+            WHEEL_LINE
+        };
+        let by = point(-event.delta_x() * unit, -event.delta_y() * unit);
+        // A pinch on a touchpad arrives as a wheel with Ctrl held.
+        if let Some(pane) = pane
+            .get_untracked()
+            .filter(|_| event.ctrl_key() || event.meta_key())
+        {
+            let bounds = pane.get_bounding_client_rect();
+            let (x, y) = (f64::from(event.client_x()), f64::from(event.client_y()));
+            camera.zoom_at(
+                1.0 + by.y.clamp(-20.0, 20.0) / 100.0,
+                point(x - bounds.x(), y - bounds.y()),
+            );
+        } else {
+            camera.pan(by);
+        }
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if event.default_prevented() || event.ctrl_key() || event.meta_key() || event.alt_key() {
+            return;
+        }
+        match (event.key().as_str(), arrow_direction(&event)) {
+            ("+" | "=", _) => camera.zoom(ZOOM_STEP),
+            ("-", _) => camera.zoom(1.0 / ZOOM_STEP),
+            ("0", _) => camera.fit(),
+            (_, Some(to)) => camera.pan(point(-to.x * KEY_PAN, -to.y * KEY_PAN)),
+            _ => return,
+        }
+        event.prevent_default();
+    };
+
+    view! {
+        <div
+            node_ref=pane
+            class="diagram"
+            role="group"
+            aria-label="Diagram"
+            tabindex="-1"
+            on:pointerdown=move |event| drag.press(&event)
+            on:pointermove=on_pointer_move
+            on:lostpointercapture=move |_| drag.release()
+            on:wheel=on_wheel
+            on:keydown=on_key
+        >
+            <div
+                class="diagram-scene"
+                class:gliding=camera.is_gliding
+                style:transform=move || camera.viewport.get().css()
+            >
+                {scene.view()}
+                {children.map(|children| children())}
+            </div>
+            <div class="diagram-tools">
+                <IconButton label="Zoom in" icon=icons::LuPlus on_press=move || camera.zoom(ZOOM_STEP) />
+                <IconButton label="Zoom out" icon=icons::LuMinus on_press=move || camera.zoom(1.0 / ZOOM_STEP) />
+                <IconButton label="Fit to view" icon=icons::LuScan on_press=move || camera.fit() />
+                {tools.run()}
+            </div>
+        </div>
+    }
+}

@@ -1,0 +1,89 @@
+//! Agents & Workflows: everything in the agents folder, and what can be done with it.
+
+mod entry;
+mod job_form;
+
+use baton_api::LibraryEntry;
+use leptos::prelude::*;
+
+use crate::app::App;
+use crate::ui::{Dialog, EmptyState, Tone, icon, icons, notice};
+
+/// The state of the open list.
+#[derive(Clone, Copy)]
+struct Shelf {
+    app: App,
+    /// The workflow whose job form is open.
+    job: RwSignal<Option<LibraryEntry>>,
+    /// A toast would be behind the dialog.
+    refusal: RwSignal<Option<String>>,
+}
+
+pub fn dialogs(app: App) -> AnyView {
+    view! { <Show when=move || app.is_library_open.get()>{list(app)}</Show> }.into_any()
+}
+
+fn list(app: App) -> AnyView {
+    let shelf = Shelf {
+        app,
+        job: RwSignal::new(None),
+        refusal: RwSignal::new(None),
+    };
+    let search = RwSignal::new(String::new());
+    let found = Memo::new(move |_| {
+        let (library, wanted) = (
+            app.library.value.read(),
+            search.read().trim().to_lowercase(),
+        );
+        let matches = |entry: &&LibraryEntry| {
+            [&entry.name, &entry.id, &entry.description]
+                .iter()
+                .any(|text| text.to_lowercase().contains(&wanted))
+        };
+        Some(
+            library
+                .as_ref()?
+                .entries
+                .iter()
+                .filter(matches)
+                .map(|entry| entry.id.clone())
+                .collect::<Vec<_>>(),
+        )
+    });
+    let model = move || {
+        let library = app.library.value.read();
+        Some(
+            library
+                .as_ref()?
+                .model
+                .as_ref()
+                .map_or("No model connected".to_owned(), |model| {
+                    format!("Model: {model}")
+                }),
+        )
+    };
+    view! {
+        <Dialog title="Agents & Workflows" class="library" on_close=move || app.is_library_open.set(false)>
+            <div class="library-search">
+                {icon(icons::LuSearch)}
+                <input class="field" placeholder="Search" aria-label="Search agents and workflows" autofocus bind:value=search />
+            </div>
+            {move || shelf.refusal.get().map(|message| notice(Tone::Danger, message))}
+            <div class="library-list">
+                {app.library.placeholder()}
+                <ul>
+                    <For each=move || found.get().unwrap_or_default() key=String::clone children=move |id| entry::row(shelf, id) />
+                </ul>
+                <Show when=move || found.read().as_ref().is_some_and(Vec::is_empty)>
+                    <EmptyState icon=icons::LuSearch title="Nothing matches" text="Try another name, or part of a description." />
+                </Show>
+            </div>
+            <div class="dialog-foot library-foot">
+                <span>"Files in the agents folder appear here as they change."</span>
+                <span>{model}</span>
+            </div>
+        </Dialog>
+        {move || shelf.job.get().map(|entry| job_form::dialog(shelf, entry))}
+    }
+    .into_any()
+}

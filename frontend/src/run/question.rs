@@ -1,0 +1,104 @@
+//! The form that answers a waiting run.
+
+use baton_api::{Answer, Choice, Question};
+use leptos::ev::{KeyboardEvent, SubmitEvent};
+use leptos::prelude::*;
+
+use crate::client::Run;
+use crate::model::reply;
+use crate::ui::browser::{is_submit_key, unique_id};
+use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
+
+#[component]
+pub fn QuestionForms(
+    /// The run's id.
+    run: String,
+    #[prop(into)] questions: Signal<Vec<Question>>,
+    /// The keys of the questions whose answer has been sent.
+    answered: RwSignal<Vec<String>>,
+) -> impl IntoView {
+    let run = StoredValue::new(run);
+    view! {
+        <For
+            each=move || questions.get()
+            key=|question| question.key.clone()
+            children=move |question| form(run, question, answered)
+        />
+    }
+}
+
+fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<String>>) -> AnyView {
+    let key = StoredValue::new(question.key.clone());
+    let text = RwSignal::new(question.default.clone().unwrap_or_default());
+    let refusal = RwSignal::new(None);
+    let send = move |text: String| {
+        let (run, answer) = (
+            run.get_value(),
+            Answer {
+                key: key.get_value(),
+                text,
+            },
+        );
+        refusal.set(None);
+        leptos::task::spawn_local(async move {
+            let Err(failure) = Run::answer(&run, answer, answered).await else {
+                return;
+            };
+            // Any other refusal may mean that the question, and with it this form, is going away.
+            match failure.status {
+                Some(422) => refusal.set(Some(failure.message)),
+                _ => toast(failure.message),
+            }
+        });
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        send(text.get_untracked());
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if is_submit_key(&event) {
+            event.prevent_default();
+            send(text.get_untracked());
+        }
+    };
+
+    let choice = |Choice { value, label }| {
+        let look = if question.default.as_ref() == Some(&value) {
+            "choice suggested"
+        } else {
+            "choice"
+        };
+        view! { <Button label look on_press=move || send(value.clone()) /> }.into_any()
+    };
+    let choices: Vec<_> = reply::choices(&question).into_iter().map(choice).collect();
+    let placeholder = if choices.is_empty() {
+        "Type your answer"
+    } else {
+        "Or type your own answer"
+    };
+    let text_box = reply::takes_text(&question).then(|| {
+        view! {
+            <div class="question-text">
+                <textarea class="field" rows="1" aria-label="Your answer" placeholder=placeholder bind:value=text on:keydown=on_key></textarea>
+                <button type="submit" class="button primary">"Answer"</button>
+            </div>
+        }
+        .into_any()
+    });
+    let prompt = unique_id();
+
+    // Hidden rather than removed, so that a refused answer is still there to mend.
+    view! {
+        <form class="question" hidden=move || answered.read().contains(&key.read_value()) on:submit=submit>
+            <fieldset aria-labelledby=prompt.clone()>
+                <p class="question-head">{icon(icons::LuMessageCircleQuestion)} "Waiting for your answer"</p>
+                <div id=prompt.clone()>{markdown(&question.text)}</div>
+                {question.details.clone().map(|value| view! { <ValueTree name="Details" value is_open=true /> })}
+                <div class="question-choices">{choices}</div>
+                {text_box}
+                {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+            </fieldset>
+        </form>
+    }
+    .into_any()
+}

@@ -1,0 +1,87 @@
+//! What a run has said to the user, and is saying.
+
+use baton_api::{PartContent, RunView};
+use leptos::prelude::*;
+
+use crate::client::Run;
+use crate::model::format::count;
+use crate::model::markdown::to_html;
+use crate::ui::{Button, Tone, badge, icon, icons, markdown};
+
+/// How many parts are drawn at first, from the end.
+const PAGE: usize = 200;
+
+#[component]
+pub fn Reply(run: Run) -> impl IntoView {
+    let limit = RwSignal::new(PAGE);
+    let earlier =
+        Memo::new(move |_| run.stored(|view| view.parts.len().saturating_sub(limit.get())));
+    let show_earlier = move || {
+        let label = Some(earlier.get()).filter(|&earlier| earlier > 0);
+        let label = format!("Show earlier ({})", count(label? as u64, "message"));
+        Some(view! { <Button label look="small" on_press=move || *limit.write() += PAGE /> })
+    };
+    let drafts = Memo::new(move |_| {
+        let view = run.view.read();
+        view.drafts
+            .iter()
+            .filter(|draft| draft.shown)
+            .map(|draft| draft.step)
+            .collect::<Vec<_>>()
+    });
+    let draft = move |step| {
+        let html = move || {
+            let view = run.view.read();
+            view.drafts
+                .iter()
+                .find(|draft| draft.step == step)
+                .map(|draft| to_html(&draft.text))
+        };
+        view! { <div class="prose draft" inner_html=move || html().unwrap_or_default()></div> }
+    };
+    view! {
+        <div class="reply">
+            {show_earlier}
+            <For
+                each=move || run.stored(|view| keyed_parts(view, earlier.get()))
+                key=|(key, _)| *key
+                children=|(_, content)| part(content)
+            />
+            <For each=move || drafts.get() key=|step| *step children=draft />
+        </div>
+    }
+}
+
+/// A part may be inserted anywhere, so it is known by its step and its place among that step's.
+fn keyed_parts(view: &RunView, skipped: usize) -> Vec<((u32, usize), PartContent)> {
+    let steps = view.parts.chunk_by(|one, other| one.step == other.step);
+    let parts = steps
+        .flat_map(|parts| parts.iter().enumerate())
+        .skip(skipped);
+    parts
+        .map(|(place, part)| ((part.step, place), part.content.clone()))
+        .collect()
+}
+
+fn part(content: PartContent) -> AnyView {
+    match content {
+        PartContent::Text { text } => markdown(&text),
+        PartContent::Answered { question, answer } => view! {
+            <div class="answered">
+                {markdown(&question)}
+                <p class="answered-text">
+                    {icon(icons::LuCornerDownRight)}
+                    <span class="visually-hidden">"Answer: "</span>
+                    {answer}
+                </p>
+            </div>
+        }
+        .into_any(),
+        PartContent::ToolCall { name, failed } => view! {
+            <p class="tool-call">
+                {icon(icons::LuWrench)} "Used " <code>{name}</code> {failed.then(|| badge(Tone::Danger, "failed"))}
+            </p>
+        }
+        .into_any(),
+    }
+}

@@ -1,0 +1,94 @@
+//! Modal dialogs. The browser's own element traps the focus and handles Escape.
+
+use std::sync::{Arc, LazyLock};
+
+use leptos::prelude::*;
+use leptos::{ev, html};
+
+use super::browser::focused;
+use super::{Button, IconButton, icons};
+
+/// Open for as long as it is mounted. The element marked `autofocus` gets the focus.
+#[component]
+pub fn Dialog(
+    #[prop(into)] title: String,
+    #[prop(optional)] class: &'static str,
+    #[prop(into)] on_close: Callback<()>,
+    children: Children,
+) -> impl IntoView {
+    let element = NodeRef::<html::Dialog>::new();
+    Effect::new(move |_| element.get().map(|dialog| dialog.show_modal()));
+
+    let opener = StoredValue::new_local(focused());
+    on_cleanup(move || {
+        let opener = opener.try_get_value().flatten();
+        request_animation_frame(move || {
+            if let Some(opener) = opener.filter(|_| focused() == document().body()) {
+                let _ = opener.focus();
+            }
+        });
+    });
+
+    // Only the backdrop counts as the dialog itself: its content covers the rest.
+    let close_from_backdrop = move |event: ev::MouseEvent| {
+        if event.target() == element.get_untracked().map(Into::into) {
+            event.prevent_default();
+            on_close.run(());
+        }
+    };
+    view! {
+        <dialog
+            node_ref=element
+            class=format!("dialog {class}")
+            aria-label=title.clone()
+            on:close=move |_| _ = on_close.try_run(())
+            on:mousedown=close_from_backdrop
+        >
+            <div class="dialog-head">
+                <h2>{title.clone()}</h2>
+                <IconButton label="Close" icon=icons::LuX on_press=on_close />
+            </div>
+            {children()}
+        </dialog>
+    }
+}
+
+/// A question before something that cannot be undone.
+#[derive(Clone)]
+pub struct Confirmation {
+    pub title: &'static str,
+    pub text: String,
+    pub action: &'static str,
+    pub on_confirm: Arc<dyn Fn() + Send + Sync>,
+}
+
+static PENDING: LazyLock<ArcRwSignal<Option<Confirmation>>> = LazyLock::new(ArcRwSignal::default);
+
+pub fn confirm(confirmation: Confirmation) {
+    PENDING.set(Some(confirmation));
+}
+
+pub(super) fn confirmations() -> AnyView {
+    let close = || PENDING.set(None);
+    let dialog = move |Confirmation {
+                           title,
+                           text,
+                           action,
+                           on_confirm,
+                       }| {
+        let accept = move || {
+            on_confirm();
+            close();
+        };
+        view! {
+            <Dialog title on_close=close>
+                <p class="dialog-body">{text}</p>
+                <div class="dialog-foot">
+                    <Button label="Cancel" on_press=close attr:autofocus=true />
+                    <Button label=action look="danger" on_press=accept />
+                </div>
+            </Dialog>
+        }
+    };
+    (move || PENDING.get().map(dialog)).into_any()
+}

@@ -1,0 +1,36 @@
+//! The components and browser behaviours that every screen is made of.
+
+pub mod browser;
+mod button;
+mod dialog;
+mod drag;
+mod feedback;
+mod icon;
+mod theme;
+mod toast;
+mod tree;
+
+use leptos::prelude::*;
+
+pub use button::{Button, IconButton};
+pub use dialog::{Confirmation, Dialog, confirm};
+pub use drag::{DragHandle, PointerDrag};
+pub use feedback::{EmptyState, Tone, badge, notice, skeleton};
+pub use icon::{Icon, action_icon, icon, icons, state_icon};
+pub use theme::ThemeSwitch;
+pub use toast::toast;
+pub use tree::ValueTree;
+
+/// Replaces the splash screen with `page`, and hosts its toasts and confirmations.
+pub fn mount(page: fn() -> AnyView) {
+    console_error_panic_hook::set_once();
+    if let Some(splash) = document().get_element_by_id("splash") {
+        splash.remove();
+    }
+    mount_to_body(move || view! { {page()} {dialog::confirmations()} {toast::toasts()} });
+}
+
+/// Untrusted Markdown.
+pub fn markdown(text: &str) -> AnyView {
+    view! { <div class="prose" inner_html=crate::model::markdown::to_html(text)></div> }.into_any()
+}

@@ -1,0 +1,41 @@
+//! Short messages that go away by themselves.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use leptos::prelude::*;
+
+use super::browser::unique_id;
+use super::{IconButton, icons};
+
+const LIFETIME: Duration = Duration::from_secs(7);
+
+/// Each message with its id. They outlive the screen that raised them.
+static TOASTS: LazyLock<ArcRwSignal<Vec<(String, String)>>> = LazyLock::new(ArcRwSignal::default);
+
+pub fn toast(message: impl Into<String>) {
+    let (id, message) = (unique_id(), message.into());
+    TOASTS.update(|toasts| {
+        toasts.retain(|(_, known)| *known != message);
+        toasts.push((id.clone(), message));
+    });
+    set_timeout(move || dismiss(&id), LIFETIME);
+}
+
+fn dismiss(id: &str) {
+    TOASTS.update(|toasts| toasts.retain(|(known, _)| known != id));
+}
+
+pub(super) fn toasts() -> AnyView {
+    view! {
+        <div class="toasts" role="status">
+            <For each=|| TOASTS.get() key=|(id, _)| id.clone() let((id, message))>
+                <div class="toast">
+                    <p>{message}</p>
+                    <IconButton label="Dismiss" icon=icons::LuX look="small" on_press=move || dismiss(&id) />
+                </div>
+            </For>
+        </div>
+    }
+    .into_any()
+}
