@@ -32,6 +32,12 @@ impl Project {
     pub fn cargo(&self, arguments: &[&str]) -> Command {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         cargo.current_dir(&self.root).args(arguments);
+        // These describe xtask. Build scripts that watch them would otherwise run again.
+        let is_own =
+            |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
+            cargo.env_remove(name);
+        }
         cargo
     }
 
