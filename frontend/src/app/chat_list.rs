@@ -21,8 +21,7 @@ pub fn list(app: App) -> AnyView {
             {app.chats.placeholder()}
             <Show when=move || app.chats.value.read().as_ref().is_some_and(Vec::is_empty)>
                 <p class="muted">"Your chats will appear here."</p>
-            </Show>
-            <ul>
+            </Show> <ul>
                 <For
                     each=chats
                     key=|chat| (chat.id.clone(), chat.title.clone())
@@ -56,14 +55,30 @@ fn row(app: App, title: String, id: String) -> AnyView {
     };
     view! {
         <li class="nav-row chat-row" class:renaming=is_renaming>
-            <a class="nav-item" href=address aria-current=move || (*app.route.read() == route).then_some("page")>
+            <a
+                class="nav-item"
+                href=address
+                aria-current=move || (*app.route.read() == route).then_some("page")
+            >
                 <span>{title.get_value()}</span>
             </a>
             <span class="chat-actions">
-                <IconButton label="Rename chat" icon=icons::LuPencil look="small" on_press=move || is_renaming.set(true) />
-                <IconButton label="Delete chat" icon=icons::LuTrash2 look="small" on_press=ask_to_delete />
+                <IconButton
+                    label="Rename chat"
+                    icon=icons::LuPencil
+                    look="small"
+                    on_press=move || is_renaming.set(true)
+                />
+                <IconButton
+                    label="Delete chat"
+                    icon=icons::LuTrash2
+                    look="small"
+                    on_press=ask_to_delete
+                />
             </span>
-            <Show when=move || is_renaming.get()>{rename_field(app, id.get_value(), title.get_value(), is_renaming)}</Show>
+            <Show when=move || {
+                is_renaming.get()
+            }>{rename_field(app, id.get_value(), title.get_value(), is_renaming)}</Show>
         </li>
     }
     .into_any()

@@ -35,7 +35,9 @@ pub fn shell() -> AnyView {
             <main>
                 <div role="status">
                     <Show when=move || app.stream.is_lost.get()>
-                        <p class="connection">{icon(icons::LuWifiOff)} "Connection lost. Reconnecting…"</p>
+                        <p class="connection">
+                            {icon(icons::LuWifiOff)} "Connection lost. Reconnecting…"
+                        </p>
                     </Show>
                 </div>
                 <For each=move || [page.get()] key=Route::address children=content />
@@ -56,7 +58,12 @@ pub(crate) fn PageHead(
     Effect::new(move || document().set_title(&format!("{} · Baton", title.get())));
     view! {
         <div class="page-head">
-            <IconButton label="Menu" icon=icons::LuMenu look="menu-button" on_press=move || app.open_menu() />
+            <IconButton
+                label="Menu"
+                icon=icons::LuMenu
+                look="menu-button"
+                on_press=move || app.open_menu()
+            />
             <h1>{title}</h1>
             {children.map(|children| children())}
         </div>

@@ -18,9 +18,11 @@ pub fn sidebar(app: App) -> AnyView {
             "{} waiting",
             Some(waiting.get()).filter(|&count| count > 0)?
         );
-        Some(
-            view! { <a class="nav-count" href=Route::Runs(filter).address()>{badge(Tone::Warning, &text)}</a> },
-        )
+        Some(view! {
+            <a class="nav-count" href=Route::Runs(filter).address()>
+                {badge(Tone::Warning, &text)}
+            </a>
+        })
     };
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Escape" {
@@ -29,21 +31,40 @@ pub fn sidebar(app: App) -> AnyView {
     };
     view! {
         <nav class="sidebar" aria-label="Main" on:keydown=on_key>
-            <p class="brand"><span class="brand-mark"></span> "Baton"</p>
-            <a class="nav-item" href="/" aria-current=move || (*app.route.read() == Route::NewChat).then_some("page")>
-                {icon(icons::LuSquarePen)} "New chat"
+            <p class="brand">
+                <span class="brand-mark"></span>
+                "Baton"
+            </p>
+            <a
+                class="nav-item"
+                href="/"
+                aria-current=move || (*app.route.read() == Route::NewChat).then_some("page")
+            >
+                {icon(icons::LuSquarePen)}
+                "New chat"
             </a>
             <div class="nav-row">
-                <a class="nav-item" href="/runs" aria-current=move || is_on_runs().then_some("page")>
-                    {icon(icons::LuListChecks)} "Runs"
+                <a
+                    class="nav-item"
+                    href="/runs"
+                    aria-current=move || is_on_runs().then_some("page")
+                >
+                    {icon(icons::LuListChecks)}
+                    "Runs"
                 </a>
                 {waiting_link}
             </div>
             <p class="overline">"Chats"</p>
             {chat_list::list(app)}
             <div class="sidebar-foot">
-                <button type="button" class="nav-item" aria-haspopup="dialog" on:click=move |_| app.is_library_open.set(true)>
-                    {icon(icons::LuBot)} "Agents & Workflows"
+                <button
+                    type="button"
+                    class="nav-item"
+                    aria-haspopup="dialog"
+                    on:click=move |_| app.is_library_open.set(true)
+                >
+                    {icon(icons::LuBot)}
+                    "Agents & Workflows"
                 </button>
                 <ThemeSwitch />
             </div>

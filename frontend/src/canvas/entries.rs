@@ -40,7 +40,13 @@ pub fn changes(changes: Vec<VariableChange>) -> Option<AnyView> {
 }
 
 fn section(title: String, body: AnyView) -> AnyView {
-    view! { <div class="log-entry"><p class="overline">{title}</p> {body}</div> }.into_any()
+    view! {
+        <div class="log-entry">
+            <p class="overline">{title}</p>
+            {body}
+        </div>
+    }
+    .into_any()
 }
 
 fn tree(name: &str, value: Value, is_open: bool) -> AnyView {
@@ -54,7 +60,12 @@ fn body(body: LogBody) -> AnyView {
         LogBody::Error { text } => notice(Tone::Danger, text),
         LogBody::Data { value } => tree("value", value, true),
         LogBody::Messages { messages } => {
-            let message = |LoggedMessage { role, text }| view! { <dt>{role}</dt> <dd>{text}</dd> };
+            let message = |LoggedMessage { role, text }| {
+                view! {
+                    <dt>{role}</dt>
+                    <dd>{text}</dd>
+                }
+            };
             view! { <dl class="log-text log-messages">{messages.into_iter().map(message).collect_view()}</dl> }.into_any()
         }
         LogBody::Reply {
@@ -68,7 +79,11 @@ fn body(body: LogBody) -> AnyView {
                 number(input_tokens),
                 number(output_tokens)
             );
-            view! { <p class="log-text">{text}</p> <p class="muted">{usage}</p> }.into_any()
+            view! {
+                <p class="log-text">{text}</p>
+                <p class="muted">{usage}</p>
+            }
+            .into_any()
         }
     }
 }

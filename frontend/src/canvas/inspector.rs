@@ -63,13 +63,19 @@ pub(super) fn pane(watch: Watch, has_reply: bool) -> AnyView {
             Tab::Variables => variables::pane(watch),
         };
         view! {
-            <div class="panel" role="tabpanel" tabindex="0" aria-labelledby=id(own) hidden=move || tab.get() != own>
+            <div
+                class="panel"
+                role="tabpanel"
+                tabindex="0"
+                aria-labelledby=id(own)
+                hidden=move || tab.get() != own
+            >
                 {content}
             </div>
         }
     };
     view! {
-        <div class="inspector">
+        <div class="inspector" tabindex="-1">
             <QuestionForms run=run.id() questions=run.questions answered=run.answered />
             <div class="tabs" role="tablist" aria-label="Run details">
                 {tabs.iter().enumerate().map(button).collect_view()}

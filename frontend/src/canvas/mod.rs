@@ -72,7 +72,12 @@ pub fn Canvas(
     };
     let tools = move || {
         view! {
-            <IconButton label="Follow the active step" icon=icons::LuLocateFixed pressed=is_following on_press=toggle_following />
+            <IconButton
+                label="Follow the active step"
+                icon=icons::LuLocateFixed
+                pressed=is_following
+                on_press=toggle_following
+            />
         }
     };
 
@@ -94,12 +99,24 @@ pub fn Canvas(
     };
 
     view! {
-        <div node_ref=element class="canvas" class:wide=is_page data-run-status=move || run.status.get().as_str()>
-            <div class="canvas-graph" style:flex-basis=move || format!("{}%", graph_share.get() * 100.0)>
+        <div
+            node_ref=element
+            class="canvas"
+            class:wide=is_page
+            data-run-status=move || run.status.get().as_str()
+        >
+            <div
+                class="canvas-graph"
+                style:flex-basis=move || format!("{}%", graph_share.get() * 100.0)
+            >
                 <Diagram camera states tools on_select=Callback::new(move |_| tab.set(Tab::Step)) />
                 {timeline::slider(watch)}
             </div>
-            <DragHandle label="Resize graph and log" class="canvas-boundary" on_move=move_boundary />
+            <DragHandle
+                label="Resize graph and log"
+                class="canvas-boundary"
+                on_move=move_boundary
+            />
             {inspector::pane(watch, is_page)}
         </div>
     }

@@ -49,9 +49,11 @@ pub(super) fn pane(watch: Watch) -> AnyView {
     });
     let head = move || {
         let (category, kind, label) = heading.get()?;
-        Some(
-            view! { {action_icon(category, &kind)} <strong>{label}</strong> <span class="muted">{kind}</span> },
-        )
+        Some(view! {
+            {action_icon(category, &kind)}
+            <strong>{label}</strong>
+            <span class="muted">{kind}</span>
+        })
     };
     let total = Memo::new(move |_| indexes.read().len());
     let pick = Callback::new(move |place: usize| {
@@ -79,11 +81,14 @@ pub(super) fn pane(watch: Watch) -> AnyView {
 
     view! {
         <div class="log-head">
-            {head}
-            <Show when=move || { total.get() > 1 }>{pager(place, total, pick)}</Show>
+            {head} <Show when=move || { total.get() > 1 }>{pager(place, total, pick)}</Show>
         </div>
         {move || step.get().map(facts)}
-        {move || absence.get().map(|(title, text)| view! { <EmptyState icon=icons::LuCircleDashed title text /> })}
+        {move || {
+            absence
+                .get()
+                .map(|(title, text)| view! { <EmptyState icon=icons::LuCircleDashed title text /> })
+        }}
         <div hidden=move || index.get().is_none()>{log(watch, step)}</div>
     }
     .into_any()
@@ -105,7 +110,13 @@ fn pager(place: Memo<Option<usize>>, total: Memo<usize>, pick: Callback<usize>) 
                 disabled=Signal::derive(move || place() == 0)
                 on_press=move || pick.run(place().saturating_sub(1))
             />
-            <input class="field" inputmode="numeric" aria-label="Iteration" prop:value=move || place() + 1 on:change=go_to_typed />
+            <input
+                class="field"
+                inputmode="numeric"
+                aria-label="Iteration"
+                prop:value=move || place() + 1
+                on:change=go_to_typed
+            />
             <span>"of " {move || number(total.get() as u64)}</span>
             <IconButton
                 label="Next iteration"

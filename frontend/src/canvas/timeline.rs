@@ -36,6 +36,11 @@ pub(super) fn slider(watch: Watch) -> AnyView {
         input.set_value(&until.get().unwrap_or(end).to_string());
         Some(())
     });
+    let return_to_latest = move || {
+        go_to(None);
+        // The button is about to go.
+        let _ = input.get_untracked().map(|input| input.focus());
+    };
     view! {
         <div class="timeline">
             {icon(icons::LuHistory)}
@@ -46,9 +51,15 @@ pub(super) fn slider(watch: Watch) -> AnyView {
                 aria-valuetext=caption
                 disabled=move || last.get() == 0
                 on:input=move |event| go_to(event_target_value(&event).parse().ok())
-            />
-            <span class="timeline-caption">{caption}</span>
-            <Button label="Latest" look="small" disabled=Signal::derive(move || until.get().is_none()) on_press=move || go_to(None) />
+            /> <div class="timeline-end">
+                <span class="timeline-caption">{caption}</span>
+                <Button
+                    label="Latest"
+                    look="small"
+                    disabled=Signal::derive(move || until.get().is_none())
+                    on_press=return_to_latest
+                />
+            </div>
         </div>
     }
     .into_any()

@@ -52,7 +52,9 @@ pub(super) fn pane(
     };
     view! {
         {variables.placeholder()}
-        <div class="variables"><For each=names key=String::clone children=namespace /></div>
+        <div class="variables">
+            <For each=names key=String::clone children=namespace />
+        </div>
     }
     .into_any()
 }

@@ -76,7 +76,12 @@ pub fn CanvasWindow(
                 <h2>{info.name.clone()}</h2>
                 {move || status_badge(run.status.get())}
                 <span class="muted tally">{move || run.states.read().tally()}</span>
-                <a class="icon-button" href=Route::Run(info.id.clone()).address() title="Open at full size" aria-label="Open at full size">
+                <a
+                    class="icon-button"
+                    href=Route::Run(info.id.clone()).address()
+                    title="Open at full size"
+                    aria-label="Open at full size"
+                >
                     {icon(icons::LuMaximize2)}
                 </a>
                 <IconButton label="Close canvas" icon=icons::LuX on_press=close />

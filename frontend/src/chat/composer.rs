@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::Conversation;
 use crate::app::App;
 use crate::client::{Run, http};
+use crate::model::inputs;
 use crate::ui::browser::{focus_soon, is_submit_key};
 use crate::ui::{IconButton, Tone, icon, icons, notice};
 
@@ -81,7 +82,9 @@ pub fn Composer(conversation: Option<Conversation>) -> impl IntoView {
     });
     let placeholder = move || match (question.read().is_some(), target.read().is_some()) {
         (true, _) => "Answer the question…".to_owned(),
-        (false, true) => format!("Send a message to start {}…", name.get()),
+        (false, true) => {
+            wanted_input(app).unwrap_or_else(|| format!("Send a message to start {}…", name.get()))
+        }
         (false, false) => format!("Message {}…", name.get()),
     };
 
@@ -98,17 +101,33 @@ pub fn Composer(conversation: Option<Conversation>) -> impl IntoView {
                     on:keydown=on_key
                 ></textarea>
                 <div class="composer-bar">
-                    {target_chip(app, target, name)}
-                    <Show when=move || unfinished.get().is_some()>
-                        <IconButton label="Stop" icon=icons::LuSquare look="round stop" on_press=stop />
-                    </Show>
-                    <Show when=move || !is_busy.get()>
-                        <IconButton label="Send" icon=icons::LuArrowUp look="round send" disabled=cannot_send on_press=send />
+                    {target_chip(app, target, name)} <Show when=move || unfinished.get().is_some()>
+                        <IconButton
+                            label="Stop"
+                            icon=icons::LuSquare
+                            look="round stop"
+                            on_press=stop
+                        />
+                    </Show> <Show when=move || !is_busy.get()>
+                        <IconButton
+                            label="Send"
+                            icon=icons::LuArrowUp
+                            look="round send"
+                            disabled=cannot_send
+                            on_press=send
+                        />
                     </Show>
                 </div>
             </div>
         </div>
     }
+}
+
+/// What the chat's workflow says that it wants to be sent.
+fn wanted_input(app: App) -> Option<String> {
+    let entry = app.entry(&app.target.get()?)?;
+    let input = inputs::filled_by_message(&entry.inputs)?;
+    Some(input.description.clone()).filter(|description| !description.is_empty())
 }
 
 /// Why the chat's workflow cannot be started.
@@ -136,13 +155,23 @@ fn target_chip(app: App, target: Memo<Option<String>>, name: Memo<String>) -> An
     let is_workflow = move || target.read().is_some();
     view! {
         <div class="target" class:workflow=is_workflow>
-            <button type="button" title="Choose an agent or a workflow" aria-haspopup="dialog" on:click=move |_| app.is_library_open.set(true)>
+            <button
+                type="button"
+                title="Choose an agent or a workflow"
+                aria-haspopup="dialog"
+                on:click=move |_| app.is_library_open.set(true)
+            >
                 {move || icon(if is_workflow() { icons::LuWorkflow } else { icons::LuBot })}
                 <span>{name}</span>
                 {icon(icons::LuChevronDown)}
             </button>
             <Show when=is_workflow>
-                <IconButton label="Back to the agent" icon=icons::LuX look="small" on_press=move || http::attempt(app.set_target(None)) />
+                <IconButton
+                    label="Back to the agent"
+                    icon=icons::LuX
+                    look="small"
+                    on_press=move || http::attempt(app.set_target(None))
+                />
             </Show>
         </div>
     }

@@ -77,8 +77,14 @@ pub fn chat_page(id: String) -> AnyView {
     };
     let gone = || {
         view! {
-            <EmptyState icon=icons::LuInbox title="This chat is gone" text="It was deleted, or the link is wrong.">
-                <a class="button" href="/">"Start a new chat"</a>
+            <EmptyState
+                icon=icons::LuInbox
+                title="This chat is gone"
+                text="It was deleted, or the link is wrong."
+            >
+                <a class="button" href="/">
+                    "Start a new chat"
+                </a>
             </EmptyState>
         }
     };
@@ -89,7 +95,11 @@ pub fn chat_page(id: String) -> AnyView {
                 <div class="transcript-scroll" node_ref=conversation.scroller>
                     <div class="transcript" role="log" aria-label="Conversation">
                         {chat.placeholder()}
-                        <For each=move || turns.get() key=|run| run.id() children=move |run| turn::turn(conversation, run) />
+                        <For
+                            each=move || turns.get()
+                            key=|run| run.id()
+                            children=move |run| turn::turn(conversation, run)
+                        />
                     </div>
                     <Show when=is_empty>{welcome::welcome(app)}</Show>
                 </div>

@@ -8,7 +8,7 @@ use crate::client::Run;
 use crate::model::reply::listed_steps;
 use crate::model::states::{NodeState, NodeStatus};
 use crate::ui::browser::focus_soon;
-use crate::ui::{Button, icon, icons, state_icon};
+use crate::ui::{Button, icon, icons, state_icon, with_code};
 
 /// The canvas has them all.
 const MOST_LISTED: usize = 60;
@@ -37,7 +37,13 @@ pub fn list(conversation: Conversation, run: Run) -> AnyView {
                     {icon(icons::LuChevronRight)}
                     <span class="tally">{move || run.states.read().tally()}</span>
                 </button>
-                <Button label="Diagram" icon=icons::LuWorkflow look="quiet small" on_press=open_canvas attr:data-opens=run.id() />
+                <Button
+                    label="Diagram"
+                    icon=icons::LuWorkflow
+                    look="quiet small"
+                    on_press=open_canvas
+                    attr:data-opens=run.id()
+                />
             </div>
             <Show when=move || is_open.get()>{rows(run)}</Show>
         </div>
@@ -74,7 +80,12 @@ fn rows(run: Run) -> AnyView {
             </li>
         }
     };
-    view! { <ol node_ref=element tabindex="0" aria-label="Steps"><For each=ids key=String::clone children=row /></ol> }.into_any()
+    view! {
+        <ol node_ref=element tabindex="0" aria-label="Steps">
+            <For each=ids key=String::clone children=row />
+        </ol>
+    }
+    .into_any()
 }
 
 fn content(node: NodeStatus) -> AnyView {
@@ -89,7 +100,10 @@ fn content(node: NodeStatus) -> AnyView {
             <span class="step-label">{node.label.clone()}</span>
             {node.counter().map(|counter| view! { <span class="muted">{counter}</span> })}
             <span class=state_class>{node.state.label()}</span>
-            {node.error.clone().map(|error| view! { <p class="step-error">{error}</p> })}
+            {node
+                .error
+                .clone()
+                .map(|error| view! { <p class="step-error">{with_code(&error)}</p> })}
         </div>
     }
     .into_any()

@@ -53,7 +53,11 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             <QuestionForms run=info.id questions=run.questions answered=run.answered />
             {failure}
             <Show when=move || is_thinking.get()>
-                <span class="thinking" role="img" aria-label="Working"><i></i><i></i><i></i></span>
+                <span class="thinking" role="img" aria-label="Working">
+                    <i></i>
+                    <i></i>
+                    <i></i>
+                </span>
             </Show>
             <Show when=move || run.status.get().is_finished()>{foot(run)}</Show>
         </article>
@@ -99,8 +103,17 @@ fn foot(run: Run) -> AnyView {
     let copy = move || copy_text(&reply::text(&run.view.read_untracked()));
     view! {
         <div class="turn-foot">
-            {(!view.parts.is_empty()).then(|| view! { <IconButton label="Copy reply" icon=icons::LuCopy look="small" on_press=copy /> })}
-            <span>{facts.join(" · ")}</span>
+            {(!view.parts.is_empty())
+                .then(|| {
+                    view! {
+                        <IconButton
+                            label="Copy reply"
+                            icon=icons::LuCopy
+                            look="small"
+                            on_press=copy
+                        />
+                    }
+                })} <span>{facts.join(" · ")}</span>
         </div>
     }
     .into_any()

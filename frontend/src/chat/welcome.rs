@@ -48,7 +48,11 @@ pub fn welcome(app: App) -> AnyView {
             {app.library.placeholder()}
             <div class="cards">{cards}</div>
             <Show when=move || { workflows.read().len() > MOST_CARDS }>
-                <Button label="See all workflows" look="quiet" on_press=move || app.is_library_open.set(true) />
+                <Button
+                    label="See all workflows"
+                    look="quiet"
+                    on_press=move || app.is_library_open.set(true)
+                />
             </Show>
             <Show when=has_no_model>{notice(Tone::Neutral, model_help.to_owned())}</Show>
         </div>

@@ -122,16 +122,18 @@ impl Loader {
 
     fn placeholder(self, is_missing: Signal<bool>) -> AnyView {
         let shown = Memo::new(move |_| is_missing.get().then(|| self.failure.get()));
-        let view = move |failure: Option<Failure>| {
-            match failure {
+        let view = move |failure: Option<Failure>| match failure {
             None => skeleton(),
             Some(failure) => view! {
-                <EmptyState icon=icons::LuTriangleAlert title="This did not load" text=failure.message>
+                <EmptyState
+                    icon=icons::LuTriangleAlert
+                    title="This did not load"
+                    text=failure.message
+                >
                     <Button label="Try again" on_press=move || self.reload.notify() />
                 </EmptyState>
             }
             .into_any(),
-        }
         };
         (move || shown.get().map(view)).into_any()
     }

@@ -7,7 +7,7 @@ use super::Stream;
 use super::http::{self, Method, run_address};
 use crate::model::states::RunStates;
 
-/// Derive from `cursor` and read `view` untracked, unless drafts matter: they change far more often.
+/// `view` changes with every streamed token. Where drafts do not matter, use [`Run::stored`].
 #[derive(Clone, Copy)]
 pub struct Run {
     pub info: StoredValue<RunInfo>,

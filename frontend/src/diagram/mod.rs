@@ -122,8 +122,16 @@ pub fn Diagram(
                 {children.map(|children| children())}
             </div>
             <div class="diagram-tools">
-                <IconButton label="Zoom in" icon=icons::LuPlus on_press=move || camera.zoom(ZOOM_STEP) />
-                <IconButton label="Zoom out" icon=icons::LuMinus on_press=move || camera.zoom(1.0 / ZOOM_STEP) />
+                <IconButton
+                    label="Zoom in"
+                    icon=icons::LuPlus
+                    on_press=move || camera.zoom(ZOOM_STEP)
+                />
+                <IconButton
+                    label="Zoom out"
+                    icon=icons::LuMinus
+                    on_press=move || camera.zoom(1.0 / ZOOM_STEP)
+                />
                 <IconButton label="Fit to view" icon=icons::LuScan on_press=move || camera.fit() />
                 {tools.run()}
             </div>

@@ -96,10 +96,14 @@ pub(super) fn card(scene: Scene, key: String) -> AnyView {
                 node_ref=button
                 type="button"
                 class="node-card"
-                title=move || read(|node| format!("{} ({})\n{}", node.label, node.kind, node.summary))
+                title=move || read(|node| {
+                    format!("{} ({})\n{}", node.label, node.kind, node.summary)
+                })
                 tabindex=move || if is_tab_stop.get() { "0" } else { "-1" }
                 aria-pressed=move || is_selected.get().to_string()
-                aria-expanded=move || is_collapsed.get().map(|is_collapsed| (!is_collapsed).to_string())
+                aria-expanded=move || {
+                    is_collapsed.get().map(|is_collapsed| (!is_collapsed).to_string())
+                }
                 on:click=move |_| _ = place.get_untracked().map(|place| select(scene, place))
                 on:keydown=on_key
                 on:focus=reveal_for_keyboard
@@ -154,7 +158,11 @@ fn marks(state: NodeState, counter: Option<String>) -> AnyView {
         {(state != NodeState::Pending).then(|| state_icon(state))}
         <span class="node-marks">
             {counter.map(|counter| view! { <span class="node-mark">{counter}</span> })}
-            <span class=if is_told { "node-mark state" } else { "visually-hidden" }>{state.label()}</span>
+            <span class=if is_told {
+                "node-mark state"
+            } else {
+                "visually-hidden"
+            }>{state.label()}</span>
         </span>
     }
     .into_any()

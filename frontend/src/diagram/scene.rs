@@ -22,11 +22,21 @@ impl Scene {
         let layout = self.camera.layout;
         view! {
             {move || self.frames()}
-            <svg class="diagram-edges" aria-hidden="true">{move || self.edges()}</svg>
-            <span class="terminal" style=move || layout.read().start.css()>"Start"</span>
-            <span class="terminal" style=move || layout.read().end.css()>"End"</span>
+            <svg class="diagram-edges" aria-hidden="true">
+                {move || self.edges()}
+            </svg>
+            <span class="terminal" style=move || layout.read().start.css()>
+                "Start"
+            </span>
+            <span class="terminal" style=move || layout.read().end.css()>
+                "End"
+            </span>
             {move || self.tags()}
-            <For each=move || self.drawn_keys() key=String::clone children=move |key| node::card(self, key) />
+            <For
+                each=move || self.drawn_keys()
+                key=String::clone
+                children=move |key| node::card(self, key)
+            />
         }
         .into_any()
     }
@@ -122,7 +132,11 @@ impl Scene {
             ""
         };
         view! {
-            <div class=format!("tag lane-tag {role} {}", state.as_str()) style=lane.tag.css() title=lane.label.clone()>
+            <div
+                class=format!("tag lane-tag {role} {}", state.as_str())
+                style=lane.tag.css()
+                title=lane.label.clone()
+            >
                 <span>{lane.label.clone()}</span>
             </div>
         }

@@ -38,28 +38,38 @@ pub fn history_page() -> AnyView {
     let next = Memo::new(move |_| page.value.read().as_ref()?.next.clone());
     let is_first = Memo::new(move |_| trail.read().is_empty());
     let new_job = move || app.is_library_open.set(true);
-    let nothing = move || {
-        match filter.get() == RunFilter::default() && is_first.get() {
+    let nothing = move || match filter.get() == RunFilter::default() && is_first.get() {
         true => view! {
-            <EmptyState icon=icons::LuListChecks title="No runs yet" text="Every workflow that you run, in a chat or as a job, is kept here.">
+            <EmptyState
+                icon=icons::LuListChecks
+                title="No runs yet"
+                text="Every workflow that you run, in a chat or as a job, is kept here."
+            >
                 <Button label="Choose a workflow" on_press=new_job />
             </EmptyState>
         }
         .into_any(),
         false => view! {
-            <EmptyState icon=icons::LuSearch title="No runs match" text="Try another workflow or status.">
-                <a class="button" href="/runs" on:click=move |_| trail.set(Vec::new())>"Show all runs"</a>
+            <EmptyState
+                icon=icons::LuSearch
+                title="No runs match"
+                text="Try another workflow or status."
+            >
+                <a class="button" href="/runs" on:click=move |_| trail.set(Vec::new())>
+                    "Show all runs"
+                </a>
             </EmptyState>
         }
         .into_any(),
-    }
     };
     view! {
         <div class="page">
             <PageHead title="Runs">
-                <div class="page-actions"><Button label="New job" icon=icons::LuPlay look="primary" on_press=new_job /></div>
+                <div class="page-actions">
+                    <Button label="New job" icon=icons::LuPlay look="primary" on_press=new_job />
+                </div>
             </PageHead>
-            <div class="history">
+            <div class="history" tabindex="-1">
                 {filters(app, filter)}
                 {page.placeholder()}
                 <Show when=move || is_empty.get() == Some(true)>{nothing}</Show>
@@ -71,17 +81,29 @@ pub fn history_page() -> AnyView {
                             <th class="runs-detail">"Started"</th>
                             <th class="runs-detail number">"Duration"</th>
                             <th class="runs-detail number">"Tokens"</th>
-                            <th class="runs-actions"><span class="visually-hidden">"Actions"</span></th>
+                            <th class="runs-actions">
+                                <span class="visually-hidden">"Actions"</span>
+                            </th>
                         </tr>
                     </thead>
-                    <For each=runs key=|run| run.info.id.clone() children=move |run| row::rows(app, page, run) />
+                    <For
+                        each=runs
+                        key=|run| run.info.id.clone()
+                        children=move |run| row::rows(app, page, run)
+                    />
                 </table>
                 <div class="history-pages" hidden=move || is_first.get() && next.read().is_none()>
-                    <Button label="Newer" disabled=is_first on_press=move || _ = trail.write().pop() />
+                    <Button
+                        label="Newer"
+                        disabled=is_first
+                        on_press=move || _ = trail.write().pop()
+                    />
                     <span class="muted">"Page " {move || trail.read().len() + 1}</span>
                     <Button
                         label="Older"
-                        disabled=Signal::derive(move || next.read().is_none() || next.read().as_ref() == trail.read().last())
+                        disabled=Signal::derive(move || {
+                            next.read().is_none() || next.read().as_ref() == trail.read().last()
+                        })
                         on_press=move || trail.write().extend(next.get_untracked())
                     />
                 </div>
@@ -132,11 +154,18 @@ fn filters(app: App, filter: Memo<RunFilter>) -> AnyView {
     };
     view! {
         <div class="filters">
-            <Filter label="Workflow" options=workflows chosen=Signal::derive(move || filter.get().workflow) on_choose=choose_workflow />
+            <Filter
+                label="Workflow"
+                options=workflows
+                chosen=Signal::derive(move || filter.get().workflow)
+                on_choose=choose_workflow
+            />
             <Filter
                 label="Status"
                 options=Signal::stored(statuses.collect())
-                chosen=Signal::derive(move || filter.get().status.map(|status| status.as_str().to_owned()))
+                chosen=Signal::derive(move || {
+                    filter.get().status.map(|status| status.as_str().to_owned())
+                })
                 on_choose=choose_status
             />
         </div>
@@ -156,9 +185,18 @@ fn Filter(
     let id = crate::ui::browser::unique_id();
     view! {
         <label for=id.clone()>{label}</label>
-        <select id=id class="field" on:change=move |event| on_choose.run((event_target_value(&event),))>
+        <select
+            id=id
+            class="field"
+            on:change=move |event| on_choose.run((event_target_value(&event),))
+        >
             <For each=all key=Clone::clone let((value, name))>
-                <option value=value.clone() prop:selected=move || chosen.get().unwrap_or_default() == value>{name}</option>
+                <option
+                    value=value.clone()
+                    prop:selected=move || chosen.get().unwrap_or_default() == value
+                >
+                    {name}
+                </option>
             </For>
         </select>
     }

@@ -55,7 +55,9 @@ pub fn rows(app: App, page: Remote<RunPage>, first_seen: RunSummary) -> AnyView 
                     <p class="muted">{subtitle}</p>
                 </td>
                 <td>{move || status_badge(status.get())}</td>
-                <td class="runs-detail" title=local_time(info.created_at)>{move || ago(info.created_at, app.now.get())}</td>
+                <td class="runs-detail" title=local_time(info.created_at)>
+                    {move || ago(info.created_at, app.now.get())}
+                </td>
                 <td class="runs-detail number">{elapsed}</td>
                 <td class="runs-detail number">{tokens}</td>
                 <td class="runs-actions">
@@ -68,13 +70,19 @@ pub fn rows(app: App, page: Remote<RunPage>, first_seen: RunSummary) -> AnyView 
                         />
                     </Show>
                     <Show when=move || status.get().is_finished()>
-                        <IconButton label="Delete run" icon=icons::LuTrash2 on_press=move || ask_to_delete(id.get_value(), move || page.reload()) />
+                        <IconButton
+                            label="Delete run"
+                            icon=icons::LuTrash2
+                            on_press=move || ask_to_delete(id.get_value(), move || page.reload())
+                        />
                     </Show>
                 </td>
             </tr>
             <Show when=move || is_answering.get() && has_questions()>
                 <tr>
-                    <td colspan="6" class="runs-question"><QuestionForms run=id.get_value() questions answered /></td>
+                    <td colspan="6" class="runs-question">
+                        <QuestionForms run=id.get_value() questions answered />
+                    </td>
                 </tr>
             </Show>
         </tbody>

@@ -27,18 +27,26 @@ pub fn run_page(id: String) -> AnyView {
                 .is_some_and(http::Failure::is_not_found)
     };
     let is_gone = Memo::new(move |_| is_gone());
-    let content = move || {
-        match loaded.value.get() {
+    let content = move || match loaded.value.get() {
         _ if is_gone.get() => view! {
             <PageHead title="Run" />
-            <EmptyState icon=icons::LuInbox title="This run is gone" text="It was deleted, or the link is wrong.">
-                <a class="button" href="/runs">"See all runs"</a>
+            <EmptyState
+                icon=icons::LuInbox
+                title="This run is gone"
+                text="It was deleted, or the link is wrong."
+            >
+                <a class="button" href="/runs">
+                    "See all runs"
+                </a>
             </EmptyState>
         }
         .into_any(),
         Some(view) => untrack(|| page(app, Run::follow(view, app.stream))),
-        None => view! { <PageHead title="Run" /> {loaded.placeholder()} }.into_any(),
-    }
+        None => view! {
+            <PageHead title="Run" />
+            {loaded.placeholder()}
+        }
+        .into_any(),
     };
     view! { <div class="page">{content}</div> }.into_any()
 }
@@ -70,22 +78,31 @@ fn page(app: App, run: Run) -> AnyView {
     };
     let delete =
         move || ask_to_delete(run.id(), move || app.go_to(Route::Runs(Default::default())));
-    let link =
-        |route: Route, text| view! { <a class="button quiet" href=route.address()>{text}</a> };
+    let link = |route: Route, text| {
+        view! {
+            <a class="button quiet" href=route.address()>
+                {text}
+            </a>
+        }
+    };
     let cancel =
         move || view! { <Button label="Cancel" icon=icons::LuBan on_press=move || run.cancel() /> };
     view! {
-        <PageHead title=info.name>
-            {move || status_badge(run.status.get())}
-            {info.offline.then(offline_badge)}
+        <PageHead title=info
+            .name>
+            {move || status_badge(run.status.get())} {info.offline.then(offline_badge)}
             <span class="muted">{facts}</span>
             <div class="page-actions">
                 {info.chat.map(|chat| link(Route::Chat(chat), "Open chat"))}
                 {info.origin.map(|origin| link(Route::Run(origin), "Original run"))}
-                <a class="button quiet" href=run_address(&info.id, "/log") download=format!("run-{}.log", info.id)>
-                    {icon(icons::LuDownload)} "Download log"
-                </a>
-                <Show when=move || run.status.get().is_finished() fallback=cancel>
+                <a
+                    class="button quiet"
+                    href=run_address(&info.id, "/log")
+                    download=format!("run-{}.log", info.id)
+                >
+                    {icon(icons::LuDownload)}
+                    "Download log"
+                </a> <Show when=move || run.status.get().is_finished() fallback=cancel>
                     <Button label="Run again" icon=icons::LuRotateCw on_press=run_again />
                     <IconButton label="Delete run" icon=icons::LuTrash2 on_press=delete />
                 </Show>

@@ -64,7 +64,13 @@ fn agent_actions(Shelf { app, refusal, .. }: Shelf, entry: &LibraryEntry) -> Any
     };
     // One button for both states, so that pressing it does not lose the focus.
     view! {
-        <button type="button" class="button small" class:active=is_active disabled=!entry.is_runnable() on:click=activate>
+        <button
+            type="button"
+            class="button small"
+            class:active=is_active
+            disabled=!entry.is_runnable()
+            on:click=activate
+        >
             {move || is_active().then(|| icon(icons::LuCheck))}
             {move || if is_active() { "Active" } else { "Activate" }}
         </button>
@@ -84,7 +90,12 @@ fn workflow_actions(Shelf { app, refusal, job }: Shelf, entry: &LibraryEntry) ->
         });
     };
     view! {
-        <Button label="Run as job" look="quiet small" disabled on_press=move || job.set(Some(entry.get_value())) />
+        <Button
+            label="Run as job"
+            look="quiet small"
+            disabled
+            on_press=move || job.set(Some(entry.get_value()))
+        />
         <Button label="Run in chat" icon=icons::LuPlay look="small" disabled on_press=run_in_chat />
     }
     .into_any()
@@ -110,7 +121,11 @@ fn problems(mut problems: Vec<Diagnostic>) -> AnyView {
             </details>
         }
     });
-    view! { {first.map(problem)} {rest} }.into_any()
+    view! {
+        {first.map(problem)}
+        {rest}
+    }
+    .into_any()
 }
 
 fn problem(problem: Diagnostic) -> AnyView {

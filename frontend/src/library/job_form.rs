@@ -80,13 +80,17 @@ pub(super) fn dialog(Shelf { app, job, .. }: Shelf, entry: LibraryEntry) -> AnyV
         <Dialog title=format!("Run {} as a job", entry.name) on_close=close>
             <form class="job-form" on:submit=submit>
                 <div class="dialog-body">
-                    <p class="muted">"A job runs in the background. You can close this tab and find it later under Runs."</p>
+                    <p class="muted">
+                        "A job runs in the background. You can close this tab and find it later under Runs."
+                    </p>
                     {controls}
                     {move || refusal.get().map(|message| notice(Tone::Danger, message))}
                 </div>
                 <div class="dialog-foot">
                     <Button label="Cancel" on_press=close />
-                    <button type="submit" class="button primary" disabled=is_starting>"Start job"</button>
+                    <button type="submit" class="button primary" disabled=is_starting>
+                        "Start job"
+                    </button>
                 </div>
             </form>
         </Dialog>
@@ -119,11 +123,16 @@ fn control(
     }: Field,
 ) -> AnyView {
     let (id, help) = (unique_id(), unique_id());
+    Effect::new(move || text.with(|_| problem.set(None)));
     let options = inputs::options(&declared);
     let control = if !options.is_empty() {
         let option = |value: String| {
             let selected = value == text.get_untracked();
-            view! { <option value=value.clone() selected=selected>{value.clone()}</option> }
+            view! {
+                <option value=value.clone() selected=selected>
+                    {value.clone()}
+                </option>
+            }
         };
         view! {
             <select class="field" on:change=move |event| text.set(event_target_value(&event))>

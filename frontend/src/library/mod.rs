@@ -63,19 +63,35 @@ fn list(app: App) -> AnyView {
         )
     };
     view! {
-        <Dialog title="Agents & Workflows" class="library" on_close=move || app.is_library_open.set(false)>
+        <Dialog
+            title="Agents & Workflows"
+            class="library"
+            on_close=move || app.is_library_open.set(false)
+        >
             <div class="library-search">
                 {icon(icons::LuSearch)}
-                <input class="field" placeholder="Search" aria-label="Search agents and workflows" autofocus bind:value=search />
+                <input
+                    class="field"
+                    placeholder="Search"
+                    aria-label="Search agents and workflows"
+                    autofocus
+                    bind:value=search
+                />
             </div>
             {move || shelf.refusal.get().map(|message| notice(Tone::Danger, message))}
             <div class="library-list">
-                {app.library.placeholder()}
-                <ul>
-                    <For each=move || found.get().unwrap_or_default() key=String::clone children=move |id| entry::row(shelf, id) />
-                </ul>
-                <Show when=move || found.read().as_ref().is_some_and(Vec::is_empty)>
-                    <EmptyState icon=icons::LuSearch title="Nothing matches" text="Try another name, or part of a description." />
+                {app.library.placeholder()} <ul>
+                    <For
+                        each=move || found.get().unwrap_or_default()
+                        key=String::clone
+                        children=move |id| entry::row(shelf, id)
+                    />
+                </ul> <Show when=move || found.read().as_ref().is_some_and(Vec::is_empty)>
+                    <EmptyState
+                        icon=icons::LuSearch
+                        title="Nothing matches"
+                        text="Try another name, or part of a description."
+                    />
                 </Show>
             </div>
             <div class="dialog-foot library-foot">

@@ -59,6 +59,19 @@ pub fn plain(value: &Value) -> String {
     }
 }
 
+/// The text in pieces, each with whether it stood between backticks. An odd one stays as it is.
+pub fn code_spans(mut text: &str) -> Vec<(bool, &str)> {
+    let mut pieces = Vec::new();
+    while let Some((before, rest)) = text.split_once('`')
+        && let Some((code, after)) = rest.split_once('`')
+    {
+        pieces.extend([(false, before), (true, code)]);
+        text = after;
+    }
+    pieces.push((false, text));
+    pieces
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,6 +96,14 @@ mod tests {
     fn ages_tolerate_a_clock_that_is_behind() {
         let shown = [-HOUR, 5 * MINUTE, 3 * HOUR, DAY].map(|now| ago(0, now));
         assert_eq!(shown, ["just now", "5 min ago", "3 h ago", "1 day ago"]);
+    }
+
+    #[test]
+    fn only_paired_backticks_mark_code() {
+        assert_eq!(
+            code_spans("a `b` c ` d"),
+            [(false, "a "), (true, "b"), (false, " c ` d")]
+        );
     }
 
     #[test]

@@ -25,6 +25,14 @@ pub fn options(field: &InputField) -> Vec<String> {
     }
 }
 
+/// The input that a plain message fills: the only one, or else the first without a default.
+pub fn filled_by_message(fields: &[InputField]) -> Option<&InputField> {
+    match fields {
+        [only] => Some(only),
+        _ => fields.iter().find(|field| field.default.is_none()),
+    }
+}
+
 /// An empty control gives no value, so that the workflow's default applies.
 pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, &'static str> {
     if text.trim().is_empty() {
@@ -85,6 +93,17 @@ mod tests {
                 "{text}"
             );
         }
+    }
+
+    #[test]
+    fn a_message_passes_over_inputs_that_have_a_default() {
+        let optional = InputField {
+            default: Some(json!(1)),
+            ..field(InputType::Integer)
+        };
+        let fields = [optional, field(InputType::String)];
+        assert_eq!(filled_by_message(&fields), Some(&fields[1]));
+        assert_eq!(filled_by_message(&fields[..1]), Some(&fields[0]));
     }
 
     #[test]

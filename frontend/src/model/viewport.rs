@@ -4,8 +4,9 @@ use super::geometry::{Point, Rect, Size, point};
 
 const MIN_SCALE: f64 = 0.1;
 const MAX_SCALE: f64 = 2.0;
-/// Below this, labels are too small to read.
-const READABLE_SCALE: f64 = 0.75;
+/// Below this, labels are a strain to read. Only a diagram too wide for its pane opens smaller.
+const READABLE_SCALE: f64 = 0.875;
+const LEGIBLE_SCALE: f64 = 0.7;
 /// How much of the content has to stay in sight.
 const KEPT_IN_SIGHT: f64 = 60.0;
 
@@ -33,7 +34,8 @@ impl Viewport {
 
     /// All of the content if it stays readable, and otherwise its beginning.
     pub fn opening(content: Size, pane: Size) -> Self {
-        Self::fit_down_to(READABLE_SCALE, content, pane)
+        let smallest = (pane.width / content.width).clamp(LEGIBLE_SCALE, READABLE_SCALE);
+        Self::fit_down_to(smallest, content, pane)
     }
 
     fn fit_down_to(smallest: f64, content: Size, pane: Size) -> Self {

@@ -20,7 +20,12 @@ pub fn status_badge(status: RunStatus) -> AnyView {
         RunStatus::Completed => Tone::Success,
         RunStatus::Failed | RunStatus::Rejected => Tone::Danger,
     };
-    view! { <span class="status" data-status=status.as_str()>{badge(tone, format::status(status))}</span> }.into_any()
+    view! {
+        <span class="status" data-status=status.as_str()>
+            {badge(tone, format::status(status))}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn offline_badge() -> AnyView {

@@ -3,10 +3,12 @@
 use baton_api::{Answer, Choice, Question};
 use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 use crate::client::Run;
 use crate::model::reply;
-use crate::ui::browser::{is_submit_key, unique_id};
+use crate::ui::browser::{focus_soon, focused, is_submit_key, unique_id};
 use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
 
 #[component]
@@ -40,6 +42,7 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
             },
         );
         refusal.set(None);
+        keep_focus_nearby();
         leptos::task::spawn_local(async move {
             let Err(failure) = Run::answer(&run, answer, answered).await else {
                 return;
@@ -79,8 +82,17 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
     let text_box = reply::takes_text(&question).then(|| {
         view! {
             <div class="question-text">
-                <textarea class="field" rows="1" aria-label="Your answer" placeholder=placeholder bind:value=text on:keydown=on_key></textarea>
-                <button type="submit" class="button primary">"Answer"</button>
+                <textarea
+                    class="field"
+                    rows="1"
+                    aria-label="Your answer"
+                    placeholder=placeholder
+                    bind:value=text
+                    on:keydown=on_key
+                ></textarea>
+                <button type="submit" class="button primary">
+                    "Answer"
+                </button>
             </div>
         }
         .into_any()
@@ -89,11 +101,20 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
 
     // Hidden rather than removed, so that a refused answer is still there to mend.
     view! {
-        <form class="question" hidden=move || answered.read().contains(&key.read_value()) on:submit=submit>
+        <form
+            class="question"
+            hidden=move || answered.read().contains(&key.read_value())
+            on:submit=submit
+        >
             <fieldset aria-labelledby=prompt.clone()>
-                <p class="question-head">{icon(icons::LuMessageCircleQuestion)} "Waiting for your answer"</p>
+                <p class="question-head">
+                    {icon(icons::LuMessageCircleQuestion)} "Waiting for your answer"
+                </p>
                 <div id=prompt.clone()>{markdown(&question.text)}</div>
-                {question.details.clone().map(|value| view! { <ValueTree name="Details" value is_open=true /> })}
+                {question
+                    .details
+                    .clone()
+                    .map(|value| view! { <ValueTree name="Details" value is_open=true /> })}
                 <div class="question-choices">{choices}</div>
                 {text_box}
                 {move || refusal.get().map(|message| notice(Tone::Danger, message))}
@@ -101,4 +122,13 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
         </form>
     }
     .into_any()
+}
+
+/// The form is about to close. In a transcript the focus goes on to the composer.
+fn keep_focus_nearby() {
+    let pane = focused().and_then(|element| element.closest(".inspector, .history").ok()?);
+    match pane.and_then(|pane| pane.dyn_into::<HtmlElement>().ok()) {
+        Some(pane) => _ = pane.focus(),
+        None => focus_soon(".composer textarea"),
+    }
 }

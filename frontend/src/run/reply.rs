@@ -46,8 +46,7 @@ pub fn Reply(run: Run) -> impl IntoView {
                 each=move || run.stored(|view| keyed_parts(view, earlier.get()))
                 key=|(key, _)| *key
                 children=|(_, content)| part(content)
-            />
-            <For each=move || drafts.get() key=|step| *step children=draft />
+            /> <For each=move || drafts.get() key=|step| *step children=draft />
         </div>
     }
 }
@@ -70,8 +69,7 @@ fn part(content: PartContent) -> AnyView {
             <div class="answered">
                 {markdown(&question)}
                 <p class="answered-text">
-                    {icon(icons::LuCornerDownRight)}
-                    <span class="visually-hidden">"Answer: "</span>
+                    {icon(icons::LuCornerDownRight)} <span class="visually-hidden">"Answer: "</span>
                     {answer}
                 </p>
             </div>
@@ -79,7 +77,8 @@ fn part(content: PartContent) -> AnyView {
         .into_any(),
         PartContent::ToolCall { name, failed } => view! {
             <p class="tool-call">
-                {icon(icons::LuWrench)} "Used " <code>{name}</code> {failed.then(|| badge(Tone::Danger, "failed"))}
+                {icon(icons::LuWrench)} "Used " <code>{name}</code>
+                {failed.then(|| badge(Tone::Danger, "failed"))}
             </p>
         }
         .into_any(),

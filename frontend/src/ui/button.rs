@@ -13,7 +13,12 @@ pub fn Button(
     #[prop(into)] on_press: Callback<()>,
 ) -> impl IntoView {
     view! {
-        <button type="button" class=format!("button {look}") disabled=disabled on:click=move |_| on_press.run(())>
+        <button
+            type="button"
+            class=format!("button {look}")
+            disabled=disabled
+            on:click=move |_| on_press.run(())
+        >
             {icon.map(super::icon)}
             {label}
         </button>

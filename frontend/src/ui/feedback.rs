@@ -26,7 +26,12 @@ impl Tone {
 }
 
 pub fn badge(tone: Tone, text: &str) -> AnyView {
-    view! { <span class="badge" data-tone=tone.as_str()>{text.to_owned()}</span> }.into_any()
+    view! {
+        <span class="badge" data-tone=tone.as_str()>
+            {text.to_owned()}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn notice(tone: Tone, text: String) -> AnyView {
@@ -38,10 +43,22 @@ pub fn notice(tone: Tone, text: String) -> AnyView {
     view! {
         <div class="notice" data-tone=tone.as_str() role=(tone == Tone::Danger).then_some("alert")>
             {icon(glyph)}
-            <p>{text}</p>
+            <p>{with_code(&text)}</p>
         </div>
     }
     .into_any()
+}
+
+/// Problems and errors put names between backticks.
+pub fn with_code(text: &str) -> Vec<AnyView> {
+    let piece = |(is_code, piece): (bool, &str)| match is_code {
+        true => view! { <code>{piece.to_owned()}</code> }.into_any(),
+        false => piece.to_owned().into_any(),
+    };
+    crate::model::format::code_spans(text)
+        .into_iter()
+        .map(piece)
+        .collect()
 }
 
 pub fn skeleton() -> AnyView {

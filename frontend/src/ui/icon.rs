@@ -34,7 +34,12 @@ pub fn action_icon(category: Category, kind: &str) -> AnyView {
         _ if kind.starts_with("End") || kind.starts_with("Cancel") => icons::LuFlag,
         _ => general,
     };
-    view! { <span class="tile" data-category=name>{icon(glyph)}</span> }.into_any()
+    view! {
+        <span class="tile" data-category=name>
+            {icon(glyph)}
+        </span>
+    }
+    .into_any()
 }
 
 pub fn state_icon(state: NodeState) -> AnyView {

@@ -15,7 +15,7 @@ use leptos::prelude::*;
 pub use button::{Button, IconButton};
 pub use dialog::{Confirmation, Dialog, confirm};
 pub use drag::{DragHandle, PointerDrag};
-pub use feedback::{EmptyState, Tone, badge, notice, skeleton};
+pub use feedback::{EmptyState, Tone, badge, notice, skeleton, with_code};
 pub use icon::{Icon, action_icon, icon, icons, state_icon};
 pub use theme::ThemeSwitch;
 pub use toast::toast;
@@ -27,7 +27,13 @@ pub fn mount(page: fn() -> AnyView) {
     if let Some(splash) = document().get_element_by_id("splash") {
         splash.remove();
     }
-    mount_to_body(move || view! { {page()} {dialog::confirmations()} {toast::toasts()} });
+    mount_to_body(move || {
+        view! {
+            {page()}
+            {dialog::confirmations()}
+            {toast::toasts()}
+        }
+    });
 }
 
 /// Untrusted Markdown.

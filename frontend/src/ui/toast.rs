@@ -32,7 +32,12 @@ pub(super) fn toasts() -> AnyView {
             <For each=|| TOASTS.get() key=|(id, _)| id.clone() let((id, message))>
                 <div class="toast">
                     <p>{message}</p>
-                    <IconButton label="Dismiss" icon=icons::LuX look="small" on_press=move || dismiss(&id) />
+                    <IconButton
+                        label="Dismiss"
+                        icon=icons::LuX
+                        look="small"
+                        on_press=move || dismiss(&id)
+                    />
                 </div>
             </For>
         </div>

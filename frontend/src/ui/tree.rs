@@ -110,7 +110,12 @@ fn branch(tree: Tree, path: StoredValue<Vec<String>>, name: String) -> AnyView {
     let has_more = move || is_open.get() && tree.with(&path.read_value(), length) > limit.get();
     let child = move |key: String| row(tree, [path.get_value(), vec![key.clone()]].concat(), key);
     view! {
-        <button type="button" class="tree-row" aria-expanded=move || is_open.get().to_string() on:click=toggle>
+        <button
+            type="button"
+            class="tree-row"
+            aria-expanded=move || is_open.get().to_string()
+            on:click=toggle
+        >
             {icon(icons::LuChevronRight)}
             <span class="tree-name">{name}</span>
             <span class="tree-value blank">{summary}</span>
@@ -118,7 +123,11 @@ fn branch(tree: Tree, path: StoredValue<Vec<String>>, name: String) -> AnyView {
         <div class="tree-children">
             <For each=shown key=String::clone children=child />
             <Show when=has_more>
-                <Button label="Show more" look="quiet small" on_press=move || *limit.write() += PAGE />
+                <Button
+                    label="Show more"
+                    look="quiet small"
+                    on_press=move || *limit.write() += PAGE
+                />
             </Show>
         </div>
     }

@@ -19,7 +19,7 @@ use super::geometry::{Point, Rect, Size, size};
 
 pub use edge::{Anchor, Edge, EdgeKind};
 
-pub const CARD: Size = size(224.0, 52.0);
+pub const CARD: Size = size(240.0, 52.0);
 const TERMINAL: Size = size(64.0, 24.0);
 const TAG_HEIGHT: f64 = 22.0;
 /// Between two steps.
