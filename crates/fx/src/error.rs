@@ -218,6 +218,15 @@ pub(crate) enum Stop {
     Abort(EvalError),
 }
 
+impl Stop {
+    pub fn message(&self) -> String {
+        match self {
+            Self::Error(faults) => EvalError::from(faults).to_string(),
+            Self::Abort(error) => error.to_string(),
+        }
+    }
+}
+
 pub(crate) type Outcome<T = Value> = Result<T, Stop>;
 
 impl From<EvalError> for Stop {

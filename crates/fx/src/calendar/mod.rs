@@ -30,7 +30,7 @@ pub(crate) fn millis_of_timestamp(timestamp: jiff::Timestamp) -> i64 {
 pub(crate) fn millis(value: &Value) -> Option<i64> {
     match value {
         Value::Date(date) => Some(millis_of((*date).into())),
-        Value::DateTime(instant) => Some(millis_of(*instant)),
+        Value::DateTime(instant) | Value::TimedDate(instant) => Some(millis_of(*instant)),
         Value::Time(time) => Some(time.duration_since(Time::midnight()).as_millis() as i64),
         Value::Duration(length) => Some(*length),
         _ => None,
@@ -47,6 +47,14 @@ pub(crate) fn instant(millis: i64) -> Option<DateTime> {
 
 pub(crate) fn date(millis: i64) -> Option<Value> {
     instant(millis).map(|instant| Value::Date(instant.date()))
+}
+
+/// A date that keeps its time of day for later arithmetic, as Power Fx's do.
+pub(crate) fn timed_date(millis: i64) -> Option<Value> {
+    match millis % DAY {
+        0 => date(millis),
+        _ => instant(millis).map(Value::TimedDate),
+    }
 }
 
 pub(crate) fn date_time(millis: i64) -> Option<Value> {

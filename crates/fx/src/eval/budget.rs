@@ -12,6 +12,7 @@ const STEP: usize = 2;
 const ROW: usize = 16;
 const FIELD: usize = 4;
 const BYTES_COPIED_PER_UNIT: usize = 16;
+const BYTES_READ_PER_UNIT: usize = 32;
 const BYTES_SCANNED_PER_UNIT: usize = 4;
 
 pub(crate) struct Budget(usize);
@@ -51,6 +52,19 @@ impl Budget {
             return Err(EvalError::too_large().into());
         }
         self.spend(bytes / BYTES_COPIED_PER_UNIT)
+    }
+
+    /// As [`Self::spend_on_text`], for text that is already `length` bytes long.
+    pub fn spend_on_growth(&mut self, length: usize, added: usize) -> Outcome<()> {
+        if length.saturating_add(added) > MAX_VALUE_SIZE {
+            return Err(EvalError::too_large().into());
+        }
+        self.spend(1 + added / BYTES_COPIED_PER_UNIT)
+    }
+
+    /// For text that is searched, compared or measured in bulk.
+    pub fn spend_on_reading(&mut self, bytes: usize) -> Outcome<()> {
+        self.spend(bytes / BYTES_READ_PER_UNIT)
     }
 
     /// For text that is examined one character at a time.

@@ -27,6 +27,7 @@ impl Value {
             Self::Float(float) => number::float_text(*float),
             Self::Text(text) => text.to_string(),
             Self::Date(date) => date.to_string(),
+            Self::TimedDate(instant) => instant.date().to_string(),
             Self::Time(time) => format!("{time:.0}"),
             Self::DateTime(instant) => format!("{} {:.0}", instant.date(), instant.time()),
             Self::Duration(length) => calendar::time(length.rem_euclid(calendar::DAY)).render(),
@@ -89,6 +90,7 @@ fn write(value: &Value, notation: Notation, out: &mut String) {
         Value::Float(float) => number::float_text(*float),
         Value::Text(text) => quote(text),
         Value::Date(date) => call("Date", &day(*date)),
+        Value::TimedDate(at) => call("Date", &day(at.date())),
         Value::Time(time) => call("Time", &clock(*time)),
         Value::DateTime(at) => call(
             "DateTime",

@@ -16,7 +16,7 @@ use rust_decimal::Decimal;
 
 pub use choice::{Choice, ChoiceSet};
 pub(crate) use colors::named_color;
-pub(crate) use display::{Notation, guid_text, hex_color, quote_name};
+pub(crate) use display::{Notation, hex_color, quote_name};
 pub use dynamic::Dynamic;
 pub(crate) use dynamic::Json;
 pub use record::Record;
@@ -57,6 +57,8 @@ pub enum Value {
     Table(Table),
     /// A time below zero or past midnight, in milliseconds, such as `Time(30,0,0)`.
     Duration(i64),
+    /// A date that remembers a time of day, such as `Date(2024,1,2) + 0.5`.
+    TimedDate(DateTime),
     Guid([u8; 16]),
     /// Red, green, blue and alpha.
     Color([u8; 4]),
@@ -117,7 +119,7 @@ impl Value {
             Self::Boolean(_) => "a Boolean",
             Self::Decimal(_) | Self::Float(_) => "a number",
             Self::Text(_) => "text",
-            Self::Date(_) => "a date",
+            Self::Date(_) | Self::TimedDate(_) => "a date",
             Self::Time(_) | Self::Duration(_) => "a time",
             Self::DateTime(_) => "a date and time",
             Self::Record(_) => "a record",
@@ -229,6 +231,7 @@ impl Value {
             Self::Record(record) => record.measure().transient > 0,
             Self::Table(table) => table.measure().transient > 0,
             Self::Duration(_)
+            | Self::TimedDate(_)
             | Self::Guid(_)
             | Self::Color(_)
             | Self::Choice(_)
@@ -253,6 +256,7 @@ impl Value {
                 Self::Table(rows.collect::<Result<_, _>>()?)
             }
             Self::Duration(length) => calendar::time(length.rem_euclid(calendar::DAY)),
+            Self::TimedDate(instant) => Self::DateTime(*instant),
             Self::Dynamic(dynamic) => dynamic.to_plain(),
             Self::Error(faults) => return Err(faults.clone()),
             other => other.render().into(),
