@@ -29,6 +29,7 @@ mod bind;
 mod calendar;
 mod error;
 mod eval;
+mod format;
 mod formula;
 mod library;
 mod locale;

@@ -45,8 +45,7 @@ impl Digits {
     /// percent sign.
     pub fn parse(text: &str, locale: &Locale) -> Option<Self> {
         let mut rest = text.trim();
-        let percent = strip_either_end(&mut rest, "%");
-        let (mut sign, mut currency) = (None, false);
+        let (mut sign, mut currency, mut percent) = (None, false, false);
         loop {
             let inner = rest
                 .strip_prefix('(')
@@ -55,7 +54,9 @@ impl Digits {
                 (rest, sign) = (inner.trim(), Some(true));
             } else if !currency && !percent && strip_either_end(&mut rest, locale.currency) {
                 currency = true;
-            } else if sign.is_none() && strip_either_end(&mut rest, "-") {
+            } else if !currency && !percent && strip_either_end(&mut rest, "%") {
+ percent = true;
+} else if sign.is_none() && strip_either_end(&mut rest, "-") {
                 sign = Some(true);
             } else if sign.is_none() && strip_either_end(&mut rest, "+") {
                 sign = Some(false);

@@ -5,15 +5,15 @@ use crate::syntax::Binary;
 use crate::types::Type;
 use crate::value::ChoiceSet;
 
-pub(crate) const TWO_DATES: &str = "two dates cannot be added";
+pub(crate) const MISPLACED_DATE: &str = "a date cannot be added to a date, or subtracted from a time";
 
-/// The type of `+`, `-`, `*` or `/`. `None` for a sum of two dates.
+/// The type of `+`, `-`, `*` or `/`. `None` where [`MISPLACED_DATE`] applies.
 pub(crate) fn arithmetic(left: &Type, operator: Binary, right: &Type) -> Option<Type> {
     use Binary::{Add, Subtract};
     use Type::{Any, Date, DateTime, Decimal, Float, Time};
     Some(match (left, operator, right) {
         (Any, ..) | (.., Any) => Any,
-        (Date | DateTime, Add, Date | DateTime) => return None,
+        (Date | DateTime, Add, Date | DateTime) | (Time, Subtract, Date | DateTime) => return None,
         (Date | DateTime, Add | Subtract, Time) | (Time, Add, Date | DateTime) => DateTime,
         (Date | DateTime, Subtract, Date | DateTime) | (Time, Subtract, Time) => Decimal,
         (Date | DateTime | Time, Add | Subtract, _) => left.clone(),

@@ -4,7 +4,7 @@ use crate::library::FunctionId;
 use crate::pattern::Pattern;
 use crate::syntax::{Binary, Unary};
 use crate::types::Type;
-use crate::value::{Name, Value};
+use crate::value::{Choice, Name, Value};
 
 #[derive(Debug)]
 pub(crate) enum Node {
@@ -78,5 +78,41 @@ pub(crate) enum Detail {
     MaybeOverRows,
     Items(Items),
     Type(Type),
-    Pattern(Pattern),
+    Pattern(Box<Pattern>),
+}
+
+impl Node {
+    /// The value of a literal, or of constant text or options joined together. Patterns need it
+    /// while compiling, where no function runs.
+    pub fn constant(&self) -> Option<Value> {
+        match self {
+            Self::Constant(value) => Some(value.clone()),
+            Self::Chain(first, steps) if steps.iter().all(|step| step.operator == Binary::Join) => {
+                joined(std::iter::once(&**first).chain(steps.iter().map(|step| &step.right)))
+            }
+            Self::Interpolation(parts) => joined(parts.iter()),
+            Self::Call(call) => match (call.function.declaration().info.name, &call.args[..]) {
+                ("Concatenate", parts) => joined(parts.iter()),
+                (name @ ("Char" | "UniChar"), [code]) => {
+                    let code = code.constant()?.as_f64()? as u32;
+                    let is_valid = code > 0 && (code < 256 || name == "UniChar");
+                    Some(char::from_u32(code).filter(|_| is_valid)?.to_string().into())
+                }
+                ("Hex2Dec", [Self::Constant(Value::Text(hex))]) => {
+                    Some(i64::from(u32::from_str_radix(hex, 16).ok()?).into())
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+fn joined<'a>(parts: impl Iterator<Item = &'a Node>) -> Option<Value> {
+    let mut values = Vec::new();
+    for part in parts {
+        values.push(part.constant()?);
+    }
+    let text = || values.iter().map(Value::as_text).collect::<Option<String>>();
+    Choice::join_all(&values).or_else(|| text().map(Value::from))
 }

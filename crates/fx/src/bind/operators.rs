@@ -61,7 +61,11 @@ impl Binder {
         };
         match operator {
             Binary::And | Binary::Or => both(Type::Boolean),
-            Binary::Power => both(Type::Float),
+            Binary::Power => {
+both(Type::Float);
+for side in [left, right].into_iter().filter(|side| side.ty.is_temporal()) { self.mismatch(side, "a number"); }
+Type::Float
+}
             Binary::Join => match (&left.ty, &right.ty) {
                 (Type::Choice(a), Type::Choice(b)) if a == b && a.is_options() => left.ty.clone(),
                 _ => both(Type::Text),
@@ -69,7 +73,7 @@ impl Binder {
             Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide => {
                 both(Type::Decimal);
                 operands::arithmetic(&left.ty, operator, &right.ty).unwrap_or_else(|| {
-                    self.report(ProblemKind::Type, &right.span, operands::TWO_DATES);
+                    self.report(ProblemKind::Type, &right.span, operands::MISPLACED_DATE);
                     Type::Any
                 })
             }

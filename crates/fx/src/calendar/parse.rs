@@ -27,9 +27,8 @@ impl Parsed {
         (self.time.unwrap_or(0) - self.offset).rem_euclid(DAY)
     }
 
-    /// Whether the text leaves out its year, or its whole date.
-    pub fn needs_today(&self) -> bool {
-        self.year.is_none()
+    /// Whether the text gives a date without its year.
+    pub fn needs_year(&self) -> bool { self.year.is_none() && self.month_and_day.is_some()
     }
 
     /// The instant in UTC. `today` supplies what the text leaves out.

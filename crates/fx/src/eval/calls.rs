@@ -129,6 +129,10 @@ impl Context<'_> {
         let mut rows = Table::new();
         for row in 0..lengths.iter().copied().max().unwrap_or(0) {
             self.budget.spend_on_record(args.len())?;
+if let Some(failed) = args.iter().find_map(|arg| failed_row(arg, row)) {
+rows.push(failed.clone());
+continue;
+}
             let cells = args
                 .iter()
                 .map(|arg| column_cell(arg, row))
@@ -159,4 +163,11 @@ fn column_cell(arg: &Value, index: usize) -> Outcome {
             .unwrap_or_default()),
         Some(other) => Ok(other.clone()),
     }
+}
+
+fn failed_row(arg: &Value, index: usize) -> Option<&Value> {
+    let Value::Table(table) = arg else {
+        return None;
+    };
+    table.rows().get(index).filter(|row| matches!(row, Value::Error(_)))
 }

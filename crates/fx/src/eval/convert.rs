@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Context, Number};
 use crate::calendar::{self, DAY};
-use crate::error::{Outcome, Stop, hold, invalid, overflow};
+use crate::error::{Outcome, Stop, hold, invalid};
 use crate::locale::Locale;
 use crate::number::{self, Digits};
 use crate::types::{Fields, Type};
@@ -195,12 +195,9 @@ impl Context<'_> {
             (Type::Decimal, Some(Number::Float(float))) => {
                 self.budget.spend_on_steps(FORMATTING_STEPS)?;
                 number::to_decimal(float)
-                    .map(Value::Decimal)
-                    .ok_or_else(overflow)
+                    .map(Value::Decimal).ok_or_else(|| invalid("the number is too large for a Decimal"))
             }
-            (Type::Time, _) if let Some(millis) = millis => {
-                Ok(calendar::time(millis.rem_euclid(DAY)))
-            }
+            
             (Type::Date, _) if let Some(millis) = millis => {
                 calendar::date(millis).ok_or_else(out_of_range)
             }
@@ -218,10 +215,10 @@ impl Context<'_> {
         self.budget.spend(text.len())?;
         let value = match wanted {
             Type::Decimal | Type::Float => return parse_number(text, wanted, locale),
-            _ if text.is_empty() => Some(Value::Blank),
+            Type::Guid => parse_guid(text).map(Value::Guid),
+_ if text.is_empty() => Some(Value::Blank),
             Type::Boolean if text.eq_ignore_ascii_case("true") => Some(true.into()),
             Type::Boolean if text.eq_ignore_ascii_case("false") => Some(false.into()),
-            Type::Guid => parse_guid(text).map(Value::Guid),
             // A color or a member of an enumeration is stored in a variable as text.
             Type::Color => parse_color(text).map(Value::Color),
             Type::Choice(set) => set.member(text).map(Value::Choice),
@@ -246,10 +243,9 @@ impl Context<'_> {
         if *wanted == Type::Time {
             return Ok(Some(calendar::time(parsed.time_of_day())));
         }
-        let today = parsed
-            .needs_today()
-            .then(|| calendar::instant(self.now()))
-            .flatten();
+        // A time alone falls on day zero, and a date without a year in the current one.
+let reference = if parsed.needs_year() { self.now() } else { 0 };
+let today = calendar::instant(reference);
         let build = if *wanted == Type::Date {
             calendar::date
         } else {

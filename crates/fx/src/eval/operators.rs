@@ -10,7 +10,7 @@ use crate::operands;
 use crate::program::{Node, Step};
 use crate::syntax::{Binary, Unary};
 use crate::types::Type;
-use crate::value::{ChoiceSet, Table, Value};
+use crate::value::{Choice, ChoiceSet, Table, Value};
 
 /// The order of two numbers or dates, where Blank is zero.
 pub(crate) fn order(left: &Value, right: &Value) -> Ordering {
@@ -117,7 +117,7 @@ impl Context<'_> {
         for step in steps {
             parts.push(hold(self.evaluate(&step.right))?);
         }
-        match joined_options(&parts) {
+        match Choice::join_all(&parts) {
             Some(options) => Ok(options),
             None => self.join(&parts),
         }
@@ -190,7 +190,7 @@ impl Context<'_> {
             left - right
         };
         match operands::arithmetic(&types.0, operator, &types.1) {
-            None => Err(invalid(operands::TWO_DATES)),
+            None => Err(invalid(operands::MISPLACED_DATE)),
             Some(Type::Decimal) => Ok(Number::days(millis).into()),
             Some(result) => temporal(millis, &result),
         }
@@ -309,14 +309,3 @@ impl Context<'_> {
     }
 }
 
-/// `&` between options of one enumeration gives all of them.
-fn joined_options(parts: &[Value]) -> Option<Value> {
-    let mut options = parts.iter().map(|part| match part {
-        Value::Choice(choice) => Some(*choice),
-        _ => None,
-    });
-    let first = options.next()??;
-    options
-        .try_fold(first, |all, next| all.join(next?))
-        .map(Value::Choice)
-}

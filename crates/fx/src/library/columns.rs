@@ -183,11 +183,12 @@ fn check_rename(binder: &mut Binder, args: &[Expr]) -> Checked {
             span: pair[0].span.clone(),
         };
         if let Some(new) = binder.column_name(&pair[1]) {
-            nodes.push(insert_new(binder, &mut renamed, &old, Type::Any));
+            columns.swap_remove(&old.name);
+nodes.push(insert_new(binder, &mut renamed, &old, Type::Any));
             nodes.push(insert_new(binder, &mut columns, &new, ty));
         }
     }
-    columns.retain(|name, _| !renamed.contains_key(name));
+    
     Checked::new(nodes, reshaped(&source.ty, columns))
 }
 

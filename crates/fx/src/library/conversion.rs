@@ -1,23 +1,27 @@
 //! Explicit conversions between text, numbers, dates and Booleans.
 
-use super::declaration::{BOOLEAN, Checked, Param, custom, takes};
+use super::declaration::{BOOLEAN, Checked, Param, TEXT, custom, takes};
 use crate::bind::Binder;
-use crate::error::{ErrorKind, Outcome, fail};
-use crate::eval::convert::excerpt;
-use crate::eval::{Args, Context};
+use crate::error::{ErrorKind, Outcome, ProblemKind, fail, invalid, overflow};
+use crate::eval::convert::{excerpt, out_of_range};
+use crate::eval::{Args, Context, Number};
+use crate::calendar;
+use crate::format::{Format, named_format, write_date, write_number};
+use crate::number::Digits;
+use crate::program::Node;
 use crate::locale::Locale;
 use crate::syntax::Expr;
 use crate::types::Type;
-use crate::value::{Json, Value};
+use crate::value::{ChoiceSet, Json, Value};
 
 declare! { "Conversion", Plain:
-    Text "(value)", "A value as text.",
-    "Text(1.50)" => r#""1.5""#,
-    custom(1, 1, |binder, args| check(binder, args, Type::Text)), Eager(|context, args| context.convert(args.get(0), &Type::Text));
+    Text "(value, [format], [language])", "A value as text. A number or date takes a format such as `#,##0.00` or `yyyy-mm-dd`, or a `DateTimeFormat`.",
+    r##"Text(1234.5, "#,##0.00")"## => r#""1,234.50""#,
+    custom(1, 3, check_text), Eager(text);
 
     Value "(text, [language])", "The number that text spells. It may have grouping, and a currency or percent sign.",
     r#"Value("$1,200.50")"# => "1200.5",
-    custom(1, 2, check_value), Eager(value);
+    custom(1, 2, |binder, args| check(binder, args, Type::Decimal)), Eager(|context, args| read(context, args, &Type::Decimal));
 
     Decimal "(value, [language])", "A value as an exact decimal number.",
     r#"Decimal("0,1", "de") * 3"# => "0.3",
@@ -45,38 +49,69 @@ declare! { "Conversion", Plain:
 
     Language "()", "The language that formulas run in, which is always the same.",
     "Language()" => r#""en-US""#,
-    takes(&[], super::declaration::TEXT), Eager(|_, _| Ok(Locale::EN_US.tag.into()));
+    takes(&[], TEXT), Eager(|_, _| Ok(Locale::EN_US.tag.into()));
 }
 
-/// Checks a value to convert and an optional language. The result has the value's own type.
-fn check_source(binder: &mut Binder, args: &[Expr], wanted: &Type) -> Checked {
-    let value = binder.bind(&args[0]);
-    binder.check(&value, wanted);
-    let mut nodes = vec![value.node];
-    nodes.extend(
-        args.get(1)
-            .map(|language| binder.expect(language, &Type::Text)),
-    );
-    Checked::new(nodes, value.ty)
-}
-
+/// Checks a value to convert, and an optional language.
 fn check(binder: &mut Binder, args: &[Expr], wanted: Type) -> Checked {
-    let checked = check_source(binder, args, &wanted);
-    Checked {
-        ty: wanted,
-        ..checked
+    let value = binder.bind(&args[0]);
+    binder.check(&value, &wanted);
+    let mut nodes = vec![value.node];
+    nodes.extend(args.get(1).map(|language| binder.expect(language, &Type::Text)));
+    Checked::new(nodes, wanted)
+}
+
+fn check_text(binder: &mut Binder, args: &[Expr]) -> Checked {
+    let value = binder.bind(&args[0]);
+    binder.check(&value, &Type::Text);
+    let is_quantity = value.ty.is_number() || value.ty.is_temporal();
+    if args.len() > 1 && !(is_quantity || value.ty.is_open() || value.ty == Type::Dynamic) {
+        binder.mismatch(&value, "a number or a date to format");
     }
+    let mut nodes = vec![value.node];
+    if let Some(format) = args.get(1) {
+        let format = binder.bind(format);
+        binder.check(&format, &Type::Text);
+        if let Node::Constant(Value::Text(text)) = &format.node && let Err(reason) = Format::parse(text) {
+            binder.report(ProblemKind::Arguments, &format.span, invalid_format(reason));
+        }
+        nodes.push(format.node);
+    }
+    nodes.extend(args.get(2).map(|language| binder.expect(language, &Type::Text)));
+    Checked::new(nodes, Type::Text)
 }
 
-fn check_value(binder: &mut Binder, args: &[Expr]) -> Checked {
-    check(binder, args, Type::Decimal)
+fn invalid_format(reason: &str) -> String {
+    format!("invalid format: {reason}")
 }
 
-fn value(context: &mut Context, args: Args) -> Outcome {
-    read(context, args, &Type::Decimal)
+fn text(context: &mut Context, args: Args) -> Outcome {
+    if !args.has(1) {
+        return context.convert(args.get(0), &Type::Text);
+    }
+    let locale = locale(args.text(2))?;
+    let format = match args.choice(1).filter(|named| named.set() == ChoiceSet::DateTimeFormat) {
+        Some(named) => named_format(&named.name(), locale).into(),
+        None => context.text(args.get(1))?,
+    };
+    context.budget.spend_on_steps(32 + 2 * format.len())?;
+    let format = Format::parse(&format).map_err(|reason| invalid(invalid_format(reason)))?;
+    let value = context.plain(args.get(0))?;
+    let text = if format.is_for_dates() {
+        let millis = calendar::millis(&context.convert(&value, &Type::DateTime)?).unwrap_or(0);
+        write_date(&format, calendar::instant(millis).ok_or_else(out_of_range)?, locale)
+    } else {
+        let digits = match context.number(&value, matches!(value, Value::Float(_)))? {
+            Number::Decimal(decimal) => Digits::of_decimal(decimal),
+            Number::Float(float) => Digits::of_float(float).ok_or_else(overflow)?,
+        };
+        write_number(&format, digits, locale)
+    };
+    context.budget.spend_on_scan(text.len())?;
+    Ok(text.into())
 }
 
-pub(super) fn locale(tag: &str) -> Outcome<&'static Locale> {
+fn locale(tag: &str) -> Outcome<&'static Locale> {
     let unknown = || {
         fail(
             ErrorKind::BadLanguageCode,
@@ -100,6 +135,8 @@ fn read(context: &mut Context, args: Args, wanted: &Type) -> Outcome {
         {
             context.parse(text, wanted, locale)
         }
-        other => context.convert(other, wanted),
+        // Unlike an implicit conversion, asking for the time drops the date.
+other if *wanted == Type::Time && let Some(millis) = calendar::millis(other) => Ok(calendar::time(millis.rem_euclid(calendar::DAY))),
+other => context.convert(other, wanted),
     }
 }

@@ -12,7 +12,7 @@ use crate::value::{Record, Table, Value};
 
 declare! { "Errors", Plain:
     IfError "(value, fallback, ..., [otherwise])", "The fallback of the first value that is an error, else the last value. A fallback can read `FirstError` and `AllErrors`.",
-    r#"IfError(Text(1 / 0), FirstError.Message)"# => r#""division by zero""#,
+    "IfError(1 / 0, -1)" => "-1",
     custom(2, MANY, check_if_error), Lazy(if_error);
 
     IsError "(value)", "Whether a value is an error.",

@@ -8,7 +8,7 @@ use crate::eval::{Args, Context, cell};
 use crate::program::{Call, Detail, Items};
 use crate::syntax::{Expr, ExprKind};
 use crate::types::{Fields, Type};
-use crate::value::{ChoiceSet, Dynamic, Json, Table, Value, hex_color};
+use crate::value::{ChoiceSet, Dynamic, Json, Name, Table, Value, hex_color};
 
 declare! { "JSON", Plain:
     ParseJSON "(text, [type])", "The value that JSON text spells: dynamic, or of a given type.",
@@ -227,7 +227,19 @@ impl Writer<'_, '_> {
 
     fn string(&mut self, text: &str) -> Outcome<()> {
         self.context.budget.spend_on_scan(text.len() + 16)?;
-        self.push(&serde_json::Value::from(text).to_string())
+        let mut escaped = String::new();
+// The same characters as .NET escapes, beyond those that JSON requires.
+for character in serde_json::Value::from(text).to_string().chars() {
+    if matches!(character, '\u{7f}'..='\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{10000}'..) {
+        self.context.budget.spend_on_steps(2)?;
+        for unit in character.encode_utf16(&mut [0; 2]) {
+            escaped += &format!("\\u{unit:04X}");
+        }
+    } else {
+        escaped.push(character);
+    }
+}
+self.push(&escaped)
     }
 
     fn value(&mut self, value: &Value, depth: usize) -> Outcome<()> {
@@ -245,14 +257,7 @@ impl Writer<'_, '_> {
             Value::Choice(color) if color.set() == ChoiceSet::Color => {
                 self.string(&hex_color(color.number().to_be_bytes()))
             }
-            Value::Record(record) => {
-                let mut fields: Vec<Member> = record
-                    .iter()
-                    .map(|(name, value)| (Some(&**name), value))
-                    .collect();
-                fields.sort_by_key(|(name, _)| *name);
-                self.members(["{", "}"], fields, depth)
-            }
+            Value::Record(record) => self.object(record.iter(), depth),
             Value::Table(table) => {
                 let flatten = self.flatten;
                 let item = |row| {
@@ -272,17 +277,16 @@ impl Writer<'_, '_> {
                     items.iter().map(|item| (None, item)).collect(),
                     depth,
                 ),
-                Json::Object(fields) => self.members(
-                    ["{", "}"],
-                    fields
-                        .iter()
-                        .map(|(name, value)| (Some(&**name), value))
-                        .collect(),
-                    depth,
-                ),
+                Json::Object(fields) => self.object(fields.iter(), depth),
             },
             other => self.string(&other.render()),
         }
+    }
+
+    fn object<'v>(&mut self, fields: impl Iterator<Item = (&'v Name, &'v Value)>, depth: usize) -> Outcome<()> {
+        let mut fields: Vec<Member> = fields.map(|(name, value)| (Some(&**name), value)).collect();
+        fields.sort_by_key(|(name, _)| *name);
+        self.members(["{", "}"], fields, depth)
     }
 
     fn members(

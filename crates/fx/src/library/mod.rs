@@ -54,6 +54,7 @@ mod encoding;
 mod errors;
 mod json;
 mod logic;
+mod matching;
 mod math;
 mod messages;
 mod random;
@@ -62,7 +63,7 @@ mod tables;
 mod text;
 
 families!(
-    logic, errors, text, encoding, conversion, math, aggregates, random, dates, tables, sorting,
+    logic, errors, text, matching, encoding, conversion, math, aggregates, random, dates, tables, sorting,
     columns, json, colors, messages
 );
 

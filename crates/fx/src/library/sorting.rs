@@ -1,7 +1,7 @@
 //! Ordering rows, and finding those that are alike.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use rust_decimal::Decimal;
@@ -10,7 +10,8 @@ use super::aggregates::only_cell;
 use super::declaration::{Checked, MANY, custom};
 use crate::bind::{Binder, Bound};
 use crate::calendar;
-use crate::error::{Outcome, invalid};
+use crate::error::{ErrorKind, Outcome, fail, invalid};
+use crate::eval::convert::excerpt;
 use crate::eval::{Args, Context, cell};
 use crate::program::{Call, Node};
 use crate::syntax::{Expr, ExprKind, Identifier};
@@ -249,10 +250,7 @@ fn sort_by_columns(context: &mut Context, args: Args) -> Outcome {
             })
         };
         if records().next().is_some() && records().all(|record| record.get(name).is_none()) {
-            return Err(invalid(format!(
-                "there is no column {}",
-                crate::eval::convert::excerpt(name)
-            )));
+            return Err(fail(ErrorKind::InvalidFunctionUsage, format!("there is no column {}", excerpt(name))));
         }
         let cells: Vec<Value> = table
             .rows()
@@ -276,7 +274,7 @@ fn sort_by_columns(context: &mut Context, args: Args) -> Outcome {
 
 /// Each cell's position among the wanted values. Those that are not there go last.
 fn ranks(context: &mut Context, cells: &[Value], wanted: &Table) -> Outcome<Vec<Key>> {
-    let mut positions = std::collections::HashMap::new();
+    let mut positions = HashMap::new();
     for (row, position) in wanted.rows().iter().zip(0..) {
         if positions
             .insert(Identity::of(context, &only_cell(row)?)?, position)

@@ -20,7 +20,7 @@ declare! { "Tables", Plain:
 
     IsEmpty "(table)", "Whether a table has no rows.",
     "IsEmpty([])" => "true",
-    custom(1, 1, |binder, args| Checked::new([binder.table(&args[0]).node], Type::Boolean)), Eager(is_empty);
+    custom(1, 1, |binder, args| Checked::new([table_or_array(binder, &args[0]).node], Type::Boolean)), Eager(is_empty);
 
     First "(table)", "The first row, or Blank.",
     "First([7, 8, 9]).Value" => "7",

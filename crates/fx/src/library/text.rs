@@ -4,7 +4,7 @@ use super::aggregates::over_rows_or_values;
 use super::declaration::Param::{Float, Text};
 use super::declaration::{BOOLEAN, Checked, DECIMAL, Gives, MANY, TEXT, custom, takes};
 use crate::bind::Binder;
-use crate::error::{Outcome, ProblemKind, invalid, raise_all};
+use crate::error::{Outcome, ProblemKind, both, invalid raise_all};
 use crate::eval::{Args, Context, Overload};
 use crate::program::{Call, Detail};
 use crate::syntax::Expr;
@@ -81,7 +81,7 @@ declare! { "Text", Plain:
     custom(1, MANY, check_concat), Lazy(concat);
 }
 
-pub(super) fn length(text: &str) -> usize {
+fn length(text: &str) -> usize {
     if text.is_ascii() {
         text.len()
     } else {
@@ -129,12 +129,12 @@ fn mid(_: &mut Context, args: Args) -> Outcome {
     } else {
         Ok(usize::MAX)
     };
-    let (offset, count) = crate::error::both(offset(args, 1), count)?;
+    let (offset, count) = both(offset(args, 1), count)?;
     Ok(split(split(args.text(0), offset).1, count).0.into())
 }
 
 /// Changes case one character for one, as .NET does: `ß` stays as it is.
-pub(crate) fn with_case(character: char, upper: bool) -> char {
+fn with_case(character: char, upper: bool) -> char {
     fn only(mut changed: impl ExactSizeIterator<Item = char>) -> Option<char> {
         if changed.len() == 1 {
             changed.next()

@@ -353,9 +353,7 @@ impl Parser<'_> {
         let start = self.span.start;
         let mut parts = Vec::new();
         while self.interpolated_text(start, &mut parts)? {
-            if !self.is("}") {
-                parts.push(self.nested(Precedence::Any)?);
-            }
+            parts.push(self.nested(Precedence::Any)?);
             if !self.is("}") {
                 return Err(self.unexpected("`}`"));
             }

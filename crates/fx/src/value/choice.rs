@@ -1,5 +1,6 @@
 //! The built-in enumerations.
 
+use super::Value;
 use super::colors::COLORS;
 use crate::error::ErrorKind;
 
@@ -176,11 +177,17 @@ impl Choice {
         names.collect::<Vec<_>>().join(" & ")
     }
 
-    /// Both sets of options together, if they belong to one enumeration of options.
-    pub(crate) fn join(self, other: Self) -> Option<Self> {
-        (self.set == other.set && self.set.is_options()).then_some(Self {
-            set: self.set,
-            selection: self.selection | other.selection,
-        })
+    /// All the options together, if the values are options of one enumeration.
+    pub(crate) fn join_all(values: &[Value]) -> Option<Value> {
+        let Some(Value::Choice(first)) = values.first() else {
+            return None;
+        };
+        let all = values.iter().try_fold(*first, |all, next| match next {
+            Value::Choice(next) if next.set == all.set && all.set.is_options() => {
+                Some(Self { selection: all.selection | next.selection, ..all })
+            }
+            _ => None,
+        });
+        all.map(Value::Choice)
     }
 }
