@@ -55,8 +55,8 @@ impl Digits {
             } else if !currency && !percent && strip_either_end(&mut rest, locale.currency) {
                 currency = true;
             } else if !currency && !percent && strip_either_end(&mut rest, "%") {
- percent = true;
-} else if sign.is_none() && strip_either_end(&mut rest, "-") {
+                percent = true;
+            } else if sign.is_none() && strip_either_end(&mut rest, "-") {
                 sign = Some(true);
             } else if sign.is_none() && strip_either_end(&mut rest, "+") {
                 sign = Some(false);

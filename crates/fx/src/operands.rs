@@ -5,7 +5,8 @@ use crate::syntax::Binary;
 use crate::types::Type;
 use crate::value::ChoiceSet;
 
-pub(crate) const MISPLACED_DATE: &str = "a date cannot be added to a date, or subtracted from a time";
+pub(crate) const MISPLACED_DATE: &str =
+    "a date cannot be added to a date, or subtracted from a time";
 
 /// The type of `+`, `-`, `*` or `/`. `None` where [`MISPLACED_DATE`] applies.
 pub(crate) fn arithmetic(left: &Type, operator: Binary, right: &Type) -> Option<Type> {

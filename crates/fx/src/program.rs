@@ -96,7 +96,12 @@ impl Node {
                 (name @ ("Char" | "UniChar"), [code]) => {
                     let code = code.constant()?.as_f64()? as u32;
                     let is_valid = code > 0 && (code < 256 || name == "UniChar");
-                    Some(char::from_u32(code).filter(|_| is_valid)?.to_string().into())
+                    Some(
+                        char::from_u32(code)
+                            .filter(|_| is_valid)?
+                            .to_string()
+                            .into(),
+                    )
                 }
                 ("Hex2Dec", [Self::Constant(Value::Text(hex))]) => {
                     Some(i64::from(u32::from_str_radix(hex, 16).ok()?).into())
@@ -113,6 +118,11 @@ fn joined<'a>(parts: impl Iterator<Item = &'a Node>) -> Option<Value> {
     for part in parts {
         values.push(part.constant()?);
     }
-    let text = || values.iter().map(Value::as_text).collect::<Option<String>>();
+    let text = || {
+        values
+            .iter()
+            .map(Value::as_text)
+            .collect::<Option<String>>()
+    };
     Choice::join_all(&values).or_else(|| text().map(Value::from))
 }

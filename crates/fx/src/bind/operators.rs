@@ -62,10 +62,15 @@ impl Binder {
         match operator {
             Binary::And | Binary::Or => both(Type::Boolean),
             Binary::Power => {
-both(Type::Float);
-for side in [left, right].into_iter().filter(|side| side.ty.is_temporal()) { self.mismatch(side, "a number"); }
-Type::Float
-}
+                both(Type::Float);
+                for side in [left, right]
+                    .into_iter()
+                    .filter(|side| side.ty.is_temporal())
+                {
+                    self.mismatch(side, "a number");
+                }
+                Type::Float
+            }
             Binary::Join => match (&left.ty, &right.ty) {
                 (Type::Choice(a), Type::Choice(b)) if a == b && a.is_options() => left.ty.clone(),
                 _ => both(Type::Text),

@@ -28,7 +28,8 @@ impl Parsed {
     }
 
     /// Whether the text gives a date without its year.
-    pub fn needs_year(&self) -> bool { self.year.is_none() && self.month_and_day.is_some()
+    pub fn needs_year(&self) -> bool {
+        self.year.is_none() && self.month_and_day.is_some()
     }
 
     /// The instant in UTC. `today` supplies what the text leaves out.

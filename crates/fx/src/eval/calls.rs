@@ -129,10 +129,10 @@ impl Context<'_> {
         let mut rows = Table::new();
         for row in 0..lengths.iter().copied().max().unwrap_or(0) {
             self.budget.spend_on_record(args.len())?;
-if let Some(failed) = args.iter().find_map(|arg| failed_row(arg, row)) {
-rows.push(failed.clone());
-continue;
-}
+            if let Some(failed) = args.iter().find_map(|arg| failed_row(arg, row)) {
+                rows.push(failed.clone());
+                continue;
+            }
             let cells = args
                 .iter()
                 .map(|arg| column_cell(arg, row))
@@ -169,5 +169,8 @@ fn failed_row(arg: &Value, index: usize) -> Option<&Value> {
     let Value::Table(table) = arg else {
         return None;
     };
-    table.rows().get(index).filter(|row| matches!(row, Value::Error(_)))
+    table
+        .rows()
+        .get(index)
+        .filter(|row| matches!(row, Value::Error(_)))
 }

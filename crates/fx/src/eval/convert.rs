@@ -195,9 +195,10 @@ impl Context<'_> {
             (Type::Decimal, Some(Number::Float(float))) => {
                 self.budget.spend_on_steps(FORMATTING_STEPS)?;
                 number::to_decimal(float)
-                    .map(Value::Decimal).ok_or_else(|| invalid("the number is too large for a Decimal"))
+                    .map(Value::Decimal)
+                    .ok_or_else(|| invalid("the number is too large for a Decimal"))
             }
-            
+
             (Type::Date, _) if let Some(millis) = millis => {
                 calendar::date(millis).ok_or_else(out_of_range)
             }
@@ -216,7 +217,7 @@ impl Context<'_> {
         let value = match wanted {
             Type::Decimal | Type::Float => return parse_number(text, wanted, locale),
             Type::Guid => parse_guid(text).map(Value::Guid),
-_ if text.is_empty() => Some(Value::Blank),
+            _ if text.is_empty() => Some(Value::Blank),
             Type::Boolean if text.eq_ignore_ascii_case("true") => Some(true.into()),
             Type::Boolean if text.eq_ignore_ascii_case("false") => Some(false.into()),
             // A color or a member of an enumeration is stored in a variable as text.
@@ -244,8 +245,8 @@ _ if text.is_empty() => Some(Value::Blank),
             return Ok(Some(calendar::time(parsed.time_of_day())));
         }
         // A time alone falls on day zero, and a date without a year in the current one.
-let reference = if parsed.needs_year() { self.now() } else { 0 };
-let today = calendar::instant(reference);
+        let reference = if parsed.needs_year() { self.now() } else { 0 };
+        let today = calendar::instant(reference);
         let build = if *wanted == Type::Date {
             calendar::date
         } else {

@@ -308,4 +308,3 @@ impl Context<'_> {
         Ok(hold(same.map(Value::Boolean))? == Value::Boolean(true))
     }
 }
-

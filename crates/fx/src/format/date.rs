@@ -10,10 +10,18 @@ pub(crate) fn named_format(name: &str, locale: &Locale) -> String {
         return r"yyyy-mm-dd\Thh:mm:ss.000\Z".into();
     }
     let is_long = name.starts_with("Long");
-    let date = if is_long { locale.long_date } else { locale.short_date };
+    let date = if is_long {
+        locale.long_date
+    } else {
+        locale.short_date
+    };
     let hour = if locale.twelve_hours { "h" } else { "hh" };
     let seconds = if is_long { ":ss" } else { "" };
-    let half = if locale.twelve_hours && !name.ends_with("24") { " AM/PM" } else { "" };
+    let half = if locale.twelve_hours && !name.ends_with("24") {
+        " AM/PM"
+    } else {
+        ""
+    };
     match (name.contains("Date"), name.contains("Time")) {
         (true, true) => format!("{date} {hour}:mm{seconds}{half}"),
         (true, false) => date.into(),
@@ -23,9 +31,23 @@ pub(crate) fn named_format(name: &str, locale: &Locale) -> String {
 
 pub(crate) fn write_date(format: &Format, at: DateTime, locale: &Locale) -> String {
     let (section, _) = format.section(calendar::millis_of(at).cmp(&0));
-    let twelve_hours = section.iter().any(|token| matches!(token, Token::HalfOfDay(_)));
-    let letter = |token: &Token| if let Token::Date(letter, _) = token { Some(*letter) } else { None };
-    let name = |names: &str, index: i8| names.split(' ').nth(index as usize).unwrap_or_default().to_owned();
+    let twelve_hours = section
+        .iter()
+        .any(|token| matches!(token, Token::HalfOfDay(_)));
+    let letter = |token: &Token| {
+        if let Token::Date(letter, _) = token {
+            Some(*letter)
+        } else {
+            None
+        }
+    };
+    let name = |names: &str, index: i8| {
+        names
+            .split(' ')
+            .nth(index as usize)
+            .unwrap_or_default()
+            .to_owned()
+    };
     let weekday = at.weekday().to_sunday_zero_offset();
     let mut text = String::new();
     for (index, token) in section.iter().enumerate() {
@@ -40,7 +62,9 @@ pub(crate) fn write_date(format: &Format, at: DateTime, locale: &Locale) -> Stri
             Token::Date('y', _) => format!("{:04}", at.year()),
             Token::Date('m', 3) => name(locale.short_months, at.month() - 1),
             Token::Date('m', 4..) => name(locale.months, at.month() - 1),
-            Token::Date('m', count) => padded(if is_minute() { at.minute() } else { at.month() }, count),
+            Token::Date('m', count) => {
+                padded(if is_minute() { at.minute() } else { at.month() }, count)
+            }
             Token::Date('d', 3) => name(locale.short_days, weekday),
             Token::Date('d', 4..) => name(locale.days, weekday),
             Token::Date('d', count) => padded(at.day(), count),

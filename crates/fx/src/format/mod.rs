@@ -14,7 +14,11 @@ pub(crate) enum Token {
     Point,
     Comma,
     Percent,
-    Exponent { letter: char, always_signed: bool, width: usize },
+    Exponent {
+        letter: char,
+        always_signed: bool,
+        width: usize,
+    },
     /// A run of one of the letters `y`, `m`, `d`, `h` and `s`.
     Date(char, usize),
     /// Digits of a second after its point.
@@ -35,7 +39,9 @@ impl Format {
         while let Some(character) = next(&mut rest) {
             match character {
                 ';' => sections.push(checked(std::mem::take(&mut tokens))?),
-                '\\' => tokens.push(Token::Literal(next(&mut rest).ok_or("it ends with a backslash")?)),
+                '\\' => tokens.push(Token::Literal(
+                    next(&mut rest).ok_or("it ends with a backslash")?,
+                )),
                 '"' => {
                     let (quoted, after) = rest.split_once('"').ok_or("a quote is not closed")?;
                     tokens.extend(quoted.chars().map(Token::Literal));
@@ -49,8 +55,14 @@ impl Format {
         if text.eq_ignore_ascii_case("g") || text.eq_ignore_ascii_case("general") {
             Err("the general format is not supported")
         } else if format.0.len() > 3 {
-Err("it has more than three sections")
-} else if format.is_for_dates() && format.0.iter().flatten().any(|token| matches!(token, Token::Digit(_))) {
+            Err("it has more than three sections")
+        } else if format.is_for_dates()
+            && format
+                .0
+                .iter()
+                .flatten()
+                .any(|token| matches!(token, Token::Digit(_)))
+        {
             Err("it mixes digits with parts of a date")
         } else {
             Ok(format)
@@ -58,7 +70,10 @@ Err("it has more than three sections")
     }
 
     pub fn is_for_dates(&self) -> bool {
-        self.0.iter().flatten().any(|token| matches!(token, Token::Date(..) | Token::HalfOfDay(_)))
+        self.0
+            .iter()
+            .flatten()
+            .any(|token| matches!(token, Token::Date(..) | Token::HalfOfDay(_)))
     }
 
     /// The section for a value, and whether that section stands for the minus sign itself.
@@ -82,19 +97,27 @@ fn next(rest: &mut &str) -> Option<char> {
 }
 
 fn run<'a>(rest: &mut &'a str, wanted: impl Fn(char) -> bool) -> &'a str {
-    let (run, after) = rest.split_at(rest.find(|character| !wanted(character)).unwrap_or(rest.len()));
+    let (run, after) = rest.split_at(
+        rest.find(|character| !wanted(character))
+            .unwrap_or(rest.len()),
+    );
     *rest = after;
     run
 }
 
 fn eat(rest: &mut &str, word: &str) -> bool {
-    let found = rest.split_at_checked(word.len()).filter(|(start, _)| start.eq_ignore_ascii_case(word));
+    let found = rest
+        .split_at_checked(word.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(word));
     found.map(|(_, after)| *rest = after).is_some()
 }
 
 fn token(character: char, rest: &mut &str, previous: Option<&Token>) -> Parsed<Token> {
     let is_digit = |character| matches!(character, '0' | '#');
-    let has_exponent = rest.starts_with('0') || rest.strip_prefix(['+', '-']).is_some_and(|digits| digits.starts_with(is_digit));
+    let has_exponent = rest.starts_with('0')
+        || rest
+            .strip_prefix(['+', '-'])
+            .is_some_and(|digits| digits.starts_with(is_digit));
     Ok(match character.to_ascii_lowercase() {
         '0' | '#' => Token::Digit(character == '0'),
         '.' if matches!(previous, Some(Token::Date('s', _))) && rest.starts_with('0') => {
@@ -107,23 +130,36 @@ fn token(character: char, rest: &mut &str, previous: Option<&Token>) -> Parsed<T
             let always_signed = !eat(rest, "-") && eat(rest, "+");
             let digits = run(rest, is_digit);
             let width = digits.matches('0').count() + usize::from(digits.ends_with('#'));
-            Token::Exponent { letter: character, always_signed, width }
+            Token::Exponent {
+                letter: character,
+                always_signed,
+                width,
+            }
         }
         'a' if eat(rest, "m/pm") => Token::HalfOfDay(2),
         'a' if character == 'A' && eat(rest, "/p") => Token::HalfOfDay(1),
         'a' if eat(rest, "/p") => return Err("write `A/P` in capitals"),
-        letter @ ('y' | 'm' | 'd' | 'h' | 's') => match 1 + run(rest, |next| next.eq_ignore_ascii_case(&letter)).len() {
-            5.. if letter == 'm' => return Err("a month has at most four letters `m`"),
-            count => Token::Date(letter, count),
-        },
-        '/' if matches!(previous, Some(Token::Digit(_))) => return Err("fractions are not supported"),
-        '[' | ']' | '*' | '_' | '?' | '@' => return Err("`[`, `]`, `*`, `_`, `?` and `@` need a backslash before them"),
+        letter @ ('y' | 'm' | 'd' | 'h' | 's') => {
+            match 1 + run(rest, |next| next.eq_ignore_ascii_case(&letter)).len() {
+                5.. if letter == 'm' => return Err("a month has at most four letters `m`"),
+                count => Token::Date(letter, count),
+            }
+        }
+        '/' if matches!(previous, Some(Token::Digit(_))) => {
+            return Err("fractions are not supported");
+        }
+        '[' | ']' | '*' | '_' | '?' | '@' => {
+            return Err("`[`, `]`, `*`, `_`, `?` and `@` need a backslash before them");
+        }
         _ => Token::Literal(character),
     })
 }
 
 fn checked(section: Vec<Token>) -> Parsed<Vec<Token>> {
-    let mut after = section.iter().skip_while(|token| !matches!(token, Token::Exponent { .. })).skip(1);
+    let mut after = section
+        .iter()
+        .skip_while(|token| !matches!(token, Token::Exponent { .. }))
+        .skip(1);
     match after.any(|token| !matches!(token, Token::Literal(_) | Token::Comma)) {
         true => Err("only plain text may follow an exponent"),
         false => Ok(section),

@@ -32,7 +32,10 @@ fn layout(section: &[Token]) -> Layout {
             Token::Percent => layout.scale += 2,
             // After a digit, commas group or divide by thousands. Elsewhere a run is one comma.
             Token::Comma => {
-                let more = section[index..].iter().take_while(|next| **next == Token::Comma).count();
+                let more = section[index..]
+                    .iter()
+                    .take_while(|next| **next == Token::Comma)
+                    .count();
                 index += more;
                 if is_digit(before) {
                     if last_digit < Some(index) || section.get(index) == Some(&Token::Point) {
@@ -52,10 +55,21 @@ fn layout(section: &[Token]) -> Layout {
 
 /// The digits before and after the point, with a half rounded away from zero.
 fn rounded(number: &Digits, places: usize) -> (Vec<u8>, Vec<u8>) {
-    let kept = usize::try_from(number.point() + places as i64).ok().filter(|_| !number.digits.is_empty());
-    let mut digits: Vec<u8> = number.digits.bytes().chain(std::iter::repeat(b'0')).take(kept.unwrap_or(0)).collect();
+    let kept = usize::try_from(number.point() + places as i64)
+        .ok()
+        .filter(|_| !number.digits.is_empty());
+    let mut digits: Vec<u8> = number
+        .digits
+        .bytes()
+        .chain(std::iter::repeat(b'0'))
+        .take(kept.unwrap_or(0))
+        .collect();
     if kept.and_then(|kept| number.digits.as_bytes().get(kept)) >= Some(&b'5') {
-        let nines = digits.iter().rev().take_while(|digit| **digit == b'9').count();
+        let nines = digits
+            .iter()
+            .rev()
+            .take_while(|digit| **digit == b'9')
+            .count();
         digits.truncate(digits.len() - nines);
         match digits.last_mut() {
             Some(digit) => *digit += 1,
@@ -63,7 +77,10 @@ fn rounded(number: &Digits, places: usize) -> (Vec<u8>, Vec<u8>) {
         }
         digits.resize(digits.len() + nines, b'0');
     }
-    digits.splice(..0, std::iter::repeat_n(b'0', places.saturating_sub(digits.len())));
+    digits.splice(
+        ..0,
+        std::iter::repeat_n(b'0', places.saturating_sub(digits.len())),
+    );
     let fraction = digits.split_off(digits.len() - places);
     (digits, fraction)
 }
@@ -78,7 +95,11 @@ pub(crate) fn write_number(format: &Format, mut number: Digits, locale: &Locale)
     let layout = layout(section);
     number.exponent += layout.scale;
     let mut exponent = 0;
-    if sign.is_ne() && section.iter().any(|token| matches!(token, Token::Exponent { .. })) {
+    if sign.is_ne()
+        && section
+            .iter()
+            .any(|token| matches!(token, Token::Exponent { .. }))
+    {
         exponent = number.point() - layout.whole.len() as i64;
         number.exponent -= exponent;
         // Rounding 9.99 up gives one digit too many.
@@ -89,18 +110,27 @@ pub(crate) fn write_number(format: &Format, mut number: Digits, locale: &Locale)
     let (mut whole, mut fraction) = rounded(&number, layout.fraction.len());
     let is_zero = whole.iter().chain(&fraction).all(|digit| *digit == b'0');
     let least = layout.whole.iter().skip_while(|always| !**always).count();
-    whole.splice(..0, std::iter::repeat_n(b'0', least.saturating_sub(whole.len())));
+    whole.splice(
+        ..0,
+        std::iter::repeat_n(b'0', least.saturating_sub(whole.len())),
+    );
     while fraction.last() == Some(&b'0') && !layout.fraction[fraction.len() - 1] {
         fraction.pop();
     }
 
-    let mut text = String::from(if sign.is_lt() && !shows_sign && !is_zero { "-" } else { "" });
+    let mut text = String::from(if sign.is_lt() && !shows_sign && !is_zero {
+        "-"
+    } else {
+        ""
+    });
     let (mut whole, mut fraction) = (whole.into_iter(), fraction.into_iter());
     // Writes digits until only as many are left as there are placeholders to come.
     let mut write_whole = |text: &mut String, to_come: usize| {
         while whole.len() > to_come {
             text.extend(whole.next().map(char::from));
-            text.extend((layout.grouped && whole.len() > 0 && whole.len() % 3 == 0).then_some(locale.group));
+            text.extend(
+                (layout.grouped && whole.len() > 0 && whole.len() % 3 == 0).then_some(locale.group),
+            );
         }
     };
     let mut to_come = layout.whole.len();
@@ -115,9 +145,17 @@ pub(crate) fn write_number(format: &Format, mut number: Digits, locale: &Locale)
                 write_whole(&mut text, 0);
                 text.push(locale.decimal);
             }
-            Token::Exponent { letter, always_signed, width } => {
+            Token::Exponent {
+                letter,
+                always_signed,
+                width,
+            } => {
                 text.push(letter);
-                text.extend(if exponent < 0 { Some('-') } else { always_signed.then_some('+') });
+                text.extend(if exponent < 0 {
+                    Some('-')
+                } else {
+                    always_signed.then_some('+')
+                });
                 let digits = exponent.abs().to_string();
                 text += &("0".repeat(width.saturating_sub(digits.len())) + &digits);
             }

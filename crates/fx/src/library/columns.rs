@@ -184,11 +184,11 @@ fn check_rename(binder: &mut Binder, args: &[Expr]) -> Checked {
         };
         if let Some(new) = binder.column_name(&pair[1]) {
             columns.swap_remove(&old.name);
-nodes.push(insert_new(binder, &mut renamed, &old, Type::Any));
+            nodes.push(insert_new(binder, &mut renamed, &old, Type::Any));
             nodes.push(insert_new(binder, &mut columns, &new, ty));
         }
     }
-    
+
     Checked::new(nodes, reshaped(&source.ty, columns))
 }
 

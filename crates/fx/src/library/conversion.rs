@@ -2,14 +2,14 @@
 
 use super::declaration::{BOOLEAN, Checked, Param, TEXT, custom, takes};
 use crate::bind::Binder;
+use crate::calendar;
 use crate::error::{ErrorKind, Outcome, ProblemKind, fail, invalid, overflow};
 use crate::eval::convert::{excerpt, out_of_range};
 use crate::eval::{Args, Context, Number};
-use crate::calendar;
 use crate::format::{Format, named_format, write_date, write_number};
+use crate::locale::Locale;
 use crate::number::Digits;
 use crate::program::Node;
-use crate::locale::Locale;
 use crate::syntax::Expr;
 use crate::types::Type;
 use crate::value::{ChoiceSet, Json, Value};
@@ -57,7 +57,10 @@ fn check(binder: &mut Binder, args: &[Expr], wanted: Type) -> Checked {
     let value = binder.bind(&args[0]);
     binder.check(&value, &wanted);
     let mut nodes = vec![value.node];
-    nodes.extend(args.get(1).map(|language| binder.expect(language, &Type::Text)));
+    nodes.extend(
+        args.get(1)
+            .map(|language| binder.expect(language, &Type::Text)),
+    );
     Checked::new(nodes, wanted)
 }
 
@@ -72,12 +75,17 @@ fn check_text(binder: &mut Binder, args: &[Expr]) -> Checked {
     if let Some(format) = args.get(1) {
         let format = binder.bind(format);
         binder.check(&format, &Type::Text);
-        if let Node::Constant(Value::Text(text)) = &format.node && let Err(reason) = Format::parse(text) {
+        if let Node::Constant(Value::Text(text)) = &format.node
+            && let Err(reason) = Format::parse(text)
+        {
             binder.report(ProblemKind::Arguments, &format.span, invalid_format(reason));
         }
         nodes.push(format.node);
     }
-    nodes.extend(args.get(2).map(|language| binder.expect(language, &Type::Text)));
+    nodes.extend(
+        args.get(2)
+            .map(|language| binder.expect(language, &Type::Text)),
+    );
     Checked::new(nodes, Type::Text)
 }
 
@@ -90,7 +98,10 @@ fn text(context: &mut Context, args: Args) -> Outcome {
         return context.convert(args.get(0), &Type::Text);
     }
     let locale = locale(args.text(2))?;
-    let format = match args.choice(1).filter(|named| named.set() == ChoiceSet::DateTimeFormat) {
+    let format = match args
+        .choice(1)
+        .filter(|named| named.set() == ChoiceSet::DateTimeFormat)
+    {
         Some(named) => named_format(&named.name(), locale).into(),
         None => context.text(args.get(1))?,
     };
@@ -99,7 +110,11 @@ fn text(context: &mut Context, args: Args) -> Outcome {
     let value = context.plain(args.get(0))?;
     let text = if format.is_for_dates() {
         let millis = calendar::millis(&context.convert(&value, &Type::DateTime)?).unwrap_or(0);
-        write_date(&format, calendar::instant(millis).ok_or_else(out_of_range)?, locale)
+        write_date(
+            &format,
+            calendar::instant(millis).ok_or_else(out_of_range)?,
+            locale,
+        )
     } else {
         let digits = match context.number(&value, matches!(value, Value::Float(_)))? {
             Number::Decimal(decimal) => Digits::of_decimal(decimal),
@@ -136,7 +151,12 @@ fn read(context: &mut Context, args: Args, wanted: &Type) -> Outcome {
             context.parse(text, wanted, locale)
         }
         // Unlike an implicit conversion, asking for the time drops the date.
-other if *wanted == Type::Time && let Some(millis) = calendar::millis(other) => Ok(calendar::time(millis.rem_euclid(calendar::DAY))),
-other => context.convert(other, wanted),
+        other
+            if *wanted == Type::Time
+                && let Some(millis) = calendar::millis(other) =>
+        {
+            Ok(calendar::time(millis.rem_euclid(calendar::DAY)))
+        }
+        other => context.convert(other, wanted),
     }
 }

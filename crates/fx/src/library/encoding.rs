@@ -55,7 +55,9 @@ fn character(args: Args, highest: u32) -> Outcome {
 fn to_hex(_: &mut Context, args: Args) -> Outcome {
     let (number, digits) = (args.float(0).floor() as i64, args.whole(1));
     let numeric = |message| Err(fail(ErrorKind::Numeric, message));
-    if !(-HEX_RANGE / 2..HEX_RANGE / 2).contains(&number) || (args.has(1) && !(1..=10).contains(&digits)) {
+    if !(-HEX_RANGE / 2..HEX_RANGE / 2).contains(&number)
+        || (args.has(1) && !(1..=10).contains(&digits))
+    {
         return numeric("a hexadecimal number has at most ten digits");
     }
     let hex = format!("{:01$X}", number.rem_euclid(HEX_RANGE), digits as usize);

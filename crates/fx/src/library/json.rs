@@ -228,18 +228,18 @@ impl Writer<'_, '_> {
     fn string(&mut self, text: &str) -> Outcome<()> {
         self.context.budget.spend_on_scan(text.len() + 16)?;
         let mut escaped = String::new();
-// The same characters as .NET escapes, beyond those that JSON requires.
-for character in serde_json::Value::from(text).to_string().chars() {
-    if matches!(character, '\u{7f}'..='\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{10000}'..) {
-        self.context.budget.spend_on_steps(2)?;
-        for unit in character.encode_utf16(&mut [0; 2]) {
-            escaped += &format!("\\u{unit:04X}");
+        // The same characters as .NET escapes, beyond those that JSON requires.
+        for character in serde_json::Value::from(text).to_string().chars() {
+            if matches!(character, '\u{7f}'..='\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{10000}'..) {
+                self.context.budget.spend_on_steps(2)?;
+                for unit in character.encode_utf16(&mut [0; 2]) {
+                    escaped += &format!("\\u{unit:04X}");
+                }
+            } else {
+                escaped.push(character);
+            }
         }
-    } else {
-        escaped.push(character);
-    }
-}
-self.push(&escaped)
+        self.push(&escaped)
     }
 
     fn value(&mut self, value: &Value, depth: usize) -> Outcome<()> {
@@ -283,7 +283,11 @@ self.push(&escaped)
         }
     }
 
-    fn object<'v>(&mut self, fields: impl Iterator<Item = (&'v Name, &'v Value)>, depth: usize) -> Outcome<()> {
+    fn object<'v>(
+        &mut self,
+        fields: impl Iterator<Item = (&'v Name, &'v Value)>,
+        depth: usize,
+    ) -> Outcome<()> {
         let mut fields: Vec<Member> = fields.map(|(name, value)| (Some(&**name), value)).collect();
         fields.sort_by_key(|(name, _)| *name);
         self.members(["{", "}"], fields, depth)

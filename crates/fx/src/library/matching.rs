@@ -41,7 +41,11 @@ fn options(binder: &mut Binder, expr: Option<&Expr>) -> Option<Options> {
             at_end: given.is("EndsWith") || given.is("Complete"),
         }),
         _ => {
-            binder.report(ProblemKind::Arguments, &expr.span, "expected constant `MatchOptions`");
+            binder.report(
+                ProblemKind::Arguments,
+                &expr.span,
+                "expected constant `MatchOptions`",
+            );
             None
         }
     }
@@ -56,31 +60,56 @@ fn check(binder: &mut Binder, args: &[Expr], result: fn(Type) -> Type) -> Checke
         _ => Err("it must be constant text"),
     };
     match pattern {
-        Ok(pattern) => Checked::new([text], result(match_type(&pattern))).with(Detail::Pattern(Box::new(pattern))),
+        Ok(pattern) => Checked::new([text], result(match_type(&pattern)))
+            .with(Detail::Pattern(Box::new(pattern))),
         Err(reason) => {
-            binder.report(ProblemKind::Arguments, &args[1].span, format!("invalid regular expression: {reason}"));
+            binder.report(
+                ProblemKind::Arguments,
+                &args[1].span,
+                format!("invalid regular expression: {reason}"),
+            );
             Checked::new([text], Type::Any)
         }
     }
 }
 
 fn match_type(pattern: &Pattern) -> Type {
-    let mut fields = vec![("FullMatch".into(), Type::Text), ("StartMatch".into(), Type::Decimal)];
-    fields.extend(pattern.options.numbered.then(|| ("SubMatches".into(), Type::column(Type::Text))));
-    fields.extend(pattern.groups.iter().filter_map(|group| Some((group.name.clone()?, Type::Text))));
+    let mut fields = vec![
+        ("FullMatch".into(), Type::Text),
+        ("StartMatch".into(), Type::Decimal),
+    ];
+    fields.extend(
+        pattern
+            .options
+            .numbered
+            .then(|| ("SubMatches".into(), Type::column(Type::Text))),
+    );
+    fields.extend(
+        pattern
+            .groups
+            .iter()
+            .filter_map(|group| Some((group.name.clone()?, Type::Text))),
+    );
     Type::record(fields)
 }
 
 fn start<'a>(context: &mut Context, text: &Node, pattern: &'a Pattern) -> Outcome<Matcher<'a>> {
     let text = context.evaluate(text)?;
-    Matcher::new(pattern, text.as_text().unwrap_or_default(), &mut context.budget)
+    Matcher::new(
+        pattern,
+        text.as_text().unwrap_or_default(),
+        &mut context.budget,
+    )
 }
 
 fn is_match(context: &mut Context, call: &Call) -> Outcome {
     let Detail::Pattern(pattern) = &call.detail else {
         return Ok(false.into());
     };
-    Ok(start(context, &call.args[0], pattern)?.find(0, &mut context.budget)?.is_some().into())
+    Ok(start(context, &call.args[0], pattern)?
+        .find(0, &mut context.budget)?
+        .is_some()
+        .into())
 }
 
 fn matches(context: &mut Context, call: &Call, most: usize) -> Outcome<Vec<Value>> {
@@ -90,15 +119,27 @@ fn matches(context: &mut Context, call: &Call, most: usize) -> Outcome<Vec<Value
     };
     let mut matcher = start(context, &call.args[0], pattern)?;
     let (mut from, mut counted, mut units) = (0, 0, 0);
-    while rows.len() < most && let Some(found) = matcher.find(from, &mut context.budget)? {
+    while rows.len() < most
+        && let Some(found) = matcher.find(from, &mut context.budget)?
+    {
         context.budget.spend_on_rows(2 + pattern.groups.len())?;
-        units += matcher.text[counted..found.start].iter().map(|c| c.len_utf16()).sum::<usize>();
+        units += matcher.text[counted..found.start]
+            .iter()
+            .map(|c| c.len_utf16())
+            .sum::<usize>();
         (counted, from) = (found.start, found.end.max(found.start + 1));
         let mut text = |range: Option<Range<usize>>| -> Outcome {
-            context.budget.spend_on_scan(range.as_ref().map_or(0, Range::len))?;
-            Ok(range.map_or(Value::Blank, |range| String::from_iter(&matcher.text[range]).into()))
+            context
+                .budget
+                .spend_on_scan(range.as_ref().map_or(0, Range::len))?;
+            Ok(range.map_or(Value::Blank, |range| {
+                String::from_iter(&matcher.text[range]).into()
+            }))
         };
-        let mut row = Record::of([("FullMatch", text(Some(found))?), ("StartMatch", (units + 1).into())]);
+        let mut row = Record::of([
+            ("FullMatch", text(Some(found))?),
+            ("StartMatch", (units + 1).into()),
+        ]);
         let mut numbered = Vec::new();
         for group in &pattern.groups {
             match &group.name {

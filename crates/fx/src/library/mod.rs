@@ -63,8 +63,8 @@ mod tables;
 mod text;
 
 families!(
-    logic, errors, text, matching, encoding, conversion, math, aggregates, random, dates, tables, sorting,
-    columns, json, colors, messages
+    logic, errors, text, matching, encoding, conversion, math, aggregates, random, dates, tables,
+    sorting, columns, json, colors, messages
 );
 
 /// Power Fx functions that need something a workflow does not have: state to change, a screen, or

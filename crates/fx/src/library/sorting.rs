@@ -250,7 +250,10 @@ fn sort_by_columns(context: &mut Context, args: Args) -> Outcome {
             })
         };
         if records().next().is_some() && records().all(|record| record.get(name).is_none()) {
-            return Err(fail(ErrorKind::InvalidFunctionUsage, format!("there is no column {}", excerpt(name))));
+            return Err(fail(
+                ErrorKind::InvalidFunctionUsage,
+                format!("there is no column {}", excerpt(name)),
+            ));
         }
         let cells: Vec<Value> = table
             .rows()

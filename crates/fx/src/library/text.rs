@@ -4,7 +4,7 @@ use super::aggregates::over_rows_or_values;
 use super::declaration::Param::{Float, Text};
 use super::declaration::{BOOLEAN, Checked, DECIMAL, Gives, MANY, TEXT, custom, takes};
 use crate::bind::Binder;
-use crate::error::{Outcome, ProblemKind, both, invalid raise_all};
+use crate::error::{Outcome, ProblemKind, both, invalid, raise_all};
 use crate::eval::{Args, Context, Overload};
 use crate::program::{Call, Detail};
 use crate::syntax::Expr;

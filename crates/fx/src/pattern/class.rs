@@ -24,7 +24,10 @@ pub(super) fn is_newline(character: char) -> bool {
 /// The one character that all cases of a letter come to.
 pub(super) fn folded(character: char) -> char {
     let mut lower = character.to_lowercase();
-    lower.next().filter(|_| lower.len() == 0).unwrap_or(character)
+    lower
+        .next()
+        .filter(|_| lower.len() == 0)
+        .unwrap_or(character)
 }
 
 impl Class {
@@ -33,11 +36,18 @@ impl Class {
     }
 
     pub fn category(name: &str) -> Option<Self> {
-        CATEGORIES.split(' ').find(|known| *known == name).map(Self::Category)
+        CATEGORIES
+            .split(' ')
+            .find(|known| *known == name)
+            .map(Self::Category)
     }
 
     pub fn negated_if(self, negated: bool) -> Self {
-        if negated { Self::Not(Box::new(self)) } else { self }
+        if negated {
+            Self::Not(Box::new(self))
+        } else {
+            self
+        }
     }
 
     /// How many tests it takes to rule a character out.
@@ -56,10 +66,17 @@ impl Class {
             Self::Range(low, high) if low == high => folded(*low) == folded(character),
             Self::Range(low, high) => {
                 let mut upper = character.to_uppercase();
-                let upper = upper.next().filter(|_| upper.len() == 0).unwrap_or(character);
-                [character, folded(character), upper].iter().any(|case| (low..=high).contains(&case))
+                let upper = upper
+                    .next()
+                    .filter(|_| upper.len() == 0)
+                    .unwrap_or(character);
+                [character, folded(character), upper]
+                    .iter()
+                    .any(|case| (low..=high).contains(&case))
             }
-            Self::Category("Lu" | "Ll" | "Lt") if ignore_case => matches!(category(), "Lu" | "Ll" | "Lt"),
+            Self::Category("Lu" | "Ll" | "Lt") if ignore_case => {
+                matches!(category(), "Lu" | "Ll" | "Lt")
+            }
             Self::Category(name) => category().starts_with(name),
             Self::Word => matches!(category().as_bytes(), [b'L', _] | b"Mn" | b"Nd" | b"Pc"),
             Self::Space => character.is_whitespace(),

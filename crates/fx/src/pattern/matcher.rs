@@ -26,7 +26,12 @@ pub(crate) struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     pub fn new(pattern: &'a Pattern, text: &str, budget: &mut Budget) -> Outcome<Self> {
         budget.spend(text.len() / 2 + 16)?;
-        Ok(Self { pattern, text: text.chars().collect(), slots: Vec::new(), undo: Vec::new() })
+        Ok(Self {
+            pattern,
+            text: text.chars().collect(),
+            slots: Vec::new(),
+            undo: Vec::new(),
+        })
     }
 
     /// The first match that starts at `from` or later.
@@ -65,7 +70,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// Runs from instruction `next` to a `Done`, and gives the position reached.
-    fn run(&mut self, mut next: usize, mut at: usize, end: Option<usize>, budget: &mut Budget) -> Outcome<Option<usize>> {
+    fn run(
+        &mut self,
+        mut next: usize,
+        mut at: usize,
+        end: Option<usize>,
+        budget: &mut Budget,
+    ) -> Outcome<Option<usize>> {
         let (floor, pattern) = (self.undo.len(), self.pattern);
         let ignore_case = pattern.options.ignore_case;
         loop {
@@ -76,18 +87,34 @@ impl<'a> Matcher<'a> {
             match pattern.code[here] {
                 Instruction::Consume(ref class) => {
                     budget.spend(class.cost() / 4)?;
-                    holds = self.text.get(at).is_some_and(|character| class.has(*character, ignore_case));
+                    holds = self
+                        .text
+                        .get(at)
+                        .is_some_and(|character| class.has(*character, ignore_case));
                     at += 1;
                 }
-                Instruction::Branch(ahead) => self.undo.push(Undo::Resume { next: here + ahead, at }),
+                Instruction::Branch(ahead) => self.undo.push(Undo::Resume {
+                    next: here + ahead,
+                    at,
+                }),
                 Instruction::Skip(ahead) => next = here + ahead,
                 Instruction::Mark(slot) => self.set(slot, at),
                 Instruction::Reset(slot) => self.set(slot, 0),
-                Instruction::Loop { slot, least, most, lazy, exit } => {
+                Instruction::Loop {
+                    slot,
+                    least,
+                    most,
+                    lazy,
+                    exit,
+                } => {
                     if self.slots[slot] >= most {
                         next = here + exit;
                     } else if self.slots[slot] >= least {
-                        let (first, later) = if lazy { (here + exit, next) } else { (next, here + exit) };
+                        let (first, later) = if lazy {
+                            (here + exit, next)
+                        } else {
+                            (next, here + exit)
+                        };
                         self.undo.push(Undo::Resume { next: later, at });
                         next = first;
                     }
@@ -98,15 +125,29 @@ impl<'a> Matcher<'a> {
                 }
                 Instruction::Start => holds = self.is_start(at),
                 Instruction::End => holds = self.is_end(at),
-                Instruction::WordBoundary(wanted) => holds = (self.is_word(at.checked_sub(1)) != self.is_word(Some(at))) == wanted,
+                Instruction::WordBoundary(wanted) => {
+                    holds = (self.is_word(at.checked_sub(1)) != self.is_word(Some(at))) == wanted
+                }
                 Instruction::Repeat(slot) => {
-                    let earlier = self.text.get(self.slots[slot]..self.slots[slot + 1]).unwrap_or_default();
+                    let earlier = self
+                        .text
+                        .get(self.slots[slot]..self.slots[slot + 1])
+                        .unwrap_or_default();
                     budget.spend(earlier.len())?;
-                    let same = |(a, b): (&char, &char)| a == b || (ignore_case && folded(*a) == folded(*b));
-                    holds = self.text.get(at..at + earlier.len()).is_some_and(|text| text.iter().zip(earlier).all(same));
+                    let same = |(a, b): (&char, &char)| {
+                        a == b || (ignore_case && folded(*a) == folded(*b))
+                    };
+                    holds = self
+                        .text
+                        .get(at..at + earlier.len())
+                        .is_some_and(|text| text.iter().zip(earlier).all(same));
                     at += earlier.len();
                 }
-                Instruction::Look { behind, wanted, exit } => {
+                Instruction::Look {
+                    behind,
+                    wanted,
+                    exit,
+                } => {
                     holds = self.look(next, at, behind, budget)? == wanted;
                     next = here + exit;
                 }
@@ -122,14 +163,24 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn look(&mut self, code: usize, at: usize, behind: Option<(usize, usize)>, budget: &mut Budget) -> Outcome<bool> {
+    fn look(
+        &mut self,
+        code: usize,
+        at: usize,
+        behind: Option<(usize, usize)>,
+        budget: &mut Budget,
+    ) -> Outcome<bool> {
         let floor = self.undo.len();
         let (least, most) = behind.unwrap_or((0, 0));
         for length in least..=most.min(at) {
-            if self.run(code, at - length, behind.map(|_| at), budget)?.is_some() {
+            if self
+                .run(code, at - length, behind.map(|_| at), budget)?
+                .is_some()
+            {
                 // Its captures stand, but it is never tried another way.
                 let inner = self.undo.split_off(floor).into_iter();
-                self.undo.extend(inner.filter(|undo| matches!(undo, Undo::Restore { .. })));
+                self.undo
+                    .extend(inner.filter(|undo| matches!(undo, Undo::Restore { .. })));
                 return Ok(true);
             }
         }
@@ -137,7 +188,8 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_word(&self, at: Option<usize>) -> bool {
-        at.and_then(|at| self.text.get(at)).is_some_and(|character| Class::Word.has(*character, false))
+        at.and_then(|at| self.text.get(at))
+            .is_some_and(|character| Class::Word.has(*character, false))
     }
 
     fn splits_line_break(&self, at: usize) -> bool {
@@ -145,7 +197,10 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_start(&self, at: usize) -> bool {
-        at == 0 || (self.pattern.options.multiline && is_newline(self.text[at - 1]) && !self.splits_line_break(at))
+        at == 0
+            || (self.pattern.options.multiline
+                && is_newline(self.text[at - 1])
+                && !self.splits_line_break(at))
     }
 
     /// The end of the text, or just before a line break that ends it or, in multiline mode, any.
@@ -154,7 +209,9 @@ impl<'a> Matcher<'a> {
             [] => true,
             _ if self.splits_line_break(at) => false,
             ['\r', '\n'] => true,
-            [first, rest @ ..] => is_newline(*first) && (rest.is_empty() || self.pattern.options.multiline),
+            [first, rest @ ..] => {
+                is_newline(*first) && (rest.is_empty() || self.pattern.options.multiline)
+            }
         }
     }
 }

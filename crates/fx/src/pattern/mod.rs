@@ -15,12 +15,26 @@ use crate::value::Name;
 
 /// The members of the `Match` enumeration.
 pub(crate) const PREDEFINED: &[(&str, &str)] = &[
-    ("Any", "."), ("Comma", ","), ("Digit", r"\d"), ("Email", EMAIL), ("Hyphen", r"\-"),
-    ("LeftParen", r"\("), ("Letter", r"\p{L}"), ("MultipleDigits", r"\d+"),
-    ("MultipleLetters", r"\p{L}+"), ("MultipleNonSpaces", r"\S+"), ("MultipleSpaces", r"\s+"),
-    ("NonSpace", r"\S"), ("OptionalDigits", r"\d*"), ("OptionalLetters", r"\p{L}*"),
-    ("OptionalNonSpaces", r"\S*"), ("OptionalSpaces", r"\s*"), ("Period", r"\."),
-    ("RightParen", r"\)"), ("Space", r"\s"), ("Tab", r"\t"),
+    ("Any", "."),
+    ("Comma", ","),
+    ("Digit", r"\d"),
+    ("Email", EMAIL),
+    ("Hyphen", r"\-"),
+    ("LeftParen", r"\("),
+    ("Letter", r"\p{L}"),
+    ("MultipleDigits", r"\d+"),
+    ("MultipleLetters", r"\p{L}+"),
+    ("MultipleNonSpaces", r"\S+"),
+    ("MultipleSpaces", r"\s+"),
+    ("NonSpace", r"\S"),
+    ("OptionalDigits", r"\d*"),
+    ("OptionalLetters", r"\p{L}*"),
+    ("OptionalNonSpaces", r"\S*"),
+    ("OptionalSpaces", r"\s*"),
+    ("Period", r"\."),
+    ("RightParen", r"\)"),
+    ("Space", r"\s"),
+    ("Tab", r"\t"),
 ];
 
 /// Dotted words, `@`, and a domain with at least one dot. Words may be in any script, but hold no
@@ -70,15 +84,28 @@ enum Instruction {
     /// Starts a loop, whose slot counts rounds.
     Reset(usize),
     /// Decides between another round and the instruction `exit` ahead.
-    Loop { slot: usize, least: usize, most: usize, lazy: bool, exit: usize },
+    Loop {
+        slot: usize,
+        least: usize,
+        most: usize,
+        lazy: bool,
+        exit: usize,
+    },
     /// Counts a round and returns to the `Loop`.
-    Again { slot: usize, back: usize },
+    Again {
+        slot: usize,
+        back: usize,
+    },
     Start,
     End,
     WordBoundary(bool),
     /// Matches what the group with this slot captured.
     Repeat(usize),
     /// Runs the code that follows, up to its `Done`. `behind` is the range of its lengths.
-    Look { behind: Option<(usize, usize)>, wanted: bool, exit: usize },
+    Look {
+        behind: Option<(usize, usize)>,
+        wanted: bool,
+        exit: usize,
+    },
     Done,
 }

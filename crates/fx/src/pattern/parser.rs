@@ -22,10 +22,18 @@ struct Piece {
 
 impl Piece {
     fn of(instruction: Instruction, length: usize) -> Self {
-        Self { code: vec![instruction], least: length, most: length }
+        Self {
+            code: vec![instruction],
+            least: length,
+            most: length,
+        }
     }
 
-    fn wrapped(mut self, before: impl IntoIterator<Item = Instruction>, after: Instruction) -> Self {
+    fn wrapped(
+        mut self,
+        before: impl IntoIterator<Item = Instruction>,
+        after: Instruction,
+    ) -> Self {
         self.code.splice(..0, before);
         self.code.push(after);
         self
@@ -49,8 +57,17 @@ struct Parser<'a> {
 
 impl Pattern {
     pub fn compile(text: &str, options: Options) -> Parsed<Self> {
-        let pattern = Self { code: Vec::new(), slots: 0, options, groups: Vec::new() };
-        let mut parser = Parser { rest: text, pattern, captures: Vec::new() };
+        let pattern = Self {
+            code: Vec::new(),
+            slots: 0,
+            options,
+            groups: Vec::new(),
+        };
+        let mut parser = Parser {
+            rest: text,
+            pattern,
+            captures: Vec::new(),
+        };
         parser.inline_options()?;
         let mut code = parser.alternatives(0)?.code;
         if !parser.rest.is_empty() {
@@ -59,13 +76,19 @@ impl Pattern {
         code.splice(..0, options.at_start.then_some(Instruction::Start));
         code.extend(options.at_end.then_some(Instruction::End));
         code.push(Instruction::Done);
-        Ok(Self { code, ..parser.pattern })
+        Ok(Self {
+            code,
+            ..parser.pattern
+        })
     }
 }
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn next(&mut self, missing: &'static str) -> Parsed<char> {
@@ -86,8 +109,12 @@ impl<'a> Parser<'a> {
     }
 
     fn inline_options(&mut self) -> Parsed<()> {
-        let found = self.rest.strip_prefix("(?").and_then(|rest| rest.split_once(')'));
-        let is_letters = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphabetic());
+        let found = self
+            .rest
+            .strip_prefix("(?")
+            .and_then(|rest| rest.split_once(')'));
+        let is_letters =
+            |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphabetic());
         let Some((letters, rest)) = found.filter(|(letters, _)| is_letters(letters)) else {
             return Ok(());
         };
@@ -116,7 +143,9 @@ impl<'a> Parser<'a> {
             if self.eat("(?#") {
                 self.until(')', "a comment has no `)`")?;
             } else if free_spacing && self.eat("#") {
-                self.rest = self.rest.trim_start_matches(|c| !super::class::is_newline(c));
+                self.rest = self
+                    .rest
+                    .trim_start_matches(|c| !super::class::is_newline(c));
             } else {
                 return Ok(());
             }
@@ -124,7 +153,9 @@ impl<'a> Parser<'a> {
     }
 
     fn make_optional(&mut self, groups: Range<usize>) {
-        self.captures[groups].iter_mut().for_each(|capture| capture.optional = true);
+        self.captures[groups]
+            .iter_mut()
+            .for_each(|capture| capture.optional = true);
     }
 
     fn alternatives(&mut self, depth: usize) -> Parsed<Piece> {
@@ -136,13 +167,22 @@ impl<'a> Parser<'a> {
         if choices.len() > 1 {
             self.make_optional(first_group..self.captures.len());
         }
-        let total = choices.iter().map(|choice| choice.code.len() + 2).sum::<usize>() - 2;
-        let mut all = Piece { least: usize::MAX, ..Piece::default() };
+        let total = choices
+            .iter()
+            .map(|choice| choice.code.len() + 2)
+            .sum::<usize>()
+            - 2;
+        let mut all = Piece {
+            least: usize::MAX,
+            ..Piece::default()
+        };
         let last = choices.len() - 1;
         for (index, choice) in choices.into_iter().enumerate() {
-            all.code.extend((index < last).then_some(Instruction::Branch(choice.code.len() + 2)));
+            all.code
+                .extend((index < last).then_some(Instruction::Branch(choice.code.len() + 2)));
             all.code.extend(choice.code);
-            all.code.extend((index < last).then_some(Instruction::Skip(total - all.code.len())));
+            all.code
+                .extend((index < last).then_some(Instruction::Skip(total - all.code.len())));
             (all.least, all.most) = (all.least.min(choice.least), all.most.max(choice.most));
         }
         Ok(all)
@@ -174,7 +214,10 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let count = |digits: &str| {
-            let count = digits.parse().ok().filter(|count| *count <= MAX_COUNT && !digits.starts_with('+'));
+            let count = digits
+                .parse()
+                .ok()
+                .filter(|count| *count <= MAX_COUNT && !digits.starts_with('+'));
             count.ok_or(MALFORMED)
         };
         let counts = self.until('}', MALFORMED)?;
@@ -182,7 +225,11 @@ impl<'a> Parser<'a> {
             (least, "") => (count(least)?, usize::MAX),
             (least, most) => (count(least)?, count(most)?),
         };
-        if least <= most { Ok(Some((least, most))) } else { Err(MALFORMED) }
+        if least <= most {
+            Ok(Some((least, most)))
+        } else {
+            Err(MALFORMED)
+        }
     }
 
     fn quantified(&mut self, atom: Piece, first_group: usize) -> Parsed<Piece> {
@@ -193,18 +240,37 @@ impl<'a> Parser<'a> {
         if atom.least == 0 {
             return Err("what is repeated must not be able to match nothing");
         }
-        if most > 1 && self.captures[first_group..].iter().any(|capture| capture.optional) {
+        if most > 1
+            && self.captures[first_group..]
+                .iter()
+                .any(|capture| capture.optional)
+        {
             return Err("what is repeated must not hold an optional capture");
         }
         if least == 0 {
             self.make_optional(first_group..self.captures.len());
         }
         let (slot, length) = (self.slots(1), atom.code.len());
-        let head = [Instruction::Reset(slot), Instruction::Loop { slot, least, most, lazy, exit: length + 2 }];
+        let head = [
+            Instruction::Reset(slot),
+            Instruction::Loop {
+                slot,
+                least,
+                most,
+                lazy,
+                exit: length + 2,
+            },
+        ];
         Ok(Piece {
             least: atom.least.saturating_mul(least),
             most: atom.most.saturating_mul(most),
-            ..atom.wrapped(head, Instruction::Again { slot, back: length + 1 })
+            ..atom.wrapped(
+                head,
+                Instruction::Again {
+                    slot,
+                    back: length + 1,
+                },
+            )
         })
     }
 
@@ -215,7 +281,9 @@ impl<'a> Parser<'a> {
             '$' => return Ok(Piece::of(Instruction::End, 0)),
             '\\' if self.eat("b") => return Ok(Piece::of(Instruction::WordBoundary(true), 0)),
             '\\' if self.eat("B") => return Ok(Piece::of(Instruction::WordBoundary(false), 0)),
-            '\\' if self.rest.starts_with(|c| matches!(c, 'k' | '1'..='9')) => return self.back_reference(),
+            '\\' if self.rest.starts_with(|c| matches!(c, 'k' | '1'..='9')) => {
+                return self.back_reference();
+            }
             '\\' => self.escape()?,
             '[' => self.class()?,
             '.' if self.pattern.options.dot_all => Class::Range('\0', char::MAX),
@@ -231,7 +299,12 @@ impl<'a> Parser<'a> {
         if depth > MAX_NESTING || self.captures.len() >= MAX_GROUPS {
             return Err("there are too many groups");
         }
-        let looks = [("?=", false, true), ("?!", false, false), ("?<=", true, true), ("?<!", true, false)];
+        let looks = [
+            ("?=", false, true),
+            ("?!", false, false),
+            ("?<=", true, true),
+            ("?<!", true, false),
+        ];
         if let Some((_, behind, wanted)) = looks.into_iter().find(|(mark, ..)| self.eat(mark)) {
             return self.look(depth, behind, wanted);
         }
@@ -256,7 +329,11 @@ impl<'a> Parser<'a> {
 
     fn closed(&mut self, depth: usize) -> Parsed<Piece> {
         let inner = self.alternatives(depth)?;
-        if self.eat(")") { Ok(inner) } else { Err("a `(` has no `)`") }
+        if self.eat(")") {
+            Ok(inner)
+        } else {
+            Err("a `(` has no `)`")
+        }
     }
 
     fn group_name(&mut self) -> Parsed<&'a str> {
@@ -265,7 +342,9 @@ impl<'a> Parser<'a> {
             && name.chars().all(|c| c.is_alphanumeric() || c == '_')
             && name.chars().count() <= MAX_NAME;
         match self.named(name) {
-            _ if self.pattern.options.numbered => Err("groups have no names under `NumberedSubMatches`"),
+            _ if self.pattern.options.numbered => {
+                Err("groups have no names under `NumberedSubMatches`")
+            }
             Some(_) => Err("two groups have the same name"),
             None if is_name => Ok(name),
             None => Err("a group's name is made of letters, digits and `_`"),
@@ -273,7 +352,10 @@ impl<'a> Parser<'a> {
     }
 
     fn named(&self, name: &str) -> Option<usize> {
-        self.pattern.groups.iter().position(|group| group.name.as_deref() == Some(name))
+        self.pattern
+            .groups
+            .iter()
+            .position(|group| group.name.as_deref() == Some(name))
     }
 
     fn look(&mut self, depth: usize, behind: bool, wanted: bool) -> Parsed<Piece> {
@@ -286,8 +368,15 @@ impl<'a> Parser<'a> {
             self.make_optional(first_group..self.captures.len());
         }
         let behind = behind.then_some((inner.least, inner.most));
-        let look = Instruction::Look { behind, wanted, exit: inner.code.len() + 2 };
-        Ok(Piece { code: inner.wrapped([look], Instruction::Done).code, ..Piece::default() })
+        let look = Instruction::Look {
+            behind,
+            wanted,
+            exit: inner.code.len() + 2,
+        };
+        Ok(Piece {
+            code: inner.wrapped([look], Instruction::Done).code,
+            ..Piece::default()
+        })
     }
 
     fn back_reference(&mut self) -> Parsed<Piece> {
@@ -296,14 +385,26 @@ impl<'a> Parser<'a> {
             self.named(name)
         } else {
             let rest = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-            let number = self.rest[..self.rest.len() - rest.len()].parse::<usize>().ok();
+            let number = self.rest[..self.rest.len() - rest.len()]
+                .parse::<usize>()
+                .ok();
             self.rest = rest;
-            number.filter(|_| self.pattern.options.numbered).map(|number| number - 1)
+            number
+                .filter(|_| self.pattern.options.numbered)
+                .map(|number| number - 1)
         };
         match index.and_then(|index| self.captures.get(index).zip(self.pattern.groups.get(index))) {
-            Some((&Capture { lengths: Some((least, most)), optional: false }, group)) => {
-                Ok(Piece { code: vec![Instruction::Repeat(group.slot)], least, most })
-            }
+            Some((
+                &Capture {
+                    lengths: Some((least, most)),
+                    optional: false,
+                },
+                group,
+            )) => Ok(Piece {
+                code: vec![Instruction::Repeat(group.slot)],
+                least,
+                most,
+            }),
             _ => Err("a back reference needs an earlier group that always matches"),
         }
     }
@@ -316,13 +417,17 @@ impl<'a> Parser<'a> {
             'w' | 'W' => Class::Word,
             's' | 'S' => Class::Space,
             'p' | 'P' if self.eat("{") => {
-                Class::category(self.until('}', "a category has no `}`")?).ok_or("unknown Unicode category")?
+                Class::category(self.until('}', "a category has no `}`")?)
+                    .ok_or("unknown Unicode category")?
             }
             'n' => Class::single('\n'),
             'r' => Class::single('\r'),
             't' => Class::single('\t'),
             'f' => Class::single('\x0c'),
-            'x' | 'u' => Class::single(self.code_point(letter).ok_or("this is not a character's code")?),
+            'x' | 'u' => Class::single(
+                self.code_point(letter)
+                    .ok_or("this is not a character's code")?,
+            ),
             _ if "^$\\.*+?()[]{}|/-# ".contains(letter) => Class::single(letter),
             _ => return Err("this escape is not supported"),
         };
@@ -332,7 +437,9 @@ impl<'a> Parser<'a> {
     fn hex(&mut self, length: usize) -> Option<u32> {
         let (digits, rest) = self.rest.split_at_checked(length)?;
         self.rest = rest;
-        u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+        u32::from_str_radix(digits, 16)
+            .ok()
+            .filter(|_| !digits.starts_with('+'))
     }
 
     fn code_point(&mut self, letter: char) -> Option<char> {
@@ -343,7 +450,9 @@ impl<'a> Parser<'a> {
         let first = self.hex(if letter == 'x' { 2 } else { 4 })?;
         char::from_u32(first).or_else(|| {
             let second = self.eat("\\u").then(|| self.hex(4))??;
-            char::decode_utf16([first as u16, second as u16]).next()?.ok()
+            char::decode_utf16([first as u16, second as u16])
+                .next()?
+                .ok()
         })
     }
 
@@ -354,13 +463,19 @@ impl<'a> Parser<'a> {
             let mut part = self.class_member()?;
             if self.eat("-") {
                 part = match (part, self.class_member()?) {
-                    (Class::Range(low, _), Class::Range(high, _)) if low <= high => Class::Range(low, high),
+                    (Class::Range(low, _), Class::Range(high, _)) if low <= high => {
+                        Class::Range(low, high)
+                    }
                     _ => return Err("a range goes from one character to a later one"),
                 };
             }
             match part {
-                Class::Not(_) if negated => return Err("a negated class cannot hold a negated escape"),
-                Class::Range(_, '\u{10000}'..) => return Err("a class cannot hold a character past U+FFFF"),
+                Class::Not(_) if negated => {
+                    return Err("a negated class cannot hold a negated escape");
+                }
+                Class::Range(_, '\u{10000}'..) => {
+                    return Err("a class cannot hold a character past U+FFFF");
+                }
                 _ => parts.push(part),
             }
         }
@@ -370,7 +485,9 @@ impl<'a> Parser<'a> {
     fn class_member(&mut self) -> Parsed<Class> {
         match self.next("a `[` has no `]`")? {
             '\\' => self.escape(),
-            '[' | ']' | '{' | '}' | '(' | ')' | '-' | '^' | '|' => Err("in a class, put a backslash before a bracket, `-`, `^` or `|`"),
+            '[' | ']' | '{' | '}' | '(' | ')' | '-' | '^' | '|' => {
+                Err("in a class, put a backslash before a bracket, `-`, `^` or `|`")
+            }
             mark if mark.is_ascii_punctuation() && self.rest.starts_with(mark) => {
                 Err("a class cannot hold the same punctuation twice in a row")
             }

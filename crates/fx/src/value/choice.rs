@@ -183,9 +183,10 @@ impl Choice {
             return None;
         };
         let all = values.iter().try_fold(*first, |all, next| match next {
-            Value::Choice(next) if next.set == all.set && all.set.is_options() => {
-                Some(Self { selection: all.selection | next.selection, ..all })
-            }
+            Value::Choice(next) if next.set == all.set && all.set.is_options() => Some(Self {
+                selection: all.selection | next.selection,
+                ..all
+            }),
             _ => None,
         });
         all.map(Value::Choice)
