@@ -2,7 +2,7 @@
 
 use crate::library::FunctionId;
 use crate::pattern::Pattern;
-use crate::syntax::{Binary, Unary};
+use crate::syntax::{Binary, MAX_NESTING, Unary};
 use crate::types::Type;
 use crate::value::{Choice, Name, Value};
 
@@ -26,10 +26,31 @@ pub(crate) enum Node {
 #[derive(Debug)]
 pub(crate) struct Read {
     pub path: Box<[Name]>,
-    /// Scopes whose columns are known only when running, innermost first. They are tried first.
-    pub open_scopes: Box<[usize]>,
+    /// Scopes whose columns are known only when running. They are tried first.
+    pub open_scopes: ScopeSet,
     /// The scope that is known to have the column. Without one, the host is asked.
     pub scope: Option<usize>,
+}
+
+/// Positions of scopes, of which there are no more than levels of nesting.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ScopeSet([u64; MAX_NESTING / 64 + 1]);
+
+impl ScopeSet {
+    pub fn insert(&mut self, index: usize) {
+        self.0[index / 64] |= 1 << (index % 64);
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    /// Those among the first `count` scopes, innermost first.
+    pub fn among(self, count: usize) -> impl Iterator<Item = usize> {
+        (0..count)
+            .rev()
+            .filter(move |index| self.0[index / 64] >> (index % 64) & 1 == 1)
+    }
 }
 
 #[derive(Debug)]

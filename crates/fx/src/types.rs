@@ -51,6 +51,11 @@ impl Fields {
         self.types.keys().map(|name| &**name)
     }
 
+    /// How many fields there are, at every level.
+    pub fn weight(&self) -> usize {
+        self.weight
+    }
+
     pub fn to_map(&self) -> IndexMap<Name, Type> {
         (*self.types).clone()
     }

@@ -16,11 +16,15 @@ use crate::error::{Problem, ProblemKind};
 use crate::formula::{Dialect, Reference};
 use crate::program::{Items, Node};
 use crate::syntax::{Expr, ExprKind, Identifier};
-use crate::types::Type;
+use crate::types::{Fields, Type};
 use crate::value::Value;
 
 /// Past this many, more problems help nobody, and each suggestion costs time.
 const MAX_PROBLEMS: usize = 20;
+
+/// How many fields the types of a formula's parts may have in all. Merging types takes time in
+/// proportion, and a wide one can be named in a few bytes.
+const MAX_TYPE_WEIGHT: usize = 4_000_000;
 
 #[derive(Debug)]
 pub(crate) struct Program {
@@ -37,6 +41,7 @@ pub(crate) fn bind(tree: &Expr, dialect: Dialect) -> Result<Program, Vec<Problem
         references: Vec::new(),
         problems: Vec::new(),
         has_calls: false,
+        type_weight: 0,
     };
     let Bound {
         node: root,
@@ -90,6 +95,7 @@ pub(crate) struct Binder {
     references: Vec<Reference>,
     problems: Vec<Problem>,
     has_calls: bool,
+    type_weight: usize,
 }
 
 impl Binder {
@@ -130,9 +136,25 @@ impl Binder {
         };
         Bound {
             node,
-            ty,
+            ty: self.weighed(ty, &expr.span),
             span: expr.span.clone(),
         }
+    }
+
+    /// Counts a type toward the limit. Past it, types are no longer worked out.
+    fn weighed(&mut self, ty: Type, span: &Range<usize>) -> Type {
+        if self.type_weight > MAX_TYPE_WEIGHT {
+            return Type::Any;
+        }
+        self.type_weight += ty.fields().map_or(0, Fields::weight);
+        if self.type_weight > MAX_TYPE_WEIGHT {
+            self.report(
+                ProblemKind::Limit,
+                span,
+                "the formula's records have too many fields to check",
+            );
+        }
+        ty
     }
 
     /// A loop rather than an iterator chain, whose frames would add up in a deep formula.
@@ -168,6 +190,7 @@ impl Binder {
     }
 
     pub fn widen(&mut self, common: &Type, next: &Type, span: &Range<usize>) -> Type {
+        let common = &self.weighed(common.clone(), span);
         common.union(next).unwrap_or_else(|| {
             if !self.in_workflow() {
                 let message = format!(

@@ -4,7 +4,7 @@ use super::{Binder, Bound, Typed, UNKNOWN};
 use crate::error::{Problem, ProblemKind};
 use crate::formula::Reference;
 use crate::pattern::PREDEFINED;
-use crate::program::{Node, Read};
+use crate::program::{Node, Read, ScopeSet};
 use crate::syntax::{Expr, Identifier};
 use crate::types::Type;
 use crate::value::{ChoiceSet, Name, Value};
@@ -125,7 +125,7 @@ impl Binder {
         let [head, fields @ ..] = path else {
             return UNKNOWN;
         };
-        let mut open_scopes = Vec::new();
+        let mut open_scopes = ScopeSet::default();
         let mut found = None;
         for (index, scope) in self.scopes.iter().enumerate().rev() {
             if scope.name.as_ref() == Some(&head.name) {
@@ -137,7 +137,7 @@ impl Binder {
                     found = columns.get(&head.name).map(|ty| (index, ty.clone()))
                 }
                 Type::Dynamic if !self.in_workflow() => {}
-                _ => open_scopes.push(index),
+                _ => open_scopes.insert(index),
             }
             if found.is_some() {
                 break;
@@ -167,7 +167,7 @@ impl Binder {
         let scope = found.map(|(index, _)| index);
         let read = Read {
             path: names.into(),
-            open_scopes: open_scopes.into(),
+            open_scopes,
             scope,
         };
         (Node::Read(Box::new(read)), ty)

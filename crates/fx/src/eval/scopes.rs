@@ -75,8 +75,8 @@ impl Context<'_> {
 
     pub(super) fn read(&mut self, read: &Read) -> Outcome {
         let path = &read.path[..];
-        self.budget.spend(path.len() / 2 + read.open_scopes.len())?;
-        for &index in &read.open_scopes {
+        self.budget.spend((path.len() + self.scopes.len()) / 2)?;
+        for index in read.open_scopes.among(self.scopes.len()) {
             if self.has_name(index, &path[0])? {
                 return select(self.scopes[index].row.clone(), path);
             }
@@ -112,7 +112,7 @@ impl Context<'_> {
 
     /// A Blank row has no columns to go by, so any name may be one of them.
     fn unknown_name(&mut self, read: &Read) -> Outcome {
-        for &index in &read.open_scopes {
+        for index in read.open_scopes.among(self.scopes.len()) {
             match self.scopes.get_mut(index) {
                 Some(scope) if scope.state == State::Undecided => scope.state = State::RowNameUsed,
                 Some(Scope {

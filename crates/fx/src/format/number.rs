@@ -143,7 +143,9 @@ pub(crate) fn write_number(format: &Format, mut number: Digits, locale: &Locale)
             Token::Digit(_) => text.extend(fraction.next().map(char::from)),
             Token::Point => {
                 write_whole(&mut text, 0);
-                text.push(locale.decimal);
+                // As in .NET, the point goes when every digit after it does.
+                let is_shown = fraction.len() > 0 || layout.fraction.is_empty();
+                text.extend(is_shown.then_some(locale.decimal));
             }
             Token::Exponent {
                 letter,

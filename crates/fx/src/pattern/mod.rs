@@ -38,9 +38,10 @@ pub(crate) const PREDEFINED: &[(&str, &str)] = &[
 ];
 
 /// Dotted words, `@`, and a domain with at least one dot. Words may be in any script, but hold no
-/// quotes or brackets.
+/// quotes, and no brackets but braces.
 const EMAIL: &str = concat!(
-    r#"(?:[^\s@.,:;"<>\\\p{Ps}\p{Pe}\p{Pi}\p{Pf}]+(?:\.[^\s@.,:;"<>\\\p{Ps}\p{Pe}\p{Pi}\p{Pf}]+)*"#,
+    r#"(?:(?:[^\s@.,:;"<>\\\p{Ps}\p{Pe}\p{Pi}\p{Pf}]|[\{\}])+"#,
+    r#"(?:\.(?:[^\s@.,:;"<>\\\p{Ps}\p{Pe}\p{Pi}\p{Pf}]|[\{\}])+)*"#,
     r"@(?:[\w\-\p{M}\p{So}]+\.)+[\w\-\p{M}\p{So}]+)"
 );
 

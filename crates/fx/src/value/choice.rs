@@ -147,14 +147,16 @@ impl Choice {
     }
 
     fn selected(self) -> impl Iterator<Item = &'static (&'static str, u32)> {
-        let is_selected = move |position: u32| match self.set.is_options() {
-            true => self.selection & (1 << position) != 0,
-            false => self.selection == position,
+        let members = self.set.members();
+        let position = self.selection as usize;
+        let (candidates, bits) = match self.set.is_options() {
+            true => (members, self.selection),
+            false => (&members[position..=position], 1),
         };
-        let members = self.set.members().iter().zip(0..);
-        members
-            .filter(move |(_, position)| is_selected(*position))
-            .map(|(member, _)| member)
+        let numbered = candidates.iter().enumerate();
+        numbered
+            .filter(move |(bit, _)| bits >> bit & 1 == 1)
+            .map(|(_, member)| member)
     }
 
     /// Whether this is the named member, or includes it.
