@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::bind::{self, Program};
-use crate::error::{EvalError, Problem, ProblemKind, Stop, hold};
+use crate::error::{EvalError, Problem, ProblemKind, hold};
 use crate::eval::Context;
 use crate::syntax;
 use crate::types::Type;
@@ -88,15 +88,13 @@ impl Formula {
     /// Parsed JSON comes back as records and tables, and a GUID, color or enumeration member as
     /// text, so the result holds no variant of [`Value`] after `Table`.
     pub fn evaluate(&self, host: &dyn Host) -> Result<Value, EvalError> {
-        match Context::new(host, self.dialect).evaluate(&self.program.root) {
-            Ok(value) if !value.is_transient() => Ok(value),
-            Ok(value) => {
-                let settled = value.settled().map_err(|faults| EvalError::from(&faults))?;
-                settled.check_limits().map(|()| settled)
-            }
-            Err(Stop::Error(faults)) => Err((&faults).into()),
-            Err(Stop::Abort(error)) => Err(error),
-        }
+        let mut context = Context::new(host, self.dialect);
+        let outcome = match context.evaluate(&self.program.root) {
+            Ok(value) if !value.is_transient() => return Ok(value),
+            outcome => outcome.and_then(|value| value.settled(&mut context.budget)),
+        };
+        let value = outcome.map_err(|stop| EvalError::new(stop.message()))?;
+        value.check_limits().map(|()| value)
     }
 }
 

@@ -195,10 +195,7 @@ impl Context<'_> {
     /// Parsed JSON as ordinary records and tables; any other value as it is.
     pub fn plain(&mut self, value: &Value) -> Outcome {
         match value {
-            Value::Dynamic(dynamic) => {
-                self.budget.spend(value.size())?;
-                Ok(dynamic.to_plain())
-            }
+            Value::Dynamic(_) => value.settled(&mut self.budget),
             other => raise(other.clone()),
         }
     }

@@ -48,7 +48,7 @@ pub(super) fn rendered(
     context
         .budget
         .spend_on_scan(value.size().saturating_mul(1 + value.depth() / 8))?;
-    Ok(render(&value.settled()?).into())
+    Ok(render(&value.settled(&mut context.budget)?).into())
 }
 
 fn new(context: &mut Context, args: Args, role: Role) -> Outcome {

@@ -12,12 +12,13 @@ use crate::number;
 
 /// A JSON value other than `null`, which is Blank.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Dynamic(Arc<Sized>);
+pub struct Dynamic(Arc<Measured>);
 
 #[derive(Debug, PartialEq)]
-struct Sized {
+struct Measured {
     json: Json,
     size: usize,
+    descendants: usize,
 }
 
 /// Children are `Value::Dynamic` or `Value::Blank`.
@@ -39,7 +40,20 @@ impl Dynamic {
             Json::Array(items) => items.iter().map(|item| item.size() + SLOT_SIZE).sum(),
             Json::Object(fields) => fields.iter().map(|(name, v)| name.len() + v.size()).sum(),
         };
-        Value::Dynamic(Self(Arc::new(Sized { json, size })))
+        let count = |child: &Value| match child {
+            Value::Dynamic(child) => 1 + child.descendants(),
+            _ => 1,
+        };
+        let descendants = match &json {
+            Json::Array(items) => items.iter().map(count).sum(),
+            Json::Object(fields) => fields.values().map(count).sum(),
+            _ => 0,
+        };
+        Value::Dynamic(Self(Arc::new(Measured {
+            json,
+            size,
+            descendants,
+        })))
     }
 
     pub(crate) fn parse(text: &str, budget: &mut Budget) -> Result<Value, Stop> {
@@ -87,6 +101,11 @@ impl Dynamic {
 
     pub(super) fn size(&self) -> usize {
         self.0.size
+    }
+
+    /// How many items and fields there are, at every level.
+    pub(super) fn descendants(&self) -> usize {
+        self.0.descendants
     }
 
     pub(crate) fn is_object(&self) -> bool {

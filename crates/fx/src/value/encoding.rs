@@ -12,6 +12,7 @@ use serde::ser::{self, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Record, Table, Value};
+use crate::eval::Budget;
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -30,9 +31,8 @@ impl Serialize for Value {
             Self::Time(time) => ("$time", time.to_string()),
             Self::DateTime(instant) => ("$datetime", instant.to_string()),
             transient => {
-                let settled = transient.settled();
-                let settled =
-                    settled.map_err(|_| ser::Error::custom("an error cannot be stored"))?;
+                let settled = transient.settled(&mut Budget::new());
+                let settled = settled.map_err(|stop| ser::Error::custom(stop.message()))?;
                 return settled.serialize(serializer);
             }
         };

@@ -22,7 +22,8 @@ pub(crate) use dynamic::Json;
 pub use record::Record;
 pub use table::Table;
 
-use crate::error::{EvalError, Faults};
+use crate::error::{EvalError, Faults, Outcome};
+use crate::eval::Budget;
 use crate::locale::Locale;
 use crate::{calendar, message, number};
 
@@ -242,23 +243,29 @@ impl Value {
     }
 
     /// The same value without the variants that exist only while a formula runs.
-    pub(crate) fn settled(&self) -> Result<Value, Faults> {
+    /// Parts that were shared are copied, which is why it draws on the budget.
+    pub(crate) fn settled(&self, budget: &mut Budget) -> Outcome {
         Ok(match self {
             _ if !self.is_transient() => self.clone(),
-            Self::Record(record) => Self::Record(
-                record
+            Self::Record(record) => {
+                budget.spend_on_record(record.len())?;
+                let fields = record
                     .iter()
-                    .map(|(name, value)| Ok((name.clone(), value.settled()?)))
-                    .collect::<Result<_, Faults>>()?,
-            ),
+                    .map(|(name, value)| Ok((name.clone(), value.settled(budget)?)));
+                Self::Record(fields.collect::<Outcome<_>>()?)
+            }
             Self::Table(table) => {
-                let rows = table.rows().iter().map(Self::settled);
-                Self::Table(rows.collect::<Result<_, _>>()?)
+                budget.spend_on_steps(table.len())?;
+                let rows = table.rows().iter().map(|row| row.settled(budget));
+                Self::Table(rows.collect::<Outcome<_>>()?)
             }
             Self::Duration(length) => calendar::time(length.rem_euclid(calendar::DAY)),
             Self::TimedDate(instant) => Self::DateTime(*instant),
-            Self::Dynamic(dynamic) => dynamic.to_plain(),
-            Self::Error(faults) => return Err(faults.clone()),
+            Self::Dynamic(dynamic) => {
+                budget.spend_on_rows(dynamic.descendants())?;
+                dynamic.to_plain()
+            }
+            Self::Error(faults) => return Err(faults.clone().into()),
             other => other.render().into(),
         })
     }

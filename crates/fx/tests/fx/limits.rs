@@ -140,3 +140,12 @@ fn checking_wide_records_is_bounded() {
     );
     assert_refused(&source, "too many fields");
 }
+
+#[test]
+fn storing_shared_json_draws_on_the_budget() {
+    let array = r#"ParseJSON("[" & Concat(Sequence(20000), "1", ",") & "]")"#;
+    assert_refused(
+        &format!("With({{array: {array}}}, ForAll(Sequence(100), array))"),
+        "work budget",
+    );
+}
