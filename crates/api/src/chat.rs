@@ -35,5 +35,8 @@ wire! {
     /// 409 while the last turn is unfinished: answer or cancel that run instead.
     pub struct ChatMessage {
         pub text: String,
+        /// It counts only in plain chat.
+        #[serde(default)]
+        pub steering: crate::Steering,
     }
 }

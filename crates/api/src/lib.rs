@@ -13,21 +13,27 @@ macro_rules! wire {
 
 mod chat;
 mod diagnostic;
+mod files;
 mod graph;
 mod inspect;
 mod library;
 mod report;
+mod rerun;
 mod run;
+mod settings;
 mod stream;
 mod view;
 
 pub use chat::*;
 pub use diagnostic::*;
+pub use files::*;
 pub use graph::*;
 pub use inspect::*;
 pub use library::*;
 pub use report::*;
+pub use rerun::*;
 pub use run::*;
+pub use settings::*;
 pub use stream::*;
 pub use view::*;
 

@@ -1,1 +1,71 @@
-fn main() {}
+//! The command line.
+
+mod check;
+mod eval;
+mod run;
+mod serve;
+mod settings;
+mod snippets;
+mod terminal;
+#[cfg(feature = "ui")]
+mod ui;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The exit code when nothing ran: a file has a problem, or the command itself does.
+const REJECTED: u8 = 2;
+
+/// Write, run and watch multi-agent workflows. With no command, serves the web app.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the web app and the API
+    Serve(serve::Options),
+    /// Run one workflow, with no database
+    Run(run::Options),
+    /// Find the problems in files and folders
+    Check(check::Options),
+    /// Work out a Power Fx formula
+    Eval {
+        #[arg(allow_hyphen_values = true, required_unless_present = "jsonl")]
+        formula: Option<String>,
+        /// Answer each {"expr": ...} line of standard input
+        #[arg(long)]
+        jsonl: bool,
+    },
+    /// Print a JSON Schema of workflow and agent files
+    Schema,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
+        Command::Serve(options) => serve::serve(options),
+        Command::Run(options) => run::run(&options),
+        Command::Check(options) => check::check(&options),
+        Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
+        Command::Schema => print_json(&baton_lang::json_schema()).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|error| {
+        let _ = writeln!(std::io::stderr(), "error: {error:#}");
+        ExitCode::from(REJECTED)
+    })
+}
+
+fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    let mut output = std::io::BufWriter::new(std::io::stdout().lock());
+    serde_json::to_writer_pretty(&mut output, value)?;
+    writeln!(output)?;
+    Ok(output.flush()?)
+}

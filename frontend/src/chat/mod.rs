@@ -118,7 +118,10 @@ async fn post_message(chat: &str, text: String) -> http::Result<RunView> {
         &http::send(
             Method::POST,
             &chat_address(chat, "/messages"),
-            &ChatMessage { text },
+            &ChatMessage {
+                text,
+                steering: Default::default(),
+            },
         )
         .await?,
     )

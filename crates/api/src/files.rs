@@ -1,0 +1,61 @@
+//! Editing the files of the agents folder. The checker's view of everything else is at
+//! `GET /api/surroundings`.
+
+use serde_json::{Map, Value};
+
+wire! {
+    /// `GET /api/files/{file id}`. `DELETE` there removes the file, and keeps a version of it.
+    /// `GET /api/examples` lists the bundled examples in this shape.
+    pub struct FileText {
+        pub id: String,
+        pub text: String,
+        /// Changes whenever the text does.
+        pub revision: String,
+    }
+
+    /// `POST /api/files` makes a file, and gives its [`FileText`]. Its id is made from `name`, with
+    /// a number added if that is taken.
+    pub struct NewFile {
+        pub name: String,
+        pub text: String,
+    }
+
+    /// `PUT /api/files/{file id}` gives the new [`FileText`]. It is refused with 409 unless the file
+    /// on disk has the revision `base`, or, without `base`, does not exist.
+    pub struct SaveFile {
+        pub text: String,
+        pub base: Option<String>,
+    }
+
+    /// `GET /api/versions?file=` lists a file's versions, the latest first; without `file`, the
+    /// last version of each deleted file. `GET /api/versions/{number}` gives one as a [`FileText`].
+    pub struct FileVersion {
+        pub number: i64,
+        pub file: String,
+        pub cause: VersionCause,
+        pub at: i64,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum VersionCause {
+        Saved,
+        /// The file as a save found it, when no version had that text.
+        Replaced,
+        Deleted,
+    }
+
+    /// `POST /api/test-runs` runs text that need not be saved, and gives the run's id.
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct TestRun {
+        /// The file id that the text has, or would have.
+        pub workflow: String,
+        pub text: String,
+        pub message: String,
+        #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+        pub inputs: Map<String, Value>,
+        /// Lets the offline stand-in answer in place of a model.
+        pub offline: bool,
+    }
+}

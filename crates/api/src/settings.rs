@@ -1,0 +1,86 @@
+//! The operator's models and tools. A key goes to the server, and never comes back.
+
+wire! {
+    /// `GET /api/models`. `PUT` there replaces the models that can be edited, in the order given.
+    #[derive(Default)]
+    pub struct ModelList {
+        /// The default model is the first.
+        pub models: Vec<ModelEntry>,
+    }
+
+    /// `POST /api/models/test` with one of these calls the model, and gives a [`ModelTest`].
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct ModelEntry {
+        /// What agents' files and the UI call it.
+        pub name: String,
+        pub base_url: String,
+        /// What the provider calls it. On Azure, the deployment.
+        pub model: String,
+        pub protocol: ModelProtocol,
+        /// A new key. Without one, the stored key of `stored_as` is kept, if the address is the same.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub api_key: Option<String>,
+        /// The name that it had when it was listed. Absent for a new model.
+        pub stored_as: Option<String>,
+        pub has_key: bool,
+        /// It comes from the server's environment, and cannot be edited.
+        pub fixed: bool,
+    }
+
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum ModelProtocol {
+        #[default]
+        Chat,
+        Responses,
+    }
+
+    pub struct ModelTest {
+        pub reply: String,
+        pub milliseconds: u64,
+    }
+
+    /// `GET /api/tools`. Listing connects to each MCP server.
+    pub struct ToolList {
+        pub functions: Vec<ToolEntry>,
+        pub servers: Vec<McpServerEntry>,
+        /// Where the operator lists MCP servers.
+        pub mcp_file: String,
+    }
+
+    pub struct McpServerEntry {
+        pub label: String,
+        pub tools: Vec<ToolEntry>,
+        /// Why its tools could not be listed.
+        pub problem: Option<String>,
+    }
+
+    pub struct ToolEntry {
+        pub name: String,
+        pub description: String,
+        /// A JSON Schema of its arguments.
+        pub parameters: serde_json::Value,
+        pub enabled: bool,
+        pub needs_approval: bool,
+    }
+
+    /// `PUT /api/tools` switches these tools of an MCP server on, and its others off.
+    pub struct EnableTools {
+        pub server: String,
+        pub tools: Vec<String>,
+    }
+
+    /// What plain chat may choose for one message.
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct Steering {
+        /// A model's name.
+        pub model: Option<String>,
+        /// Such as `low`, `medium` or `high`.
+        pub reasoning_effort: Option<String>,
+        pub verbosity: Option<String>,
+        /// Asks for a JSON object, if the agent has no output schema.
+        pub structured: bool,
+    }
+}

@@ -1,0 +1,114 @@
+//! `baton check`.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use baton_api::Diagnostic;
+use baton_runtime::{Entry, Library, SourceFile, is_test_file, read_folder, yaml_files};
+
+use crate::{REJECTED, print_json, settings, snippets};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Files, or folders to look through
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The folder of the agents and workflows that they name [default: DECLARATIVE_AGENTS_DIR, or the file's own]
+    #[arg(long, value_name = "DIR")]
+    agents: Option<PathBuf>,
+    /// Print {"diagnostics": [...]}
+    #[arg(long)]
+    json: bool,
+    /// Count each use of an extension to Microsoft's format as a problem
+    #[arg(long)]
+    portable: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Located<'a> {
+    file: String,
+    #[serde(flatten)]
+    diagnostic: &'a Diagnostic,
+}
+
+pub fn check(options: &Options) -> Result<ExitCode> {
+    let connections = settings::connections(settings::data_dir(None))?;
+    let mut libraries = HashMap::new();
+    let mut checked: Vec<(PathBuf, Entry)> = Vec::new();
+    for path in &options.paths {
+        let folder = settings::agents_dir(options.agents.as_deref(), path);
+        let library = libraries.entry(folder.clone()).or_insert_with(|| {
+            let library = Library::new(
+                read_folder(&folder),
+                connections.policy(),
+                connections.env.clone(),
+            );
+            if options.portable {
+                library.portable()
+            } else {
+                library
+            }
+        });
+        let files = if path.is_dir() {
+            yaml_files(path)
+        } else {
+            vec![path.clone()]
+        };
+        for file in files.into_iter().filter(|file| !is_test_file(file)) {
+            let known = library
+                .entries()
+                .iter()
+                .find(|entry| entry.path.as_ref() == Some(&file))
+                .cloned();
+            checked.push((
+                file.clone(),
+                known.unwrap_or_else(|| library.check_apart(SourceFile::read(&folder, &file))),
+            ));
+        }
+    }
+    let diagnostics = || {
+        checked.iter().flat_map(|(path, entry)| {
+            entry
+                .diagnostics
+                .iter()
+                .map(move |diagnostic| (path, diagnostic))
+        })
+    };
+    let errors = diagnostics()
+        .filter(|(_, diagnostic)| diagnostic.is_blocking())
+        .count();
+    if options.json {
+        let located: Vec<_> = diagnostics()
+            .map(|(path, diagnostic)| Located {
+                file: path.display().to_string(),
+                diagnostic,
+            })
+            .collect();
+        print_json(&serde_json::json!({"diagnostics": located}))?;
+    } else {
+        let mut output = std::io::stdout().lock();
+        checked.iter().try_for_each(|(path, entry)| {
+            snippets::write(
+                &mut output,
+                path,
+                &entry.document.source,
+                &entry.diagnostics,
+            )
+        })?;
+        let [files, problems, notes] = [
+            (checked.len(), "file"),
+            (errors, "error"),
+            (diagnostics().count() - errors, "note"),
+        ]
+        .map(counted);
+        writeln!(output, "Checked {files}: {problems}, {notes}.")?;
+    }
+    Ok(ExitCode::from(if errors == 0 { 0 } else { REJECTED }))
+}
+
+pub fn counted((count, thing): (usize, &str)) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

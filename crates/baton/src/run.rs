@@ -1,0 +1,181 @@
+//! `baton run`.
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use baton_api::{Diagnostic, Report, RunStatus};
+use baton_connect::models::NO_MODEL;
+use baton_engine::Event;
+use baton_runtime::{
+    DriveError, Driver, Journal, Launch, Library, SourceFile, StandIn, read_folder, refusal,
+};
+use serde_json::{Map, Value};
+
+use crate::terminal::Terminal;
+use crate::{REJECTED, print_json, settings, snippets};
+
+#[derive(clap::Args)]
+pub struct Options {
+    file: PathBuf,
+    /// The folder of the agents and workflows that it names [default: DECLARATIVE_AGENTS_DIR, or the file's own]
+    #[arg(long, value_name = "DIR")]
+    agents: Option<PathBuf>,
+    /// What the user says to start it
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
+    message: String,
+    /// Its inputs, as a JSON object
+    #[arg(long, value_name = "JSON")]
+    inputs: Option<String>,
+    /// One input; it wins over --inputs
+    #[arg(long, value_name = "NAME=VALUE")]
+    input: Vec<String>,
+    /// The answer to its next question
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    answer: Vec<String>,
+    /// Print one report, and ask nothing
+    #[arg(long)]
+    json: bool,
+    /// Let a stand-in answer for every agent, and call no model
+    #[arg(long)]
+    offline: bool,
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(options: &Options) -> Result<ExitCode> {
+    let report = match execute(options).await {
+        Err(error) if options.json => Report::rejected(vec![refusal(format!("{error:#}"))]),
+        report => report?,
+    };
+    if options.json {
+        print_json(&report)?;
+    }
+    Ok(ExitCode::from(match report.status {
+        RunStatus::Completed => 0,
+        RunStatus::Rejected => REJECTED,
+        RunStatus::Waiting => 3,
+        _ => 1,
+    }))
+}
+
+fn inputs(options: &Options) -> Result<Map<String, Value>> {
+    let parsed = options
+        .inputs
+        .as_deref()
+        .map(serde_json::from_str)
+        .transpose();
+    let mut inputs: Map<String, Value> = parsed
+        .context("--inputs must be a JSON object")?
+        .unwrap_or_default();
+    for pair in &options.input {
+        let (name, value) = pair
+            .split_once('=')
+            .with_context(|| format!("--input must be NAME=VALUE, not `{pair}`"))?;
+        inputs.insert(name.to_owned(), value.into());
+    }
+    Ok(inputs)
+}
+
+async fn execute(options: &Options) -> Result<Report> {
+    let connections = settings::connections(settings::data_dir(None))?;
+    let folder = settings::agents_dir(options.agents.as_deref(), &options.file);
+    let file = SourceFile::read(&folder, &options.file);
+    let library_of = |files| Library::new(files, connections.policy(), connections.env.clone());
+    // The folder may be large, so it is read only if the file needs something from it.
+    let mut library = library_of(Vec::new());
+    let mut entry = library.check_apart(file.clone());
+    if entry.names_other_files() {
+        library = library_of(read_folder(&folder));
+        entry = library.check_apart(file);
+    }
+    let show = |diagnostics: &[Diagnostic]| match options.json {
+        true => Ok(()),
+        false => snippets::write(
+            &mut std::io::stderr(),
+            &options.file,
+            &entry.document.source,
+            diagnostics,
+        ),
+    };
+    let is_example = || {
+        library
+            .closure(&entry)
+            .iter()
+            .all(|entry| baton_server::is_bundled_example(&entry.document))
+    };
+    let (needs_model, has_model) = (
+        library.needs_model(&entry),
+        !connections.models.list().is_empty(),
+    );
+    let offline = needs_model && (options.offline || !has_model && is_example());
+    let launch = Launch {
+        message: options.message.clone(),
+        inputs: inputs(options)?,
+        ..Launch::default()
+    };
+    let launched = library.launch(&entry, launch).and_then(|launched| {
+        match needs_model && !has_model && !offline {
+            true => Err(vec![refusal(format!("{NO_MODEL}; or pass --offline"))]),
+            false => Ok(launched),
+        }
+    });
+    let run = match launched {
+        Ok((run, _)) => run,
+        Err(diagnostics) => return Ok(show(&diagnostics).map(|()| Report::rejected(diagnostics))?),
+    };
+    show(&entry.diagnostics)?;
+    let services = Arc::new(connections.services(offline.then(StandIn::default)));
+    let report = if options.json {
+        converse(Driver::new(run, services, |_: &Event| ()), options, None).await?
+    } else {
+        let terminal = Terminal::new(offline);
+        let mut driver = Driver::new(run, services, terminal.clone());
+        driver.on_draft = terminal.on_draft();
+        let report = converse(
+            driver,
+            options,
+            std::io::stdin().is_terminal().then_some(&terminal),
+        )
+        .await?;
+        terminal.conclude(&report);
+        report
+    };
+    Ok(Report {
+        diagnostics: entry.diagnostics,
+        offline,
+        ..report
+    })
+}
+
+/// Questions get the `--answer`s in turn, and after those whatever a person types.
+async fn converse(
+    mut driver: Driver<impl Journal>,
+    options: &Options,
+    person: Option<&Terminal>,
+) -> Result<Report> {
+    let mut given = options.answer.iter().cloned();
+    loop {
+        driver.drive().await?;
+        let question = driver.run().questions().into_iter().next();
+        let answer = question
+            .as_ref()
+            .and_then(|question| given.next().or_else(|| person?.ask(question)));
+        let Some((question, answer)) = question.zip(answer) else {
+            return Ok(driver.run().report());
+        };
+        match driver.answer(&question.key, &answer).await {
+            Err(DriveError::Refused(reason)) => {
+                writeln!(std::io::stderr(), "Not accepted: {reason}.")?
+            }
+            answered => answered?,
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! `baton serve`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use baton_server::{Config, Server};
+use tokio::net::TcpListener;
+
+use crate::settings;
+
+const SECONDS_IN_A_DAY: u64 = 86_400;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// The address to listen on; any but loopback needs BATON_TOKEN
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    #[arg(long, default_value_t = 8040)]
+    port: u16,
+    /// The folder of workflows and agents [default: DECLARATIVE_AGENTS_DIR, or `agents` in the data folder]
+    #[arg(long, value_name = "DIR")]
+    agents: Option<PathBuf>,
+    /// The folder of the database and the settings [default: BATON_DATA_DIR, or the user's data folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Let a stand-in answer for every agent, and call no model
+    #[arg(long)]
+    offline: bool,
+}
+
+#[tokio::main]
+pub async fn serve(options: Options) -> Result<ExitCode> {
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing_subscriber::filter::LevelFilter::WARN)
+        .init();
+    let data_dir = settings::data_dir(options.data.as_deref());
+    make_private_folder(&data_dir)
+        .with_context(|| format!("the data folder {} cannot be made", data_dir.display()))?;
+    let config = Config {
+        database: database(&data_dir)?,
+        agents_dir: agents_dir(options.agents, &data_dir)?,
+        offline: options.offline,
+        token: settings::text("BATON_TOKEN"),
+        allowed_hosts: settings::list("BATON_ALLOWED_HOSTS")
+            .iter()
+            .map(|host| host.to_lowercase())
+            .collect(),
+        max_jobs: settings::positive("BATON_MAX_JOBS")?.unwrap_or(32) as usize,
+        retention: settings::positive("BATON_RETENTION_DAYS")?
+            .map(|days| Duration::from_secs(days.saturating_mul(SECONDS_IN_A_DAY))),
+    };
+    let cannot_listen = || {
+        format!(
+            "cannot listen on {}, port {}; choose another with --host or --port",
+            options.host, options.port
+        )
+    };
+    let addresses: Vec<_> = tokio::net::lookup_host((options.host.as_str(), options.port))
+        .await
+        .with_context(cannot_listen)?
+        .collect();
+    addresses
+        .iter()
+        .try_for_each(|address| config.check_address(address.ip()))?;
+    let listener = TcpListener::bind(&*addresses)
+        .await
+        .with_context(cannot_listen)?;
+    let (connections, stop) = (settings::connections(data_dir)?, stop_signal()?);
+    let lacks_model = connections.models.list().is_empty() && !config.offline;
+    let server = Server::open(config, connections).await?;
+    writeln!(
+        std::io::stdout(),
+        "Baton is at http://{}",
+        listener.local_addr()?
+    )?;
+    if lacks_model {
+        writeln!(
+            std::io::stderr(),
+            "No model is connected, so a stand-in answers in the examples. Add one under Settings, or set OPENAI_MODEL."
+        )?;
+    }
+    #[cfg(feature = "ui")]
+    let pages = crate::ui::router();
+    #[cfg(not(feature = "ui"))]
+    let pages = axum::Router::new();
+    server.serve(listener, pages, stop).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The database holds everything that people have said.
+fn make_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+fn database(data_dir: &Path) -> Result<PathBuf> {
+    let Some(url) = settings::text("DATABASE_URL") else {
+        return Ok(data_dir.join("baton.db"));
+    };
+    match url
+        .strip_prefix("sqlite://")
+        .or(url.strip_prefix("sqlite:"))
+        .and_then(|rest| rest.split('?').next())
+    {
+        Some(path) if !["", ":memory:"].contains(&path) => Ok(path.into()),
+        _ => bail!(
+            "DATABASE_URL must name a SQLite file, as in sqlite:///srv/baton.db; no other database is supported"
+        ),
+    }
+}
+
+fn agents_dir(given: Option<PathBuf>, data_dir: &Path) -> Result<Option<PathBuf>> {
+    match given.or_else(|| std::env::var_os("DECLARATIVE_AGENTS_DIR").map(PathBuf::from)) {
+        Some(folder) if folder.as_os_str().is_empty() => Ok(None),
+        Some(folder) => {
+            std::fs::create_dir_all(&folder).with_context(|| {
+                format!("the agents folder {} cannot be made", folder.display())
+            })?;
+            Ok(Some(folder))
+        }
+        None => {
+            let folder = data_dir.join("agents");
+            baton_server::install_examples(&folder).with_context(|| {
+                format!("the examples cannot be written to {}", folder.display())
+            })?;
+            Ok(Some(folder))
+        }
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

@@ -1,0 +1,108 @@
+//! The settings in the environment.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use baton_connect::models::ModelConfig;
+use baton_connect::{Connections, Settings};
+use baton_lang::CallClass;
+
+/// An empty variable counts as unset.
+pub fn text(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub fn list(name: &str) -> Vec<String> {
+    text(name)
+        .unwrap_or_default()
+        .split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+pub fn positive(name: &str) -> Result<Option<u64>> {
+    let parse = |value: String| {
+        value
+            .parse()
+            .ok()
+            .filter(|number| *number > 0)
+            .with_context(|| format!("{name} must be a whole number above 0, not `{value}`"))
+    };
+    text(name).map(parse).transpose()
+}
+
+fn is_on(name: &str) -> Result<bool> {
+    match text(name)
+        .map(|value| value.to_ascii_lowercase())
+        .as_deref()
+    {
+        Some("true" | "1" | "yes" | "on") => Ok(true),
+        None | Some("false" | "0" | "no" | "off") => Ok(false),
+        Some(other) => bail!("{name} must be true or false, not `{other}`"),
+    }
+}
+
+pub fn data_dir(given: Option<&Path>) -> PathBuf {
+    let own = || dirs::data_dir().map_or(".baton".into(), |folder| folder.join("baton"));
+    given
+        .map(Path::to_owned)
+        .or_else(|| text("BATON_DATA_DIR").map(PathBuf::from))
+        .unwrap_or_else(own)
+}
+
+/// Where `run` and `check` look for the agents and workflows that a file names.
+pub fn agents_dir(given: Option<&Path>, path: &Path) -> PathBuf {
+    let own = || {
+        if path.is_dir() {
+            path
+        } else {
+            path.parent()
+                .filter(|folder| *folder != "")
+                .unwrap_or(Path::new("."))
+        }
+        .to_owned()
+    };
+    given
+        .map(Path::to_owned)
+        .or_else(|| text("DECLARATIVE_AGENTS_DIR").map(PathBuf::from))
+        .unwrap_or_else(own)
+}
+
+pub fn connections(data_dir: PathBuf) -> Result<Connections> {
+    let model = text("OPENAI_MODEL").map(|model| ModelConfig {
+        name: model.clone(),
+        model,
+        base_url: text("OPENAI_BASE_URL").unwrap_or_else(|| "https://api.openai.com/v1".to_owned()),
+        api_key: text("OPENAI_API_KEY").unwrap_or_default(),
+        protocol: baton_api::ModelProtocol::Chat,
+    });
+    let mut enabled = Vec::new();
+    for class in CallClass::ALL {
+        enabled.extend(is_on(class.flag())?.then_some(class));
+    }
+    let workspace = || {
+        text("CODING_WORKSPACE_DIR")
+            .map(PathBuf::from)
+            .context("CODING_ENABLED needs a folder in CODING_WORKSPACE_DIR")
+    };
+    let settings = Settings {
+        model,
+        enabled,
+        max_steps: positive("WORKFLOW_MAX_ITERATIONS")?.unwrap_or(100),
+        allowed_hosts: list("WORKFLOW_HTTP_ALLOWED_HOSTS")
+            .iter()
+            .map(|host| host.to_lowercase())
+            .collect(),
+        http_timeout: Duration::from_millis(
+            positive("WORKFLOW_HTTP_TIMEOUT_MS")?.unwrap_or(10_000),
+        ),
+        env_allowed: list("WORKFLOW_ENV_ALLOWED"),
+        mcp_file: text("MCP_CONFIG_FILE").map_or_else(|| data_dir.join("mcp.json"), PathBuf::from),
+        workspace: is_on("CODING_ENABLED")?.then(workspace).transpose()?,
+        data_dir,
+    };
+    Connections::open(settings).map_err(|reason| anyhow!(reason))
+}

@@ -1,0 +1,101 @@
+//! The operator's settings, turned into services.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use baton_lang::{CallClass, Policy};
+use baton_runtime::{Env, Function, Models, Services, StandIn};
+
+use crate::mcp::McpPool;
+use crate::models::{ModelConfig, ModelSet};
+use crate::web::GuardedWeb;
+use crate::{functions, operator_file};
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// Holds `models.json`, `mcp-tools.json` and `http-headers.json`.
+    pub data_dir: PathBuf,
+    /// The model that the environment names, which is then the default.
+    pub model: Option<ModelConfig>,
+    pub max_steps: u64,
+    pub enabled: Vec<CallClass>,
+    pub allowed_hosts: Vec<String>,
+    pub http_timeout: Duration,
+    pub env_allowed: Vec<String>,
+    pub mcp_file: PathBuf,
+    /// The folder of the file and shell tools, if they are on.
+    pub workspace: Option<PathBuf>,
+}
+
+pub struct Connections {
+    pub models: Arc<ModelSet>,
+    pub mcp: Arc<McpPool>,
+    pub env: Env,
+    web: Arc<GuardedWeb>,
+    functions: Vec<Arc<dyn Function>>,
+    settings: Settings,
+}
+
+impl Connections {
+    /// Reads the operator's files. Nothing is contacted until a run needs it.
+    pub fn open(settings: Settings) -> Result<Self, String> {
+        let file = |name| settings.data_dir.join(name);
+        let value = |name: &String| Some((name.clone(), std::env::var(name).ok()?));
+        let headers = operator_file::read(&file("http-headers.json"))?;
+        Ok(Self {
+            models: Arc::new(ModelSet::open(file("models.json"), settings.model.clone())?),
+            mcp: Arc::new(McpPool::open(&settings.mcp_file, file("mcp-tools.json"))?),
+            env: settings.env_allowed.iter().filter_map(value).collect(),
+            web: Arc::new(GuardedWeb::new(
+                settings.allowed_hosts.clone(),
+                settings.http_timeout,
+                headers,
+            )),
+            functions: functions::built_in(settings.workspace.as_deref())?,
+            settings,
+        })
+    }
+
+    pub fn policy(&self) -> Policy {
+        Policy {
+            max_steps: self.settings.max_steps,
+            enabled: self.settings.enabled.clone(),
+            allowed_hosts: self.settings.allowed_hosts.clone(),
+            env_allowed: self.settings.env_allowed.clone(),
+            functions: self
+                .functions
+                .iter()
+                .map(|function| function.describe().name)
+                .collect(),
+            mcp_servers: self.mcp.facts(),
+            models: self
+                .models
+                .list()
+                .into_iter()
+                .flat_map(|config| [config.name, config.model])
+                .collect(),
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn functions(&self) -> &[Arc<dyn Function>] {
+        &self.functions
+    }
+
+    /// With a stand-in, no model is called.
+    pub fn services(&self, stand_in: Option<StandIn>) -> Services {
+        Services {
+            models: stand_in.map_or(self.models.clone() as Arc<dyn Models>, |stand_in| {
+                Arc::new(stand_in)
+            }),
+            functions: self.functions.clone(),
+            mcp: Some(self.mcp.clone()),
+            web: Some(self.web.clone()),
+            policy: self.policy(),
+        }
+    }
+}

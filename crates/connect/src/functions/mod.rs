@@ -1,0 +1,101 @@
+//! The functions that Baton itself offers to agents and workflows.
+
+mod files;
+pub(crate) mod shell;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use baton_runtime::{Arguments, Function, ToolInfo};
+use serde_json::{Map, json};
+
+/// The most that a function gives back, in bytes.
+const LONGEST_OUTPUT: usize = 256 << 10;
+
+/// The file and shell tools come only with a workspace.
+pub fn built_in(workspace: Option<&Path>) -> Result<Vec<Arc<dyn Function>>, String> {
+    let mut functions: Vec<Arc<dyn Function>> = vec![Arc::new(CurrentTime)];
+    if let Some(folder) = workspace {
+        functions.extend(files::all(folder).map_err(|error| {
+            format!(
+                "the workspace {} cannot be opened: {error}",
+                folder.display()
+            )
+        })?);
+        functions.push(Arc::new(shell::Shell {
+            folder: folder.to_owned(),
+        }));
+    }
+    Ok(functions)
+}
+
+/// Each parameter is text: its name, what it is, and whether it is required.
+fn describe(name: &str, description: &str, parameters: &[(&str, &str, bool)]) -> ToolInfo {
+    let properties: Map<_, _> = parameters
+        .iter()
+        .map(|(name, what, _)| {
+            (
+                (*name).to_owned(),
+                json!({"type": "string", "description": what}),
+            )
+        })
+        .collect();
+    let required: Vec<&str> = parameters
+        .iter()
+        .filter(|(.., required)| *required)
+        .map(|(name, ..)| *name)
+        .collect();
+    let parameters = json!({"type": "object", "properties": properties, "required": required});
+    ToolInfo {
+        name: name.to_owned(),
+        description: description.to_owned(),
+        parameters,
+        ..ToolInfo::default()
+    }
+}
+
+fn text<'a>(arguments: &'a Arguments, name: &str) -> Result<&'a str, String> {
+    arguments
+        .get(name)
+        .and_then(|value| value.as_str())
+        .ok_or_else(|| format!("the argument `{name}` must be given, as text"))
+}
+
+fn within_limit(mut output: String) -> String {
+    if output.len() > LONGEST_OUTPUT {
+        output.replace_range(
+            output.floor_char_boundary(LONGEST_OUTPUT)..,
+            "\n[cut at 256 KiB]",
+        );
+    }
+    output
+}
+
+struct CurrentTime;
+
+#[async_trait]
+impl Function for CurrentTime {
+    fn describe(&self) -> ToolInfo {
+        describe(
+            "current_time",
+            "The date and time now.",
+            &[(
+                "timezone",
+                "An IANA name such as Europe/Oslo; UTC by default.",
+                false,
+            )],
+        )
+    }
+
+    async fn call(&self, arguments: &Arguments) -> Result<String, String> {
+        let zone = text(arguments, "timezone")
+            .ok()
+            .filter(|zone| !zone.is_empty())
+            .unwrap_or("UTC");
+        let now = jiff::Timestamp::now()
+            .in_tz(zone)
+            .map_err(|_| format!("there is no time zone `{zone}`"))?;
+        Ok(now.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string())
+    }
+}

@@ -1,0 +1,109 @@
+//! The MCP servers in the operator's file, and the list of their tools that are switched on.
+
+mod server;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+
+use async_trait::async_trait;
+use baton_engine::ToolOutput;
+use baton_lang::McpServerFacts;
+use baton_runtime::{Arguments, McpServers, ToolInfo};
+use serde::Deserialize;
+
+use crate::operator_file;
+use server::{Server, ServerConfig};
+
+#[derive(Default, Deserialize)]
+struct McpFile {
+    #[serde(rename = "mcpServers")]
+    servers: BTreeMap<String, ServerConfig>,
+}
+
+/// The names of the tools that are switched on, by server.
+type Gates = BTreeMap<String, BTreeSet<String>>;
+
+pub struct McpPool {
+    servers: BTreeMap<String, Server>,
+    gates: RwLock<Gates>,
+    gates_path: PathBuf,
+}
+
+impl McpPool {
+    pub fn open(config_path: &Path, gates_path: PathBuf) -> Result<Self, String> {
+        let McpFile { servers } = operator_file::read(config_path)?;
+        let servers = servers
+            .into_iter()
+            .filter(|(_, config)| !config.disabled)
+            .map(|(label, config)| (label.clone(), Server::new(label, config)));
+        Ok(Self {
+            servers: servers.collect(),
+            gates: RwLock::new(operator_file::read(&gates_path)?),
+            gates_path,
+        })
+    }
+
+    pub fn facts(&self) -> Vec<McpServerFacts> {
+        let facts = |(label, server): (&String, &Server)| McpServerFacts {
+            label: label.clone(),
+            url: server.config.url.clone(),
+            tools: self.switched_on(label).into_iter().collect(),
+        };
+        self.servers.iter().map(facts).collect()
+    }
+
+    fn switched_on(&self, server: &str) -> BTreeSet<String> {
+        self.gates
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(server)
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// Switches these tools of a server on, and its others off.
+    pub fn switch_on(&self, server: &str, tools: BTreeSet<String>) -> Result<(), String> {
+        self.server(server)?;
+        let mut gates = self.gates.write().unwrap_or_else(PoisonError::into_inner);
+        let mut changed = gates.clone();
+        changed.insert(server.to_owned(), tools);
+        operator_file::write(&self.gates_path, &changed)?;
+        *gates = changed;
+        Ok(())
+    }
+
+    /// Every tool of a server, switched on or not.
+    pub async fn all_tools(&self, server: &str) -> Result<Vec<ToolInfo>, String> {
+        self.server(server)?.tools().await
+    }
+
+    fn server(&self, label: &str) -> Result<&Server, String> {
+        self.servers
+            .get(label)
+            .ok_or_else(|| format!("there is no MCP server `{label}`"))
+    }
+}
+
+#[async_trait]
+impl McpServers for McpPool {
+    async fn tools(&self, server: &str) -> Result<Vec<ToolInfo>, String> {
+        let (all, on) = (self.all_tools(server).await?, self.switched_on(server));
+        Ok(all
+            .into_iter()
+            .filter(|tool| on.contains(&tool.name))
+            .collect())
+    }
+
+    async fn call(
+        &self,
+        server: &str,
+        tool: &str,
+        arguments: &Arguments,
+    ) -> Result<ToolOutput, String> {
+        if !self.switched_on(server).contains(tool) {
+            return Err(format!("the tool `{tool}` of `{server}` is switched off"));
+        }
+        self.server(server)?.call(tool, arguments).await
+    }
+}

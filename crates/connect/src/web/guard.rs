@@ -1,0 +1,65 @@
+//! Which addresses a workflow may reach.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+const REFUSED_V4: [([u8; 4], u32); 15] = [
+    ([0, 0, 0, 0], 8),
+    ([10, 0, 0, 0], 8),
+    // Carrier-grade NAT.
+    ([100, 64, 0, 0], 10),
+    ([127, 0, 0, 0], 8),
+    // Azure's platform address.
+    ([168, 63, 129, 16], 32),
+    // Link-local, where clouds serve their metadata.
+    ([169, 254, 0, 0], 16),
+    ([172, 16, 0, 0], 12),
+    ([192, 0, 0, 0], 24),
+    ([192, 0, 2, 0], 24),
+    ([192, 88, 99, 0], 24),
+    ([192, 168, 0, 0], 16),
+    ([198, 18, 0, 0], 15),
+    ([198, 51, 100, 0], 24),
+    ([203, 0, 113, 0], 24),
+    ([224, 0, 0, 0], 3),
+];
+
+/// Whether the address belongs to the public internet.
+pub fn is_public(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(v4) => !REFUSED_V4
+            .iter()
+            .any(|(net, bits)| (v4.to_bits() ^ Ipv4Addr::from(*net).to_bits()) >> (32 - bits) == 0),
+        IpAddr::V6(v6) => match v6.segments() {
+            // Mapped and NAT64 addresses hold an IPv4 address, which is the one to judge.
+            [0, 0, 0, 0, 0, 0xffff, ..] | [0x64, 0xff9b, 0, 0, 0, 0, ..] => {
+                is_public(embedded_v4(v6).into())
+            }
+            [0x2001, 0..=0x1ff | 0xdb8, ..] | [0x2002, ..] | [0x3fff, 0..=0xfff, ..] => false,
+            [first, ..] => (0x2000..=0x3fff).contains(&first),
+        },
+    }
+}
+
+fn embedded_v4(address: Ipv6Addr) -> Ipv4Addr {
+    Ipv4Addr::from_bits(address.to_bits() as u32)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_public_addresses_pass() {
+        let refused = "0.0.0.0 10.1.2.3 100.127.0.1 127.0.0.1 168.63.129.16 169.254.169.254 172.31.255.255 192.0.0.8 \
+            192.168.1.1 198.19.0.1 203.0.113.7 224.0.0.1 255.255.255.255 :: ::1 fe80::1 fd00:ec2::254 ff02::1 \
+            ::ffff:127.0.0.1 64:ff9b::a00:1 2001::1 2001:db8::1 2002:7f00:1::1";
+        let allowed = "1.1.1.1 100.128.0.1 172.32.0.1 168.63.129.17 223.1.1.1 2606:4700::1 ::ffff:1.1.1.1 64:ff9b::101:101";
+        for (addresses, expected) in [(refused, false), (allowed, true)] {
+            for address in addresses.split_whitespace() {
+                assert_eq!(
+                    super::is_public(address.parse().unwrap()),
+                    expected,
+                    "{address}"
+                );
+            }
+        }
+    }
+}

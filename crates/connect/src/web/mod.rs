@@ -1,0 +1,206 @@
+//! A workflow's HTTP requests: only to listed hosts, and never to a private address.
+
+mod guard;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use baton_engine::{HttpRequest, HttpResponse};
+use baton_runtime::Web;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use url::{Host, Url};
+
+use crate::client::{body_within, cause, http_client};
+pub use guard::is_public;
+
+const LONGEST_BODY: usize = 10 << 20;
+/// With these, a request could be served by another site than the one that was checked.
+const RESERVED_HEADERS: [&str; 4] = ["host", "content-length", "transfer-encoding", "connection"];
+
+/// Headers by host. A bare host means https; `http://host` must be written out.
+pub type SecretHeaders = BTreeMap<String, BTreeMap<String, String>>;
+
+/// How names are resolved and addresses reached. Tests put their own in its place.
+#[async_trait]
+trait Network: Send + Sync {
+    async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>>;
+
+    /// Where a connection to an address that has passed the guard goes.
+    fn route(&self, checked: IpAddr) -> IpAddr;
+}
+
+struct Internet;
+
+#[async_trait]
+impl Network for Internet {
+    async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>> {
+        Ok(tokio::net::lookup_host((host, 0))
+            .await?
+            .map(|address| address.ip())
+            .collect())
+    }
+
+    fn route(&self, checked: IpAddr) -> IpAddr {
+        checked
+    }
+}
+
+pub struct GuardedWeb {
+    allowed_hosts: Vec<String>,
+    timeout: Duration,
+    secret_headers: SecretHeaders,
+    network: Box<dyn Network>,
+}
+
+impl GuardedWeb {
+    pub fn new(
+        allowed_hosts: Vec<String>,
+        timeout: Duration,
+        secret_headers: SecretHeaders,
+    ) -> Self {
+        Self {
+            allowed_hosts,
+            timeout,
+            secret_headers,
+            network: Box::new(Internet),
+        }
+    }
+
+    /// The addresses to connect to. The name is resolved here, once, and never again by the client.
+    async fn check(&self, url: &Url) -> Result<Vec<SocketAddr>, String> {
+        let host = url
+            .host()
+            .filter(|_| ["http", "https"].contains(&url.scheme()))
+            .ok_or("the address must start with http:// or https://")?;
+        let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or(0));
+        let is_listed = |allowed: &String| {
+            *allowed == with_port
+                || Host::parse(allowed).is_ok_and(|allowed| allowed == host.to_owned())
+        };
+        if !self.allowed_hosts.iter().any(is_listed) {
+            return Err(format!(
+                "the host `{host}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS"
+            ));
+        }
+        let addresses = match host {
+            Host::Domain(name) => self
+                .network
+                .resolve(name)
+                .await
+                .map_err(|error| format!("the host `{name}` cannot be found: {error}"))?,
+            Host::Ipv4(address) => vec![address.into()],
+            Host::Ipv6(address) => vec![address.into()],
+        };
+        if addresses.is_empty() || !addresses.iter().copied().all(is_public) {
+            return Err(format!(
+                "the host `{host}` is refused, as it has a private, loopback, link-local or metadata address"
+            ));
+        }
+        Ok(addresses
+            .into_iter()
+            .map(|address| SocketAddr::new(self.network.route(address), 0))
+            .collect())
+    }
+
+    async fn exchange(&self, request: &HttpRequest) -> Result<HttpResponse, String> {
+        let mut url = Url::parse(&request.url)
+            .map_err(|error| format!("the address is not valid: {error}"))?;
+        if !request.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&request.query);
+        }
+        let (addresses, host) = (
+            self.check(&url).await?,
+            url.host_str().unwrap_or("").to_owned(),
+        );
+        let origin = url.origin().ascii_serialization();
+        let secrets = self
+            .secret_headers
+            .get(&origin)
+            .or_else(|| self.secret_headers.get(origin.strip_prefix("https://")?));
+        let secrets = || secrets.into_iter().flatten();
+        let mut headers = HeaderMap::new();
+        for (name, value) in request
+            .headers
+            .iter()
+            .map(|(name, value)| (name, value))
+            .chain(secrets())
+        {
+            let header = HeaderName::try_from(name)
+                .ok()
+                .filter(|name| !RESERVED_HEADERS.contains(&name.as_str()))
+                .zip(HeaderValue::try_from(value).ok());
+            let (name, value) = header.ok_or_else(|| format!("the header `{name}` cannot be sent: it is reserved, or holds a character that a header cannot have"))?;
+            headers.insert(name, value);
+        }
+        let method = request
+            .method
+            .parse()
+            .map_err(|_| format!("`{}` is not an HTTP method", request.method))?;
+        let failed = |error: reqwest::Error| {
+            format!(
+                "the request to `{host}` failed: {}",
+                cause(&error.without_url())
+            )
+        };
+        let client = http_client()
+            .no_proxy()
+            .resolve_to_addrs(&host, &addresses)
+            .build()
+            .map_err(failed)?;
+        let call = client.request(method, url).headers(headers);
+        let response = if let Some(body) = &request.body {
+            call.body(body.clone())
+        } else {
+            call
+        }
+        .send()
+        .await
+        .map_err(failed)?;
+        // A service that echoes its request must not hand the operator's secret to the workflow.
+        let tokens = || {
+            secrets()
+                .filter_map(|(_, value)| value.split(' ').next_back())
+                .filter(|token| token.len() >= 6)
+        };
+        let scrub =
+            |text: &str| tokens().fold(text.to_owned(), |text, token| text.replace(token, "***"));
+        let headers = response
+            .headers()
+            .iter()
+            .map(|(name, value)| {
+                (
+                    name.to_string(),
+                    scrub(&String::from_utf8_lossy(value.as_bytes())),
+                )
+            })
+            .collect();
+        let status = response.status().as_u16();
+        let body = body_within(response, LONGEST_BODY)
+            .await
+            .map_err(failed)?
+            .ok_or("the response is larger than the limit of 10 MiB")?;
+        Ok(HttpResponse {
+            status,
+            headers,
+            body: scrub(&body),
+        })
+    }
+}
+
+#[async_trait]
+impl Web for GuardedWeb {
+    async fn send(&self, request: &HttpRequest) -> Result<HttpResponse, String> {
+        let limit = request.timeout_ms.map_or(self.timeout, |ms| {
+            self.timeout.min(Duration::from_millis(ms))
+        });
+        tokio::time::timeout(limit, self.exchange(request))
+            .await
+            .map_err(|_| format!("the request timed out after {} ms", limit.as_millis()))?
+    }
+}
+
+#[cfg(test)]
+mod tests;

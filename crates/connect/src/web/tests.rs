@@ -1,0 +1,159 @@
+//! Every connection here is routed to the test's own loopback server.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::extract::Request;
+use axum::response::Redirect;
+use axum::routing::{any, get};
+
+use super::*;
+
+/// `inside.test` has one private address among public ones. Any other name is public once, and
+/// private if it is asked for again.
+struct Rebinding(AtomicUsize);
+
+#[async_trait]
+impl Network for Rebinding {
+    async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>> {
+        let (public, private) = (IpAddr::from([1, 1, 1, 1]), IpAddr::from([10, 0, 0, 1]));
+        Ok(
+            if host == "inside.test" || self.0.fetch_add(1, Ordering::SeqCst) > 0 {
+                vec![public, private]
+            } else {
+                vec![public]
+            },
+        )
+    }
+
+    fn route(&self, _: IpAddr) -> IpAddr {
+        [127, 0, 0, 1].into()
+    }
+}
+
+/// The outcome, and how many requests the server got. `PORT` in the URL is the server's.
+async fn send(request: HttpRequest) -> (Result<HttpResponse, String>, usize) {
+    let hits = Arc::new(AtomicUsize::new(0));
+    let counter = hits.clone();
+    let echo = |request: Request| async move {
+        format!(
+            "{} {} {:?}",
+            request.method(),
+            request.uri(),
+            request.headers().get("authorization")
+        )
+    };
+    let routes = axum::Router::new()
+        .route("/echo", any(echo))
+        .route("/moved", get(Redirect::to("/echo")))
+        .route("/large", get(|| async { "x".repeat(LONGEST_BODY + 1) }))
+        .route("/slow", get(std::future::pending::<()>))
+        .layer(axum::middleware::map_request(move |request: Request| {
+            counter.fetch_add(1, Ordering::SeqCst);
+            async { request }
+        }));
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = listener.local_addr().unwrap().port().to_string();
+    tokio::spawn(axum::serve(listener, routes).into_future());
+    let secret = BTreeMap::from([("Authorization".to_owned(), "Bearer hush-hush".to_owned())]);
+    let web = GuardedWeb {
+        allowed_hosts: ["api.test", "keyed.test", "inside.test", "127.0.0.1"]
+            .map(str::to_owned)
+            .into(),
+        timeout: Duration::from_secs(60),
+        secret_headers: [(format!("http://keyed.test:{port}"), secret)].into(),
+        network: Box::new(Rebinding(AtomicUsize::new(0))),
+    };
+    let outcome = web
+        .send(&HttpRequest {
+            url: request.url.replace("PORT", &port),
+            ..request
+        })
+        .await;
+    (outcome, hits.load(Ordering::SeqCst))
+}
+
+fn get_of(url: &str) -> HttpRequest {
+    HttpRequest {
+        method: "GET".to_owned(),
+        url: url.to_owned(),
+        ..HttpRequest::default()
+    }
+}
+
+#[tokio::test]
+async fn connects_to_the_address_that_it_checked() {
+    let query = vec![("q".to_owned(), "a&b=é".to_owned())];
+    let (response, _) = send(HttpRequest {
+        query,
+        ..get_of("http://API.test:PORT/echo?x=1")
+    })
+    .await;
+    assert_eq!(
+        response.unwrap().body,
+        "GET /echo?x=1&q=a%26b%3D%C3%A9 None"
+    );
+}
+
+#[tokio::test]
+async fn refuses_before_connecting() {
+    for (url, reason) in [
+        ("http://other.test:PORT/echo", "WORKFLOW_HTTP_ALLOWED_HOSTS"),
+        (
+            "http://api.test@other.test:PORT/echo",
+            "WORKFLOW_HTTP_ALLOWED_HOSTS",
+        ),
+        ("http://inside.test:PORT/echo", "private"),
+        ("http://127.0.0.1:PORT/echo", "loopback"),
+        ("http://0x7f000001:PORT/echo", "loopback"),
+        ("ftp://api.test:PORT/echo", "http://"),
+    ] {
+        let (outcome, hits) = send(get_of(url)).await;
+        assert!(outcome.unwrap_err().contains(reason), "{url}");
+        assert_eq!(hits, 0, "{url}");
+    }
+}
+
+#[tokio::test]
+async fn a_header_stays_one_header() {
+    for (name, value) in [("X-Note", "a\r\nX-Other: b"), ("Host", "other.test")] {
+        let headers = vec![(name.to_owned(), value.to_owned())];
+        let (outcome, hits) = send(HttpRequest {
+            headers,
+            ..get_of("http://api.test:PORT/echo")
+        })
+        .await;
+        assert!(outcome.unwrap_err().contains(name) && hits == 0);
+    }
+}
+
+#[tokio::test]
+async fn follows_no_redirect() {
+    let (response, hits) = send(get_of("http://api.test:PORT/moved")).await;
+    assert_eq!((response.unwrap().status, hits), (303, 1));
+}
+
+#[tokio::test]
+async fn a_secret_header_is_sent_and_never_comes_back() {
+    let (response, _) = send(get_of("http://keyed.test:PORT/echo")).await;
+    assert_eq!(response.unwrap().body, r#"GET /echo Some("Bearer ***")"#);
+}
+
+#[tokio::test]
+async fn size_and_time_are_limited() {
+    assert!(
+        send(get_of("http://api.test:PORT/large"))
+            .await
+            .0
+            .unwrap_err()
+            .contains("10 MiB")
+    );
+    let slow = HttpRequest {
+        timeout_ms: Some(50),
+        ..get_of("http://api.test:PORT/slow")
+    };
+    assert_eq!(
+        send(slow).await.0.unwrap_err(),
+        "the request timed out after 50 ms"
+    );
+}

@@ -1,0 +1,293 @@
+//! Calling an agent: its input, its tool calls, its reply, and the external loop.
+
+use baton_fx::{Content, ContentKind, Message, Record, Role, Value};
+use baton_lang::{Action, AgentCall, Op, Path, namespace};
+
+use crate::convert::{json_in_reply, json_or_text, list, record};
+use crate::memory::{last_message_changes, message_table};
+use crate::prompt::placeholders;
+use crate::thread::Talk;
+use crate::turn::{Attempt, Turn};
+use crate::{Brief, Inquiry, Note, Outcome, REJECT, Reply, Request, Then};
+
+/// How many times a model may call tools before it must answer.
+const MOST_TOOL_ROUNDS: usize = 10;
+pub(super) const UNEXPECTED: &str = "the step was given an outcome that it did not ask for";
+
+/// What the model is told of a call, once the call is over.
+pub(crate) fn tool_result_for_model(outcome: &Outcome) -> Option<String> {
+    match outcome {
+        Outcome::Tool(output) if output.failed => Some(format!("Error: {}", output.joined())),
+        Outcome::Tool(output) => Some(output.joined()),
+        Outcome::Answer(answer) if answer == REJECT => {
+            Some("Error: the user rejected this call.".to_owned())
+        }
+        _ => None,
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn call_agent(&mut self, action: &Action, call: &AgentCall) -> Attempt<Then> {
+        let name = self.text(&call.agent)?;
+        let agent = self.run.plan.agent(&self.thread.program, &name)?;
+        let conversation = match self.optional_text(&call.conversation)? {
+            Some(id) => id,
+            None if call.messages.is_some() || call.arguments.is_some() => self.new_id("conv"),
+            None => self.thread.memory.main.clone(),
+        };
+        let mut input = call
+            .messages
+            .as_ref()
+            .map(|messages| self.messages(messages))
+            .transpose()?
+            .unwrap_or_default();
+        let given = call
+            .arguments
+            .as_ref()
+            .map(|arguments| self.record(arguments, "input.arguments"))
+            .transpose()?
+            .unwrap_or_default();
+        let mut arguments = Record::new();
+        for (_, written, name) in
+            placeholders(&agent.instructions).filter(|(.., name)| !name.is_empty())
+        {
+            match given.get(name) {
+                Some(value) => arguments.set(name.into(), value.clone()),
+                None => self.remark(|| {
+                    format!("No argument fills `{written}`, so it stays in the instructions.")
+                }),
+            }
+        }
+        let unplaced = given
+            .iter()
+            .filter(|(name, _)| arguments.get(name).is_none());
+        self.put_ahead(
+            &unplaced
+                .map(|(name, value)| format!("{name}: {}", value.render()))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            &mut input,
+        );
+        if input.is_empty() && self.thread.memory.conversation(&conversation).is_empty() {
+            let last = self
+                .thread
+                .memory
+                .variable(namespace::SYSTEM, "LastMessageText")
+                .map(Value::render);
+            input.push(self.identified(Message::new(Role::User, &last.unwrap_or_default())));
+        }
+        self.request(
+            Request::Model(Some(Brief {
+                agent: name.into(),
+                conversation,
+                input,
+                arguments,
+            })),
+            action.timeout_ms,
+        );
+        Ok(Then::Stay)
+    }
+
+    /// Puts lines ahead of the new user text, or, if there is none, in a message of their own.
+    fn put_ahead(&self, lines: &str, input: &mut Vec<Message>) {
+        match input.iter_mut().rfind(|message| message.role == Role::User) {
+            _ if lines.is_empty() => {}
+            Some(message) => {
+                let value = format!("{lines}\n{}", message.text()).into();
+                message
+                    .content
+                    .retain(|part| part.kind != ContentKind::Text);
+                message.content.insert(
+                    0,
+                    Content {
+                        kind: ContentKind::Text,
+                        value,
+                        media_type: None,
+                    },
+                );
+            }
+            None => input.push(self.identified(Message::new(Role::User, lines))),
+        }
+    }
+
+    pub(super) fn resume_agent(
+        &mut self,
+        action: &Action,
+        call: &AgentCall,
+        request: &Request,
+        outcome: &Outcome,
+    ) -> Attempt<Then> {
+        let talk = self.thread.talk().ok_or_else(|| UNEXPECTED.to_owned())?;
+        match (request, outcome) {
+            (_, Outcome::Reply(reply)) if reply.calls.is_empty() => {
+                return self.take_reply(action, call, talk, &reply.text);
+            }
+            (Request::Question(_), Outcome::Answer(answer)) => {
+                return self.continue_talking(action, call, talk, answer);
+            }
+            (_, Outcome::Reply(reply)) => self.start_calls(action, talk, reply)?,
+            (Request::Tool(tool) | Request::Approval(_, tool), _) => {
+                let failed = !matches!(outcome, Outcome::Tool(output) if !output.failed);
+                self.event.notes.push(Note::ToolCalled {
+                    name: tool.target.to_string(),
+                    failed,
+                });
+            }
+            _ => return Err(UNEXPECTED.to_owned().into()),
+        }
+        if self.event.opened.is_empty() && self.thread.open().len() == 1 {
+            self.request(Request::Model(None), action.timeout_ms);
+        }
+        Ok(Then::Stay)
+    }
+
+    fn start_calls(&mut self, action: &Action, talk: &Talk, reply: &Reply) -> Attempt<()> {
+        if talk.rounds.len() >= MOST_TOOL_ROUNDS {
+            return Err(format!(
+                "the agent was still calling tools after the limit of {MOST_TOOL_ROUNDS} rounds"
+            )
+            .into());
+        }
+        for (slot, wish) in reply.calls.iter().enumerate() {
+            match wish.to_call(slot) {
+                Ok(call) if wish.needs_approval => self.ask_approval(action, call),
+                Ok(call) => self.request(Request::Tool(call), action.timeout_ms),
+                Err(told) => self.remark(|| told),
+            }
+        }
+        Ok(())
+    }
+
+    fn take_reply(
+        &mut self,
+        action: &Action,
+        call: &AgentCall,
+        talk: &Talk,
+        text: &str,
+    ) -> Attempt<Then> {
+        let name = self.agent_name(talk);
+        let reply = Message {
+            author: Some(name.as_str().into()),
+            ..self.identified(Message::new(Role::Assistant, text))
+        };
+        let is_sent = self.flag(&call.auto_send)?;
+        self.set_agent(talk, Some(&reply), Value::Blank)?;
+        self.store(&call.store_messages, || message_table([&reply]))?;
+        self.store(&call.store_text, || text.into())?;
+        self.store(&call.store_object, || match json_in_reply(text) {
+            Some(json) => Value::from_json(&json),
+            None if text.trim().is_empty() => Value::Blank,
+            None => text.into(),
+        })?;
+        let (conversation, main) = (&talk.brief.conversation, &self.thread.memory.main);
+        self.append(
+            conversation,
+            talk.brief.input.iter().chain([&reply]).cloned().collect(),
+        );
+        if is_sent {
+            self.say(text);
+            if conversation != main {
+                self.append(main, vec![reply]);
+            }
+        }
+        let Some(external) = &call.external_loop else {
+            return Ok(Then::DONE);
+        };
+        if !self.condition(&external.when)? {
+            return Ok(Then::DONE);
+        }
+        if talk.answers >= external.max_answers {
+            self.remark(|| {
+                format!(
+                    "The exchange ended at its limit of {} answers.",
+                    external.max_answers
+                )
+            });
+            return Ok(Then::DONE);
+        }
+        let inquiry = Inquiry {
+            action: action.id.clone(),
+            text: format!("Reply to {name}"),
+            allow_free_text: true,
+            ..Inquiry::default()
+        };
+        self.request(Request::Question(inquiry), None);
+        Ok(Then::Stay)
+    }
+
+    fn continue_talking(
+        &mut self,
+        action: &Action,
+        call: &AgentCall,
+        talk: &Talk,
+        answer: &str,
+    ) -> Attempt<Then> {
+        let message = self.identified(Message::new(Role::User, answer));
+        self.event.changes.extend(last_message_changes(&message));
+        self.set(&Path::local("userInput"), answer.into())?;
+        if !call
+            .external_loop
+            .as_ref()
+            .map_or(Ok(false), |external| self.condition(&external.when))?
+        {
+            return Ok(Then::DONE);
+        }
+        self.check_cap(&action.id)?;
+        self.request(
+            Request::Model(Some(Brief {
+                input: vec![message],
+                ..talk.brief.clone()
+            })),
+            action.timeout_ms,
+        );
+        Ok(Then::Stay)
+    }
+
+    fn agent_name(&self, talk: &Talk) -> String {
+        self.run
+            .plan
+            .agent(&self.thread.program, &talk.brief.agent)
+            .map(|agent| agent.name.clone())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn set_agent(
+        &mut self,
+        talk: &Talk,
+        reply: Option<&Message>,
+        error: Value,
+    ) -> Attempt<()> {
+        let text = reply.map_or(Value::Blank, |reply| reply.text().into());
+        let calls = talk
+            .rounds
+            .iter()
+            .flat_map(|round| &round.calls)
+            .map(|(call, result)| {
+                let result = result.as_deref().map_or(Value::Blank, Value::from);
+                record([
+                    ("name", call.name.as_str().into()),
+                    ("arguments", json_or_text(&call.arguments)),
+                    ("result", result),
+                ])
+            });
+        let agent = record([
+            ("name", self.agent_name(talk).into()),
+            ("text", text.clone()),
+            ("response", text),
+            ("messages", message_table(reply)),
+            ("toolCalls", list(calls)),
+            ("error", error),
+        ]);
+        self.set(&Path::whole(namespace::AGENT), agent)
+    }
+
+    pub(crate) fn will_show_reply(&mut self) -> bool {
+        let op = self
+            .thread
+            .frames
+            .last()
+            .map(|frame| &self.action(frame.action).op);
+        !self.thread.lineage.muted
+            && matches!(op, Some(Op::Agent(call)) if self.flag(&call.auto_send).unwrap_or(false))
+    }
+}

@@ -1,0 +1,181 @@
+//! What each action does when it starts, and when one of its requests is settled.
+
+pub(crate) mod agent;
+mod conversation;
+mod http;
+mod invoke;
+mod question;
+mod table;
+mod tool;
+
+use baton_fx::{Record, Table, Value};
+use baton_lang::{ActionIx, Expr, Op, Test};
+
+use crate::convert::{convert, same};
+use crate::thread::Frame;
+use crate::turn::{Attempt, Turn};
+use crate::{Exit, Note, Operand, Outcome, Request, Then};
+
+impl Turn<'_> {
+    pub(crate) fn begin(&mut self, index: ActionIx) -> Attempt<Then> {
+        let action = self.action(index);
+        match &action.op {
+            Op::Nothing => {}
+            Op::Set(assignments) => {
+                for (path, expr) in assignments {
+                    let value = self.eval(expr)?;
+                    self.set(path, value)?;
+                }
+            }
+            Op::Clear(namespace) => self.set(namespace, Record::new().into())?,
+            Op::Parse {
+                variable,
+                value,
+                into,
+            } => {
+                let value = convert(self.eval(value)?, into)?;
+                self.set(variable, value)?;
+            }
+            Op::EditTable(edit) => self.edit_table(edit)?,
+            Op::Send(message) => {
+                let text = self.text(message)?;
+                self.say(&text);
+            }
+            Op::Conversation(op) => self.use_conversation(op)?,
+            Op::Choose { subject, tests } => return self.choose(subject, tests),
+            Op::Foreach(each) => {
+                let items = match self.eval(&each.source)? {
+                    Value::Table(items) => items,
+                    Value::Blank => Table::new(),
+                    other => {
+                        return Err(format!(
+                            "`Foreach` needs a table, but its source is {}",
+                            other.type_name()
+                        )
+                        .into());
+                    }
+                };
+                let total = items.len() as u32;
+                return Ok(if each.parallelism.is_some() {
+                    Then::Fork {
+                        total,
+                        items: Some(items),
+                    }
+                } else {
+                    Then::Loop(items)
+                });
+            }
+            Op::Parallel { .. } => {
+                let total = self
+                    .thread
+                    .program
+                    .handler(index)
+                    .unwrap_or(action.lanes.len());
+                return Ok(Then::Fork {
+                    total: total as u32,
+                    items: None,
+                });
+            }
+            Op::Break => return Ok(Then::leave(Exit::Break)),
+            Op::Continue => return Ok(Then::leave(Exit::Continue)),
+            Op::Goto(target) => return Ok(Then::leave(Exit::Goto(target.clone()))),
+            Op::End => return Ok(Then::leave(Exit::End)),
+            Op::Agent(call) => return self.call_agent(action, call),
+            Op::Ask(ask) => return self.begin_question(index, ask),
+            Op::Tool(tool) => return self.use_tool(action, tool),
+            Op::Http(call) => return self.send_http(action, call),
+            Op::Invoke(call) => return self.invoke(action, call),
+        }
+        Ok(Then::DONE)
+    }
+
+    pub(crate) fn resume(
+        &mut self,
+        frame: &Frame,
+        request: &Request,
+        outcome: &Outcome,
+    ) -> Attempt<Then> {
+        let action = self.action(frame.action);
+        match (&action.op, request, outcome) {
+            (_, Request::Delay, _) if self.thread.talk().is_some_and(|talk| !talk.replied) => {
+                self.request(Request::Model(None), action.timeout_ms);
+                Ok(Then::Stay)
+            }
+            (_, Request::Delay, _) => self.begin(frame.action),
+            (Op::Ask(ask), Request::Question(inquiry), _) => {
+                self.resume_question(action, ask, inquiry, outcome)
+            }
+            (_, _, Outcome::Failed(cause)) => self.give_up(&action.op, cause.clone()),
+            (_, _, Outcome::Elapsed) => self.give_up(
+                &action.op,
+                format!(
+                    "it took longer than its time limit of {} ms",
+                    action.timeout_ms.unwrap_or(0)
+                ),
+            ),
+            (_, Request::Tool(call), Outcome::NeedsApproval) => {
+                self.ask_approval(action, call.clone());
+                Ok(Then::Stay)
+            }
+            (_, Request::Approval(_, call), Outcome::Answer(answer))
+                if answer == crate::APPROVE =>
+            {
+                self.request(
+                    Request::Tool(crate::ToolCall {
+                        approved: true,
+                        ..call.clone()
+                    }),
+                    action.timeout_ms,
+                );
+                Ok(Then::Stay)
+            }
+            (Op::Agent(call), ..) => self.resume_agent(action, call, request, outcome),
+            (Op::Tool(tool), _, Outcome::Tool(output)) => self.take_tool_output(tool, output),
+            (Op::Tool(tool), _, Outcome::Answer(_)) => self.take_rejection(tool),
+            (Op::Http(call), _, Outcome::Http(response)) => self.take_response(call, response),
+            _ => Err(agent::UNEXPECTED.to_owned().into()),
+        }
+    }
+
+    fn give_up(&mut self, op: &Op, cause: String) -> Attempt<Then> {
+        if let (Op::Agent(_), Some(talk)) = (op, self.thread.talk()) {
+            self.set_agent(talk, None, cause.as_str().into())?;
+        }
+        Err(cause.into())
+    }
+
+    fn choose(&mut self, subject: &Option<Expr>, tests: &[Test]) -> Attempt<Then> {
+        let subject = subject
+            .as_ref()
+            .map(|subject| self.eval(subject))
+            .transpose()?
+            .unwrap_or_default();
+        for (lane, test) in tests.iter().enumerate() {
+            let holds = match test {
+                Test::Condition(condition) => self.condition(condition)?,
+                Test::Matches(candidate) => same(&subject, &self.eval(candidate)?),
+                Test::TextEquals { name, text } => {
+                    let actual = Value::from(self.named(name).unwrap_or_default().render());
+                    let holds = actual.as_text() == Some(text);
+                    if self.run.setup.detail {
+                        let operands = vec![Operand {
+                            span: (0, name.len()),
+                            literal: actual.literal(),
+                        }];
+                        let source = format!("{name} = {}", Value::Text(text.clone()).literal());
+                        self.event.notes.push(Note::Condition {
+                            source,
+                            operands,
+                            holds,
+                        });
+                    }
+                    holds
+                }
+            };
+            if holds {
+                return Ok(Then::Enter(lane as u32));
+            }
+        }
+        Ok(Then::Enter(tests.len() as u32))
+    }
+}

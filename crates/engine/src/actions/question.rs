@@ -1,0 +1,228 @@
+//! Asking a person, and judging the answer.
+
+use baton_api::Choice;
+use baton_fx::{Message, Role, Value};
+use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip};
+
+use crate::memory::last_message_changes;
+use crate::turn::{Attempt, Turn};
+use crate::{Inquiry, Outcome, Request, Then};
+
+impl Inquiry {
+    /// The answer as it counts: a choice's value for its label, the default for nothing.
+    pub(crate) fn accept(&self, op: &Op, answer: &str) -> Result<String, String> {
+        let (trimmed, default) = (answer.trim(), self.default.as_ref().map(Value::render));
+        let is_approval = !matches!(op, Op::Ask(_)) && !self.choices.is_empty();
+        let is_confirmation = matches!(op, Op::Ask(ask) if ask.entity == Some(Entity::Boolean));
+        let find =
+            |is_it: &dyn Fn(&Choice) -> bool| self.choices.iter().find(|choice| is_it(choice));
+        let loosely = |choice: &Choice| {
+            [&choice.value, &choice.label]
+                .iter()
+                .any(|text| text.eq_ignore_ascii_case(trimmed))
+        };
+        let chosen = find(&|choice| choice.value == trimmed)
+            .or_else(|| find(&|choice| choice.label == trimmed));
+        // Approvals and confirmations have a choice for yes, and then one for no.
+        let yes_or_no = || {
+            find(&loosely).or_else(|| {
+                self.choices
+                    .get(usize::from(!crate::convert::boolean(&trimmed.into())?))
+            })
+        };
+        let is_binary = is_approval
+            || is_confirmation && self.choices.len() == 2 && self.choices[0].value == "yes";
+        if let Some(choice) = chosen.or_else(|| is_binary.then(yes_or_no).flatten()) {
+            return Ok(choice.value.clone());
+        }
+        let is_closed = !self.allow_free_text && !self.choices.is_empty();
+        let has_entity = matches!(op, Op::Ask(ask) if ask.entity.is_some());
+        match default {
+            Some(default) if trimmed.is_empty() || trimmed == default => Ok(default),
+            _ if is_closed => {
+                let labels: Vec<&str> = self
+                    .choices
+                    .iter()
+                    .map(|choice| choice.label.as_str())
+                    .collect();
+                Err(format!("the answer must be one of: {}", labels.join(", ")))
+            }
+            _ if trimmed.is_empty() && !has_entity => {
+                Err("the answer is empty, and this question has no default".to_owned())
+            }
+            _ => Ok(answer.to_owned()),
+        }
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn begin_question(&mut self, index: ActionIx, ask: &Ask) -> Attempt<Then> {
+        let action = self.action(index);
+        let has_value = self
+            .thread
+            .memory
+            .at(&ask.variable)?
+            .is_some_and(|value| !value.is_blank());
+        let is_first_visit = !self.thread.trail.visited.contains(&index);
+        if has_value && (ask.skip == Skip::Always || ask.skip == Skip::FirstVisit && is_first_visit)
+        {
+            self.remark(|| format!("Not asked, as `{}` has a value.", ask.variable));
+            return Ok(Then::DONE);
+        }
+        let mut choice = |(value, label): &(Expr, Expr)| {
+            Ok(Choice {
+                value: self.text(value)?,
+                label: self.text(label)?,
+            })
+        };
+        let choices = ask
+            .choices
+            .iter()
+            .map(&mut choice)
+            .collect::<Attempt<_>>()?;
+        let inquiry = Inquiry {
+            action: action.id.clone(),
+            text: self.text(&ask.prompt)?.trim().to_owned(),
+            choices,
+            allow_free_text: ask.allow_free_text,
+            default: ask
+                .default
+                .as_ref()
+                .map(|default| self.eval(default))
+                .transpose()?
+                .filter(|value| !value.is_blank()),
+            details: ask
+                .details
+                .as_ref()
+                .map(|details| self.eval(details))
+                .transpose()?
+                .map(|value| value.to_json()),
+            misses: 0,
+        };
+        self.request(Request::Question(inquiry), action.timeout_ms);
+        Ok(Then::Stay)
+    }
+
+    pub(super) fn resume_question(
+        &mut self,
+        action: &Action,
+        ask: &Ask,
+        inquiry: &Inquiry,
+        outcome: &Outcome,
+    ) -> Attempt<Then> {
+        let stored = |text: &str| {
+            ask.entity
+                .map_or(Some(text.into()), |entity| recognise(entity, text.trim()))
+        };
+        let default = inquiry.default.as_ref().map(|default| {
+            (
+                default.render(),
+                stored(&default.render()).unwrap_or(default.clone()),
+            )
+        });
+        let Outcome::Answer(answer) = outcome else {
+            let late = || {
+                format!(
+                    "nobody answered within {} ms, and the question has no default",
+                    action.timeout_ms.unwrap_or(0)
+                )
+            };
+            self.set(&ask.variable, default.ok_or_else(late)?.1)?;
+            self.remark(|| "Nobody answered in time, so the default was taken.".to_owned());
+            return Ok(Then::DONE);
+        };
+        let as_default = default
+            .clone()
+            .filter(|(text, _)| text == answer)
+            .map(|(_, value)| value);
+        if let Some(value) = as_default.or_else(|| stored(answer)) {
+            let (joins, message) = (
+                self.flag(&ask.joins_conversation)?,
+                self.identified(Message::new(Role::User, answer)),
+            );
+            self.set(&ask.variable, value)?;
+            self.event.changes.extend(last_message_changes(&message));
+            if joins {
+                self.append(&self.thread.memory.main, vec![message]);
+            }
+            return Ok(Then::DONE);
+        }
+        let complaint = if answer.trim().is_empty() {
+            &ask.on_absent
+        } else {
+            &ask.on_invalid
+        };
+        self.say_or(complaint, "Invalid response")?;
+        if inquiry.misses + 1 < ask.attempts {
+            self.request(
+                Request::Question(Inquiry {
+                    misses: inquiry.misses + 1,
+                    ..inquiry.clone()
+                }),
+                action.timeout_ms,
+            );
+            return Ok(Then::Stay);
+        }
+        self.set(&ask.variable, inquiry.default.clone().unwrap_or_default())?;
+        self.say_or(&ask.on_default, "")?;
+        Ok(Then::DONE)
+    }
+
+    fn say_or(&mut self, message: &Option<Expr>, otherwise: &str) -> Attempt<()> {
+        let text = message
+            .as_ref()
+            .map(|message| self.text(message))
+            .transpose()?;
+        self.say(text.as_deref().unwrap_or(otherwise));
+        Ok(())
+    }
+}
+
+fn recognise(entity: Entity, text: &str) -> Option<Value> {
+    let is_one_word = !text.contains(char::is_whitespace);
+    let text_if = |is_valid: bool| is_valid.then(|| text.into());
+    match entity {
+        Entity::Text => text_if(!text.is_empty()),
+        Entity::Number => Value::parse_number(text),
+        Entity::Boolean => text
+            .chars()
+            .all(char::is_alphabetic)
+            .then(|| baton_lang::truth_of(&text.into(), true))?
+            .map(Value::from),
+        Entity::Date => Value::parse_date(text),
+        Entity::DateTime => Value::parse_date_time(text),
+        Entity::Duration => {
+            Value::parse_time(text).or_else(|| text_if(text.parse::<jiff::Span>().is_ok()))
+        }
+        Entity::Email => {
+            let (user, host) = text.split_once('@')?;
+            text_if(
+                is_one_word
+                    && !user.is_empty()
+                    && !host.contains('@')
+                    && host.split('.').all(|part| !part.is_empty()),
+            )
+        }
+        Entity::Url => {
+            let (scheme, rest) = text.split_once("://")?;
+            text_if(
+                is_one_word
+                    && !rest.is_empty()
+                    && scheme.starts_with(char::is_alphabetic)
+                    && scheme.chars().all(char::is_alphanumeric),
+            )
+        }
+        Entity::Quantity => {
+            let first = text.find(|c: char| c.is_ascii_digit())?;
+            let start = text[..first].strip_suffix('-').map_or(first, str::len);
+            let length = text[first..]
+                .find(|c: char| !c.is_ascii_digit() && !".,".contains(c))
+                .unwrap_or(text.len() - first);
+            Some(
+                text[start..first + length]
+                    .trim_end_matches(['.', ','])
+                    .into(),
+            )
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Edits of a table. An event holds the rows that change, never the table.
+
+use baton_fx::{MAX_VALUE_SIZE, Record, Table, Value};
+use baton_lang::{TableEdit, TableOperation};
+
+use crate::Change;
+use crate::convert::same;
+use crate::turn::{Attempt, Turn};
+
+impl Turn<'_> {
+    pub(super) fn edit_table(&mut self, edit: &TableEdit) -> Attempt<()> {
+        let item = edit.item.as_ref().map(|item| self.eval(item)).transpose()?;
+        let index = edit
+            .index
+            .as_ref()
+            .map(|index| self.whole_number(index, "index"))
+            .transpose()?
+            .flatten();
+        let (rows, size) = match self.thread.memory.at(&edit.table)? {
+            Some(value @ Value::Table(table)) => (table.rows(), value.size()),
+            None | Some(Value::Blank) => (&[][..], 0),
+            Some(other) => {
+                return Err(
+                    format!("`{}` is {}, not a table", edit.table, other.type_name()).into(),
+                );
+            }
+        };
+        let places = rows.len() + usize::from(edit.operation == TableOperation::Add);
+        if let Some(index) = index.filter(|index| *index >= places as u64) {
+            return Err(format!(
+                "the index {index} is out of range, as `{}` has {} rows",
+                edit.table,
+                rows.len()
+            )
+            .into());
+        }
+        let (index, path) = (index.map(|index| index as usize), edit.table.clone());
+        let row = Table::row_of(item.clone().unwrap_or_default());
+        if size + row.size() > MAX_VALUE_SIZE {
+            return Err(
+                format!("`{path}` would be larger than the limit of 64 MiB for a value").into(),
+            );
+        }
+        Value::from(Table::from_iter([row.clone()])).check_limits()?;
+        let key_of = |row: &Value, key: &str| row.field(key).unwrap_or_default();
+        let shares_key = |other: &Value| {
+            let Some(key) = &edit.key else { return false };
+            let wanted = item
+                .as_ref()
+                .filter(|item| !matches!(item, Value::Record(_)))
+                .cloned();
+            same(
+                &key_of(other, key),
+                &wanted.unwrap_or_else(|| key_of(&row, key)),
+            )
+        };
+        let all = |matches: &dyn Fn(&Value) -> bool| {
+            (0..rows.len())
+                .filter(|place| matches(&rows[*place]))
+                .collect()
+        };
+        let take = |place: Option<usize>| match place {
+            Some(place) => (
+                Some(Change::Remove(path.clone(), vec![place])),
+                rows[place].clone(),
+            ),
+            None => (None, Value::Blank),
+        };
+        let (change, result) = match edit.operation {
+            TableOperation::Add => (Some(Change::Insert(path, index, row.clone())), row),
+            TableOperation::Clear => (Some(Change::Set(path, Table::new().into())), Value::Blank),
+            TableOperation::TakeFirst => take((!rows.is_empty()).then_some(0)),
+            TableOperation::TakeLast => take(rows.len().checked_sub(1)),
+            TableOperation::Update | TableOperation::AddOrUpdate => {
+                let change = match index.or_else(|| rows.iter().position(shares_key)) {
+                    Some(place) => Some(Change::Replace(path, place, row.clone())),
+                    None => (edit.operation == TableOperation::AddOrUpdate)
+                        .then(|| Change::Insert(path, None, row.clone())),
+                };
+                (change, row)
+            }
+            TableOperation::Remove => {
+                let places: Vec<usize> = match &item {
+                    None => index.into_iter().collect(),
+                    Some(Value::Table(unwanted)) => {
+                        all(&|row| unwanted.rows().iter().any(|other| same(row, other)))
+                    }
+                    Some(_) if edit.key.is_some() => all(&shares_key),
+                    Some(_) => rows
+                        .iter()
+                        .position(|other| same(other, &row))
+                        .into_iter()
+                        .collect(),
+                };
+                (Some(Change::Remove(path, places)), Record::new().into())
+            }
+        };
+        self.event.changes.extend(change);
+        self.store(&edit.result, || result)
+    }
+}

@@ -1,0 +1,126 @@
+//! Steps that call a function or an MCP tool.
+
+use baton_api::Choice;
+use baton_fx::{Message, Role, Value};
+use baton_lang::{Action, ToolUse};
+
+use crate::convert::{json_or_text, list, record};
+use crate::memory::message_table;
+use crate::turn::{Attempt, Turn};
+use crate::{APPROVE, Inquiry, REJECT, Request, Then, ToolCall, ToolItem, ToolOutput, ToolTarget};
+
+const REJECTED: &str = "the user rejected this call";
+
+impl Turn<'_> {
+    pub(super) fn use_tool(&mut self, action: &Action, tool: &ToolUse) -> Attempt<Then> {
+        let name = self.text(&tool.name)?;
+        let target = match &tool.server {
+            Some(server) => ToolTarget::Mcp {
+                label: self.text(&server.label)?,
+                url: self.text(&server.url)?,
+                tool: name,
+            },
+            None => ToolTarget::Function(name),
+        };
+        let arguments = self
+            .record(&tool.arguments, "arguments")?
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_json()))
+            .collect();
+        let call = ToolCall {
+            target,
+            arguments,
+            approved: false,
+            slot: None,
+        };
+        match self.flag(&tool.require_approval)? {
+            true => self.ask_approval(action, call),
+            false => self.request(Request::Tool(call), action.timeout_ms),
+        }
+        Ok(Then::Stay)
+    }
+
+    pub(super) fn ask_approval(&mut self, action: &Action, call: ToolCall) {
+        let choice = |value: &str, label: &str| Choice {
+            value: value.to_owned(),
+            label: label.to_owned(),
+        };
+        let inquiry = Inquiry {
+            action: action.id.clone(),
+            text: format!("Allow a call of `{}` with these arguments?", call.target),
+            choices: vec![choice(APPROVE, "Approve"), choice(REJECT, "Reject")],
+            details: Some(call.arguments.clone().into()),
+            ..Inquiry::default()
+        };
+        self.request(Request::Approval(inquiry, call), None);
+    }
+
+    pub(super) fn take_tool_output(
+        &mut self,
+        tool: &ToolUse,
+        output: &ToolOutput,
+    ) -> Attempt<Then> {
+        let joined = output.joined();
+        if output.failed && tool.store_result.is_none() {
+            return Err(format!("the tool reported an error: {joined}").into());
+        }
+        if output.failed {
+            return self.store_setback(tool, &joined, record([("error", joined.as_str().into())]));
+        }
+        let row = |item: &ToolItem| match item {
+            ToolItem::Text(text) => json_or_text(text),
+            ToolItem::Uri(uri) => uri.as_str().into(),
+        };
+        let is_mcp = tool.server.is_some();
+        let result = if is_mcp {
+            list(output.items.iter().map(row))
+        } else {
+            json_or_text(&joined)
+        };
+        let is_all_text = output
+            .items
+            .iter()
+            .all(|item| matches!(item, ToolItem::Text(_)));
+        let text = if is_mcp && is_all_text {
+            joined
+        } else {
+            result.render()
+        };
+        let (is_sent, conversation) = (
+            self.flag(&tool.auto_send)?,
+            self.optional_text(&tool.conversation)?,
+        );
+        let message = self.identified(Message::new(Role::Tool, &text));
+        self.store(&tool.store_result, || result)?;
+        self.store(&tool.store_messages, || message_table([&message]))?;
+        self.append_result(conversation, &text);
+        if is_sent {
+            self.say(&text);
+        }
+        Ok(Then::DONE)
+    }
+
+    pub(super) fn take_rejection(&mut self, tool: &ToolUse) -> Attempt<Then> {
+        self.store_setback(
+            tool,
+            REJECTED,
+            record([
+                ("approved", false.into()),
+                ("rejected", true.into()),
+                ("reason", REJECTED.into()),
+            ]),
+        )
+    }
+
+    /// A function's step stores a record, and an MCP tool's step stores text.
+    fn store_setback(&mut self, tool: &ToolUse, cause: &str, as_record: Value) -> Attempt<Then> {
+        self.store(&tool.store_result, || {
+            if tool.server.is_some() {
+                format!("Error: {cause}").into()
+            } else {
+                as_record
+            }
+        })?;
+        Ok(Then::DONE)
+    }
+}

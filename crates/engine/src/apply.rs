@@ -1,0 +1,371 @@
+//! The one place where a run's state changes. It evaluates no formula, so a replay cannot differ.
+
+use baton_fx::Record;
+use baton_lang::{Op, Place, Program, namespace};
+
+use crate::actions::agent::tool_result_for_model;
+use crate::memory::Memory;
+use crate::thread::{Fork, Frame, Lineage, Phase, Round, Talk, Thread, Trail};
+use crate::{Event, Exit, Key, Mark, Outcome, Request, Run, Start, Then};
+
+/// An event that this run could not have produced.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("event {0} of the run's log does not fit its workflow")]
+pub struct Mismatch(pub u64);
+
+impl Run {
+    pub fn apply(&mut self, event: &Event) -> Result<(), Mismatch> {
+        self.apply_watched(event, |_| ())
+    }
+
+    /// `watch` sees the run after the event, but before a thread that the event ends is gone.
+    pub fn apply_watched(
+        &mut self,
+        event: &Event,
+        watch: impl FnOnce(&Self),
+    ) -> Result<(), Mismatch> {
+        self.events += 1;
+        self.paused = event.then == Then::Pause;
+        match &event.then {
+            Then::Pause => {}
+            Then::Rerun => {
+                self.switch_plan().map_err(|_| Mismatch(self.events))?;
+                let thread = self
+                    .threads
+                    .get_mut(&event.thread)
+                    .ok_or(Mismatch(self.events))?;
+                event
+                    .changes
+                    .iter()
+                    .for_each(|change| thread.change(change));
+            }
+            Then::End(ending) => self.ending = Some(ending.clone()),
+            _ => self.move_thread(event).ok_or(Mismatch(self.events))?,
+        }
+        watch(self);
+        self.retire(event.thread);
+        Ok(())
+    }
+
+    fn move_thread(&mut self, event: &Event) -> Option<()> {
+        if matches!(
+            event.then,
+            Then::Finish { .. } | Then::Retry(_) | Then::Catch(_)
+        ) && event.start.is_none()
+        {
+            self.close_fork(event)?;
+        }
+        let thread = self.threads.get_mut(&event.thread)?;
+        thread.events += 1;
+        if let Some(start) = &event.start {
+            self.next_step = event.step.checked_add(1)?;
+            self.spent += u64::from(!start.free);
+            thread.start(start, event.step)?;
+        }
+        if let Some((key, outcome)) = event.settled.as_deref() {
+            thread.frames.last_mut()?.settle(*key, outcome)?;
+        }
+        if !matches!(event.then, Then::Branch { .. }) {
+            event
+                .changes
+                .iter()
+                .for_each(|change| thread.change(change));
+        }
+        thread.transition(&event.then)?;
+        for pending in &event.opened {
+            let frame = thread.frames.last_mut()?;
+            if let Request::Model(Some(brief)) = &pending.request {
+                let is_further = matches!(event.settled.as_deref(), Some((_, Outcome::Answer(_))));
+                let answers = if let Phase::Talk(talk) = &frame.phase {
+                    talk.answers + u64::from(is_further)
+                } else {
+                    0
+                };
+                self.spent += u64::from(is_further);
+                frame.phase = Phase::Talk(Box::new(Talk {
+                    brief: brief.clone(),
+                    rounds: Vec::new(),
+                    replied: false,
+                    answers,
+                }));
+            }
+            frame.open.push(pending.clone());
+            self.next_key = pending.key.checked_add(1)?;
+        }
+        match event.then {
+            Then::Branch { .. } | Then::Call { .. } => self.spawn(event),
+            _ => Some(()),
+        }
+    }
+
+    fn spawn(&mut self, event: &Event) -> Option<()> {
+        let parent = self.threads.get_mut(&event.thread)?;
+        let (action, seed) = (parent.frames.last()?.action, parent.random(u64::MAX));
+        let mut lineage = Lineage {
+            parent: Some((event.thread, event.step)),
+            passes: parent.passes(),
+            ..parent.lineage.clone()
+        };
+        let index = if let Then::Branch { index, .. } = event.then {
+            index
+        } else {
+            0
+        };
+        lineage.branch.extend([event.step, index]);
+        lineage.merges = matches!(event.then, Then::Branch { .. });
+        let child = if let Then::Call {
+            workflow,
+            inputs,
+            message,
+            muted,
+        } = &event.then
+        {
+            let program = self.plan.workflow(workflow)?.program()?.clone();
+            lineage.call = Some((event.step, workflow.clone()));
+            lineage.muted |= muted;
+            Thread::new(
+                program,
+                Program::TOP,
+                lineage,
+                Memory::new(seed, message, inputs.clone(), &[], Record::new()),
+                seed,
+            )
+        } else {
+            let is_loop = parent.fork()?.items.is_some();
+            lineage.passes.extend(is_loop.then_some(index));
+            let lane =
+                *parent.program[action]
+                    .lanes
+                    .get(if is_loop { 0 } else { index as usize })?;
+            let mut child = Thread::new(
+                parent.program.clone(),
+                lane,
+                lineage,
+                parent.memory.clone(),
+                seed,
+            );
+            child.trail.visited.clone_from(&parent.trail.visited);
+            event.changes.iter().for_each(|change| child.change(change));
+            child
+        };
+        let id = self.next_thread;
+        self.next_thread += 1;
+        let Phase::Fork(fork) = &mut parent.frames.last_mut()?.phase else {
+            return None;
+        };
+        fork.started = index + 1;
+        fork.running.insert(index, id);
+        self.threads.insert(id, child);
+        self.retire(id);
+        Some(())
+    }
+
+    /// Hands a forked thread that is over to its parent.
+    fn retire(&mut self, id: u32) -> Option<()> {
+        let (parent, _) = self
+            .threads
+            .get(&id)
+            .filter(|thread| thread.is_over())?
+            .lineage
+            .parent?;
+        let child = self.threads.remove(&id)?;
+        let Phase::Fork(fork) = &mut self.threads.get_mut(&parent)?.frames.last_mut()?.phase else {
+            return None;
+        };
+        let index = *child.lineage.branch.last()?;
+        if let Exit::Fail(failure) = child.flow {
+            fork.failure.get_or_insert(failure);
+        }
+        if !child.lineage.merges {
+            fork.outputs = child.memory.space(namespace::OUTPUTS);
+        }
+        fork.running.remove(&index);
+        fork.finished.insert(index, child.trail);
+        Some(())
+    }
+
+    /// Keeps the branches' texts and steps, and, if all went well, their changes.
+    fn close_fork(&mut self, event: &Event) -> Option<()> {
+        let thread = self.threads.get(&event.thread)?;
+        let Some(fork) = thread.fork() else {
+            return Some(());
+        };
+        let mut unfinished = Vec::new();
+        for (branch, child) in &fork.running {
+            let mut trail = Trail::default();
+            self.gather(*child, &mut trail);
+            unfinished.push((*branch, trail));
+        }
+        for id in self.descendants(thread) {
+            self.threads.remove(&id);
+        }
+        let thread = self.threads.get_mut(&event.thread)?;
+        let frame = thread.frames.last_mut()?;
+        let merges = matches!(
+            event.then,
+            Then::Finish {
+                mark: Mark::Done,
+                ..
+            }
+        ) && !matches!(thread.program[frame.action].op, Op::Invoke(_));
+        let Phase::Fork(mut fork) = std::mem::take(&mut frame.phase) else {
+            return None;
+        };
+        fork.finished.extend(unfinished);
+        for trail in fork.finished.into_values() {
+            thread.trail.extend_transcript(&trail);
+            if merges {
+                trail
+                    .changes
+                    .iter()
+                    .for_each(|change| thread.change(change));
+                thread.trail.visited.extend(trail.visited);
+            }
+        }
+        Some(())
+    }
+}
+
+impl Thread {
+    fn start(&mut self, start: &Start, step: u32) -> Option<()> {
+        let is_named = |action: &baton_lang::ActionIx| self.program[*action].id == start.action;
+        let jumped_to = || {
+            self.program
+                .action_at(*self.program.targets.get(&start.action)?)
+        };
+        let action = self
+            .program
+            .action_at(self.cursor)
+            .filter(is_named)
+            .or_else(jumped_to)?;
+        self.cursor = self.program[action].place;
+        if !start.free {
+            self.trail.steps.push(start.action.clone());
+        }
+        if matches!(self.program[action].op, Op::Ask(_)) {
+            self.trail.visited.insert(action);
+        }
+        self.frames.push(Frame {
+            action,
+            step,
+            phase: Phase::Plain,
+            open: Vec::new(),
+            failures: 0,
+            caught: None,
+        });
+        Some(())
+    }
+
+    fn transition(&mut self, then: &Then) -> Option<()> {
+        if let Then::Abort(failure) = then {
+            self.flow = Exit::Fail(failure.clone());
+            return Some(());
+        }
+        let frame = self.frames.last_mut()?;
+        let action = &self.program[frame.action];
+        let start_of = |lane: usize| {
+            Some(Place {
+                lane: *action.lanes.get(lane)?,
+                index: 0,
+            })
+        };
+        match then {
+            Then::Enter(lane) => {
+                (self.cursor, frame.phase) = (start_of(*lane as usize)?, Phase::Plain)
+            }
+            Then::Loop(items) => {
+                frame.phase = Phase::Loop {
+                    items: items.clone(),
+                    started: 0,
+                }
+            }
+            Then::Pass { index, .. } => {
+                let Phase::Loop { started, .. } = &mut frame.phase else {
+                    return None;
+                };
+                (*started, self.cursor, self.flow) = (index + 1, start_of(0)?, Exit::Next);
+            }
+            Then::Fork { total, items } => {
+                frame.phase = Phase::Fork(Box::new(Fork {
+                    total: *total,
+                    items: items.clone(),
+                    ..Fork::default()
+                }))
+            }
+            Then::Call { .. } => {
+                frame.phase = Phase::Fork(Box::new(Fork {
+                    total: 1,
+                    ..Fork::default()
+                }))
+            }
+            Then::Retry(_) => {
+                frame.failures += 1;
+                frame.open.clear();
+                if let Phase::Talk(talk) = &mut frame.phase {
+                    talk.rounds
+                        .retain(|round| round.calls.iter().all(|(_, result)| result.is_some()));
+                }
+            }
+            Then::Catch(failure) => {
+                frame.open.clear();
+                (frame.caught, frame.phase) = (Some(failure.clone()), Phase::Plain);
+                (self.cursor, self.flow) =
+                    (start_of(self.program.handler(frame.action)?)?, Exit::Next);
+            }
+            Then::Finish { exit, .. } => {
+                (self.cursor, self.flow) = (
+                    Place {
+                        index: action.place.index + 1,
+                        ..action.place
+                    },
+                    exit.clone(),
+                );
+                self.frames.pop();
+            }
+            Then::Stay
+            | Then::Branch { .. }
+            | Then::Abort(_)
+            | Then::Pause
+            | Then::Rerun
+            | Then::End(_) => {}
+        }
+        if let Exit::Goto(target) = &self.flow {
+            let target = *self.program.targets.get(target)?;
+            if target.lane == self.cursor.lane {
+                (self.cursor, self.flow) = (target, Exit::Next);
+            }
+        }
+        Some(())
+    }
+}
+
+impl Frame {
+    fn settle(&mut self, key: Key, outcome: &Outcome) -> Option<()> {
+        let pending = self
+            .open
+            .remove(self.open.iter().position(|pending| pending.key == key)?);
+        let Phase::Talk(talk) = &mut self.phase else {
+            return Some(());
+        };
+        match (&pending.request, outcome) {
+            (_, Outcome::Reply(reply)) if reply.calls.is_empty() => talk.replied = true,
+            (_, Outcome::Reply(reply)) => {
+                let calls = reply
+                    .calls
+                    .iter()
+                    .enumerate()
+                    .map(|(slot, call)| (call.clone(), call.to_call(slot).err()));
+                talk.rounds.push(Round {
+                    text: reply.text.clone(),
+                    calls: calls.collect(),
+                });
+            }
+            (Request::Tool(call) | Request::Approval(_, call), _) => {
+                talk.rounds.last_mut()?.calls.get_mut(call.slot?)?.1 =
+                    tool_result_for_model(outcome);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,217 @@
+//! What happened in a run. Events are stored, so their encoding only ever grows.
+
+use std::sync::Arc;
+
+use baton_fx::{Message, Name, Record, Table, Value};
+use baton_lang::Path;
+use serde::{Deserialize, Serialize};
+
+use crate::{Key, Outcome, Pending};
+
+/// The version of the encoding of events and of [`Setup`](crate::Setup).
+pub const FORMAT_VERSION: u32 = 1;
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// One indivisible move of one thread. Its parts take effect in the order of the fields.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Event {
+    /// Milliseconds since the Unix epoch.
+    pub at: i64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub thread: u32,
+    /// The execution of an action that this is part of, counted from 0 over the whole run.
+    pub step: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<Start>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settled: Option<Box<(Key, Outcome)>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    /// Requests that no longer matter, because the step failed or was left.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<Key>,
+    /// Steps of other threads that are cancelled for the same reason.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub abandoned: Vec<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub then: Then,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub opened: Vec<Pending>,
+}
+
+/// Where a step stands in the author's terms.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    pub action: Name,
+    /// A disabled action, or a container that a jump passes into, costs no step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub free: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<u32>,
+    /// The step that invoked this workflow, and the workflow's file id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<(u32, Name)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passes: Vec<u32>,
+    /// For each fork around it, the forking step and then the branch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub branch: Vec<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Set(Path, Value),
+    /// Adds a row, at the end unless a position is given.
+    Insert(Path, Option<usize>, Value),
+    Replace(Path, usize, Value),
+    /// Removes the rows at these positions, which ascend.
+    Remove(Path, Vec<usize>),
+    /// Adds messages to a conversation, starting it if need be.
+    Append(Name, Vec<Message>),
+    /// Sends text to the user.
+    Say(Arc<str>),
+}
+
+impl Change {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Set(path, _)
+            | Self::Insert(path, ..)
+            | Self::Replace(path, ..)
+            | Self::Remove(path, _) => Some(path),
+            Self::Append(..) | Self::Say(_) => None,
+        }
+    }
+}
+
+/// Detail for a step's log. It has no effect on the run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Note {
+    Condition {
+        source: String,
+        operands: Vec<Operand>,
+        holds: bool,
+    },
+    Remark(String),
+    /// A tool that an agent called has finished.
+    ToolCalled {
+        name: String,
+        failed: bool,
+    },
+}
+
+/// A variable in a condition, with the short value that it had.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Operand {
+    /// Bytes of the condition's source.
+    pub span: (usize, usize),
+    pub literal: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Then {
+    /// The step goes on waiting for its requests.
+    #[default]
+    Stay,
+    /// Goes into the action's lane at this position.
+    Enter(u32),
+    Loop(Table),
+    Pass {
+        index: u32,
+        total: u32,
+    },
+    /// Gets ready for parallel branches: one for each lane, or one for each item.
+    Fork {
+        total: u32,
+        items: Option<Table>,
+    },
+    /// Starts a thread. The event's changes are made in that thread alone.
+    Branch {
+        index: u32,
+        total: u32,
+    },
+    /// Starts a thread in another workflow.
+    Call {
+        workflow: Name,
+        inputs: Record,
+        message: Arc<str>,
+        muted: bool,
+    },
+    /// The attempt failed, and another follows after the delay that this event opens.
+    Retry(String),
+    /// Goes into the action's `onError` lane.
+    Catch(Failure),
+    Finish {
+        exit: Exit,
+        mark: Mark,
+    },
+    /// The next step may not start.
+    Abort(Failure),
+    /// Nothing can go on until somebody answers.
+    Pause,
+    /// The events before this one are inherited from another run. From here the run follows its
+    /// next plan, and the event's changes are a person's edits.
+    Rerun,
+    End(Ending),
+}
+
+impl Then {
+    pub(crate) const DONE: Self = Self::leave(Exit::Next);
+
+    pub(crate) const fn leave(exit: Exit) -> Self {
+        Self::Finish {
+            exit,
+            mark: Mark::Done,
+        }
+    }
+}
+
+/// Where control goes after a step.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    #[default]
+    Next,
+    Goto(Name),
+    Break,
+    Continue,
+    End,
+    Fail(Failure),
+}
+
+/// How a step is shown once it is over.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Done,
+    Skipped,
+    /// With the cause, unless that lies in a step inside it.
+    Failed(Option<String>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub action: Option<Name>,
+    pub message: String,
+    /// Neither `retry` nor `onError` applies.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fatal: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Completed,
+    Failed(Failure),
+    Cancelled,
+}

@@ -1,0 +1,29 @@
+//! A run as a state machine that does no I/O.
+//!
+//! [`Run::next`] and [`Run::settle`] only decide: each gives an [`Event`] and changes nothing.
+//! [`Run::apply`] is the one way that state changes, so a run is rebuilt by applying its events to
+//! a new one. Whatever a run needs from outside is a [`Pending`] request.
+
+mod actions;
+mod apply;
+mod convert;
+mod event;
+mod flow;
+mod memory;
+mod plan;
+mod prompt;
+mod request;
+mod rerun;
+mod run;
+mod setup;
+mod thread;
+mod turn;
+
+pub use apply::Mismatch;
+pub use convert::json_in_reply;
+pub use event::*;
+pub use plan::*;
+pub use prompt::*;
+pub use request::*;
+pub use run::*;
+pub use setup::*;

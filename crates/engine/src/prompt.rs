@@ -1,0 +1,128 @@
+//! What a model is sent. It is worked out from the run's state, so a log need not hold it.
+
+use std::sync::Arc;
+
+use baton_fx::{ContentKind, Record, Role};
+use baton_lang::{Agent, MASK, is_secret_name};
+
+use crate::{Key, ModelCall, Run};
+
+#[derive(Debug, Clone)]
+pub struct Prompt {
+    pub agent: Arc<Agent>,
+    /// The instructions come first, as a system message.
+    pub messages: Vec<PromptMessage>,
+    /// Whether the reply will be sent to the user, as far as can be told before it comes.
+    pub shown: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct PromptMessage {
+    pub role: Role,
+    pub text: String,
+    pub image_urls: Vec<String>,
+    /// The tools that an assistant message calls.
+    pub calls: Vec<ModelCall>,
+    /// The id of the call that a tool message answers.
+    pub answers: Option<String>,
+}
+
+impl PromptMessage {
+    pub fn new(role: Role, text: impl Into<String>) -> Self {
+        Self {
+            role,
+            text: text.into(),
+            image_urls: Vec::new(),
+            calls: Vec::new(),
+            answers: None,
+        }
+    }
+}
+
+impl Run {
+    /// The prompt of an open model request. With `masked`, secret-looking arguments are hidden.
+    pub fn prompt(&self, key: Key, masked: bool) -> Option<Prompt> {
+        let (id, thread, _) = self.find(key)?;
+        let talk = thread.talk()?;
+        let agent = self
+            .plan
+            .agent(&thread.program, &talk.brief.agent)
+            .ok()?
+            .clone();
+        let mut messages = vec![PromptMessage::new(
+            Role::System,
+            fill(&agent.instructions, &talk.brief.arguments, masked),
+        )];
+        for message in thread
+            .memory
+            .conversation(&talk.brief.conversation)
+            .iter()
+            .chain(&talk.brief.input)
+        {
+            // A provider refuses a tool message that answers no call.
+            let role = if message.role == Role::Tool {
+                Role::Assistant
+            } else {
+                message.role
+            };
+            let images = message
+                .content
+                .iter()
+                .filter(|part| part.kind == ContentKind::ImageUrl);
+            let image_urls = images.map(|part| part.value.to_string()).collect();
+            messages.push(PromptMessage {
+                image_urls,
+                ..PromptMessage::new(role, message.text())
+            });
+        }
+        if let Some(last) = messages
+            .last_mut()
+            .filter(|last| last.role == Role::Assistant)
+        {
+            last.role = Role::User;
+        }
+        for round in &talk.rounds {
+            let calls = round.calls.iter().map(|(call, _)| call.clone()).collect();
+            messages.push(PromptMessage {
+                calls,
+                ..PromptMessage::new(Role::Assistant, &round.text)
+            });
+            messages.extend(round.calls.iter().map(|(call, result)| PromptMessage {
+                answers: Some(call.id.clone()),
+                ..PromptMessage::new(Role::Tool, result.clone().unwrap_or_default())
+            }));
+        }
+        let shown = crate::turn::Turn::new(self, id, thread, 0).will_show_reply();
+        Some(Prompt {
+            agent,
+            messages,
+            shown,
+        })
+    }
+}
+
+/// The text, cut into what lies before each `{{name}}`, the placeholder as written, and its name.
+pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    text.split_inclusive("}}").map(
+        |part| match part.rfind("{{").filter(|_| part.ends_with("}}")) {
+            Some(open) if open + 4 <= part.len() => (
+                &part[..open],
+                &part[open..],
+                part[open + 2..part.len() - 2].trim(),
+            ),
+            _ => (part, "", ""),
+        },
+    )
+}
+
+fn fill(instructions: &str, arguments: &Record, masked: bool) -> String {
+    let part = |(before, written, name): (&str, &str, &str)| match arguments
+        .get(name)
+        .filter(|_| !written.is_empty())
+    {
+        Some(_) if masked && is_secret_name(name) => format!("{before}{MASK}"),
+        Some(value) => format!("{before}{}", value.render()),
+        None => format!("{before}{written}"),
+    };
+    placeholders(instructions).map(part).collect()
+}

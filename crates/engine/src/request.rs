@@ -1,0 +1,258 @@
+//! What a run asks of the outside world, and what comes back. These are stored in events.
+
+use baton_api::Choice;
+use baton_fx::{Message, Name, Record, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::event::is_default;
+
+/// Names one request within a run.
+pub type Key = u64;
+
+/// The answers to a request for approval.
+pub const APPROVE: &str = "approve";
+pub const REJECT: &str = "reject";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pending {
+    pub key: Key,
+    pub request: Request,
+    /// When to settle it with [`Outcome::Elapsed`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<i64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// One turn of a model: the first for this brief, or else the next for the step's last.
+    /// [`Run::prompt`](crate::Run::prompt) gives its messages.
+    Model(Option<Brief>),
+    Tool(ToolCall),
+    Http(HttpRequest),
+    Question(Inquiry),
+    /// A question on whether this call may be made.
+    Approval(Inquiry, ToolCall),
+    /// The wait before another attempt.
+    Delay,
+    /// The time limit of an invoked workflow.
+    Watch,
+}
+
+impl Request {
+    pub fn inquiry(&self) -> Option<&Inquiry> {
+        match self {
+            Self::Question(inquiry) | Self::Approval(inquiry, _) => Some(inquiry),
+            _ => None,
+        }
+    }
+
+    /// Whether it will be settled with no person's help.
+    pub fn is_work(&self) -> bool {
+        matches!(
+            self,
+            Self::Model(_) | Self::Tool(_) | Self::Http(_) | Self::Delay
+        )
+    }
+
+    /// Whether it is safe to do again when nobody knows if it was done.
+    pub fn is_repeatable(&self) -> bool {
+        match self {
+            Self::Tool(_) => false,
+            Self::Http(request) => ["GET", "HEAD"].contains(&request.method.as_str()),
+            _ => true,
+        }
+    }
+}
+
+/// What is new in a call of an agent. The conversation so far is in the run's state.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Brief {
+    /// As the step named it.
+    pub agent: Name,
+    pub conversation: Name,
+    pub input: Vec<Message>,
+    /// Those that fill placeholders in the instructions.
+    pub arguments: Record,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub target: ToolTarget,
+    pub arguments: serde_json::Map<String, serde_json::Value>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub approved: bool,
+    /// Its position among a model's calls, if a model asked for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slot: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolTarget {
+    Function(String),
+    Mcp {
+        label: String,
+        url: String,
+        tool: String,
+    },
+}
+
+impl std::fmt::Display for ToolTarget {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Function(name) => f.write_str(name),
+            Self::Mcp { label, url, tool } => {
+                write!(f, "{}/{tool}", if label.is_empty() { url } else { label })
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct HttpRequest {
+    pub method: String,
+    pub url: String,
+    /// Goes after any query that the URL has.
+    pub query: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
+    pub body: Option<String>,
+    pub timeout_ms: Option<u64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inquiry {
+    pub action: Name,
+    pub text: String,
+    pub choices: Vec<Choice>,
+    pub allow_free_text: bool,
+    pub default: Option<Value>,
+    pub details: Option<serde_json::Value>,
+    /// How many bad answers came before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub misses: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Reply(Reply),
+    Tool(ToolOutput),
+    /// The tool was not called, as it demands approval.
+    NeedsApproval,
+    Http(HttpResponse),
+    Answer(String),
+    Failed(String),
+    /// The request's deadline has come.
+    Elapsed,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ModelCall>,
+    pub model: String,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl Reply {
+    /// Bounded, so that sums of what providers claim cannot overflow.
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens
+            .saturating_add(self.output_tokens)
+            .min(u32::MAX.into())
+    }
+}
+
+/// A model's wish to call a tool.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelCall {
+    pub id: String,
+    /// As the model knows it.
+    pub name: String,
+    /// As the model wrote them, which may not be JSON.
+    pub arguments: String,
+    /// What the provider wants sent back with the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extra: Option<serde_json::Value>,
+    /// Absent if the agent has no such tool.
+    pub target: Option<ToolTarget>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_approval: bool,
+}
+
+impl ModelCall {
+    /// The call to make, or what to tell the model instead.
+    pub(crate) fn to_call(&self, slot: usize) -> Result<ToolCall, String> {
+        let target = self
+            .target
+            .clone()
+            .ok_or_else(|| format!("Error: there is no tool `{}`.", self.name))?;
+        let written = if self.arguments.trim().is_empty() {
+            "{}"
+        } else {
+            &self.arguments
+        };
+        let arguments: serde_json::Map<_, _> = serde_json::from_str(written)
+            .map_err(|error| format!("Error: the arguments are not a JSON object: {error}"))?;
+        Value::from_json(&arguments.clone().into())
+            .check_limits()
+            .map_err(|error| format!("Error: {error}"))?;
+        Ok(ToolCall {
+            target,
+            arguments,
+            approved: false,
+            slot: Some(slot),
+        })
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolOutput {
+    pub items: Vec<ToolItem>,
+    /// The tool ran and reported an error, which the items describe.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolItem {
+    Text(String),
+    Uri(String),
+}
+
+impl ToolOutput {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self {
+            items: vec![ToolItem::Text(text.into())],
+            failed: false,
+        }
+    }
+
+    pub fn error(text: impl Into<String>) -> Self {
+        Self {
+            failed: true,
+            ..Self::text(text)
+        }
+    }
+
+    /// The items, one to a line.
+    pub fn joined(&self) -> String {
+        self.items
+            .iter()
+            .map(|(ToolItem::Text(text) | ToolItem::Uri(text))| text.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct HttpResponse {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub body: String,
+}

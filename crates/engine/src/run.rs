@@ -1,0 +1,297 @@
+//! A run's state, and what can be asked of it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use baton_api::{Question, Report, RunError, RunStatus};
+use baton_fx::{Record, Value};
+use baton_lang::{Path, Program, namespace};
+
+use crate::memory::Memory;
+use crate::thread::{Lineage, Thread, Trail};
+use crate::turn::Turn;
+use crate::{Ending, Event, Failure, Inquiry, Key, Outcome, Pending, Plan, Setup, Then};
+
+pub(crate) const ROOT: u32 = 0;
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub(crate) plan: Arc<Plan>,
+    /// The plans that a rerun has yet to move on to, the next one last.
+    pub(crate) later_plans: Vec<Arc<Plan>>,
+    pub(crate) setup: Arc<Setup>,
+    /// The live threads. The root is always among them.
+    pub(crate) threads: BTreeMap<u32, Thread>,
+    pub(crate) next_thread: u32,
+    pub(crate) next_step: u32,
+    pub(crate) next_key: Key,
+    /// Steps that count towards the cap.
+    pub(crate) spent: u64,
+    pub(crate) events: u64,
+    pub(crate) paused: bool,
+    pub(crate) ending: Option<Ending>,
+}
+
+/// Why an outcome was not taken. The run is as it was.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("that question has been answered, or no longer waits")]
+    NotOpen,
+    #[error("{0}")]
+    Unacceptable(String),
+}
+
+impl Run {
+    pub fn new(plan: Arc<Plan>, setup: Arc<Setup>) -> Self {
+        let mut later_plans: Vec<_> = plan.lineage().collect();
+        let plan = later_plans.pop().unwrap_or(plan);
+        let memory = Memory::new(
+            setup.seed,
+            &setup.message,
+            setup.inputs.clone(),
+            &setup.history,
+            setup.global.clone(),
+        );
+        let root = Thread::new(
+            plan.root().clone(),
+            Program::TOP,
+            Lineage::default(),
+            memory,
+            setup.seed,
+        );
+        let threads = [(ROOT, root)].into();
+        Self {
+            plan,
+            later_plans,
+            setup,
+            threads,
+            next_thread: ROOT + 1,
+            next_step: 0,
+            next_key: 1,
+            spent: 0,
+            events: 0,
+            paused: false,
+            ending: None,
+        }
+    }
+
+    /// The next thing that happens without outside help, if anything can. `now` is in milliseconds.
+    pub fn next(&self, now: i64) -> Option<Event> {
+        if self.ending.is_some() || self.paused {
+            return None;
+        }
+        let advance = |(id, thread): (&u32, &Thread)| Turn::new(self, *id, thread, now).advance();
+        self.threads.iter().find_map(advance).or_else(|| {
+            let is_busy = self
+                .threads
+                .values()
+                .flat_map(Thread::open)
+                .any(|pending| pending.request.is_work());
+            (!is_busy).then(|| Event {
+                at: now,
+                then: Then::Pause,
+                ..Event::default()
+            })
+        })
+    }
+
+    /// What follows from the outcome of a request.
+    pub fn settle(&self, key: Key, outcome: Outcome, now: i64) -> Result<Event, Refusal> {
+        let (id, thread, pending) = self.find(key).ok_or(Refusal::NotOpen)?;
+        Turn::new(self, id, thread, now).settle(pending, outcome)
+    }
+
+    /// Ends the run from outside, unless it has ended.
+    pub fn stop(&self, ending: Ending, now: i64) -> Option<Event> {
+        self.ending.is_none().then(|| Event {
+            at: now,
+            then: Then::End(ending),
+            ..Event::default()
+        })
+    }
+
+    pub(crate) fn find(&self, key: Key) -> Option<(u32, &Thread, &Pending)> {
+        let mut threads = self.threads.iter().filter(|_| self.ending.is_none());
+        threads.find_map(|(id, thread)| {
+            Some((
+                *id,
+                thread,
+                thread.open().iter().find(|pending| pending.key == key)?,
+            ))
+        })
+    }
+
+    /// The open requests with the step of each, in branch order.
+    pub fn pending(&self) -> Vec<(u32, &Pending)> {
+        let mut threads: Vec<&Thread> = self
+            .threads
+            .values()
+            .filter(|_| self.ending.is_none())
+            .collect();
+        threads.sort_by_key(|thread| &thread.lineage.branch);
+        let frames = threads
+            .into_iter()
+            .filter_map(|thread| thread.frames.last());
+        frames
+            .flat_map(|frame| frame.open.iter().map(|pending| (frame.step, pending)))
+            .collect()
+    }
+
+    pub fn questions(&self) -> Vec<Question> {
+        let question = |(step, pending): (u32, &Pending)| {
+            Some(pending.request.inquiry()?.to_question(pending.key, step))
+        };
+        self.pending().into_iter().filter_map(question).collect()
+    }
+
+    /// The earliest deadline of an open request.
+    pub fn next_deadline(&self) -> Option<(i64, Key)> {
+        let open = self
+            .threads
+            .values()
+            .filter(|_| self.ending.is_none())
+            .flat_map(Thread::open);
+        open.filter_map(|pending| Some((pending.deadline?, pending.key)))
+            .min()
+    }
+
+    pub fn status(&self) -> RunStatus {
+        match &self.ending {
+            Some(ending) => ending.status(),
+            None if self.paused => RunStatus::Waiting,
+            None if self.events == 0 => RunStatus::Queued,
+            None => RunStatus::Running,
+        }
+    }
+
+    /// How many events have been applied.
+    pub fn event_count(&self) -> u64 {
+        self.events
+    }
+
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.plan
+    }
+
+    pub fn setup(&self) -> &Arc<Setup> {
+        &self.setup
+    }
+
+    /// Each namespace as a thread sees it, while that thread lives.
+    pub fn variables(&self, thread: u32) -> Option<&Record> {
+        Some(&self.threads.get(&thread)?.memory.variables)
+    }
+
+    pub fn value_at(&self, thread: u32, path: &Path) -> Value {
+        self.threads
+            .get(&thread)
+            .and_then(|thread| thread.memory.at(path).ok()?.cloned())
+            .unwrap_or_default()
+    }
+
+    pub fn global(&self) -> Record {
+        match self.value_at(ROOT, &Path::whole(namespace::GLOBAL)) {
+            Value::Record(global) => global,
+            _ => Record::new(),
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        let mut trail = Trail::default();
+        self.gather(ROOT, &mut trail);
+        let space = |name| self.value_at(ROOT, &Path::whole(name)).to_json();
+        let questions = if self.paused {
+            self.questions()
+        } else {
+            Vec::new()
+        };
+        Report {
+            status: self.status(),
+            messages: trail.texts.iter().map(|text| text.to_string()).collect(),
+            outputs: space(namespace::OUTPUTS),
+            variables: serde_json::json!({"Local": space(namespace::LOCAL)}),
+            steps: trail.steps.iter().map(|id| id.to_string()).collect(),
+            question: questions.first().cloned(),
+            questions,
+            error: self.ending.as_ref().and_then(Ending::error),
+            ..Report::rejected(Vec::new())
+        }
+    }
+
+    /// A thread's texts and steps, and then those of its branches, in branch order.
+    pub(crate) fn gather(&self, thread: u32, into: &mut Trail) {
+        let Some(thread) = self.threads.get(&thread) else {
+            return;
+        };
+        into.extend_transcript(&thread.trail);
+        for fork in thread.fork().into_iter() {
+            for branch in 0..fork.started {
+                fork.finished
+                    .get(&branch)
+                    .into_iter()
+                    .for_each(|trail| into.extend_transcript(trail));
+                fork.running
+                    .get(&branch)
+                    .into_iter()
+                    .for_each(|child| self.gather(*child, into));
+            }
+        }
+    }
+
+    /// The threads that a thread has forked, at any depth.
+    pub(crate) fn descendants(&self, thread: &Thread) -> Vec<u32> {
+        let children = thread
+            .fork()
+            .into_iter()
+            .flat_map(|fork| fork.running.values());
+        let with_theirs = |id: &u32| {
+            [*id].into_iter().chain(
+                self.threads
+                    .get(id)
+                    .into_iter()
+                    .flat_map(|child| self.descendants(child)),
+            )
+        };
+        children
+            .flat_map(|id| with_theirs(id).collect::<Vec<_>>())
+            .collect()
+    }
+}
+
+impl Ending {
+    pub fn status(&self) -> RunStatus {
+        match self {
+            Self::Completed => RunStatus::Completed,
+            Self::Failed(_) => RunStatus::Failed,
+            Self::Cancelled => RunStatus::Cancelled,
+        }
+    }
+
+    pub fn error(&self) -> Option<RunError> {
+        let Self::Failed(Failure {
+            action, message, ..
+        }) = self
+        else {
+            return None;
+        };
+        Some(RunError {
+            action: action.as_deref().map(str::to_owned),
+            message: message.clone(),
+        })
+    }
+}
+
+impl Inquiry {
+    pub fn to_question(&self, key: Key, step: u32) -> Question {
+        Question {
+            id: self.action.to_string(),
+            key: key.to_string(),
+            step,
+            text: self.text.clone(),
+            choices: self.choices.clone(),
+            allow_free_text: self.allow_free_text,
+            default: self.default.as_ref().map(Value::render),
+            details: self.details.clone(),
+        }
+    }
+}

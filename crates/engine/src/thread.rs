@@ -1,0 +1,204 @@
+//! One line of execution: the run itself, a parallel branch, or an invoked workflow.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use baton_api::LaneRole;
+use baton_fx::{Name, Table, Value};
+use baton_lang::{ActionIx, Place, Program};
+
+use crate::memory::Memory;
+use crate::{Brief, Change, Exit, Failure, ModelCall, Pending};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Thread {
+    pub program: Arc<Program>,
+    pub lineage: Lineage,
+    /// The actions that have started and not finished, the outermost first.
+    pub frames: Vec<Frame>,
+    pub cursor: Place,
+    /// Anything but `Next` means that control is on its way out of the frames.
+    pub flow: Exit,
+    pub memory: Memory,
+    pub trail: Trail,
+    pub seed: u64,
+    pub events: u64,
+}
+
+/// Where a thread hangs in the run.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Lineage {
+    /// The thread that forked it, and the step there that did.
+    pub parent: Option<(u32, u32)>,
+    pub call: Option<(u32, Name)>,
+    pub branch: Vec<u32>,
+    pub passes: Vec<u32>,
+    /// Whether it sends nothing to the user.
+    pub muted: bool,
+    /// Whether its changes will be made again in its parent.
+    pub merges: bool,
+}
+
+/// What a thread leaves behind.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Trail {
+    pub texts: Vec<Arc<str>>,
+    pub steps: Vec<Name>,
+    /// Kept only by a thread that merges.
+    pub changes: Vec<Change>,
+    /// The questions that it has come to.
+    pub visited: BTreeSet<ActionIx>,
+}
+
+impl Trail {
+    pub fn extend_transcript(&mut self, other: &Self) {
+        self.texts.extend_from_slice(&other.texts);
+        self.steps.extend_from_slice(&other.steps);
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Frame {
+    pub action: ActionIx,
+    pub step: u32,
+    pub phase: Phase,
+    pub open: Vec<Pending>,
+    /// Attempts that have failed.
+    pub failures: u64,
+    /// The failure that its `onError` lane is handling.
+    pub caught: Option<Failure>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) enum Phase {
+    #[default]
+    Plain,
+    Loop {
+        items: Table,
+        started: u32,
+    },
+    Fork(Box<Fork>),
+    Talk(Box<Talk>),
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Fork {
+    pub total: u32,
+    pub items: Option<Table>,
+    pub started: u32,
+    /// The threads of the branches that are running.
+    pub running: BTreeMap<u32, u32>,
+    pub finished: BTreeMap<u32, Trail>,
+    pub failure: Option<Failure>,
+    /// An invoked workflow's outputs.
+    pub outputs: Value,
+}
+
+/// An agent step's exchange with its model.
+#[derive(Debug, Clone)]
+pub(crate) struct Talk {
+    pub brief: Brief,
+    pub rounds: Vec<Round>,
+    /// Whether the brief has had its final reply.
+    pub replied: bool,
+    /// Answers taken by the external loop.
+    pub answers: u64,
+}
+
+/// A model's turn that called tools, and what each call gave.
+#[derive(Debug, Clone)]
+pub(crate) struct Round {
+    pub text: String,
+    pub calls: Vec<(ModelCall, Option<String>)>,
+}
+
+impl Thread {
+    pub fn new(
+        program: Arc<Program>,
+        lane: baton_lang::LaneIx,
+        lineage: Lineage,
+        memory: Memory,
+        seed: u64,
+    ) -> Self {
+        let cursor = Place { lane, index: 0 };
+        Self {
+            program,
+            lineage,
+            frames: Vec::new(),
+            cursor,
+            flow: Exit::Next,
+            memory,
+            trail: Trail::default(),
+            seed,
+            events: 0,
+        }
+    }
+
+    /// Whether the cursor is in one of the frame's lanes, and not at the frame's own action.
+    pub fn is_inside(&self, frame: &Frame) -> bool {
+        self.program[self.cursor.lane].owner == Some(frame.action)
+    }
+
+    pub fn is_in_loop_body(&self, frame: &Frame) -> bool {
+        matches!(frame.phase, Phase::Loop { .. })
+            && self.program[self.cursor.lane].role == LaneRole::Body
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.frames.is_empty()
+            && match self.flow {
+                Exit::Next => self.program.action_at(self.cursor).is_none(),
+                Exit::Goto(_) => false,
+                _ => true,
+            }
+    }
+
+    pub fn fork(&self) -> Option<&Fork> {
+        match &self.frames.last()?.phase {
+            Phase::Fork(fork) => Some(fork),
+            _ => None,
+        }
+    }
+
+    pub fn talk(&self) -> Option<&Talk> {
+        match &self.frames.last()?.phase {
+            Phase::Talk(talk) => Some(talk),
+            _ => None,
+        }
+    }
+
+    pub fn open(&self) -> &[Pending] {
+        self.frames.last().map_or(&[], |frame| &frame.open)
+    }
+
+    /// The pass of each loop around the cursor.
+    pub fn passes(&self) -> Vec<u32> {
+        let own = self.frames.iter().filter_map(|frame| match frame.phase {
+            Phase::Loop { started, .. } => started.checked_sub(1),
+            _ => None,
+        });
+        self.lineage.passes.iter().copied().chain(own).collect()
+    }
+
+    pub fn change(&mut self, change: &Change) {
+        match change {
+            Change::Say(text) => return self.trail.texts.push(text.clone()),
+            _ if self.lineage.merges => self.trail.changes.push(change.clone()),
+            _ => {}
+        }
+        self.memory.apply(change);
+    }
+
+    /// A number that depends only on this thread's own history, and never on timing.
+    pub fn random(&self, draw: u64) -> u64 {
+        scramble(scramble(self.seed ^ scramble(self.events)).wrapping_add(draw))
+    }
+}
+
+/// SplitMix64. It is spelt out because a stored run must draw the same numbers in every version.
+fn scramble(number: u64) -> u64 {
+    let number = number.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let number = (number ^ (number >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let number = (number ^ (number >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    number ^ (number >> 31)
+}

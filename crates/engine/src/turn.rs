@@ -1,0 +1,296 @@
+//! An event in the making: what an action uses to evaluate, write and ask.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use baton_fx::{EvalError, Host, MAX_VALUE_SIZE, Message, Name, Record, Value};
+use baton_lang::{Expr, Path, namespace, table_of, truth_of};
+
+use crate::convert::brief;
+use crate::memory::Memory;
+use crate::thread::Thread;
+use crate::{Change, Event, Note, Operand, Pending, Request, Run};
+
+/// A longer value stays behind its name in a condition's note, so that a log grows linearly.
+const LONGEST_OPERAND: usize = 200;
+
+pub(crate) struct Turn<'a> {
+    pub run: &'a Run,
+    pub thread: &'a Thread,
+    pub event: Event,
+    /// The thread's memory, copied only if something is read after a change of this event.
+    memory: Cow<'a, Memory>,
+    applied: usize,
+    draws: Cell<u64>,
+}
+
+/// Why an action cannot go on.
+pub(crate) struct Fault {
+    pub message: String,
+    pub fatal: bool,
+}
+
+pub(crate) type Attempt<T> = Result<T, Fault>;
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self {
+            message,
+            fatal: false,
+        }
+    }
+}
+
+impl From<EvalError> for Fault {
+    fn from(error: EvalError) -> Self {
+        error.to_string().into()
+    }
+}
+
+impl Host for Turn<'_> {
+    fn read(&self, path: &[Name]) -> Option<(Value, usize)> {
+        self.memory
+            .read(path, &self.thread.program.names, &self.run.setup.env)
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        jiff::Timestamp::from_millisecond(self.event.at).unwrap_or_default()
+    }
+
+    fn random(&self) -> u64 {
+        self.thread.random(self.draws.replace(self.draws.get() + 1))
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(run: &'a Run, id: u32, thread: &'a Thread, now: i64) -> Self {
+        let step = thread.frames.last().map_or(0, |frame| frame.step);
+        let event = Event {
+            at: now,
+            thread: id,
+            step,
+            ..Event::default()
+        };
+        Self {
+            run,
+            thread,
+            event,
+            memory: Cow::Borrowed(&thread.memory),
+            applied: 0,
+            draws: Cell::new(0),
+        }
+    }
+
+    /// The memory with this event's changes so far.
+    pub fn memory(&mut self) -> &Memory {
+        for change in &self.event.changes[self.applied..] {
+            self.memory.to_mut().apply(change);
+        }
+        self.applied = self.event.changes.len();
+        &self.memory
+    }
+
+    pub fn eval(&mut self, expr: &Expr) -> Attempt<Value> {
+        let value = match expr {
+            Expr::Literal(value) => return Ok(value.clone()),
+            Expr::Formula(formula) => {
+                self.memory();
+                return Ok(formula.evaluate(self)?);
+            }
+            Expr::Placeholder(name) => self.named(name).unwrap_or_else(|| {
+                self.remark(|| {
+                    format!("Nothing is named `{name}`, so `${{{name}}}` stays as written.")
+                });
+                format!("${{{name}}}").into()
+            }),
+            Expr::Record(fields) => {
+                let field = |(name, expr): &(Name, Expr)| Ok((name.clone(), self.eval(expr)?));
+                fields
+                    .iter()
+                    .map(field)
+                    .collect::<Attempt<Record>>()?
+                    .into()
+            }
+            Expr::List(items) => table_of(
+                items
+                    .iter()
+                    .map(|item| self.eval(item))
+                    .collect::<Attempt<_>>()?,
+            ),
+            Expr::Template(pieces) => {
+                let mut text = String::new();
+                for piece in pieces {
+                    text.push_str(&self.eval(piece)?.render());
+                    if text.len() > MAX_VALUE_SIZE {
+                        break;
+                    }
+                }
+                text.into()
+            }
+        };
+        value.check_limits()?;
+        Ok(value)
+    }
+
+    /// The minimal dialect's lookup: a `Local`, or else an input.
+    pub fn named(&mut self, name: &str) -> Option<Value> {
+        let memory = self.memory();
+        memory
+            .variable(namespace::LOCAL, name)
+            .or_else(|| memory.variable(namespace::INPUTS, name))
+            .cloned()
+    }
+
+    pub fn text(&mut self, expr: &Expr) -> Attempt<String> {
+        Ok(self.eval(expr)?.render())
+    }
+
+    /// Nothing if the value is Blank or empty.
+    pub fn optional_text(&mut self, expr: &Expr) -> Attempt<Option<Name>> {
+        Ok(Some(self.text(expr)?)
+            .filter(|text| !text.is_empty())
+            .map(Name::from))
+    }
+
+    pub fn whole_number(&mut self, expr: &Expr, field: &str) -> Attempt<Option<u64>> {
+        let value = self.eval(expr)?;
+        let number = value
+            .as_text()
+            .and_then(Value::parse_number)
+            .as_ref()
+            .unwrap_or(&value)
+            .as_f64();
+        match number.filter(|number| *number >= 0.0 && number.fract() == 0.0) {
+            None if !value.is_blank() => Err(format!(
+                "`{field}` must be a whole number of at least 0, not {}",
+                value.render()
+            )
+            .into()),
+            number => Ok(number.map(|number| number as u64)),
+        }
+    }
+
+    pub fn record(&mut self, expr: &Expr, field: &str) -> Attempt<Record> {
+        match self.eval(expr)? {
+            Value::Record(record) => Ok(record),
+            Value::Blank => Ok(Record::new()),
+            other => Err(format!("`{field}` must be a record, not {}", other.type_name()).into()),
+        }
+    }
+
+    pub fn flag(&mut self, expr: &Expr) -> Attempt<bool> {
+        let value = self.eval(expr)?;
+        Ok(truth_of(&value, true)
+            .ok_or_else(|| format!("a flag must be true or false, not {}", brief(&value)))?)
+    }
+
+    pub fn condition(&mut self, expr: &Expr) -> Attempt<bool> {
+        let value = self.eval(expr)?;
+        let holds = truth_of(&value, false)
+            .ok_or_else(|| format!("a condition must be true or false, not {}", brief(&value)))?;
+        if let (Expr::Formula(formula), true) = (expr, self.run.setup.detail) {
+            let operand = |found: &baton_fx::Reference| {
+                let (value, used) = self.read(&found.path).filter(|_| !found.in_row_scope)?;
+                let value = found.path[used..]
+                    .iter()
+                    .try_fold(value, |value, name| value.field(name))
+                    .ok()?;
+                let is_short = !matches!(value, Value::Record(_) | Value::Table(_))
+                    && value.size() <= LONGEST_OPERAND;
+                is_short.then(|| Operand {
+                    span: (found.span.start, found.span.end),
+                    literal: value.literal(),
+                })
+            };
+            let operands = formula.references().iter().filter_map(operand).collect();
+            self.event.notes.push(Note::Condition {
+                source: formula.source().to_owned(),
+                operands,
+                holds,
+            });
+        }
+        Ok(holds)
+    }
+
+    pub fn remark(&mut self, text: impl FnOnce() -> String) {
+        if self.run.setup.detail {
+            self.event.notes.push(Note::Remark(text()));
+        }
+    }
+
+    pub fn set(&mut self, path: &Path, value: Value) -> Attempt<()> {
+        value.check_limits()?;
+        // Only a path below a variable can meet a non-record, or deepen a value past the limit.
+        if let [_, _, below @ ..] = path.segments()
+            && !below.is_empty()
+        {
+            self.memory().at(path)?;
+            let nested = below.iter().fold(value.clone(), |inner, name| {
+                Record::from_iter([(name.clone(), inner)]).into()
+            });
+            nested.check_limits()?;
+        }
+        self.event.changes.push(Change::Set(path.clone(), value));
+        Ok(())
+    }
+
+    pub fn store(&mut self, path: &Option<Path>, value: impl FnOnce() -> Value) -> Attempt<()> {
+        path.as_ref().map_or(Ok(()), |path| self.set(path, value()))
+    }
+
+    /// Sends the trimmed text to the user, unless it is empty.
+    pub fn say(&mut self, text: &str) {
+        if !text.trim().is_empty() && !self.thread.lineage.muted {
+            self.event.changes.push(Change::Say(text.trim().into()));
+        }
+    }
+
+    pub fn new_id(&self, prefix: &str) -> Name {
+        format!("{prefix}_{:016x}", self.random()).into()
+    }
+
+    pub fn identified(&self, message: Message) -> Message {
+        Message {
+            id: self.new_id("msg"),
+            ..message
+        }
+    }
+
+    pub fn append(&mut self, conversation: &Name, messages: Vec<Message>) {
+        self.event
+            .changes
+            .push(Change::Append(conversation.clone(), messages));
+    }
+
+    /// Opens a request, with a deadline that many milliseconds from now.
+    pub fn request(&mut self, request: Request, within_ms: Option<u64>) {
+        let key = self.run.next_key + self.event.opened.len() as u64;
+        let deadline = within_ms.map(|ms| self.event.at.saturating_add_unsigned(ms));
+        self.event.opened.push(Pending {
+            key,
+            request,
+            deadline,
+        });
+    }
+
+    /// Refuses to go on if the run has used all its steps.
+    pub fn check_cap(&self, action: &str) -> Attempt<()> {
+        let own_cap = self
+            .run
+            .plan
+            .root()
+            .max_turns
+            .filter(|turns| *turns <= self.run.setup.max_steps);
+        let (cap, name) = own_cap.map_or(
+            (self.run.setup.max_steps, "WORKFLOW_MAX_ITERATIONS"),
+            |turns| (turns, "maxTurns"),
+        );
+        if self.run.spent < cap {
+            return Ok(());
+        }
+        Err(Fault {
+            message: format!("the run reached its limit of {cap} steps ({name}) at `{action}`"),
+            fatal: true,
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! Kinds that call agents, tools, services and other workflows.
+
+use baton_api::Category::{Agent, Control, Tool};
+
+use super::Shape::*;
+use super::{Field, Kind, Standing, field, ignored};
+use crate::CallClass;
+
+const ATTEMPTS: Field = field(
+    "retry.attempts",
+    "Attempts",
+    Number,
+    "How many times to try, counting the first; 3 by default under `retry`.",
+)
+.extension()
+.rare();
+const DELAY: Field = field(
+    "retry.delayInMilliseconds",
+    "Wait (ms)",
+    Number,
+    "The wait before the second attempt; 1000 by default.",
+)
+.extension()
+.rare();
+const BACKOFF: Field = field(
+    "retry.backoff",
+    "Backoff",
+    Number,
+    "What each wait is multiplied by; 2 by default.",
+)
+.extension()
+.rare();
+const TIMEOUT: Field = field(
+    "timeoutInMilliseconds",
+    "Time limit (ms)",
+    Number,
+    "An attempt that takes longer fails.",
+)
+.extension()
+.rare();
+
+const ARGUMENTS: Field = field(
+    "arguments",
+    "Arguments",
+    ValueMap,
+    "The tool's arguments, by name.",
+);
+const APPROVAL: Field = field(
+    "requireApproval",
+    "Ask for approval",
+    Flag(false),
+    "Pauses before the call, showing its arguments.",
+);
+const APPEND_TO: Field = field(
+    "conversationId",
+    "Add to conversation",
+    Line,
+    "The result is appended to this conversation.",
+)
+.rare();
+const RESULT: Field = field(
+    "output.result",
+    "Store the result in",
+    Path,
+    "Gets the result. With it, a tool's error is stored and the run goes on.",
+)
+.also(&["output.responseObject"]);
+const MESSAGES: Field = field(
+    "output.messages",
+    "Store as messages in",
+    Path,
+    "Gets the result as a table of messages.",
+)
+.rare();
+const AUTO_SEND: Field = field(
+    "output.autoSend",
+    "Show to the user",
+    Flag(true),
+    "Whether the result is sent to the user.",
+);
+const OPERATORS: &str = "credentials come from the server's own configuration";
+
+pub const KINDS: &[Kind] = &[
+    Kind::new("InvokeAzureAgent", "Ask an agent", Agent, "Calls a Prompt agent, on any model. With no input and no conversation, it reads the main conversation.")
+        .fields(&[
+            field("agent.name", "Agent", AgentName, "A Prompt agent's file id or name.").also(&["agent", "agentName", "agent.agentName"]).required(),
+            field("input.messages", "Input", Value, "Text or messages for the agent.").also(&["input"]),
+            field("input.arguments", "Arguments", ValueMap, "Each fills `{{name}}` in the agent's instructions, or else goes ahead of the input."),
+            field("conversationId", "Conversation", Line, "The conversation that the agent reads and adds to.").rare(),
+            field("output.autoSend", "Show to the user", Flag(true), "Whether the reply is sent to the user."),
+            field("output.property", "Store the text in", Path, "Gets the reply's text.").also(&["resultProperty", "output.response", "output.result"]),
+            field("output.responseObject", "Store the data in", Path, "Gets the JSON found in the reply."),
+            MESSAGES,
+            field("input.externalLoop.when", "Keep talking while", Condition, "While this is true after a reply, the user answers and the agent is called again.").rare(),
+            field("input.externalLoop.maxIterations", "Most answers", Number, "Ends that exchange after so many answers; 100 by default.").rare(),
+            TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+        ])
+        .example("agent:\n  name: CORE"),
+    Kind::new("InvokeFunctionTool", "Call a function", Tool, "Calls one of the functions that agents have.")
+        .needs(CallClass::Function)
+        .fields(&[
+            field("functionName", "Function", Line, "The function's name.").required(),
+            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+        ])
+        .example("functionName: current_time\noutput:\n  result: Local.now"),
+    Kind::new("InvokeMcpTool", "Call an MCP tool", Tool, "Calls a tool of an MCP server that the operator has set up.")
+        .needs(CallClass::Mcp)
+        .fields(&[
+            field("serverLabel", "Server", Line, "The server's name."),
+            field("serverUrl", "Server address", Line, "In place of its name: the address that it is set up with.").rare(),
+            field("toolName", "Tool", Line, "The tool's name, or `tools/list`.").required(),
+            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+            ignored("headers", OPERATORS),
+            ignored("connection", OPERATORS),
+        ])
+        .example("serverLabel: docs\ntoolName: search"),
+    Kind::new("HttpRequestAction", "Call a web service", Tool, "Sends an HTTP request to an allowed host. Any status but 2xx fails, and redirects are not followed.")
+        .needs(CallClass::Http)
+        .fields(&[
+            field("url", "Address", Line, "An absolute http or https address.").required(),
+            field("method", "Method", Line, "`GET` by default."),
+            field("headers", "Headers", ValueMap, "Empty ones are dropped."),
+            field("queryParameters", "Query", ValueMap, "Added to the address; blank ones are dropped."),
+            field("body", "Body", Value, "`{kind: json, content}` or `{kind: raw, content, contentType}`. Bare text is raw, and a bare map is JSON."),
+            field("response", "Store the response in", Path, "Gets the body, parsed if it is JSON."),
+            field("responseHeaders", "Store its headers in", Path, "Gets them by lower-case name, even after a bad status.").rare(),
+            field("requestTimeoutInMilliseconds", "Request timeout (ms)", Line, "At most the operator's limit.").rare(),
+            APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+            ignored("connection", OPERATORS),
+            ignored("errorHandling", "use `retry` or `onError`"),
+            ignored("responseSchema", "use `ParseValue` on the response"),
+        ])
+        .example("url: https://example.com/status\nresponse: Local.response"),
+    Kind::new("InvokeWorkflow", "Run another workflow", Control, "Runs a workflow with variables of its own. Its steps count towards this run's limit.")
+        .standing(Standing::Extension)
+        .fields(&[
+            field("workflow", "Workflow", WorkflowName, "Its file id or name.").required(),
+            field("inputs", "Inputs", ValueMap, "Its inputs, by name."),
+            field("output.result", "Store its outputs in", Path, "Gets its `Workflow.Outputs`."),
+            field("output.autoSend", "Show to the user", Flag(true), "Whether its messages are sent to the user."),
+            TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+        ])
+        .example("workflow: greeting"),
+];

@@ -1,0 +1,92 @@
+//! Kinds that decide what runs next.
+
+use baton_api::Category::Control;
+
+use super::Shape::*;
+use super::{Field, Kind, Standing, field};
+
+pub(super) const LANE_ID: Field = field("id", "Id", Text, "A name for this branch.").rare();
+pub(super) const LANE_NAME: Field = field(
+    "displayName",
+    "Label",
+    Text,
+    "What the branch is called in the diagram.",
+);
+pub(super) const LANE_ACTIONS: Field =
+    field("actions", "Steps", Actions, "The steps of this branch.");
+pub(super) const CASE: &[Field] = &[
+    field(
+        "condition",
+        "Condition",
+        Condition,
+        "A formula that is true or false.",
+    ),
+    LANE_NAME,
+    LANE_ID,
+    LANE_ACTIONS,
+];
+pub(super) const OTHERWISE: Field = field(
+    "elseActions",
+    "Otherwise",
+    Actions,
+    "The steps to run if no condition is true.",
+)
+.also(&["else"])
+.old(&["default"]);
+pub(super) const TARGET: Field = field(
+    "actionId",
+    "Go to",
+    ActionId,
+    "The id of a step, or of a condition.",
+)
+.also(&["target"])
+.required();
+const PARALLELISM: Field = field(
+    "maxParallelism",
+    "At once",
+    Number,
+    "How many branches run at the same time; 8 by default.",
+)
+.extension()
+.rare();
+
+pub const KINDS: &[Kind] = &[
+    Kind::new("If", "If / else", Control, "Runs one of two branches.")
+        .fields(&[
+            field("condition", "Condition", Condition, "A formula that is true or false.").required(),
+            field("then", "Then", Actions, "The steps to run if it is true.").also(&["actions"]),
+            field("else", "Else", Actions, "The steps to run if it is false."),
+        ])
+        .example("condition: =IsBlank(System.LastMessageText)\nthen: []"),
+    Kind::new("ConditionGroup", "Choose a branch", Control, "Runs the branch of the first condition that is true.")
+        .fields(&[
+            field("conditions", "Conditions", Rows(CASE), "Each has a `condition` and `actions`, and may have an `id` and a `displayName`.").required(),
+            OTHERWISE,
+        ])
+        .example("conditions:\n  - condition: =IsBlank(System.LastMessageText)\n    actions: []"),
+    Kind::new("Foreach", "For each item", Control, "Runs its steps once for each row of a table.")
+        .fields(&[
+            field("source", "Items", Value, "The table or list, worked out once.").also(&["items"]).old(&["itemsSource"]).required(),
+            field("itemName", "Item variable", Path, "Holds each item in turn; `Local.item` by default.").also(&["value"]).old(&["iteratorVariable", "item"]),
+            field("indexName", "Index variable", Path, "Holds each position, counted from 0.").also(&["index"]).old(&["indexVariable"]),
+            field("mode", "Mode", Word(&["Sequential", "Parallel"]), "With `Parallel`, the passes run at the same time, as branches do.").extension(),
+            PARALLELISM,
+            field("actions", "Steps", Actions, "The steps to repeat.").required(),
+        ])
+        .example("source: =[1, 2, 3]\nitemName: Local.item\nactions: []"),
+    Kind::new("Parallel", "In parallel", Control, "Runs branches at the same time, each on a copy of the variables, and merges them in order.")
+        .standing(Standing::Extension)
+        .fields(&[
+            field("branches", "Branches", Rows(&[LANE_NAME, LANE_ID, LANE_ACTIONS]), "Each has `actions`, and may have an `id` and a `displayName`.").required(),
+            PARALLELISM,
+        ])
+        .example("branches:\n  - id: first\n    actions: []\n  - id: second\n    actions: []"),
+    Kind::new("BreakLoop", "Leave the loop", Control, "Leaves the innermost loop."),
+    Kind::new("ContinueLoop", "Next item", Control, "Goes on to the innermost loop's next item."),
+    Kind::new("GotoAction", "Go to a step", Control, "Jumps to another step. A jump out of a loop abandons it.")
+        .fields(&[TARGET])
+        .example("actionId: start"),
+    Kind::new("EndWorkflow", "End the workflow", Control, "Ends the run successfully, from any depth.")
+        .aliases(&["EndDialog", "CancelDialog", "CancelAllDialogs", "CancelWorkflow"]),
+    Kind::new("EndConversation", "End the conversation", Control, "Ends the run, as `EndWorkflow` does."),
+];

@@ -1,0 +1,144 @@
+//! The top-level fields of workflow and agent files.
+
+use super::Shape::*;
+use super::{Field, field, ignored, legacy};
+
+const NAME: Field = field(
+    "name",
+    "Name",
+    Text,
+    "What lists and other files call it; the file's name by default.",
+);
+const DISPLAY_NAME: Field = field(
+    "displayName",
+    "Display name",
+    Text,
+    "Used where there is no `name`.",
+)
+.rare();
+const DESCRIPTION: Field = field(
+    "description",
+    "Description",
+    Text,
+    "A sentence on what it is for.",
+);
+
+pub const WORKFLOW: &[Field] = &[
+    legacy("kind", Text),
+    NAME,
+    DISPLAY_NAME,
+    DESCRIPTION,
+    field(
+        "maxTurns",
+        "Most steps",
+        Number,
+        "Stops a run after this many steps, if that is below the server's limit.",
+    ),
+    field(
+        "inputs",
+        "Inputs",
+        Other,
+        "By name: a type, or a map of `type`, `description`, `default`, `required` and `enum`.",
+    ),
+    field(
+        "outputs",
+        "Outputs",
+        Other,
+        "By name: a map of `type` and `description`. They feed suggestions, and are not enforced.",
+    ),
+    field(
+        "agents",
+        "Agents",
+        Other,
+        "By name: `{file: path}`, or a Prompt agent written in place.",
+    )
+    .rare(),
+    field("actions", "Steps", Actions, "The steps, in order.")
+        .also(&["trigger.actions"])
+        .required(),
+    legacy("trigger.kind", Text),
+    legacy("trigger.id", Text),
+];
+
+const TYPE: Field = field(
+    "type",
+    "Type",
+    Word(&["string", "integer", "number", "boolean", "array", "object"]),
+    "`string` by default.",
+)
+.also(&["kind"]);
+
+pub const INPUT: &[Field] = &[
+    TYPE,
+    DESCRIPTION,
+    field("default", "Default", Value, "Used when no value is given."),
+    field(
+        "required",
+        "Required",
+        Flag(false),
+        "Refuses to start without a value.",
+    ),
+    field(
+        "enum",
+        "Allowed values",
+        Other,
+        "A list of the only values allowed.",
+    ),
+];
+
+pub const OUTPUT: &[Field] = &[TYPE, DESCRIPTION];
+
+pub const AGENT: &[Field] = &[
+    legacy("kind", Text),
+    NAME,
+    DISPLAY_NAME,
+    DESCRIPTION,
+    field(
+        "instructions",
+        "Instructions",
+        Text,
+        "What the agent is to do. A step's arguments fill each `{{name}}`.",
+    ),
+    field(
+        "additionalInstructions",
+        "More instructions",
+        Text,
+        "Appended after a blank line.",
+    )
+    .rare(),
+    field(
+        "model.id",
+        "Model",
+        Other,
+        "A model's name, or a list to take the first configured one from.",
+    )
+    .also(&["model"]),
+    field(
+        "model.options",
+        "Options",
+        Other,
+        "Such as `temperature`, `maxOutputTokens` and `reasoningEffort`.",
+    ),
+    field(
+        "outputSchema",
+        "Output schema",
+        Other,
+        "The `properties` of a structured reply.",
+    )
+    .also(&["output_schema"]),
+    field(
+        "tools",
+        "Tools",
+        Other,
+        "The functions and MCP servers that it may use, each by `kind` and `name`.",
+    ),
+    ignored(
+        "model.connection",
+        "models and their keys come from the server's own configuration",
+    ),
+    legacy("model.provider", Other),
+    legacy("model.apiType", Other),
+    legacy("metadata", Other),
+    legacy("inputSchema", Other),
+    legacy("template", Other),
+];

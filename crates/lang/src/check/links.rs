@@ -1,0 +1,274 @@
+//! Mentions of other files, and of what the operator provides.
+
+use std::collections::HashSet;
+
+use baton_api::{EntryKind, Span};
+
+use crate::problems::{Problems, quoted};
+use crate::{CallClass, Document, FileFacts, Link, Linked, OwnAgent, Surroundings};
+
+pub(super) fn check(document: &Document, surroundings: &Surroundings, problems: &mut Problems) {
+    let mut checker = Checker {
+        document,
+        surroundings,
+        problems,
+    };
+    checker.switched_off();
+    checker.shared_name();
+    for link in &document.facts.links {
+        checker.problems.action = link.action;
+        checker.link(link);
+    }
+}
+
+struct Checker<'a> {
+    document: &'a Document,
+    surroundings: &'a Surroundings,
+    problems: &'a mut Problems,
+}
+
+impl Checker<'_> {
+    fn switched_off(&mut self) {
+        for (index, action) in self
+            .document
+            .program()
+            .into_iter()
+            .flat_map(|program| program.each_action())
+        {
+            if let Some(class) = action
+                .kind
+                .and_then(|kind| kind.class)
+                .filter(|class| !self.allows(*class))
+            {
+                self.problems.action = Some(index);
+                let message = format!(
+                    "`{}` is switched off; the server's operator turns it on with {}=true",
+                    action.spelling,
+                    class.flag()
+                );
+                self.problems.error(action.kind_span, message);
+            }
+        }
+    }
+
+    fn allows(&self, class: CallClass) -> bool {
+        self.surroundings.policy.enabled.contains(&class)
+    }
+
+    fn shared_name(&mut self) {
+        let Document { id, name, .. } = self.document;
+        let is_twin = |file: &&FileFacts| {
+            file.kind == EntryKind::Prompt && file.name == *name && file.id != *id
+        };
+        let twins: Vec<&str> = self
+            .surroundings
+            .files
+            .iter()
+            .filter(is_twin)
+            .map(|file| file.id.as_str())
+            .collect();
+        if self.document.agent().is_some() && !twins.is_empty() {
+            let message = format!(
+                "the name `{name}` is also that of {}, so workflows must use a file id",
+                quoted(twins)
+            );
+            self.problems.note(Span::default(), message);
+        }
+    }
+
+    fn link(&mut self, Link { action, span, to }: &Link) {
+        let (policy, span) = (&self.surroundings.policy, *span);
+        // While a step's class is switched off, its flag is the one thing to mend.
+        let applies = |class| action.is_none() || policy.enabled.contains(&class);
+        match to {
+            Linked::Agent(name) => self.agent(name, span),
+            Linked::AnyAgent => drop(self.problems.note(
+                span,
+                "a formula names this agent, so it is checked only when the step runs",
+            )),
+            Linked::Workflow(name) => self.workflow(name, span),
+            Linked::Function(name) if applies(CallClass::Function) => {
+                self.must_be_among(
+                    "function",
+                    name,
+                    policy.functions.iter().map(String::as_str).collect(),
+                    span,
+                );
+            }
+            Linked::McpServer { label, url, tool } if applies(CallClass::Mcp) => {
+                match (policy.mcp_server(label, url), tool) {
+                    (None, _) => {
+                        let known = policy
+                            .mcp_servers
+                            .iter()
+                            .map(|server| server.label.as_str())
+                            .collect();
+                        self.must_be_among(
+                            "MCP server",
+                            if label.is_empty() { url } else { label },
+                            known,
+                            span,
+                        );
+                    }
+                    (Some(server), Some(tool))
+                        if tool != "tools/list" && !server.tools.contains(tool) =>
+                    {
+                        let known = quoted(server.tools.iter().map(String::as_str));
+                        let message = format!(
+                            "the tool `{tool}` of `{}` is unknown or switched off (switched on: {known})",
+                            server.label
+                        );
+                        self.problems.error(span, message);
+                    }
+                    _ => {}
+                }
+            }
+            Linked::Url(url) if applies(CallClass::Http) => self.url(url, span),
+            Linked::Model(names) if !names.iter().any(|name| policy.models.contains(name)) => {
+                let names = quoted(names.iter().map(String::as_str));
+                self.problems.note(
+                    span,
+                    format!("the model {names} is not configured, so the default model is used"),
+                );
+            }
+            Linked::MaxTurns(turns) if *turns > policy.max_steps => {
+                let limit = policy.max_steps;
+                self.problems.note(span, format!("`maxTurns` is above WORKFLOW_MAX_ITERATIONS, so a run stops after {limit} steps"));
+            }
+            Linked::Extension(name) if self.surroundings.portable => {
+                self.problems.error(
+                    span,
+                    format!(
+                        "`{name}` is an extension of Baton's, which Microsoft's runtimes do not run"
+                    ),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn must_be_among(&mut self, what: &str, name: &str, known: Vec<&str>, span: Span) {
+        if !known.contains(&name) {
+            let nearest = self.problems.nearest(name, known.iter().copied());
+            self.problems
+                .error(
+                    span,
+                    format!("there is no {what} `{name}` (known: {})", quoted(known)),
+                )
+                .instead(nearest);
+        }
+    }
+
+    fn url(&mut self, url: &str, span: Span) {
+        let lower = url.trim().to_lowercase();
+        let Some(rest) = lower
+            .strip_prefix("https://")
+            .or(lower.strip_prefix("http://"))
+        else {
+            self.problems.error(
+                span,
+                format!("`{url}` is not an absolute http or https address"),
+            );
+            return;
+        };
+        let host = rest
+            .split(['/', '?', '#'])
+            .next()
+            .and_then(|authority| authority.rsplit('@').next())
+            .unwrap_or("");
+        let is_host = |allowed: &String| {
+            host.strip_prefix(allowed.as_str())
+                .is_some_and(|port| port.is_empty() || port.starts_with(':'))
+        };
+        if !self.surroundings.policy.allowed_hosts.iter().any(is_host) {
+            self.problems.note(
+                span,
+                format!("`{host}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS, so this step will fail"),
+            );
+        }
+    }
+
+    fn agent(&mut self, name: &str, span: Span) {
+        let own = self
+            .document
+            .program()
+            .and_then(|program| program.agents.get(name));
+        match own.filter(|_| self.surroundings.find(name, EntryKind::Prompt).is_empty()) {
+            Some(OwnAgent::Inline(_)) => {}
+            Some(OwnAgent::File(id)) => self.file(id, EntryKind::Prompt, span),
+            None => self.file(name, EntryKind::Prompt, span),
+        }
+    }
+
+    fn workflow(&mut self, name: &str, span: Span) {
+        let surroundings = self.surroundings;
+        let mut seen = HashSet::new();
+        let mut on_path = Vec::new();
+        let mut pending = vec![(name, 0)];
+        while let Some((reference, depth)) = pending.pop() {
+            let Some(file) = surroundings
+                .find(reference, EntryKind::Workflow)
+                .first()
+                .copied()
+            else {
+                continue;
+            };
+            on_path.truncate(depth);
+            let is_cycle = file.id == self.document.id || on_path.contains(&file.id.as_str());
+            on_path.push(file.id.as_str());
+            if is_cycle {
+                let circle = format!("{} → {}", self.document.id, on_path.join(" → "));
+                self.problems.error(
+                    span,
+                    format!("these workflows invoke each other in a circle: {circle}"),
+                );
+                return;
+            }
+            if seen.insert(&file.id) {
+                pending.extend(file.invokes.iter().map(|next| (next.as_str(), depth + 1)));
+            }
+        }
+        self.file(name, EntryKind::Workflow, span);
+    }
+
+    fn file(&mut self, name: &str, kind: EntryKind, span: Span) {
+        let (what, other_kind, other) = match kind {
+            EntryKind::Prompt => (
+                "agent",
+                EntryKind::Workflow,
+                "a workflow, not a Prompt agent",
+            ),
+            EntryKind::Workflow => ("workflow", EntryKind::Prompt, "an agent, not a workflow"),
+        };
+        let message = match self.surroundings.find(name, kind)[..] {
+            [FileFacts { problem: None, .. }] => return,
+            [
+                FileFacts {
+                    problem: Some(problem),
+                    ..
+                },
+            ] => format!("the {what} `{name}` has a problem: {problem}"),
+            [] if !self.surroundings.find(name, other_kind).is_empty() => {
+                format!("`{name}` is {other}")
+            }
+            [] => {
+                let files = self
+                    .surroundings
+                    .files
+                    .iter()
+                    .filter(|file| file.kind == kind);
+                return self.must_be_among(
+                    what,
+                    name,
+                    files.map(|file| file.name.as_str()).collect(),
+                    span,
+                );
+            }
+            ref several => {
+                let ids = quoted(several.iter().map(|file| file.id.as_str()));
+                format!("more than one {what} is named `{name}`; use one of the file ids {ids}")
+            }
+        };
+        self.problems.error(span, message);
+    }
+}

@@ -1,0 +1,21 @@
+//! Checks that need the whole file, or more than the file.
+
+mod flow;
+mod links;
+pub(crate) mod names;
+mod parallel;
+
+use crate::problems::Problems;
+use crate::{Document, Surroundings};
+
+pub(crate) fn all(document: &Document, surroundings: &Surroundings, problems: &mut Problems) {
+    links::check(document, surroundings, problems);
+    names::check(document, &surroundings.policy, problems);
+    if let Some(program) = document
+        .program()
+        .filter(|program| !program.lanes.is_empty())
+    {
+        flow::check(program, &document.facts, problems);
+        parallel::check(program, &document.facts, problems);
+    }
+}

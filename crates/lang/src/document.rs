@@ -1,0 +1,155 @@
+//! One file, as far as it could be read.
+
+use std::sync::Arc;
+
+use baton_api::{Diagnostic, EntryKind, Graph};
+use baton_fx::{Formula, Value};
+
+use crate::problems::Problems;
+use crate::read::Reader;
+use crate::yaml::{self, Node};
+use crate::{Agent, Facts, FileFacts, Linked, Names, Program, Surroundings, check, graph};
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    /// The file's path in the agents folder, without its extension.
+    pub id: String,
+    pub source: Arc<str>,
+    pub name: String,
+    pub description: String,
+    pub content: Content,
+    pub facts: Facts,
+    /// Whether the text is YAML at all.
+    pub parsed: bool,
+    pub(crate) problems: Problems,
+}
+
+#[derive(Debug, Clone)]
+pub enum Content {
+    Workflow(Arc<Program>),
+    Agent(Arc<Agent>),
+}
+
+/// Works out a formula in an agent's file, where only `Env` is in scope. It is handed in so that a
+/// checker in the browser need not carry the evaluator.
+pub type Evaluate<'a> = &'a dyn Fn(&Formula) -> Result<Value, String>;
+
+impl Document {
+    pub fn read(id: &str, source: &str, evaluate: Evaluate<'_>) -> Self {
+        let root = match yaml::parse(source) {
+            Ok(root) => root,
+            Err(error) => return Self::unreadable(id, source, error.span, error.message),
+        };
+        let mut reader = Reader::new(id, source, Names::default(), evaluate);
+        let mut content = reader.document(&root);
+        // Whether `{name}` is a hole depends on writes that may come later in the file.
+        if let Some(names) = reader.names_that_change_templates(&content) {
+            reader = Reader::new(id, source, names, evaluate);
+            content = reader.document(&root);
+        }
+        let label = |key| {
+            root.get(key)
+                .and_then(Node::text)
+                .filter(|text| !text.is_empty())
+        };
+        let (name, description) = match &content {
+            Content::Agent(agent) => (agent.name.as_str(), agent.description.as_str()),
+            Content::Workflow(_) => (
+                label("name").or(label("displayName")).unwrap_or(stem(id)),
+                label("description").unwrap_or(""),
+            ),
+        };
+        Self {
+            id: id.to_owned(),
+            source: source.into(),
+            name: name.to_owned(),
+            description: description.trim().to_owned(),
+            content,
+            facts: reader.facts,
+            parsed: true,
+            problems: reader.problems,
+        }
+    }
+
+    /// A file that cannot be read, with the reason as its one problem.
+    pub fn unreadable(id: &str, source: &str, span: baton_api::Span, reason: String) -> Self {
+        let mut problems = Problems::default();
+        problems.error(span, reason);
+        let is_agent = source.lines().any(|line| line.starts_with("instructions:"));
+        let content = match is_agent {
+            true => Content::Agent(Arc::new(Agent {
+                id: id.to_owned(),
+                ..Agent::default()
+            })),
+            false => Content::Workflow(Arc::default()),
+        };
+        Self {
+            id: id.to_owned(),
+            source: source.into(),
+            name: stem(id).to_owned(),
+            description: String::new(),
+            content,
+            facts: Facts::default(),
+            parsed: false,
+            problems,
+        }
+    }
+
+    /// Every problem, in the order of the file.
+    pub fn check(&self, surroundings: &Surroundings) -> Vec<Diagnostic> {
+        let mut problems = self.problems.clone();
+        check::all(self, surroundings, &mut problems);
+        problems.into_diagnostics(&self.source, |action| {
+            Some(self.program()?[action].id.to_string())
+        })
+    }
+
+    pub fn kind(&self) -> EntryKind {
+        match self.content {
+            Content::Workflow(_) => EntryKind::Workflow,
+            Content::Agent(_) => EntryKind::Prompt,
+        }
+    }
+
+    pub fn program(&self) -> Option<&Arc<Program>> {
+        match &self.content {
+            Content::Workflow(program) => Some(program),
+            Content::Agent(_) => None,
+        }
+    }
+
+    pub fn agent(&self) -> Option<&Arc<Agent>> {
+        match &self.content {
+            Content::Agent(agent) => Some(agent),
+            Content::Workflow(_) => None,
+        }
+    }
+
+    pub fn graph(&self) -> Graph {
+        self.program()
+            .map(|program| graph::of(program))
+            .unwrap_or_default()
+    }
+
+    /// What other files' checks need to know of this one, given its own diagnostics.
+    pub fn file_facts(&self, diagnostics: &[Diagnostic]) -> FileFacts {
+        let invoked = |link: &crate::Link| match &link.to {
+            Linked::Workflow(name) => Some(name.clone()),
+            _ => None,
+        };
+        FileFacts {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            kind: self.kind(),
+            problem: diagnostics
+                .iter()
+                .find(|found| found.is_blocking())
+                .map(|found| found.message.clone()),
+            invokes: self.facts.links.iter().filter_map(invoked).collect(),
+        }
+    }
+}
+
+pub(crate) fn stem(id: &str) -> &str {
+    id.rsplit('/').next().unwrap_or(id)
+}

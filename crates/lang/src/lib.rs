@@ -1,0 +1,36 @@
+//! Workflow and agent files: from text to a checked program.
+//!
+//! [`Document::read`] needs only the text, and always gives as much as it could make out.
+//! [`Document::check`] adds the problems that depend on other files and on the operator's settings.
+
+mod agent;
+pub mod catalogue;
+mod check;
+mod document;
+mod expr;
+mod facts;
+mod graph;
+mod json_schema;
+pub mod limits;
+mod op;
+mod path;
+mod problems;
+mod program;
+mod read;
+mod reference;
+mod secret;
+mod surroundings;
+pub mod yaml;
+
+pub use agent::*;
+pub use check::names::FIXED as FIXED_NAMES;
+pub use document::*;
+pub use expr::*;
+pub use facts::*;
+pub use json_schema::json_schema;
+pub use op::*;
+pub use path::*;
+pub use program::*;
+pub use reference::action_reference;
+pub use secret::*;
+pub use surroundings::*;

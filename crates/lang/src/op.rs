@@ -1,0 +1,247 @@
+//! The canonical actions: all that the engine knows of the format.
+
+use baton_fx::{ContentKind, Name, Role};
+
+use crate::{Expr, Path};
+
+#[derive(Debug, Clone, Default)]
+pub enum Op {
+    /// Also stands in for an action that could not be read.
+    #[default]
+    Nothing,
+    /// Each assignment sees the earlier ones.
+    Set(Vec<(Path, Expr)>),
+    /// Empties a namespace.
+    Clear(Path),
+    Parse {
+        variable: Path,
+        value: Expr,
+        into: ValueType,
+    },
+    EditTable(Box<TableEdit>),
+    /// Enters the lane of the first test that holds, or else the lane after the last test's.
+    Choose {
+        subject: Option<Expr>,
+        tests: Vec<Test>,
+    },
+    Foreach(Box<Foreach>),
+    Parallel {
+        parallelism: usize,
+    },
+    Break,
+    Continue,
+    Goto(Name),
+    End,
+    Send(Expr),
+    Conversation(Box<ConversationOp>),
+    Agent(Box<AgentCall>),
+    Ask(Box<Ask>),
+    Tool(Box<ToolUse>),
+    Http(Box<HttpCall>),
+    Invoke(Box<WorkflowCall>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ValueType {
+    /// No conversion.
+    Same,
+    Text,
+    Number,
+    Boolean,
+    Date,
+    DateTime,
+    Time,
+    AnyJson,
+    /// With fields, only those are kept.
+    Record(Option<Vec<(Name, ValueType)>>),
+    Table(Option<Vec<(Name, ValueType)>>),
+}
+
+#[derive(Debug, Clone)]
+pub struct TableEdit {
+    pub table: Path,
+    pub operation: TableOperation,
+    pub item: Option<Expr>,
+    pub key: Option<Name>,
+    pub index: Option<Expr>,
+    pub result: Option<Path>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TableOperation {
+    Add,
+    Remove,
+    Update,
+    AddOrUpdate,
+    Clear,
+    TakeFirst,
+    TakeLast,
+}
+
+#[derive(Debug, Clone)]
+pub enum Test {
+    Condition(Expr),
+    /// Equal to the action's subject.
+    Matches(Expr),
+    /// The minimal dialect's comparison of a `Local` or an input with text.
+    TextEquals {
+        name: Name,
+        text: Name,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Foreach {
+    pub source: Expr,
+    pub item: Path,
+    pub index: Option<Path>,
+    /// How many passes run at once, in parallel mode.
+    pub parallelism: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub enum ConversationOp {
+    Create {
+        id: Path,
+    },
+    Add {
+        conversation: Expr,
+        role: Role,
+        content: Vec<ContentPart>,
+        metadata: Expr,
+        stored: Option<Path>,
+    },
+    Copy {
+        conversation: Expr,
+        messages: Expr,
+    },
+    RetrieveOne {
+        conversation: Expr,
+        id: Expr,
+        stored: Path,
+    },
+    RetrieveMany {
+        conversation: Expr,
+        stored: Path,
+        limit: Expr,
+        after: Expr,
+        before: Expr,
+        newest_first: bool,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct ContentPart {
+    pub kind: ContentKind,
+    pub value: Expr,
+    pub media_type: Option<Name>,
+}
+
+#[derive(Debug, Clone)]
+pub struct AgentCall {
+    pub agent: Expr,
+    pub conversation: Expr,
+    pub messages: Option<Expr>,
+    pub arguments: Option<Expr>,
+    pub external_loop: Option<ExternalLoop>,
+    pub auto_send: Expr,
+    pub store_messages: Option<Path>,
+    pub store_object: Option<Path>,
+    pub store_text: Option<Path>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ExternalLoop {
+    pub when: Expr,
+    pub max_answers: u64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Ask {
+    pub prompt: Expr,
+    pub variable: Path,
+    /// Each choice's value and label.
+    pub choices: Vec<(Expr, Expr)>,
+    pub allow_free_text: bool,
+    pub default: Option<Expr>,
+    pub entity: Option<Entity>,
+    /// How many times to ask for an answer that the entity accepts.
+    pub attempts: u64,
+    pub on_invalid: Option<Expr>,
+    pub on_absent: Option<Expr>,
+    pub on_default: Option<Expr>,
+    pub skip: Skip,
+    pub joins_conversation: Expr,
+    /// Passed to the client as they are.
+    pub details: Option<Expr>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Entity {
+    Text,
+    Number,
+    Boolean,
+    Date,
+    DateTime,
+    Duration,
+    Email,
+    Url,
+    /// The first number in the answer, as text.
+    Quantity,
+}
+
+/// When a question whose variable already has a value is not asked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Skip {
+    Never,
+    FirstVisit,
+    Always,
+}
+
+#[derive(Debug, Clone)]
+pub struct ToolUse {
+    /// Absent for a function.
+    pub server: Option<McpAddress>,
+    pub name: Expr,
+    pub arguments: Expr,
+    pub require_approval: Expr,
+    pub conversation: Expr,
+    pub auto_send: Expr,
+    pub store_result: Option<Path>,
+    pub store_messages: Option<Path>,
+}
+
+#[derive(Debug, Clone)]
+pub struct McpAddress {
+    pub label: Expr,
+    pub url: Expr,
+}
+
+#[derive(Debug, Clone)]
+pub struct HttpCall {
+    pub url: Expr,
+    pub method: Expr,
+    pub headers: Expr,
+    pub query: Expr,
+    pub body: HttpBody,
+    pub timeout_ms: Expr,
+    pub conversation: Expr,
+    pub store_response: Option<Path>,
+    pub store_headers: Option<Path>,
+}
+
+#[derive(Debug, Clone)]
+pub enum HttpBody {
+    None,
+    Json(Expr),
+    Raw { content: Expr, content_type: Expr },
+}
+
+#[derive(Debug, Clone)]
+pub struct WorkflowCall {
+    /// A file id or a name.
+    pub workflow: String,
+    pub inputs: Expr,
+    pub auto_send: Expr,
+    pub store_result: Option<Path>,
+}

@@ -1,0 +1,105 @@
+//! Actions that decide what runs next.
+
+use baton_api::LaneRole;
+
+use super::{Fields, Reader};
+use crate::{Expr, Foreach, Linked, Manner, Op, Test, graph};
+
+const DEFAULT_PARALLELISM: u64 = 8;
+
+impl Reader<'_> {
+    pub(super) fn if_else(&mut self, fields: &Fields) -> Op {
+        let condition = fields
+            .get("condition")
+            .map(|node| self.condition(node, "condition"));
+        self.then_and_else(fields, Test::Condition(condition.unwrap_or_default()))
+    }
+
+    pub(super) fn then_and_else(&mut self, fields: &Fields, test: Test) -> Op {
+        self.lane(fields, "then", LaneRole::Then, "then");
+        self.lane(fields, "else", LaneRole::Else, "else");
+        Op::Choose {
+            subject: None,
+            tests: vec![test],
+        }
+    }
+
+    pub(super) fn condition_group(&mut self, fields: &Fields) -> Op {
+        let by_value = fields.get("conditions").is_none() && fields.get("cases").is_some();
+        let subject = by_value.then(|| self.value(fields, "value"));
+        if fields.node.get("conditions").is_none() && !by_value && fields.knows("cases") {
+            self.problems.error(
+                fields.node.span,
+                "`Switch` needs `conditions`, or `value` with `cases`",
+            );
+        }
+        let mut tests = Vec::new();
+        for case in self.rows(fields, if by_value { "cases" } else { "conditions" }) {
+            let test = match case.get("condition") {
+                _ if by_value => Test::Matches(self.value(&case, "match")),
+                Some(node) => Test::Condition(self.condition(node, "condition")),
+                None => {
+                    self.problems.note(
+                        case.node.span,
+                        "this branch has no `condition`, so it never matches",
+                    );
+                    Test::Condition(Expr::literal(false))
+                }
+            };
+            self.labelled_lane(&case, LaneRole::Case, &graph::describe_test(&test));
+            tests.push(test);
+        }
+        self.lane(fields, "elseActions", LaneRole::Else, "else");
+        Op::Choose { subject, tests }
+    }
+
+    fn labelled_lane(&mut self, row: &Fields, role: LaneRole, otherwise: &str) {
+        let label = self.text(row, "displayName").unwrap_or(otherwise);
+        let lane = self.lane(row, "actions", role, label);
+        let id = self.text(row, "id").zip(row.get("id"));
+        self.program.lanes[lane.0].id = id.map(|(id, node)| (id.into(), node.span));
+    }
+
+    pub(super) fn foreach(&mut self, fields: &Fields) -> Op {
+        let source = self.value(fields, "source");
+        let mut variable = |key| self.path_written(fields.get(key)?, key, Manner::Implicit);
+        let (item, index) = (variable("itemName"), variable("indexName"));
+        let item = item.unwrap_or_else(|| self.implied_path(fields, "item", Manner::Implicit));
+        let at_once = self.parallelism(fields);
+        let parallelism = (self.word(fields, "mode") == Some("Parallel")).then_some(at_once);
+        self.lane(fields, "actions", LaneRole::Body, "each");
+        Op::Foreach(Box::new(Foreach {
+            source,
+            item,
+            index,
+            parallelism,
+        }))
+    }
+
+    pub(super) fn parallel(&mut self, fields: &Fields) -> Op {
+        for (index, branch) in self.rows(fields, "branches").iter().enumerate() {
+            let label = self
+                .text(branch, "id")
+                .map_or(format!("branch {}", index + 1), str::to_owned);
+            self.labelled_lane(branch, LaneRole::Branch, &label);
+        }
+        Op::Parallel {
+            parallelism: self.parallelism(fields),
+        }
+    }
+
+    fn parallelism(&mut self, fields: &Fields) -> usize {
+        let count = self
+            .count(fields, "maxParallelism", 1)
+            .unwrap_or(DEFAULT_PARALLELISM);
+        usize::try_from(count).unwrap_or(usize::MAX)
+    }
+
+    pub(super) fn goto(&mut self, fields: &Fields) -> Op {
+        let Some((target, node)) = self.text(fields, "actionId").zip(fields.get("actionId")) else {
+            return Op::Nothing;
+        };
+        self.link(node.span, Linked::Action(target.into()));
+        Op::Goto(target.into())
+    }
+}

@@ -1,0 +1,98 @@
+//! All that the checker knows beyond one file. It is plain data, so the browser can have it too.
+
+use baton_api::EntryKind;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Surroundings {
+    pub files: Vec<FileFacts>,
+    pub policy: Policy,
+    /// Whether each use of an extension to Microsoft's format is a problem.
+    pub portable: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FileFacts {
+    pub id: String,
+    pub name: String,
+    pub kind: EntryKind,
+    /// Its first blocking problem.
+    pub problem: Option<String>,
+    /// The workflows that it invokes, as it names them.
+    pub invokes: Vec<String>,
+}
+
+/// What the operator allows and provides.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Policy {
+    pub max_steps: u64,
+    pub enabled: Vec<CallClass>,
+    pub allowed_hosts: Vec<String>,
+    pub env_allowed: Vec<String>,
+    pub functions: Vec<String>,
+    pub mcp_servers: Vec<McpServerFacts>,
+    pub models: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct McpServerFacts {
+    pub label: String,
+    pub url: Option<String>,
+    /// The tools that are switched on.
+    pub tools: Vec<String>,
+}
+
+/// A class of action that reaches outside, and is off until its flag is on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CallClass {
+    Function,
+    Mcp,
+    Http,
+}
+
+impl CallClass {
+    pub const ALL: [Self; 3] = [Self::Function, Self::Mcp, Self::Http];
+
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Function => "WORKFLOW_FUNCTION_ACTIONS_ENABLED",
+            Self::Mcp => "WORKFLOW_MCP_ACTIONS_ENABLED",
+            Self::Http => "WORKFLOW_HTTP_ACTIONS_ENABLED",
+        }
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            max_steps: 100,
+            enabled: Vec::new(),
+            allowed_hosts: Vec::new(),
+            env_allowed: Vec::new(),
+            functions: Vec::new(),
+            mcp_servers: Vec::new(),
+            models: Vec::new(),
+        }
+    }
+}
+
+impl Policy {
+    /// The server with this label, or else with this URL.
+    pub fn mcp_server(&self, label: &str, url: &str) -> Option<&McpServerFacts> {
+        let servers = || self.mcp_servers.iter();
+        servers()
+            .find(|s| s.label == label)
+            .or_else(|| servers().find(|s| s.url.as_deref() == Some(url)))
+    }
+}
+
+impl Surroundings {
+    /// The files of one kind that a reference means: the one with that id, or else all of that name.
+    pub fn find(&self, reference: &str, kind: EntryKind) -> Vec<&FileFacts> {
+        let of_kind = || self.files.iter().filter(|file| file.kind == kind);
+        match of_kind().find(|file| file.id == reference) {
+            Some(file) => vec![file],
+            None => of_kind().filter(|file| file.name == reference).collect(),
+        }
+    }
+}

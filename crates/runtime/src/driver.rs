@@ -1,0 +1,320 @@
+//! Takes a run forward: it commits the engine's events, and only then acts on them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use baton_api::Steering;
+use baton_engine::{Ending, Event, Key, Mismatch, Outcome, Refusal, Request, Run};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::{AbortHandle, JoinSet};
+
+use crate::{Services, ask_agent, effects, now, steer};
+
+/// Between batches a busy run commits, and listens for commands.
+const BATCH: usize = 512;
+const INTERRUPTED: &str =
+    "the call was interrupted, and is not made again as it may already have had its effect";
+
+/// Where a run's events go.
+#[async_trait]
+pub trait Journal: Send {
+    /// Takes the events that follow the first `expected`, and must refuse them if it holds any
+    /// other number: that is what gives a run one writer. `run` has had them applied.
+    async fn append(&mut self, run: &Run, expected: u64, events: &[Event]) -> Result<(), String>;
+}
+
+/// A function is a journal that only watches.
+#[async_trait]
+impl<F: FnMut(&Event) + Send> Journal for F {
+    async fn append(&mut self, _: &Run, _: u64, events: &[Event]) -> Result<(), String> {
+        events.iter().for_each(self);
+        Ok(())
+    }
+}
+
+/// A piece of a reply that is still being written.
+#[derive(Debug, Clone, Copy)]
+pub struct DraftPiece<'a> {
+    pub step: u32,
+    /// The bytes of the reply before this piece.
+    pub offset: usize,
+    pub text: &'a str,
+    /// Whether the reply is meant for the user.
+    pub shown: bool,
+}
+
+pub type OnDraft = Arc<dyn Fn(DraftPiece<'_>) + Send + Sync>;
+
+/// Something asked of a run while it is driven. The answer comes once the effect is committed.
+#[derive(Debug)]
+pub struct Command {
+    pub order: Order,
+    pub done: oneshot::Sender<Result<(), DriveError>>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Order {
+    Answer { key: String, text: String },
+    Cancel,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum DriveError {
+    /// The run is as it was, and can be driven on.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// The run in memory is ahead of its log: drop the driver, and rebuild the run from the log.
+    #[error("{0}")]
+    Journal(String),
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
+}
+
+pub struct Driver<J> {
+    run: Run,
+    services: Arc<Services>,
+    journal: J,
+    pub steering: Steering,
+    pub on_draft: OnDraft,
+    uncommitted: Vec<Event>,
+    /// Requests to start once the events that opened them are committed.
+    unstarted: Vec<(u32, Key, Request)>,
+    /// Requests that an earlier driver may have carried out.
+    interrupted: Vec<Key>,
+    calls: JoinSet<Outcome>,
+    keys: HashMap<tokio::task::Id, (Key, AbortHandle)>,
+}
+
+impl<J: Journal> Driver<J> {
+    /// The run may be new, or rebuilt from its log.
+    pub fn new(run: Run, services: Arc<Services>, journal: J) -> Self {
+        let (again, doubtful): (Vec<_>, Vec<_>) = run
+            .pending()
+            .into_iter()
+            .partition(|(_, pending)| pending.request.is_repeatable());
+        Self {
+            unstarted: again
+                .iter()
+                .map(|(step, pending)| (*step, pending.key, pending.request.clone()))
+                .collect(),
+            interrupted: doubtful.iter().map(|(_, pending)| pending.key).collect(),
+            run,
+            services,
+            journal,
+            steering: Steering::default(),
+            on_draft: Arc::new(|_| ()),
+            uncommitted: Vec::new(),
+            calls: JoinSet::new(),
+            keys: HashMap::new(),
+        }
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// Goes on until the run ends, or waits for an answer.
+    pub async fn drive(&mut self) -> Result<(), DriveError> {
+        self.drive_with(&mut mpsc::unbounded_channel().1).await
+    }
+
+    /// As [`drive`](Self::drive), while obeying commands.
+    pub async fn drive_with(
+        &mut self,
+        commands: &mut mpsc::UnboundedReceiver<Command>,
+    ) -> Result<(), DriveError> {
+        for key in std::mem::take(&mut self.interrupted) {
+            self.settle(key, Outcome::Failed(INTERRUPTED.to_owned()))?;
+        }
+        loop {
+            let is_idle = self.advance()?;
+            self.commit().await?;
+            self.start_calls();
+            if is_idle && self.run.status() != baton_api::RunStatus::Running {
+                return Ok(());
+            }
+            let wait = self
+                .run
+                .next_deadline()
+                .map(|(at, _)| Duration::from_millis(at.saturating_sub(now()).max(0) as u64));
+            tokio::select! {
+                biased;
+                Some(command) = commands.recv() => self.obey(command).await?,
+                Some(joined) = self.calls.join_next_with_id() => self.take(joined)?,
+                () = tokio::task::yield_now(), if !is_idle => {}
+                () = tokio::time::sleep(wait.unwrap_or(Duration::from_secs(3600))) => {}
+            }
+        }
+    }
+
+    /// Commits an answer or a cancellation, and starts nothing.
+    pub async fn order(&mut self, order: Order) -> Result<(), DriveError> {
+        let event = match order {
+            Order::Answer { key, text } => self.run.settle(
+                key.parse().map_err(|_| Refusal::NotOpen)?,
+                Outcome::Answer(text),
+                now(),
+            )?,
+            Order::Cancel => self
+                .run
+                .stop(Ending::Cancelled, now())
+                .ok_or(Refusal::NotOpen)?,
+        };
+        self.record(event)?;
+        self.commit().await
+    }
+
+    pub async fn answer(&mut self, key: &str, text: &str) -> Result<(), DriveError> {
+        self.order(Order::Answer {
+            key: key.to_owned(),
+            text: text.to_owned(),
+        })
+        .await
+    }
+
+    /// Tells the command's sender how it went. A refusal is no error of the driver's.
+    pub async fn obey(&mut self, command: Command) -> Result<(), DriveError> {
+        let result = self.order(command.order).await;
+        // A sender that has gone no longer cares.
+        let _ = command.done.send(result.clone());
+        result.or_else(|error| {
+            if matches!(error, DriveError::Refused(_)) {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })
+    }
+
+    /// Whether the run came to rest within one batch.
+    fn advance(&mut self) -> Result<bool, DriveError> {
+        while let Some((_, key)) = self
+            .run
+            .next_deadline()
+            .filter(|(at, _)| *at <= now() && self.uncommitted.len() < BATCH)
+        {
+            self.settle(key, Outcome::Elapsed)?;
+        }
+        while self.uncommitted.len() < BATCH {
+            let Some(event) = self.run.next(now()) else {
+                return Ok(true);
+            };
+            self.record(event)?;
+        }
+        Ok(false)
+    }
+
+    fn take(
+        &mut self,
+        joined: Result<(tokio::task::Id, Outcome), tokio::task::JoinError>,
+    ) -> Result<(), DriveError> {
+        let (id, outcome) = joined.unwrap_or_else(|error| {
+            (
+                error.id(),
+                Outcome::Failed(format!("the call broke down: {error}")),
+            )
+        });
+        self.keys
+            .remove(&id)
+            .map_or(Ok(()), |(key, _)| self.settle(key, outcome))
+    }
+
+    /// The outcome of a request that no longer matters is dropped.
+    fn settle(&mut self, key: Key, outcome: Outcome) -> Result<(), DriveError> {
+        self.run
+            .settle(key, outcome, now())
+            .map_or(Ok(()), |event| self.record(event))
+    }
+
+    fn record(&mut self, event: Event) -> Result<(), DriveError> {
+        self.run.apply(&event)?;
+        let is_over = matches!(event.then, baton_engine::Then::End(_));
+        if is_over || event.settled.is_some() || !event.dropped.is_empty() {
+            let is_closed = |key: &Key| {
+                is_over
+                    || event.dropped.contains(key)
+                    || event
+                        .settled
+                        .as_ref()
+                        .is_some_and(|settled| settled.0 == *key)
+            };
+            self.keys
+                .extract_if(|_, (key, _)| is_closed(key))
+                .for_each(|(_, (_, call))| call.abort());
+            self.unstarted.retain(|(_, key, _)| !is_closed(key));
+        }
+        self.unstarted.extend(
+            event
+                .opened
+                .iter()
+                .map(|pending| (event.step, pending.key, pending.request.clone())),
+        );
+        self.uncommitted.push(event);
+        Ok(())
+    }
+
+    async fn commit(&mut self) -> Result<(), DriveError> {
+        if !self.uncommitted.is_empty() {
+            let expected = self.run.event_count() - self.uncommitted.len() as u64;
+            self.journal
+                .append(&self.run, expected, &self.uncommitted)
+                .await
+                .map_err(DriveError::Journal)?;
+            self.uncommitted.clear();
+        }
+        Ok(())
+    }
+
+    fn start_calls(&mut self) {
+        for (step, key, request) in std::mem::take(&mut self.unstarted) {
+            let services = self.services.clone();
+            let call = match request {
+                Request::Tool(call) => self.calls.spawn(async move {
+                    effects::call_tool(&services, &call)
+                        .await
+                        .unwrap_or_else(Outcome::Failed)
+                }),
+                Request::Http(request) => self.calls.spawn(async move {
+                    effects::send_http(&services, &request)
+                        .await
+                        .unwrap_or_else(Outcome::Failed)
+                }),
+                Request::Model(_) => self.start_model(step, key),
+                Request::Question(_) | Request::Approval(..) | Request::Delay | Request::Watch => {
+                    continue;
+                }
+            };
+            self.keys.insert(call.id(), (key, call));
+        }
+    }
+
+    fn start_model(&mut self, step: u32, key: Key) -> AbortHandle {
+        let Some(prompt) = self.run.prompt(key, false) else {
+            return self.calls.spawn(async {
+                Outcome::Failed("the step's agent is not among the run's files".to_owned())
+            });
+        };
+        let (services, on_draft, agent) = (
+            self.services.clone(),
+            self.on_draft.clone(),
+            steer(&prompt.agent, &self.steering),
+        );
+        self.calls.spawn(async move {
+            let (written, shown) = (AtomicUsize::new(0), prompt.shown);
+            let on_text = |text: &str| {
+                on_draft(DraftPiece {
+                    step,
+                    offset: written.fetch_add(text.len(), Ordering::Relaxed),
+                    text,
+                    shown,
+                })
+            };
+            ask_agent(&services, agent, prompt.messages, &on_text)
+                .await
+                .map_or_else(Outcome::Failed, Outcome::Reply)
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! Finding and reading the files of an agents folder.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use baton_lang::limits;
+use walkdir::{DirEntry, WalkDir};
+
+/// A file's text, or why it has none.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SourceFile {
+    pub id: String,
+    pub path: Option<PathBuf>,
+    pub text: Result<String, String>,
+}
+
+impl SourceFile {
+    /// A file that is not on disk.
+    pub fn new(id: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            path: None,
+            text: Ok(text.into()),
+        }
+    }
+
+    /// Its id is its path inside `folder`, or its name if it lies elsewhere.
+    pub fn read(folder: &Path, path: &Path) -> Self {
+        let inside = || {
+            Some(
+                path.canonicalize()
+                    .ok()?
+                    .strip_prefix(folder.canonicalize().ok()?)
+                    .ok()?
+                    .to_owned(),
+            )
+        };
+        let relative = path
+            .strip_prefix(folder)
+            .ok()
+            .filter(|rest| !rest.starts_with(".."))
+            .map(Path::to_owned)
+            .or_else(inside);
+        let relative = relative
+            .unwrap_or_else(|| path.file_name().unwrap_or_default().into())
+            .with_extension("");
+        let id = relative
+            .iter()
+            .map(|name| name.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join("/");
+        Self {
+            id,
+            path: Some(path.to_owned()),
+            text: read_text(path),
+        }
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| {
+            file.take(limits::FILE_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        })
+        .map_err(|error| format!("the file cannot be read: {error}"))?;
+    if bytes.len() > limits::FILE_BYTES {
+        return Err("the file is larger than the limit of 2 MiB".to_owned());
+    }
+    String::from_utf8(bytes)
+        .map_err(|_| "the file is not UTF-8 text; save it again with the encoding UTF-8".to_owned())
+}
+
+/// Every YAML file at any depth, by name. Hidden files and folders are passed over.
+pub fn yaml_files(folder: &Path) -> Vec<PathBuf> {
+    let is_visible = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !name.starts_with('.') && name != "node_modules"
+    };
+    let is_yaml = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|ext| ext.eq_ignore_ascii_case("yaml") || ext.eq_ignore_ascii_case("yml"))
+    };
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible);
+    entries
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+        .map(DirEntry::into_path)
+        .filter(is_yaml)
+        .collect()
+}
+
+/// Whether the file is a workflow's test, such as `triage.test.yaml`, and so not a document.
+pub fn is_test_file(path: &Path) -> bool {
+    path.with_extension("")
+        .extension()
+        .is_some_and(|extension| extension == "test")
+}
+
+/// The workflows and agents in a folder.
+pub fn read_folder(folder: &Path) -> Vec<SourceFile> {
+    yaml_files(folder)
+        .iter()
+        .filter(|path| !is_test_file(path))
+        .map(|path| SourceFile::read(folder, path))
+        .collect()
+}

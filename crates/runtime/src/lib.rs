@@ -1,0 +1,31 @@
+//! Loads workflows and drives their runs. This is the crate to use to embed Baton in a program;
+//! `examples/embed.rs` shows how.
+//!
+//! A [`Library`] reads and checks files, and [`Library::launch`] makes a [`Run`] of one. A
+//! [`Driver`] takes it forward, using the [`Services`] that it is given and telling a [`Journal`].
+
+mod bundle;
+mod driver;
+mod effects;
+mod folder;
+mod library;
+mod offline;
+mod reply_schema;
+mod services;
+
+pub use async_trait::async_trait;
+pub use baton_api::{Question, Report, RunStatus};
+pub use baton_engine::{Change, Event, Reply, Run};
+pub use baton_lang::{CallClass, Policy};
+pub use bundle::*;
+pub use driver::*;
+pub use effects::ask_agent;
+pub use folder::*;
+pub use library::*;
+pub use offline::StandIn;
+pub use services::*;
+
+/// Milliseconds since the Unix epoch.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}

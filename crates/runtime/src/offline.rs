@@ -1,0 +1,87 @@
+//! What answers when there is no model. It knows nothing of any workflow.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use baton_engine::Reply;
+use serde_json::{Map, Value, json};
+
+use crate::{ModelRequest, Models, OnText};
+
+const LONGEST_QUOTE: usize = 600;
+
+/// Fills an agent's output schema with valid values, or else restates its input.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct StandIn {
+    /// The pause after each word, so that a person can watch a reply being written.
+    pub pace: Duration,
+}
+
+#[async_trait]
+impl Models for StandIn {
+    async fn complete(&self, request: &ModelRequest, on_text: OnText<'_>) -> Result<Reply, String> {
+        let input = request
+            .messages
+            .last()
+            .map_or("", |message| message.text.trim());
+        let text = match &request.agent.output {
+            Some(output) => sample(&output.schema, input).to_string(),
+            None => {
+                let quote: String = shorten(input, LONGEST_QUOTE)
+                    .lines()
+                    .map(|line| format!("\n> {line}"))
+                    .collect();
+                format!(
+                    "No model is connected, so a stand-in answers for {}. It was given:\n{quote}",
+                    request.agent.name
+                )
+            }
+        };
+        for word in text.split_inclusive(' ') {
+            on_text(word);
+            if !self.pace.is_zero() {
+                tokio::time::sleep(self.pace).await;
+            }
+        }
+        Ok(Reply {
+            text,
+            model: "offline stand-in".to_owned(),
+            ..Reply::default()
+        })
+    }
+}
+
+fn shorten(text: &str, characters: usize) -> String {
+    text.char_indices()
+        .nth(characters)
+        .map_or(text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+}
+
+/// Among allowed values, one that the input mentions is preferred.
+fn sample(schema: &Value, input: &str) -> Value {
+    if let Some(allowed) = schema["enum"].as_array() {
+        let lower = input.to_lowercase();
+        let mentioned = allowed.iter().find(|value| {
+            value
+                .as_str()
+                .is_some_and(|word| lower.contains(&word.to_lowercase()))
+        });
+        return mentioned.or(allowed.first()).cloned().unwrap_or_default();
+    }
+    if let Some(given) = schema.get("default").or(schema["examples"].get(0)) {
+        return given.clone();
+    }
+    match schema["type"].as_str() {
+        Some("object") => {
+            let properties = schema["properties"].as_object().into_iter().flatten();
+            properties
+                .map(|(name, property)| (name.clone(), sample(property, input)))
+                .collect::<Map<_, _>>()
+                .into()
+        }
+        Some("array") => json!([sample(&schema["items"], input)]),
+        Some("boolean") => json!(true),
+        Some("number" | "integer") => json!(1),
+        _ => json!(shorten(input.lines().next().unwrap_or(""), 80)),
+    }
+}

@@ -1,0 +1,118 @@
+//! What a run needs from the outside world, as traits for others to implement.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use baton_api::Steering;
+use baton_engine::{HttpRequest, HttpResponse, PromptMessage, Reply, ToolOutput};
+use baton_lang::{Agent, Policy};
+
+pub type Arguments = serde_json::Map<String, serde_json::Value>;
+
+/// Takes each piece of a reply as it is written.
+pub type OnText<'a> = &'a (dyn Fn(&str) + Send + Sync);
+
+#[derive(Clone)]
+pub struct Services {
+    pub models: Arc<dyn Models>,
+    pub functions: Vec<Arc<dyn Function>>,
+    pub mcp: Option<Arc<dyn McpServers>>,
+    pub web: Option<Arc<dyn Web>>,
+    /// Checked again at each call, as a run may outlive the settings that it started under.
+    pub policy: Policy,
+}
+
+impl Services {
+    /// Models, and nothing else.
+    pub fn new(models: impl Models + 'static) -> Self {
+        Self {
+            models: Arc::new(models),
+            functions: Vec::new(),
+            mcp: None,
+            web: None,
+            policy: Policy::default(),
+        }
+    }
+
+    pub fn with_function(mut self, function: impl Function + 'static) -> Self {
+        self.policy.functions.push(function.describe().name);
+        self.functions.push(Arc::new(function));
+        self
+    }
+}
+
+/// One turn of a model.
+#[derive(Debug, Clone)]
+pub struct ModelRequest {
+    pub agent: Arc<Agent>,
+    pub messages: Vec<PromptMessage>,
+    /// Under the names that the model is to call them by.
+    pub tools: Vec<ToolInfo>,
+}
+
+/// Answers for agents. An error is a sentence for the step's log, and holds no key.
+#[async_trait]
+pub trait Models: Send + Sync {
+    async fn complete(&self, request: &ModelRequest, on_text: OnText<'_>) -> Result<Reply, String>;
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ToolInfo {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema of its arguments.
+    pub parameters: serde_json::Value,
+    pub output: Option<serde_json::Value>,
+    pub needs_approval: bool,
+}
+
+/// A function that agents and `InvokeFunctionTool` steps may call.
+#[async_trait]
+pub trait Function: Send + Sync {
+    fn describe(&self) -> ToolInfo;
+
+    /// A result that is JSON reaches a workflow as data.
+    async fn call(&self, arguments: &Arguments) -> Result<String, String>;
+}
+
+/// The operator's MCP servers. An error here is a broken connection or a refusal, not a tool's own.
+#[async_trait]
+pub trait McpServers: Send + Sync {
+    /// The tools of a server that are switched on.
+    async fn tools(&self, server: &str) -> Result<Vec<ToolInfo>, String>;
+
+    async fn call(
+        &self,
+        server: &str,
+        tool: &str,
+        arguments: &Arguments,
+    ) -> Result<ToolOutput, String>;
+}
+
+/// Sends a workflow's HTTP requests, to the hosts that it may reach.
+#[async_trait]
+pub trait Web: Send + Sync {
+    async fn send(&self, request: &HttpRequest) -> Result<HttpResponse, String>;
+}
+
+/// The agent, with a run's own choices over what its file says.
+pub(crate) fn steer(agent: &Arc<Agent>, steering: &Steering) -> Arc<Agent> {
+    if *steering == Steering::default() {
+        return agent.clone();
+    }
+    let mut agent = Agent::clone(agent);
+    agent.models.splice(..0, steering.model.clone());
+    agent.options.reasoning_effort = steering
+        .reasoning_effort
+        .clone()
+        .or(agent.options.reasoning_effort);
+    agent.options.verbosity = steering.verbosity.clone().or(agent.options.verbosity);
+    let any_object = || baton_lang::OutputSchema {
+        schema: serde_json::json!({"type": "object"}),
+        strict: false,
+    };
+    agent.output = agent
+        .output
+        .or_else(|| steering.structured.then(any_object));
+    Arc::new(agent)
+}

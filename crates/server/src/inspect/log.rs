@@ -1,0 +1,361 @@
+//! Each step's log, made by replaying the run.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use baton_api::{LogBody, LogEntry, LoggedMessage, StepLog, VariableChange};
+use baton_engine::{
+    Change, Event, Exit, Mark, Note, Operand, Outcome, Pending, Request, Run, Then,
+};
+use baton_fx::{Table, Value};
+use baton_lang::{MASK, is_secret_name, namespace};
+use serde_json::{Map, json};
+
+use super::updates::shown_answer;
+use super::{is_of_a_step, mask};
+use crate::error::ApiResult;
+use crate::replay::Stored;
+
+/// A loop's log gives its first passes only.
+const MOST_ENTRIES: usize = 500;
+
+/// The logs of all steps, or of only one.
+pub(crate) fn step_logs(stored: &Stored, only: Option<u32>) -> ApiResult<BTreeMap<u32, StepLog>> {
+    let (mut run, mut logs) = (stored.fresh.clone(), BTreeMap::new());
+    for event in &stored.events {
+        if !is_of_a_step(event) || only.is_some_and(|step| step != event.step) {
+            run.apply(event)?;
+            continue;
+        }
+        let log = logs.entry(event.step).or_insert_with(|| StepLog {
+            entries: Vec::new(),
+            changes: Vec::new(),
+        });
+        let room = MOST_ENTRIES.saturating_sub(log.changes.len());
+        log.changes.extend(
+            event
+                .changes
+                .iter()
+                .filter_map(|change| variable_change(&run, event.thread, change))
+                .take(room),
+        );
+        let mut entries = what_came(event);
+        run.apply_watched(event, |run| {
+            entries.extend(
+                event
+                    .opened
+                    .iter()
+                    .filter_map(|pending| what_went(run, event, pending)),
+            )
+        })?;
+        for (title, body) in entries {
+            match log.entries.len() {
+                ..MOST_ENTRIES => log.entries.push(LogEntry {
+                    at: event.at,
+                    title,
+                    body,
+                }),
+                MOST_ENTRIES => log.entries.push(LogEntry {
+                    at: event.at,
+                    title: "Cut".to_owned(),
+                    body: text("[cut: later entries are left out]"),
+                }),
+                _ => {}
+            }
+        }
+    }
+    Ok(logs)
+}
+
+fn variable_change(run: &Run, thread: u32, change: &Change) -> Option<VariableChange> {
+    let path = change
+        .path()
+        .filter(|path| ![namespace::SYSTEM, namespace::AGENT].contains(&path.namespace()))?;
+    let old = run.value_at(thread, path);
+    let rows = if let Value::Table(table) = &old {
+        table.rows()
+    } else {
+        &[]
+    };
+    let row = |place: &usize| rows.get(*place).cloned().unwrap_or_default();
+    let (suffix, before, after) = match change {
+        Change::Set(_, value) => (String::new(), old.clone(), value.clone()),
+        Change::Insert(_, place, new) => (
+            format!("[{}]", place.unwrap_or(rows.len())),
+            Value::Blank,
+            Table::item_of(new),
+        ),
+        Change::Replace(_, place, new) => (
+            format!("[{place}]"),
+            Table::item_of(&row(place)),
+            Table::item_of(new),
+        ),
+        Change::Remove(_, places) => (
+            " (rows removed)".to_owned(),
+            places.iter().map(row).collect::<Table>().into(),
+            Value::Blank,
+        ),
+        Change::Append(..) | Change::Say(_) => return None,
+    };
+    Some(VariableChange {
+        path: format!("{path}{suffix}"),
+        before: mask::value(path.segments(), &before),
+        after: mask::value(path.segments(), &after),
+    })
+}
+
+fn text(text: &str) -> LogBody {
+    LogBody::Text {
+        text: mask::text(text),
+    }
+}
+
+fn error(text: &str) -> LogBody {
+    LogBody::Error {
+        text: mask::text(text),
+    }
+}
+
+fn data(json: serde_json::Value) -> LogBody {
+    LogBody::Data {
+        value: mask::json(&json),
+    }
+}
+
+fn pairs(pairs: &[(String, String)]) -> Map<String, serde_json::Value> {
+    pairs
+        .iter()
+        .map(|(name, value)| (name.clone(), value.as_str().into()))
+        .collect()
+}
+
+fn json_or_text(text: &str) -> serde_json::Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+/// What the step was given and what it did, before any new request.
+fn what_came(event: &Event) -> Vec<(String, LogBody)> {
+    let mut entries = Vec::new();
+    let mut add = |title: &str, body| entries.push((title.to_owned(), body));
+    match event.settled.as_deref().map(|(_, outcome)| outcome) {
+        Some(Outcome::Reply(reply)) => {
+            let (model, input_tokens, output_tokens) =
+                (reply.model.clone(), reply.input_tokens, reply.output_tokens);
+            add(
+                "Reply",
+                LogBody::Reply {
+                    text: mask::text(&reply.text),
+                    model,
+                    input_tokens,
+                    output_tokens,
+                },
+            );
+        }
+        Some(Outcome::Tool(output)) if output.failed => {
+            add("The tool reported an error", error(&output.joined()))
+        }
+        Some(Outcome::Tool(output)) => add("Result", data(json_or_text(&output.joined()))),
+        Some(Outcome::Http(response)) => {
+            add(
+                "Response",
+                data(
+                    json!({"status": response.status, "headers": pairs(&response.headers), "body": json_or_text(&response.body)}),
+                ),
+            );
+        }
+        Some(Outcome::Answer(answer)) => add("Answer", text(&shown_answer(event, answer))),
+        _ => {}
+    }
+    for note in &event.notes {
+        match note {
+            Note::Condition {
+                source,
+                operands,
+                holds,
+            } => add(
+                "Condition",
+                LogBody::Code {
+                    text: format!("{} → {holds}", with_values(source, operands)),
+                },
+            ),
+            Note::Remark(remark) => add("Note", text(remark)),
+            Note::ToolCalled { .. } => {}
+        }
+    }
+    let is_reply = matches!(event.settled.as_deref(), Some((_, Outcome::Reply(_))));
+    for change in event.changes.iter().filter(|_| !is_reply) {
+        if let Change::Say(said) = change {
+            add("Sent to the user", text(said));
+        }
+    }
+    match &event.then {
+        Then::Loop(items)
+        | Then::Fork {
+            items: Some(items), ..
+        } => add(
+            "Items",
+            LogBody::Data {
+                value: mask::value(&[], &items.clone().into()),
+            },
+        ),
+        Then::Call {
+            workflow, inputs, ..
+        } => add(
+            &format!("Inputs of {workflow}"),
+            LogBody::Data {
+                value: mask::value(&[], &inputs.clone().into()),
+            },
+        ),
+        Then::Retry(cause) => add("The attempt failed", error(cause)),
+        Then::Catch(failure) => add("Handling an error", error(&failure.message)),
+        Then::Finish {
+            exit: Exit::Fail(_),
+            mark: Mark::Failed(Some(cause)),
+        } => add("Error", error(cause)),
+        Then::Finish {
+            exit: Exit::Goto(target),
+            ..
+        } => add("Jump", text(&format!("The run goes on at {target}."))),
+        _ => {}
+    }
+    entries
+}
+
+/// The condition with each variable replaced by its value. One that names a secret keeps its
+/// names, and loses its strings, since they may be what the secret is compared with.
+fn with_values(source: &str, operands: &[Operand]) -> String {
+    let names_a_secret = source
+        .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
+        .any(is_secret_name);
+    let is_secret = |operand: &Operand| {
+        source
+            .get(operand.span.0..operand.span.1)
+            .is_some_and(|path| path.split('.').any(is_secret_name))
+    };
+    if names_a_secret && operands.iter().any(is_secret) {
+        let parts = source
+            .split('"')
+            .enumerate()
+            .map(|(place, part)| if place % 2 == 1 { MASK } else { part });
+        return mask::text(parts.collect::<String>().trim());
+    }
+    let (mut filled, mut operands) = (source.to_owned(), operands.to_vec());
+    operands.sort_by_key(|operand| std::cmp::Reverse(operand.span));
+    for Operand {
+        span: (start, end),
+        literal,
+    } in operands
+    {
+        if filled.get(start..end).is_some() {
+            filled.replace_range(start..end, &literal);
+        }
+    }
+    mask::text(filled.trim())
+}
+
+fn what_went(run: &Run, event: &Event, pending: &Pending) -> Option<(String, LogBody)> {
+    Some(match &pending.request {
+        Request::Model(_) => {
+            let prompt = run.prompt(pending.key, true)?;
+            let logged = |message: &baton_engine::PromptMessage| {
+                let calls: String = message
+                    .calls
+                    .iter()
+                    .map(|call| format!("\n{}({})", call.name, call.arguments))
+                    .collect();
+                LoggedMessage {
+                    role: message.role.as_str().to_owned(),
+                    text: mask::text((message.text.clone() + &calls).trim_start()),
+                }
+            };
+            (
+                format!("Sent to {}", prompt.agent.name),
+                LogBody::Messages {
+                    messages: prompt.messages.iter().map(logged).collect(),
+                },
+            )
+        }
+        Request::Tool(call) => (
+            format!("Call of {}", call.target),
+            data(call.arguments.clone().into()),
+        ),
+        Request::Approval(_, call) => (
+            format!("Asked to approve {}", call.target),
+            data(call.arguments.clone().into()),
+        ),
+        Request::Http(request) => {
+            let body = request.body.as_deref().map(json_or_text);
+            (
+                format!("{} request", request.method),
+                data(
+                    json!({"url": request.url, "query": pairs(&request.query), "headers": pairs(&request.headers), "body": body}),
+                ),
+            )
+        }
+        Request::Question(inquiry) => ("Question".to_owned(), text(&inquiry.text)),
+        Request::Delay => (
+            "Waiting".to_owned(),
+            text(&format!(
+                "The next attempt is in {} ms.",
+                (pending.deadline? - event.at).max(0)
+            )),
+        ),
+        Request::Watch => return None,
+    })
+}
+
+/// The whole run as a text file.
+pub(crate) fn text_log(stored: &Stored, view: &baton_api::RunView) -> ApiResult<String> {
+    let time = |at: i64| jiff::Timestamp::from_millisecond(at).unwrap_or_default();
+    let indented = |text: &str| text.replace('\n', "\n    ");
+    let (info, mut logs) = (&view.info, step_logs(stored, None)?);
+    let mut lines = vec![
+        format!("{} ({}), run {}", info.name, info.workflow, info.id),
+        format!("Started {}", time(info.created_at)),
+    ];
+    lines.push(format!("Message: {}", indented(&mask::text(&info.message))));
+    for step in &view.steps {
+        let mut heading = format!(
+            "\n{} {}: {:?}",
+            time(step.started_at),
+            step.action,
+            step.state
+        );
+        let _ = step
+            .ended_at
+            .map(|ended| write!(heading, " after {} ms", ended - step.started_at));
+        lines.push(heading);
+        let Some(log) = logs.remove(&step.index) else {
+            continue;
+        };
+        for LogEntry { title, body, .. } in log.entries {
+            let body = match body {
+                LogBody::Text { text } | LogBody::Code { text } | LogBody::Error { text } => text,
+                LogBody::Data { value } => value.to_string(),
+                LogBody::Messages { messages } => messages
+                    .iter()
+                    .map(|message| format!("\n{}: {}", message.role, message.text))
+                    .collect(),
+                LogBody::Reply {
+                    text,
+                    model,
+                    input_tokens,
+                    output_tokens,
+                } => format!("({model}, {input_tokens} tokens in, {output_tokens} out)\n{text}"),
+            };
+            lines.push(format!("  {title}: {}", indented(&body)));
+        }
+        lines.extend(
+            log.changes
+                .iter()
+                .map(|change| format!("  {}: {} → {}", change.path, change.before, change.after)),
+        );
+    }
+    lines.push(format!("\nStatus: {}", view.status.as_str()));
+    lines.extend(
+        view.error
+            .iter()
+            .map(|error| format!("Error: {}", error.message)),
+    );
+    Ok(lines.join("\n") + "\n")
+}
