@@ -1,0 +1,47 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+
+interface Request {
+  messages: { role: string; content: string }[];
+}
+
+/**
+ * A Chat Completions server that answers "You said: " and the last message.
+ * A message with HOLD in it gets the first part of that, and the rest after `release()`.
+ */
+export class ScriptedModel {
+  readonly requests: Request[] = [];
+  private readonly held: (() => void)[] = [];
+  private readonly server = createServer((request, response) => void this.reply(request, response));
+
+  async start(): Promise<string> {
+    await once(this.server.listen(0, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
+  }
+
+  release() {
+    for (const resume of this.held.splice(0)) resume();
+  }
+
+  stop() {
+    this.server.closeAllConnections();
+    this.server.close();
+  }
+
+  private async reply(request: IncomingMessage, response: ServerResponse) {
+    const body = (await json(request)) as Request;
+    this.requests.push(body);
+    const said = body.messages.at(-1)?.content ?? "";
+    const send = (chunk: object) =>
+      response.write(`data: ${JSON.stringify({ model: "scripted", ...chunk })}\n\n`);
+
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    send({ choices: [{ index: 0, delta: { content: "You said: " } }] });
+    if (said.includes("HOLD")) await new Promise<void>((resume) => this.held.push(resume));
+    send({ choices: [{ index: 0, delta: { content: said }, finish_reason: "stop" }] });
+    send({ choices: [], usage: { prompt_tokens: 30, completion_tokens: 12, total_tokens: 42 } });
+    response.end("data: [DONE]\n\n");
+  }
+}

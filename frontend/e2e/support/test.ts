@@ -1,0 +1,60 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect, type Page } from "@playwright/test";
+
+import { ScriptedModel } from "./model";
+import { App } from "./screens";
+import { Baton } from "./server";
+
+interface Fixtures {
+  /** The bundled examples and no model, in place of `workflows/` and the scripted one. */
+  freshInstall: boolean;
+  model: ScriptedModel;
+  baton: Baton;
+  /** Open at a new chat. A panic, a script error or a breach of the content policy fails the test. */
+  app: App;
+}
+
+export const test = base.extend<Fixtures>({
+  freshInstall: [false, { option: true }],
+  model: async ({}, use) => {
+    const model = new ScriptedModel();
+    await use(model);
+    model.stop();
+  },
+  baton: async ({ freshInstall, model }, use) => {
+    const baton = new Baton(freshInstall ? undefined : await model.start());
+    await baton.start();
+    await use(baton);
+    await baton.dispose();
+  },
+  baseURL: async ({ baton }, use) => use(baton.address),
+  app: async ({ context, page }, use) => {
+    const faults: string[] = [];
+    context.on("weberror", (fault) => faults.push(fault.error().message));
+    context.on("console", (message) => {
+      // The browser logs every refused request, and tests provoke those.
+      const isRequest = message.text().startsWith("Failed to load resource");
+      if (message.type() === "error" && !isRequest) faults.push(message.text());
+    });
+    await page.goto("/");
+    await use(new App(page));
+    expect(faults).toEqual([]);
+  },
+});
+
+/** Audits the page in both themes. With BATON_SCREENSHOTS set, also saves both to that folder. */
+export async function audit(page: Page, name: string) {
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await expect(page.locator(".skeleton:visible")).toHaveCount(0);
+    const folder = process.env.BATON_SCREENSHOTS;
+    if (folder) await page.screenshot({ path: `${folder}/${name}-${colorScheme}.png` });
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`),
+    );
+    expect(found, `${name}, ${colorScheme}`).toEqual([]);
+  }
+}
+
+export { expect };
