@@ -5,7 +5,7 @@ actions:
     id: prepare
     displayName: Prepare
     variable: Local.account
-    value: { priority: low, login: { api_key: sk-hidden } }
+    value: { priority: low, login: { api_key: not-a-real-key } }
   - kind: If
     id: check
     displayName: Is it urgent?

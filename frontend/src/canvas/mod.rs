@@ -103,6 +103,7 @@ pub fn Canvas(
             node_ref=element
             class="canvas"
             class:wide=is_page
+            class:past=move || until.get().is_some()
             data-run-status=move || run.status.get().as_str()
         >
             <div

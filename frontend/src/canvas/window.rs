@@ -76,6 +76,7 @@ pub fn CanvasWindow(
                 <h2>{info.name.clone()}</h2>
                 {move || status_badge(run.status.get())}
                 <span class="muted tally">{move || run.states.read().tally()}</span>
+                <span class="muted window-message">{info.message.clone()}</span>
                 <a
                     class="icon-button"
                     href=Route::Run(info.id.clone()).address()

@@ -114,17 +114,12 @@ pub fn chat_page(id: String) -> AnyView {
 }
 
 async fn post_message(chat: &str, text: String) -> http::Result<RunView> {
-    http::parse(
-        &http::send(
-            Method::POST,
-            &chat_address(chat, "/messages"),
-            &ChatMessage {
-                text,
-                steering: Default::default(),
-            },
-        )
-        .await?,
-    )
+    let message = ChatMessage {
+        text,
+        steering: Default::default(),
+    };
+    let address = chat_address(chat, "/messages");
+    http::parse(&http::send(Method::POST, &address, &message).await?)
 }
 
 /// Stores a chat with its first message, and goes there.

@@ -152,7 +152,7 @@ fn face(node: &NodeBox) -> AnyView {
 fn marks(state: NodeState, counter: Option<String>) -> AnyView {
     let is_told = matches!(
         state,
-        NodeState::Skipped | NodeState::Waiting | NodeState::Failed
+        NodeState::Skipped | NodeState::Waiting | NodeState::Failed | NodeState::Cancelled
     );
     view! {
         {(state != NodeState::Pending).then(|| state_icon(state))}

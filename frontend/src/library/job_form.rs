@@ -32,7 +32,7 @@ impl Field {
         Self::new(InputField {
             name: "Message".to_owned(),
             value_type: InputType::String,
-            description: "What you would send it in a chat.".to_owned(),
+            description: "Optional. What you would send it in a chat.".to_owned(),
             default: None,
             required: false,
             choices: Vec::new(),

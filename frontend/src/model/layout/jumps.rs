@@ -14,6 +14,8 @@ pub const JUMP_ROOM: f64 = LABEL_DROP + TAG_HEIGHT;
 /// Jumps to different targets run side by side, until a gutter is full and they have to share.
 const INNER_TRACKS: usize = 3;
 const INNER_SPACING: f64 = 5.0;
+/// Keeps a jump off the lane tags that it passes.
+const STRIP_CLEARANCE: f64 = 3.0;
 const OUTER_TRACKS: usize = 8;
 const OUTER_SPACING: f64 = 10.0;
 
@@ -162,7 +164,7 @@ impl Router<'_> {
             if is_rightmost && !(ends_in_strip && lanes.last() == Some(&place)) {
                 continue;
             }
-            let offset = INNER_SPACING * (1 + self.track % INNER_TRACKS) as f64;
+            let offset = self.inner_offset() + STRIP_CLEARANCE;
             let y = if over_the_top {
                 lane.area.y - offset
             } else {
@@ -174,12 +176,13 @@ impl Router<'_> {
         }
     }
 
+    fn inner_offset(&self) -> f64 {
+        INNER_SPACING * (1 + self.track % INNER_TRACKS) as f64
+    }
+
     fn gutter(&self, lane: Option<usize>) -> f64 {
         match lane {
-            Some(lane) => {
-                let offset = INNER_SPACING * (1 + self.track % INNER_TRACKS) as f64;
-                self.layout.lanes[lane].area.right() - offset
-            }
+            Some(lane) => self.layout.lanes[lane].area.right() - self.inner_offset(),
             None => self.outer_gutter + OUTER_SPACING * (self.track % OUTER_TRACKS) as f64,
         }
     }
