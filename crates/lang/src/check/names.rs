@@ -82,7 +82,7 @@ impl Checker<'_> {
         let span = self.span_of(read, used);
         let path = format!("{space}.{name}");
         if let Some((_, known)) = FIXED.iter().find(|(fixed, _)| *fixed == space) {
-            if !known.contains(&&**name) && !(read.in_row_scope && space != SYSTEM) {
+            if !known.contains(&&**name) && (!read.in_row_scope || space == SYSTEM) {
                 let nearest = self.problems.nearest(name, known.iter().copied());
                 let hint = format!("`{space}` has {}.", quoted(known.iter().copied()));
                 self.problems

@@ -100,7 +100,7 @@ pub(crate) fn variables(stored: &Stored, step: Option<u32>) -> ApiResult<Variabl
     };
     let namespace = |(name, value): (&baton_fx::Name, &Value)| Namespace {
         name: name.to_string(),
-        value: mask::value(&[name.clone()], value),
+        value: mask::value(std::slice::from_ref(name), value),
     };
     Ok(Variables {
         namespaces: namespaces
