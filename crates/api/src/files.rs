@@ -57,5 +57,11 @@ wire! {
         pub inputs: Map<String, Value>,
         /// Lets the offline stand-in answer in place of a model.
         pub offline: bool,
+        /// The ids of the steps to stop before. A stop is a question, on whether to go on.
+        pub breakpoints: Vec<String>,
+        /// Whether to stop before the first step, to go on one step at a time.
+        pub stepping: bool,
+        /// A past run, whose replies and answers are given again to the steps with the same ids.
+        pub pinned: Option<String>,
     }
 }

@@ -22,6 +22,7 @@ mod rerun;
 mod run;
 mod settings;
 mod stream;
+mod testing;
 mod view;
 
 pub use chat::*;
@@ -35,6 +36,7 @@ pub use rerun::*;
 pub use run::*;
 pub use settings::*;
 pub use stream::*;
+pub use testing::*;
 pub use view::*;
 
 wire! {

@@ -7,6 +7,7 @@ mod serve;
 mod settings;
 mod snippets;
 mod terminal;
+mod test;
 #[cfg(feature = "ui")]
 mod ui;
 
@@ -36,6 +37,8 @@ enum Command {
     Run(run::Options),
     /// Find the problems in files and folders
     Check(check::Options),
+    /// Run the *.test.yaml files of workflows, with no model and no network
+    Test(test::Options),
     /// Work out a Power Fx formula
     Eval {
         #[arg(allow_hyphen_values = true, required_unless_present = "jsonl")]
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Command::Serve(options) => serve::serve(options),
         Command::Run(options) => run::run(&options),
         Command::Check(options) => check::check(&options),
+        Command::Test(options) => test::test(&options),
         Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
         Command::Schema => print_json(&baton_lang::json_schema()).map(|()| ExitCode::SUCCESS),
     };

@@ -34,6 +34,10 @@ pub fn positive(name: &str) -> Result<Option<u64>> {
     text(name).map(parse).transpose()
 }
 
+pub fn max_steps() -> Result<u64> {
+    Ok(positive("WORKFLOW_MAX_ITERATIONS")?.unwrap_or(100))
+}
+
 fn is_on(name: &str) -> Result<bool> {
     match text(name)
         .map(|value| value.to_ascii_lowercase())
@@ -91,7 +95,7 @@ pub fn connections(data_dir: PathBuf) -> Result<Connections> {
     let settings = Settings {
         model,
         enabled,
-        max_steps: positive("WORKFLOW_MAX_ITERATIONS")?.unwrap_or(100),
+        max_steps: max_steps()?,
         allowed_hosts: list("WORKFLOW_HTTP_ALLOWED_HOSTS")
             .iter()
             .map(|host| host.to_lowercase())

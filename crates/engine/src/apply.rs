@@ -25,6 +25,7 @@ impl Run {
         watch: impl FnOnce(&Self),
     ) -> Result<(), Mismatch> {
         self.events += 1;
+        self.note_rehearsal(event);
         self.paused = event.then == Then::Pause;
         match &event.then {
             Then::Pause => {}

@@ -94,6 +94,9 @@ impl<'a> Turn<'a> {
             return Then::Abort(fault.at(action));
         }
         self.mark_start(action, false);
+        if self.stops_before(action) {
+            return Then::Stay;
+        }
         let attempt = self.begin(index);
         self.conclude(index, attempt)
     }

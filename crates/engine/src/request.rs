@@ -33,6 +33,8 @@ pub enum Request {
     Question(Inquiry),
     /// A question on whether this call may be made.
     Approval(Inquiry, ToolCall),
+    /// A question on whether to start the step.
+    Breakpoint(Inquiry),
     /// The wait before another attempt.
     Delay,
     /// The time limit of an invoked workflow.
@@ -42,7 +44,9 @@ pub enum Request {
 impl Request {
     pub fn inquiry(&self) -> Option<&Inquiry> {
         match self {
-            Self::Question(inquiry) | Self::Approval(inquiry, _) => Some(inquiry),
+            Self::Question(inquiry) | Self::Approval(inquiry, _) | Self::Breakpoint(inquiry) => {
+                Some(inquiry)
+            }
             _ => None,
         }
     }

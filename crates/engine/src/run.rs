@@ -28,6 +28,10 @@ pub struct Run {
     /// Steps that count towards the cap.
     pub(crate) spent: u64,
     pub(crate) events: u64,
+    /// How much of each list of the script has been used.
+    pub(crate) cues_used: BTreeMap<crate::script::Cue, usize>,
+    /// Whether it stops before every step.
+    pub(crate) stepping: bool,
     pub(crate) paused: bool,
     pub(crate) ending: Option<Ending>,
 }
@@ -61,6 +65,11 @@ impl Run {
         );
         let threads = [(ROOT, root)].into();
         Self {
+            cues_used: BTreeMap::new(),
+            stepping: setup
+                .rehearsal
+                .as_ref()
+                .is_some_and(|rehearsal| rehearsal.stepping),
             plan,
             later_plans,
             setup,
@@ -81,18 +90,22 @@ impl Run {
             return None;
         }
         let advance = |(id, thread): (&u32, &Thread)| Turn::new(self, *id, thread, now).advance();
-        self.threads.iter().find_map(advance).or_else(|| {
-            let is_busy = self
-                .threads
-                .values()
-                .flat_map(Thread::open)
-                .any(|pending| pending.request.is_work());
-            (!is_busy).then(|| Event {
-                at: now,
-                then: Then::Pause,
-                ..Event::default()
+        self.threads
+            .iter()
+            .find_map(advance)
+            .or_else(|| self.follow_script(now))
+            .or_else(|| {
+                let is_busy = self
+                    .threads
+                    .values()
+                    .flat_map(Thread::open)
+                    .any(|pending| pending.request.is_work());
+                (!is_busy).then(|| Event {
+                    at: now,
+                    then: Then::Pause,
+                    ..Event::default()
+                })
             })
-        })
     }
 
     /// What follows from the outcome of a request.

@@ -25,6 +25,8 @@ pub struct Setup {
     pub seed: u64,
     /// Whether to record notes for the steps' logs.
     pub detail: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rehearsal: Option<crate::Rehearsal>,
 }
 
 /// `Workflow.Inputs` for a run, or each reason to refuse to start it.

@@ -132,7 +132,10 @@ impl<J: Journal> Driver<J> {
         loop {
             let is_idle = self.advance()?;
             self.commit().await?;
-            self.start_calls();
+            // Until the run is idle, its script may still settle a request.
+            if is_idle || self.run.setup().rehearsal.is_none() {
+                self.start_calls();
+            }
             if is_idle && self.run.status() != baton_api::RunStatus::Running {
                 return Ok(());
             }
@@ -283,7 +286,11 @@ impl<J: Journal> Driver<J> {
                         .unwrap_or_else(Outcome::Failed)
                 }),
                 Request::Model(_) => self.start_model(step, key),
-                Request::Question(_) | Request::Approval(..) | Request::Delay | Request::Watch => {
+                Request::Question(_)
+                | Request::Approval(..)
+                | Request::Breakpoint(_)
+                | Request::Delay
+                | Request::Watch => {
                     continue;
                 }
             };

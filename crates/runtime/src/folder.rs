@@ -24,8 +24,16 @@ impl SourceFile {
         }
     }
 
-    /// Its id is its path inside `folder`, or its name if it lies elsewhere.
     pub fn read(folder: &Path, path: &Path) -> Self {
+        Self {
+            id: Self::id_of(folder, path),
+            path: Some(path.to_owned()),
+            text: read_text(path),
+        }
+    }
+
+    /// A file's path inside `folder`, or its name if it lies elsewhere, without its extension.
+    pub fn id_of(folder: &Path, path: &Path) -> String {
         let inside = || {
             Some(
                 path.canonicalize()
@@ -44,16 +52,11 @@ impl SourceFile {
         let relative = relative
             .unwrap_or_else(|| path.file_name().unwrap_or_default().into())
             .with_extension("");
-        let id = relative
+        relative
             .iter()
             .map(|name| name.to_string_lossy())
             .collect::<Vec<_>>()
-            .join("/");
-        Self {
-            id,
-            path: Some(path.to_owned()),
-            text: read_text(path),
-        }
+            .join("/")
     }
 }
 

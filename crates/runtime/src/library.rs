@@ -36,6 +36,7 @@ pub struct Launch {
     pub global: Record,
     /// Whether to record the detail that steps' logs show.
     pub detail: bool,
+    pub rehearsal: Option<baton_engine::Rehearsal>,
 }
 
 impl Entry {
@@ -283,6 +284,7 @@ impl Library {
             max_steps: self.surroundings.policy.max_steps,
             seed: fastrand::u64(..),
             detail: launch.detail,
+            rehearsal: launch.rehearsal,
         };
         Ok((Run::new(Arc::new(plan), Arc::new(setup)), bundle))
     }

@@ -17,10 +17,21 @@ pub(crate) const EXAMPLES: &[(&str, &str)] = examples![
     "draft-and-review",
     "expense-report",
     "greeting",
+    "review-panel",
+    "welcome-team",
     "agents/reviewer",
     "agents/support-writer",
     "agents/ticket-sorter",
     "agents/writer",
+];
+
+const TESTS: &[(&str, &str)] = examples![
+    "support-triage.test",
+    "draft-and-review.test",
+    "expense-report.test",
+    "greeting.test",
+    "review-panel.test",
+    "welcome-team.test",
 ];
 
 pub fn is_bundled_example(document: &Document) -> bool {
@@ -34,7 +45,7 @@ pub fn install_examples(folder: &Path) -> io::Result<()> {
     }
     let scratch = tempfile::tempdir_in(folder.parent().unwrap_or(Path::new(".")))?;
     let filled = scratch.path().join("examples");
-    for (id, text) in EXAMPLES {
+    for (id, text) in EXAMPLES.iter().chain(TESTS) {
         let path = filled.join(format!("{id}.yaml"));
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         std::fs::write(path, text)?;

@@ -10,9 +10,12 @@ use baton_runtime::{Arguments, ToolInfo};
 use reqwest::header::{HeaderName, HeaderValue};
 use rmcp::model::{CallToolRequestParams, ProtocolVersion};
 use rmcp::service::{
-    ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService, ServiceError,
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService,
+    ServiceError,
 };
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use serde::Deserialize;
 use serde_json::Value;
@@ -66,7 +69,7 @@ impl Server {
                 list(self.client().await?)
                     .await
                     .map_err(|_| self.failure("it did not list its tools in time"))?
-                    .map_err(|error| self.failure(&cause(&error)))?
+                    .map_err(|error| self.failure(&explain(&error)))?
             }
         };
         let info = |tool: rmcp::model::Tool| ToolInfo {
@@ -96,7 +99,7 @@ impl Server {
         {
             Ok(result) => result,
             Err(ServiceError::McpError(refusal)) => return Ok(ToolOutput::error(refusal.message)),
-            Err(error) => return Err(self.failure(&cause(&error))),
+            Err(error) => return Err(self.failure(&explain(&error))),
         };
         let mut items: Vec<ToolItem> = result
             .content
@@ -132,7 +135,7 @@ impl Server {
             .await
             .unwrap_or_else(|_| Err("it did not start within a minute".into()));
         Ok(known
-            .insert(connected.map_err(|error| self.failure(&cause(&*error)))?)
+            .insert(connected.map_err(|error| self.failure(&explain(&*error)))?)
             .clone())
     }
 
@@ -177,6 +180,21 @@ impl Server {
             }
             (None, None) => return Err("its entry has neither `command` nor `url`".into()),
         }))
+    }
+}
+
+/// rmcp's own message for a failed request holds the address, which may hold a key.
+fn explain(error: &(dyn std::error::Error + 'static)) -> String {
+    let transport = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(ClientInitializeError::TransportError { error, .. }), _)
+        | (_, Some(ServiceError::TransportSend(error))) => &*error.error,
+        _ => return cause(error),
+    };
+    match transport.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::Client(error)) => error
+            .status()
+            .map_or_else(|| cause(error), |status| format!("HTTP {status}")),
+        _ => cause(transport),
     }
 }
 

@@ -101,7 +101,7 @@ impl Turn<'_> {
                 self.request(Request::Model(None), action.timeout_ms);
                 Ok(Then::Stay)
             }
-            (_, Request::Delay, _) => self.begin(frame.action),
+            (_, Request::Delay | Request::Breakpoint(_), _) => self.begin(frame.action),
             (Op::Ask(ask), Request::Question(inquiry), _) => {
                 self.resume_question(action, ask, inquiry, outcome)
             }

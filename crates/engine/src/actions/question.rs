@@ -12,7 +12,11 @@ impl Inquiry {
     /// The answer as it counts: a choice's value for its label, the default for nothing.
     pub(crate) fn accept(&self, op: &Op, answer: &str) -> Result<String, String> {
         let (trimmed, default) = (answer.trim(), self.default.as_ref().map(Value::render));
-        let is_approval = !matches!(op, Op::Ask(_)) && !self.choices.is_empty();
+        let is_approval = self
+            .choices
+            .first()
+            .is_some_and(|choice| choice.value == crate::APPROVE)
+            && !matches!(op, Op::Ask(_));
         let is_confirmation = matches!(op, Op::Ask(ask) if ask.entity == Some(Entity::Boolean));
         let find =
             |is_it: &dyn Fn(&Choice) -> bool| self.choices.iter().find(|choice| is_it(choice));

@@ -300,7 +300,7 @@ fn what_went(run: &Run, event: &Event, pending: &Pending) -> Option<(String, Log
                 (pending.deadline? - event.at).max(0)
             )),
         ),
-        Request::Watch => return None,
+        Request::Watch | Request::Breakpoint(_) => return None,
     })
 }
 

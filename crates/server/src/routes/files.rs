@@ -8,6 +8,7 @@ use axum::http::StatusCode;
 use baton_api::{
     Created, ErrorBody, FileText, FileVersion, NewFile, SaveFile, TestRun, VersionCause,
 };
+use baton_engine::{Rehearsal, Script};
 use baton_lang::limits;
 use baton_runtime::{Launch, SourceFile, is_test_file, now, read_text};
 use baton_store::hash;
@@ -19,6 +20,7 @@ use crate::app::{App, AppState};
 use crate::error::{ApiError, ApiResult, Body, Params};
 use crate::examples::EXAMPLES;
 use crate::launch::{self, Occasion};
+use crate::replay::Stored;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -267,7 +269,17 @@ async fn start_test_run(State(app): AppState, Body(test): Body<TestRun>) -> ApiR
     writable_folder(&app)?;
     let library = app.library();
     let draft = library.check_apart(SourceFile::new(test.workflow, test.text));
+    let mut rehearsal = Rehearsal {
+        breakpoints: test.breakpoints,
+        stepping: test.stepping,
+        ..Rehearsal::default()
+    };
+    if let Some(past) = &test.pinned {
+        let past = Stored::load(&app, past).await?;
+        rehearsal.script = Script::of(past.fresh, &past.events)?;
+    }
     let launch = Launch {
+        rehearsal: Some(rehearsal),
         message: test.message,
         inputs: test.inputs,
         ..Launch::default()

@@ -8,6 +8,7 @@ mod rerun;
 mod runs;
 mod settings;
 mod streams;
+mod tests;
 
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ pub(crate) fn router() -> Router<Arc<App>> {
         files::routes(),
         settings::routes(),
         openai::routes(),
+        tests::routes(),
     ];
     let described = Routes::with_openapi(
         OpenApiBuilder::new()

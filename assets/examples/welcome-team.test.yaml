@@ -1,0 +1,4 @@
+message: sales, , support
+expect:
+  outputs:
+    greetings: ["Hello, sales!", "Hello there!", "Hello, support!"]

@@ -1,0 +1,11 @@
+//! The real binary, as its users meet it.
+
+mod access;
+mod chats;
+mod command_line;
+mod durability;
+mod files;
+mod harness;
+mod model;
+mod rehearsals;
+mod runs;

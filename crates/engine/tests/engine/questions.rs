@@ -1,0 +1,101 @@
+use serde_json::json;
+
+use crate::*;
+
+#[test]
+fn a_question_in_a_loop_survives_restarts_with_nothing_run_twice() {
+    let mut play = play(
+        "
+- kind: Foreach
+  id: each
+  source: [a, b, c]
+  actions:
+    - {kind: SendActivity, id: say, activity: =item}
+    - {kind: Question, id: ask, question: '{item}?', variable: answer}",
+    );
+    for expected in ["a?", "b?", "c?"] {
+        assert_eq!(play.report().question.unwrap().text, expected);
+        play.answer("yes");
+    }
+    assert_eq!(
+        play.report().steps,
+        ["each", "say", "ask", "say", "ask", "say", "ask"]
+    );
+}
+
+#[test]
+fn closed_choices() {
+    let asked = play(
+        "- {kind: Question, question: Size?, variable: size, choices: [{value: s, label: Small}, 007], default: m, allowFreeText: false}",
+    );
+    for (answer, stored) in [("Small", "s"), ("007", "007"), ("  ", "m"), ("m", "m")] {
+        assert_eq!(
+            asked.clone().answer(answer).local(),
+            json!({"size": stored})
+        );
+    }
+    let refusal = asked
+        .run
+        .settle(1, Outcome::Answer("huge".into()), 0)
+        .unwrap_err();
+    assert_eq!(
+        refusal,
+        Refusal::Unacceptable("the answer must be one of: Small, 007".into())
+    );
+    assert_eq!(
+        asked
+            .clone()
+            .answer("s")
+            .run
+            .settle(1, Outcome::Answer("s".into()), 0),
+        Err(Refusal::NotOpen)
+    );
+}
+
+#[test]
+fn an_entity_asks_again_and_then_gives_up() {
+    let asked = play(
+        "- {kind: Question, question: Age?, variable: age, entity: NumberPrebuiltEntity, default: 1, defaultValueResponse: Never mind}",
+    );
+    assert_eq!(
+        asked.clone().answer("old").answer("42").local(),
+        json!({"age": 42})
+    );
+    let mut spent = asked.clone();
+    assert_eq!(
+        spent.answer("old").answer("older").messages(),
+        ["Invalid response", "Invalid response", "Never mind"]
+    );
+    assert_eq!(spent.local(), json!({"age": 1}));
+}
+
+#[test]
+fn a_confirmation_stores_a_boolean() {
+    let asked = play("- {kind: Confirmation, text: Sure?, noLabel: Stop}");
+    for (answer, stored) in [("Yes", true), ("true", true), ("Stop", false)] {
+        assert_eq!(
+            asked.clone().answer(answer).local(),
+            json!({"confirmed": stored})
+        );
+    }
+}
+
+#[test]
+fn a_question_that_runs_out_of_time_takes_its_default_or_fails() {
+    let ask = |more| {
+        play(&format!(
+            "- {{kind: Question, id: ask, question: Well?, variable: a, timeoutInMilliseconds: 50{more}}}"
+        ))
+    };
+    assert_eq!(ask("").run.next_deadline(), Some((50, 1)));
+    assert_eq!(
+        ask(", default: fine").settle(Outcome::Elapsed).local(),
+        json!({"a": "fine"})
+    );
+    assert!(
+        ask("")
+            .settle(Outcome::Elapsed)
+            .error()
+            .contains("no default")
+    );
+}

@@ -1,0 +1,274 @@
+//! Each `# error: words` or `# note: words` line expects a problem on the next line of YAML, and
+//! nothing else may be reported.
+
+use crate::{check, read, surroundings};
+
+#[track_caller]
+fn expect(source: &str) {
+    let (mut expected, mut announced) = (Vec::new(), Vec::new());
+    for (line, number) in source.lines().zip(1..) {
+        match line
+            .trim()
+            .strip_prefix("# ")
+            .and_then(|remark| remark.split_once(": "))
+        {
+            Some((severity, words)) => announced.push((severity == "error", words)),
+            None => expected.extend(
+                announced
+                    .drain(..)
+                    .map(|(blocks, words)| (number, blocks, words)),
+            ),
+        }
+    }
+    let found = check(source);
+    let shown: Vec<_> = found
+        .iter()
+        .map(|d| format!("{}: {:?}: {}", d.line, d.severity, d.message))
+        .collect();
+    for (line, blocks, words) in &expected {
+        let is_it = |d: &baton_api::Diagnostic| {
+            d.line == *line && d.is_blocking() == *blocks && d.message.contains(words)
+        };
+        assert!(
+            found.iter().any(is_it),
+            "line {line} lacks `{words}` in {shown:#?}"
+        );
+    }
+    assert_eq!(found.len(), expected.len(), "{shown:#?}");
+}
+
+#[test]
+fn every_mistake_is_found_at_once() {
+    expect(
+        r#"
+actions:
+  # error: did you mean `SetVariable`?
+  - {kind: SetVarible, variable: Local.count, value: 1}
+  # note: did you mean `displayName`?
+  # note: nothing writes `Local.cuont`, so it is always blank; did you mean `count`?
+  - {kind: SendActivity, displayname: x, activity: "{Local.cuont}"}
+  # error: did you mean `Upper`?
+  - {kind: SendActivity, activity: =Uper("a")}
+  # error: Left
+  - {kind: SendActivity, activity: =Left("a")}
+  # error: did you mean `Local`?
+  - {kind: SendActivity, activity: =Locl.count}
+  # note: `System.LastMesage` does not exist
+  - {kind: SendActivity, activity: =System.LastMesage}
+  # error: WORKFLOW_ENV_ALLOWED
+  - {kind: SendActivity, activity: =Env.HOME}
+  # error: gives a table
+  - {kind: If, condition: "=[1]"}
+  # error: is outside any loop
+  - {kind: BreakLoop}
+  # error: WORKFLOW_HTTP_ACTIONS_ENABLED
+  - {kind: HttpRequestAction, url: "https://example.com"}
+  # error: use an `If` with a `GotoAction`
+  - {kind: RepeatUntil}
+  # error: did you mean `jump`?
+  - {kind: GotoAction, id: jump, actionId: jmup}
+"#,
+    );
+}
+
+#[test]
+fn a_misspelt_message_key_names_its_line_step_and_key() {
+    let found =
+        check("actions:\n  - kind: SendActivity\n    id: hello\n    activity: {txet: hi}\n");
+    assert_eq!(
+        (
+            found.len(),
+            found[0].line,
+            found[0].column,
+            found[0].action.as_deref()
+        ),
+        (1, 4, 16, Some("hello"))
+    );
+    assert!(found[0].is_blocking() && found[0].message.contains("txet"));
+}
+
+#[test]
+fn paths_that_cannot_be_written() {
+    expect(
+        r#"
+actions:
+  # error: read-only
+  - {kind: SetVariable, variable: inputs.x}
+  # error: read-only
+  - {kind: ResetVariable, variable: System.LastMessage}
+  # error: is a namespace
+  - {kind: SetVariable, variable: Workflow.Outputs}
+  # error: empty name
+  - {kind: SetVariable, variable: Local..x}
+  # error: write `Local.x`
+  - {kind: SetVariable, variable: =Local.x}
+  - {kind: SetVariable, variable: {path: "init:Topic.fine"}}
+  - {kind: SetVariable, variable: turn.fine, value: =turn.fine & fine}
+"#,
+    );
+}
+
+#[test]
+fn other_files() {
+    expect(
+        r#"
+actions:
+  - {kind: InvokeAzureAgent, agent: Clerk}
+  - {kind: InvokeAzureAgent, agentName: agents/clerk}
+  # error: (known: `CORE`, `Clerk`, `Twin`, `Twin`, `Broken`); did you mean `Clerk`?
+  - {kind: InvokeAzureAgent, agent: {name: Clerc}}
+  # error: not a Prompt agent
+  - {kind: InvokeAzureAgent, agent: Greeting}
+  # error: `twin-a`, `twin-b`
+  - {kind: InvokeAzureAgent, agent: Twin}
+  # error: its tool is unknown
+  - {kind: InvokeAzureAgent, agent: Broken}
+  # note: only when the step runs
+  - {kind: InvokeAzureAgent, agent: =System.LastMessageText}
+  # error: test → caller → test
+  - {kind: InvokeWorkflow, workflow: Caller}
+"#,
+    );
+}
+
+#[test]
+fn a_workflow_holds_no_connection_and_reaches_no_file_outside() {
+    expect(
+        r#"
+agents:
+  # error: may not hold
+  A: {kind: Prompt, instructions: x, model: {provider: OpenAI}}
+  # error: inside the agents folder
+  B: {file: ../b.yaml}
+  C: {file: ./agents/clerk.yaml}
+actions:
+  - {kind: InvokeAzureAgent, agent: C}
+"#,
+    );
+}
+
+#[test]
+fn only_the_first_unreachable_step_gets_a_note() {
+    expect(
+        r#"
+actions:
+  - {kind: If, condition: true, then: [{kind: GotoAction, actionId: last}], else: [{kind: EndWorkflow}]}
+  # note: never runs
+  - {kind: SendActivity, activity: a}
+  - {kind: SendActivity, activity: b}
+  - {kind: SendActivity, id: last, activity: c}
+"#,
+    );
+}
+
+#[test]
+fn parallel_work_may_not_depend_on_order() {
+    expect(
+        r#"
+actions:
+  - kind: Parallel
+    branches:
+      - actions:
+          - {kind: SetVariable, variable: Local.a.b, value: 1}
+          - {kind: EditTableV2, table: Local.rows, item: 1}
+          - {kind: Foreach, source: [1], actions: [{kind: BreakLoop}]}
+      - actions:
+          # error: two parallel branches
+          - {kind: SetVariable, variable: Local.a, value: 1}
+          - {kind: EditTableV2, table: Local.rows, item: 2}
+          - {kind: Foreach, source: [1], actions: []}
+          # error: cannot leave
+          - {kind: EndWorkflow}
+  - kind: Foreach
+    mode: Parallel
+    source: [1]
+    actions:
+      - {kind: SetVariable, variable: Local.own, value: =Local.item}
+      - {kind: SetVariable, variable: Local.own, value: =Local.own + 1}
+      # error: earlier pass
+      - {kind: SetVariable, variable: Local.sum, value: =Local.sum + 1}
+      - {kind: If, condition: true, then: [{kind: ContinueLoop}]}
+      # error: cannot leave
+      - {kind: BreakLoop}
+"#,
+    );
+}
+
+#[test]
+fn an_agents_file() {
+    expect(
+        r#"
+kind: Prompt
+instructions: Help.
+model:
+  # note: default model
+  id: gpt-none
+  # note: `model.connection` is ignored
+  connection: {kind: key, key: =Env.KEY}
+  # note: did you mean `temperature`?
+  options: {temprature: 1, Top_P: 0.5}
+tools:
+  # error: `web_search` are not supported
+  - {kind: web_search}
+  # error: no function `rm`
+  - {name: rm}
+"#,
+    );
+}
+
+#[test]
+fn a_problem_is_marked_inside_its_formula_however_that_is_quoted() {
+    for value in [
+        r#"="é" & Uper("x")"#,
+        r#"'="it''s" & Uper("x")'"#,
+        r#""=\"\u00e9\n\" & Uper(\"x\")""#,
+        "|\n      =1 +\n        Uper(\"x\")",
+        ">-\n      =1 +\n      Uper(\"x\")",
+        "=[{a: Uper(\"x\")}]",
+    ] {
+        let source =
+            format!("actions:\n  - kind: SetVariable\n    variable: x\n    value: {value}\n");
+        let fix = check(&source).remove(0).fix.unwrap();
+        assert_eq!(
+            (&source[fix.span.start..fix.span.end], fix.text.as_str()),
+            ("Uper", "Upper"),
+            "{value}"
+        );
+    }
+}
+
+#[test]
+fn portable_reports_each_extension() {
+    let document = read(
+        "actions:\n- {kind: Parallel, branches: []}\n- {kind: InvokeAzureAgent, agent: Clerk, retry: {attempts: 2, backoff: 1}, onError: []}",
+    );
+    assert_eq!(document.check(&surroundings()), []);
+    let found = document.check(&baton_lang::Surroundings {
+        portable: true,
+        ..surroundings()
+    });
+    assert_eq!(
+        found
+            .iter()
+            .map(|d| d.message.split('`').nth(1).unwrap())
+            .collect::<Vec<_>>(),
+        ["Parallel", "retry", "onError"]
+    );
+}
+
+#[test]
+fn a_half_written_workflow_still_draws_and_hides_secrets() {
+    let graph = read("actions:\n- {kind: Teleport}\n- {kind: If, then: [{kind: SetVariable, variable: api_key, value: sk-1}]}").graph();
+    let nodes: Vec<_> = graph
+        .walk()
+        .map(|node| (node.id.as_str(), node.summary.as_str()))
+        .collect();
+    assert_eq!(
+        nodes,
+        [
+            ("step_1", ""),
+            ("if_1", ""),
+            ("set_variable_1", "Local.api_key = ***")
+        ]
+    );
+}

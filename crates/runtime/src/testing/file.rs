@@ -1,0 +1,202 @@
+//! A workflow test as it is written in a `*.test.yaml` file.
+
+use std::collections::BTreeMap;
+
+use baton_api::RunStatus;
+use baton_engine::{HttpResponse, Outcome, Reply, Script, ToolItem, ToolOutput};
+use baton_lang::{Op, Program};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::Env;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorkflowTest {
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "as_text")]
+    pub message: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub inputs: Map<String, Value>,
+    /// A chat's earlier turns, as `{role, text}`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub history: Vec<Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub global: Map<String, Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub env: Env,
+    /// What `Rand` and `GUID` draw from, in hexadecimal.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seed: Option<String>,
+    /// What `Now` gives.
+    #[serde(skip_serializing_if = "is_default")]
+    pub now: Option<jiff::Timestamp>,
+    /// What each step's agent, tool or service says, call by call.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replies: BTreeMap<String, Vec<Value>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub answers: BTreeMap<String, Vec<Value>>,
+    pub expect: Expectation,
+}
+
+/// Only what is given is compared.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expectation {
+    /// `completed` unless it is given.
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Option<RunStatus>,
+    /// The id of the step that fails.
+    #[serde(rename = "failsAt", skip_serializing_if = "is_default")]
+    pub fails_at: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub messages: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub outputs: Option<Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub steps: Option<Vec<Value>>,
+}
+
+/// `42` needs no quotes, and a structured reply may be written as YAML.
+pub(super) fn text_of(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn as_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Value::deserialize(deserializer).map(|value| text_of(&value))
+}
+
+impl WorkflowTest {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let line = |at| text.get(..at).unwrap_or("").matches('\n').count() + 1;
+        let root = baton_lang::yaml::parse(text)
+            .map_err(|error| format!("line {}: {}", line(error.span.start), error.message))?;
+        root.entry("expect").ok_or("a test needs `expect`")?;
+        serde_json::from_value(root.value().to_json()).map_err(|error| error.to_string())
+    }
+
+    pub fn to_yaml(&self) -> Result<String, String> {
+        serde_yaml::to_string(self).map_err(|error| error.to_string())
+    }
+
+    /// `program_of` gives a workflow by its id, and the one under test for none.
+    pub(super) fn script<'a>(
+        &self,
+        program_of: impl Fn(Option<&str>) -> Option<&'a Program>,
+    ) -> Result<Script, String> {
+        let op_of = |name: &str| {
+            let find = |workflow, id| {
+                program_of(workflow).and_then(|program| {
+                    Some(&program[program.action_at(*program.targets.get(id)?)?].op)
+                })
+            };
+            let invoked = || {
+                name.rsplit_once('/')
+                    .and_then(|(workflow, id)| find(Some(workflow), id))
+            };
+            find(None, name)
+                .or_else(invoked)
+                .ok_or_else(|| format!("the workflow has no step `{name}`"))
+        };
+        let read = |lists: &BTreeMap<String, Vec<Value>>, is_answer: bool| {
+            let list = |(step, written): (&String, &Vec<Value>)| {
+                let op = Some(op_of(step)?).filter(|_| !is_answer);
+                Ok((
+                    step.clone(),
+                    written.iter().map(|value| outcome(value, op)).collect(),
+                ))
+            };
+            lists.iter().map(list).collect::<Result<_, String>>()
+        };
+        Ok(Script {
+            replies: read(&self.replies, false)?,
+            answers: read(&self.answers, true)?,
+        })
+    }
+}
+
+/// Without an `op`, it is an answer.
+fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
+    let only = |key: &str| written.as_object().filter(|map| map.len() == 1)?.get(key);
+    let item = |item: &Value| {
+        item["uri"].as_str().map_or_else(
+            || ToolItem::Text(text_of(item)),
+            |uri| ToolItem::Uri(uri.to_owned()),
+        )
+    };
+    match op {
+        _ if only("timesOut").is_some() => Outcome::Elapsed,
+        None => Outcome::Answer(text_of(written)),
+        _ if let Some(cause) = only("fails") => Outcome::Failed(text_of(cause)),
+        Some(Op::Tool(_)) if only("needsApproval").is_some() => Outcome::NeedsApproval,
+        Some(Op::Tool(_)) if let Some(error) = only("toolError") => {
+            Outcome::Tool(ToolOutput::error(text_of(error)))
+        }
+        Some(Op::Tool(_)) if let Some(Value::Array(items)) = only("items") => {
+            Outcome::Tool(ToolOutput {
+                items: items.iter().map(item).collect(),
+                failed: false,
+            })
+        }
+        Some(Op::Tool(_)) => Outcome::Tool(ToolOutput::text(text_of(written))),
+        Some(Op::Http(_)) => Outcome::Http(
+            match written["status"]
+                .as_u64()
+                .and_then(|status| status.try_into().ok())
+            {
+                None => HttpResponse {
+                    status: 200,
+                    headers: Vec::new(),
+                    body: text_of(written),
+                },
+                Some(status) => HttpResponse {
+                    status,
+                    headers: written["headers"]
+                        .as_object()
+                        .into_iter()
+                        .flatten()
+                        .map(|(name, value)| (name.clone(), text_of(value)))
+                        .collect(),
+                    body: written.get("body").map(text_of).unwrap_or_default(),
+                },
+            },
+        ),
+        Some(_) => Outcome::Reply(Reply {
+            text: text_of(written),
+            model: "scripted".to_owned(),
+            ..Reply::default()
+        }),
+    }
+}
+
+pub(super) fn written(outcome: &Outcome) -> Value {
+    let item = |item: &ToolItem| match item {
+        ToolItem::Text(text) => json!(text),
+        ToolItem::Uri(uri) => json!({"uri": uri}),
+    };
+    match outcome {
+        Outcome::Reply(Reply { text, .. }) | Outcome::Answer(text) => json!(text),
+        Outcome::Tool(output) if output.failed => json!({"toolError": output.joined()}),
+        Outcome::Tool(output) if matches!(output.items[..], [ToolItem::Text(_)]) => {
+            json!(output.joined())
+        }
+        Outcome::Tool(output) => {
+            json!({"items": output.items.iter().map(item).collect::<Vec<_>>()})
+        }
+        Outcome::NeedsApproval => json!({"needsApproval": true}),
+        Outcome::Http(HttpResponse {
+            status,
+            headers,
+            body,
+        }) => {
+            json!({"status": status, "headers": headers.iter().cloned().collect::<BTreeMap<_, _>>(), "body": body})
+        }
+        Outcome::Failed(cause) => json!({"fails": cause}),
+        Outcome::Elapsed => json!({"timesOut": true}),
+    }
+}
