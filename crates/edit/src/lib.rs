@@ -1,0 +1,27 @@
+//! Edits of a workflow file that leave the rest of its text alone.
+//!
+//! Every edit changes a [`Tree`] that remembers where its parts were written. The difference is
+//! spliced into the text, the text is read again, and the edit is refused unless that gives the
+//! intended tree.
+
+mod draft;
+mod emit;
+mod fields;
+mod history;
+mod lines;
+mod patch;
+pub mod positions;
+mod rename;
+mod steps;
+pub mod suggest;
+mod tidy;
+mod tree;
+
+pub use draft::{Draft, Edit};
+pub use fields::{Target, has_lanes};
+pub use history::History;
+pub use rename::Symbol;
+pub use tree::{Address, Content, Key, Tree, child};
+
+/// Why an edit was not made, as a sentence.
+pub type Refusal = String;

@@ -1,0 +1,284 @@
+//! Adding, moving, copying and removing steps.
+
+use std::collections::{HashMap, HashSet};
+
+use baton_api::LaneRole;
+use baton_lang::catalogue::Kind;
+use baton_lang::{ActionIx, LaneIx, Op, Place, yaml};
+
+use crate::emit::Style;
+use crate::lines::indented;
+use crate::tree::item;
+use crate::{Draft, Edit, Key, Refusal, Tree, child};
+
+const GONE: &str = "That step is no longer in the file.";
+
+/// `stem`, or it with the lowest number that makes it new; and from then on it is taken.
+pub(crate) fn fresh_name(stem: &str, taken: &mut HashSet<String>) -> String {
+    let base = match stem.rsplit_once('_') {
+        Some((base, number)) if number.parse::<u32>().is_ok() => base,
+        _ => stem,
+    };
+    let mut names =
+        std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{base}_{number}")));
+    names
+        .find(|name| taken.insert(name.clone()))
+        .unwrap_or_default()
+}
+
+impl Draft {
+    fn ids(&self) -> HashSet<String> {
+        let steps = self.program.actions.iter().map(|action| &action.id);
+        steps
+            .chain(self.program.targets.keys())
+            .map(ToString::to_string)
+            .collect()
+    }
+
+    pub fn place_after(&self, step: ActionIx) -> Option<Place> {
+        let place = self.program.actions.get(step.0)?.place;
+        Some(Place {
+            index: place.index + 1,
+            ..place
+        })
+    }
+
+    pub fn is_in_loop(&self, lane: LaneIx) -> bool {
+        lane.0 < self.program.lanes.len()
+            && self
+                .program
+                .enclosing(lane)
+                .any(|lane| self.program[lane].role == LaneRole::Body)
+    }
+
+    /// Adds the catalogue's example of a kind, with an id made from its title.
+    pub fn add_step(&self, kind: &Kind, place: Place) -> Result<Edit, Refusal> {
+        let title = kind.title.to_lowercase();
+        let words = title.split(|letter: char| !letter.is_alphanumeric());
+        let words: Vec<_> = words
+            .filter(|word| !["", "a", "an", "the"].contains(word))
+            .collect();
+        let example = match self.program.actions.first() {
+            Some(first) if kind.name == "GotoAction" => {
+                Style { blocks: false }.entry("actionId", &Tree::text(&first.id))
+            }
+            _ => kind.example.to_owned(),
+        };
+        let lines = format!(
+            "- kind: {}\n  id: {}\n{}",
+            kind.name,
+            words.join("_"),
+            indented(&example, 2)
+        );
+        self.paste(&lines, place)
+    }
+
+    /// A step as YAML, with its comments.
+    pub fn copy(&self, step: ActionIx) -> Option<String> {
+        Some(Style { blocks: true }.item(&self.lifted(self.address(step)?)?) + "\n")
+    }
+
+    /// Inserts one step, a list of them, or those of a whole workflow. Ids that are taken get a number.
+    pub fn paste(&self, text: &str, place: Place) -> Result<Edit, Refusal> {
+        let no_steps = "The clipboard does not hold steps written as YAML.";
+        let text = text.replace("\r\n", "\n");
+        let root = yaml::parse(&text).map_err(|_| no_steps)?;
+        let is_step = root
+            .get("kind")
+            .and_then(|kind| baton_lang::catalogue::kind(kind.text()?))
+            .is_some();
+        let wrapped = match root.list() {
+            Some(_) => format!("actions:\n{text}"),
+            None if is_step => format!("actions:\n- {}", indented(&text, 2).trim_start()),
+            None => text,
+        };
+        let clip = Self::read("", &wrapped).avoiding(self.ids())?;
+        let top = clip
+            .program
+            .lanes
+            .first()
+            .map_or(&[][..], |lane| &lane.actions);
+        if top.is_empty()
+            || top
+                .iter()
+                .any(|step| clip.program[*step].spelling.is_empty())
+        {
+            return Err(no_steps.to_owned());
+        }
+        let steps: Vec<_> = top
+            .iter()
+            .filter_map(|step| clip.lifted(clip.address(*step)?))
+            .collect();
+        let lane = self.lane_address(place.lane).ok_or(GONE)?;
+        let text = self.change(|tree| {
+            let items = tree
+                .make(lane)?
+                .items()
+                .filter(|items| place.index <= items.len())?;
+            items.splice(place.index..place.index, steps);
+            Some(())
+        })?;
+        Ok(Edit {
+            text,
+            step: Some(item(lane, place.index)),
+        })
+    }
+
+    /// The same steps with none of the `taken` ids. Jumps among them follow.
+    fn avoiding(&self, mut taken: HashSet<String>) -> Result<Self, Refusal> {
+        let mut clashes: Vec<_> = self
+            .program
+            .targets
+            .keys()
+            .filter(|id| taken.contains(&***id))
+            .collect();
+        clashes.sort();
+        taken.extend(self.ids());
+        let renamed: HashMap<_, _> = clashes
+            .into_iter()
+            .map(|id| (id.to_string(), fresh_name(id, &mut taken)))
+            .collect();
+        Ok(Self::read("", &self.rename_ids(&renamed)?))
+    }
+
+    pub fn duplicate(&self, step: ActionIx) -> Result<Edit, Refusal> {
+        self.paste(
+            &self.copy(step).ok_or(GONE)?,
+            self.place_after(step).ok_or(GONE)?,
+        )
+    }
+
+    /// The edit is about the step that takes its place, or else the one before or around it.
+    pub fn remove_step(&self, step: ActionIx) -> Result<Edit, Refusal> {
+        let address = self.address(step).ok_or(GONE)?;
+        let place = self.program[step].place;
+        let lane = &self.program[place.lane];
+        let neighbour = match lane.actions.len() - 1 {
+            0 => lane.owner,
+            left => Some(lane.actions[place.index.min(left - 1)]),
+        };
+        let text = self.change(|tree| tree.take(address).map(drop))?;
+        Ok(Edit {
+            text,
+            step: neighbour.and_then(|step| self.address(step).cloned()),
+        })
+    }
+
+    /// Whether putting the step there would move it, and not into itself.
+    pub fn can_move(&self, step: ActionIx, to: Place) -> bool {
+        let (Some(address), Some(lane)) = (self.address(step), self.lane_address(to.lane)) else {
+            return false;
+        };
+        let from = self.program[step].place;
+        let stays = from.lane == to.lane && (from.index..=from.index + 1).contains(&to.index);
+        !stays && !lane.starts_with(address)
+    }
+
+    /// `to` is a place as the file is now.
+    pub fn move_step(&self, step: ActionIx, to: Place) -> Result<Edit, Refusal> {
+        let (from, lane) = self
+            .address(step)
+            .zip(self.lane_address(to.lane))
+            .ok_or(GONE)?;
+        if !self.can_move(step, to) {
+            return Err("A step cannot be moved into itself.".to_owned());
+        }
+        let (mut landed, depth) = (item(lane, to.index), from.len() - 1);
+        let index = self.program[step].place.index;
+        if landed.starts_with(&from[..depth])
+            && let Some(Key::At(later)) = landed.get_mut(depth)
+            && *later > index
+        {
+            *later -= 1;
+        }
+        let text = self.change(|tree| {
+            tree.take(from)?;
+            let (Key::At(index), lane) = landed.split_last()? else {
+                return None;
+            };
+            let items = tree
+                .make(lane)?
+                .items()
+                .filter(|items| *index <= items.len())?;
+            items.insert(*index, self.lifted(from)?);
+            Some(())
+        })?;
+        Ok(Edit {
+            text,
+            step: Some(landed),
+        })
+    }
+
+    /// Every place for a step, in the order of the file.
+    pub fn places(&self) -> Vec<Place> {
+        fn visit(draft: &Draft, lane: LaneIx, places: &mut Vec<Place>) {
+            places.push(Place { lane, index: 0 });
+            for (index, step) in draft
+                .program
+                .lanes
+                .get(lane.0)
+                .iter()
+                .flat_map(|lane| &lane.actions)
+                .enumerate()
+            {
+                draft.program[*step]
+                    .lanes
+                    .iter()
+                    .for_each(|inner| visit(draft, *inner, places));
+                places.push(Place {
+                    lane,
+                    index: index + 1,
+                });
+            }
+        }
+        let mut places = Vec::new();
+        visit(self, LaneIx(0), &mut places);
+        places
+    }
+
+    /// The nearest place above or below that the step can move to, in any lane.
+    pub fn next_place(&self, step: ActionIx, is_down: bool) -> Option<Place> {
+        let (mut places, own) = (self.places(), self.program.actions.get(step.0)?.place);
+        if !is_down {
+            places.reverse();
+        }
+        places
+            .into_iter()
+            .skip_while(|place| *place != own)
+            .find(|place| self.can_move(step, *place))
+    }
+
+    /// Gives a step an empty `onError` lane, or takes its lane away.
+    pub fn set_error_lane(&self, step: &[Key], is_wanted: bool) -> Result<String, Refusal> {
+        self.change(|tree| match is_wanted {
+            true => tree.make(&child(step, "onError"))?.items().map(drop),
+            false => tree.take(&child(step, "onError")).map(drop),
+        })
+    }
+
+    /// The ids that a jump from this step may name, each with its label.
+    pub fn jump_targets(&self, from: &[Key]) -> Vec<(String, String)> {
+        let own = self
+            .step(from)
+            .filter(|step| matches!(self.program[*step].op, Op::Goto(_)));
+        let steps = self
+            .program
+            .each_action()
+            .filter(|(step, _)| Some(*step) != own);
+        let steps = steps.map(|(_, action)| (&action.id, action.display_name.as_deref()));
+        let cases = self
+            .program
+            .lanes
+            .iter()
+            .filter(|lane| lane.role == LaneRole::Case);
+        let cases =
+            cases.filter_map(|lane| Some((&lane.id.as_ref()?.0, Some(lane.label.as_str()))));
+        let labelled = |(id, name): (&baton_fx::Name, Option<&str>)| {
+            (
+                id.to_string(),
+                name.map_or(id.to_string(), |name| format!("{name} ({id})")),
+            )
+        };
+        steps.chain(cases).map(labelled).collect()
+    }
+}
