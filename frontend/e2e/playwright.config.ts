@@ -2,7 +2,8 @@ import { defineConfig } from "@playwright/test";
 
 // `cargo xtask e2e` builds the binary, finds the browser and runs this.
 export default defineConfig({
-  testDir: "tests",
+  testDir: ".",
+  testMatch: process.env.BATON_BENCHMARK ? "*-benchmark.ts" : "tests/*.spec.ts",
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,

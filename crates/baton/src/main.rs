@@ -8,7 +8,6 @@ mod settings;
 mod snippets;
 mod terminal;
 mod test;
-#[cfg(feature = "ui")]
 mod ui;
 
 use std::io::Write;

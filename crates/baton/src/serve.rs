@@ -84,10 +84,7 @@ pub async fn serve(options: Options) -> Result<ExitCode> {
             "No model is connected, so a stand-in answers in the examples. Add one under Settings, or set OPENAI_MODEL."
         )?;
     }
-    #[cfg(feature = "ui")]
     let pages = crate::ui::router();
-    #[cfg(not(feature = "ui"))]
-    let pages = axum::Router::new();
     server.serve(listener, pages, stop).await?;
     Ok(ExitCode::SUCCESS)
 }

@@ -22,18 +22,24 @@ pub fn router() -> Router {
         Some(folder) => Site::Folder(folder.into()),
         None => Site::Embedded(EMBEDDED),
     };
+    let editor = get(|site, request| serve_page("editor.html", site, request));
     APP_PAGES
         .into_iter()
         .fold(Router::new(), |router, path| {
-            router.route(path, get(serve_app))
+            router.route(
+                path,
+                get(|site, request| serve_page("app.html", site, request)),
+            )
         })
+        .route("/edit", editor.clone())
+        .route("/edit/{*id}", editor)
         .route("/assets/{name}", get(serve_asset))
         .with_state(site)
 }
 
-async fn serve_app(State(site): State<Site>, request: HeaderMap) -> Response {
+async fn serve_page(name: &str, State(site): State<Site>, request: HeaderMap) -> Response {
     let missing = "This build of Baton has no web app: build it with the `ui` feature.\n";
-    let page = site.respond("app.html", "no-cache", &request).await;
+    let page = site.respond(name, "no-cache", &request).await;
     page.unwrap_or_else(|| missing.into_response())
 }
 

@@ -1,5 +1,6 @@
 //! Builds the web app into a folder of static files. The `baton` build script and xtask share it.
 
+mod script;
 mod site;
 pub mod tools;
 
@@ -13,14 +14,18 @@ use site::Site;
 use tools::{Announce, WASM_TARGET, WasmToolchain};
 
 /// The binaries of the front end. Each becomes a page, `NAME.html`.
-const ENTRY_POINTS: [&str; 1] = ["app"];
+const ENTRY_POINTS: [&str; 2] = ["app", "editor"];
 
 /// What the web app is built from, relative to the workspace.
-pub const SOURCES: [&str; 7] = [
+pub const SOURCES: [&str; 11] = [
     "Cargo.lock",
     "Cargo.toml",
     "crates/api",
+    "crates/edit",
+    "crates/fx",
+    "crates/lang",
     "frontend/Cargo.toml",
+    "frontend/editor",
     "frontend/public",
     "frontend/src",
     "frontend/styles",
@@ -46,14 +51,20 @@ impl Bundle {
         };
 
         let mut site = Site::default();
-        let styles = site.add_asset("styles.css", styles(&frontend.join("styles"))?);
         let theme = site.add_asset("theme.js", read("public/theme.js")?);
         let icon = site.add_asset("icon.svg", read("public/icon.svg")?);
         for name in ENTRY_POINTS {
+            let (mut sheet, mut prelude) = (styles(&frontend.join("styles"))?, String::new());
+            if name == "editor" {
+                sheet += &styles(&frontend.join("editor/styles"))?;
+                prelude = self.editor_script()?;
+            }
+            let styles = site.add_asset("styles.css", sheet);
             let (glue, module) = self.bind(&binaries.join(format!("{name}.wasm")))?;
             let module = site.add_asset(&format!("{name}.wasm"), module);
             // The content security policy forbids inline scripts, so the glue starts itself.
-            let script = format!("{glue}\n__wbg_init({{ module_or_path: \"{module}\" }});\n");
+            let script =
+                format!("{prelude}{glue}\n__wbg_init({{ module_or_path: \"{module}\" }});\n");
             let script = site.add_asset(&format!("{name}.js"), script);
             let page = read("public/page.html")?
                 .replace("{styles}", &styles)
@@ -71,13 +82,29 @@ impl Bundle {
         let mut cargo = WasmToolchain::find(self.announce)?.cargo();
         cargo
             .current_dir(&self.workspace)
-            .args([subcommand, "--package", "baton-frontend"])
+            .args([
+                subcommand,
+                "--package",
+                "baton-frontend",
+                "--package",
+                "baton-editor",
+            ])
             .args(["--target", WASM_TARGET, "--profile", self.profile()])
             .arg("--target-dir")
             .arg(self.target.join("ui"))
             // Type-erased views compile several times faster.
             .env("RUSTFLAGS", "--cfg erase_components");
         Ok(cargo)
+    }
+
+    /// Where the editor's TypeScript is copied to, beside its packages.
+    pub fn script_folder(&self) -> PathBuf {
+        self.target.join("ui/script")
+    }
+
+    fn editor_script(&self) -> Result<String> {
+        let source = self.workspace.join("frontend/editor/script");
+        script::bundle(&source, &self.script_folder(), self.announce)
     }
 
     fn profile(&self) -> &'static str {

@@ -185,7 +185,7 @@ impl Draft {
             .zip(places)
             .filter(|(_, place)| span.start <= place.start && place.end <= span.end);
         let first = inside.next()?.0;
-        Some(first.start..inside.last().map_or(first.end, |(last, _)| last.end))
+        Some(first.start..inside.next_back().map_or(first.end, |(last, _)| last.end))
     }
 
     /// Emptying an optional field removes it.

@@ -96,8 +96,7 @@ impl Draft {
             let segment = written
                 .split('.')
                 .count()
-                .checked_sub(write.path.segments().len() - 1)
-                .unwrap_or(0);
+                .saturating_sub(write.path.segments().len() - 1);
             Some(Use {
                 symbol: Symbol::of(&write.path)?,
                 span: write.span,

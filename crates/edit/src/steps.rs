@@ -45,10 +45,9 @@ impl Draft {
 
     pub fn is_in_loop(&self, lane: LaneIx) -> bool {
         lane.0 < self.program.lanes.len()
-            && self
-                .program
-                .enclosing(lane)
-                .any(|lane| self.program[lane].role == LaneRole::Body)
+            && self.program.enclosing(lane).any(|lane| {
+                lane != baton_lang::Program::TOP && self.program[lane].role == LaneRole::Body
+            })
     }
 
     /// Adds the catalogue's example of a kind, with an id made from its title.

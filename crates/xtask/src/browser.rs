@@ -19,6 +19,10 @@ pub fn test(project: &Project, arguments: &[String]) -> Result<()> {
     announce("Playwright");
     // The whole workspace, so that features resolve as in the other checks and nothing is rebuilt.
     run(&mut project.cargo(&["build", "--workspace", "--all-targets"]))?;
+    announce("TypeScript of the editor");
+    // The build has put it beside its packages.
+    let script = project.bundle().script_folder();
+    run(npm_exec(&folder, &["tsc", "--project"])?.arg(script))?;
     let mut playwright = npm_exec(&folder, &["playwright", "test"])?;
     playwright
         .args(arguments)

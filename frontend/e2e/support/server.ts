@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -62,6 +62,10 @@ export class Baton {
 
   writeFile(name: string, text: string) {
     writeFileSync(join(this.agents, name), text);
+  }
+
+  readFile(name: string): string {
+    return readFileSync(join(this.agents, name), "utf8");
   }
 
   removeFile(name: string) {

@@ -33,6 +33,27 @@ struct Watch {
     is_visible: Signal<bool>,
 }
 
+impl Watch {
+    fn new(run: Run, camera: Camera, is_visible: Signal<bool>, has_reply: bool) -> Self {
+        let until = RwSignal::new(None);
+        let states = Memo::new(move |_| run.stored(|view| RunStates::new(view, until.get())));
+        let tab = RwSignal::new(if has_reply { Tab::Reply } else { Tab::Step });
+        Self {
+            run,
+            camera,
+            until,
+            states,
+            tab,
+            is_visible,
+        }
+    }
+}
+
+/// A run's questions, reply, step log and variables, for a diagram that is drawn elsewhere.
+pub fn run_details(run: Run, camera: Camera) -> AnyView {
+    inspector::pane(Watch::new(run, camera, Signal::stored(true), true), true)
+}
+
 #[component]
 pub fn Canvas(
     run: Run,
@@ -44,17 +65,10 @@ pub fn Canvas(
     is_page: bool,
 ) -> impl IntoView {
     let camera = Camera::new(Signal::stored(run.view.read_untracked().graph.clone()));
-    let until = RwSignal::new(None);
-    let states = Memo::new(move |_| run.stored(|view| RunStates::new(view, until.get())));
-    let tab = RwSignal::new(if is_page { Tab::Reply } else { Tab::Step });
-    let watch = Watch {
-        run,
-        camera,
-        until,
-        states,
-        tab,
-        is_visible,
-    };
+    let watch = Watch::new(run, camera, is_visible, is_page);
+    let Watch {
+        states, tab, until, ..
+    } = watch;
 
     let is_following =
         Memo::new(move |_| !camera.is_steered.get() && camera.selected.read().is_none());

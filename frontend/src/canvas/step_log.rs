@@ -7,6 +7,7 @@ use super::{Watch, entries};
 use crate::client::Remote;
 use crate::client::http::run_address;
 use crate::model::format::{count, duration, number};
+use crate::model::route::{editor_address, query};
 use crate::model::states::{NodeState, executions};
 use crate::ui::{EmptyState, IconButton, Tone, action_icon, icons, notice, state_icon};
 
@@ -84,6 +85,7 @@ pub(super) fn pane(watch: Watch) -> AnyView {
             {head} <Show when=move || { total.get() > 1 }>{pager(place, total, pick)}</Show>
         </div>
         {move || step.get().map(facts)}
+        {move || step.get().and_then(|step| editor_link(watch, &step))}
         {move || {
             absence
                 .get()
@@ -92,6 +94,26 @@ pub(super) fn pane(watch: Watch) -> AnyView {
         <div hidden=move || index.get().is_none()>{log(watch, step)}</div>
     }
     .into_any()
+}
+
+/// From a failed step to the field that failed.
+fn editor_link(watch: Watch, step: &Step) -> Option<AnyView> {
+    let info = watch.run.info.read_value();
+    let error = step
+        .error
+        .as_deref()
+        .filter(|_| step.state == StepState::Failed && !info.workflow.is_empty())?;
+    let file = step.call.as_ref().map_or(&info.workflow, |(_, file)| file);
+    let address =
+        editor_address(file) + &query(&[("step", Some(&step.action)), ("error", Some(error))]);
+    Some(
+        view! {
+            <a class="button small editor-link" href=address>
+                "Fix in the editor"
+            </a>
+        }
+        .into_any(),
+    )
 }
 
 fn pager(place: Memo<Option<usize>>, total: Memo<usize>, pick: Callback<usize>) -> AnyView {

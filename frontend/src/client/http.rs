@@ -32,6 +32,15 @@ pub fn run_address(id: &str, rest: &str) -> String {
     format!("/api/runs/{}{rest}", encode(id))
 }
 
+pub fn file_address(id: &str) -> String {
+    format!("/api/files/{}", crate::model::route::encode_path(id))
+}
+
+/// Reads the JSON at an address.
+pub async fn get<T: DeserializeOwned>(address: &str) -> Result<T> {
+    parse(&call(Method::GET, address).await?)
+}
+
 pub fn chat_address(id: &str, rest: &str) -> String {
     format!("/api/chats/{}{rest}", encode(id))
 }

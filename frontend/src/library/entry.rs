@@ -78,7 +78,9 @@ fn agent_actions(Shelf { app, refusal, .. }: Shelf, entry: &LibraryEntry) -> Any
     .into_any()
 }
 
-fn workflow_actions(Shelf { app, refusal, job }: Shelf, entry: &LibraryEntry) -> AnyView {
+fn workflow_actions(shelf: Shelf, entry: &LibraryEntry) -> AnyView {
+    let Shelf { app, refusal, job } = shelf;
+    let authoring = super::authoring::file_actions(shelf, entry);
     let disabled = !entry.is_runnable();
     let entry = StoredValue::new(entry.clone());
     let run_in_chat = move || {
@@ -90,6 +92,7 @@ fn workflow_actions(Shelf { app, refusal, job }: Shelf, entry: &LibraryEntry) ->
         });
     };
     view! {
+        {authoring}
         <Button
             label="Run as job"
             look="quiet small"

@@ -1,5 +1,6 @@
 //! Agents & Workflows: everything in the agents folder, and what can be done with it.
 
+mod authoring;
 mod entry;
 mod job_form;
 
@@ -76,8 +77,9 @@ fn list(app: App) -> AnyView {
                     aria-label="Search agents and workflows"
                     autofocus
                     bind:value=search
-                />
+                /> {authoring::create_menu(shelf)}
             </div>
+            {move || authoring::read_only(shelf).map(|reason| notice(Tone::Neutral, reason))}
             {move || shelf.refusal.get().map(|message| notice(Tone::Danger, message))}
             <div class="library-list">
                 {app.library.placeholder()} <ul>
@@ -92,7 +94,7 @@ fn list(app: App) -> AnyView {
                         title="Nothing matches"
                         text="Try another name, or part of a description."
                     />
-                </Show>
+                </Show> {authoring::deleted_files(shelf)}
             </div>
             <div class="dialog-foot library-foot">
                 <span>"Files in the agents folder appear here as they change."</span>

@@ -90,7 +90,16 @@ pub fn encode(part: &str) -> String {
     utf8_percent_encode(part, RESERVED).to_string()
 }
 
-fn decode(part: &str) -> String {
+/// The editor's page for a file id, whose slashes stay.
+pub fn editor_address(id: &str) -> String {
+    format!("/edit/{}", encode_path(id))
+}
+
+pub fn encode_path(id: &str) -> String {
+    id.split('/').map(encode).collect::<Vec<_>>().join("/")
+}
+
+pub fn decode(part: &str) -> String {
     percent_decode_str(part).decode_utf8_lossy().into_owned()
 }
 

@@ -1,0 +1,191 @@
+// A CodeMirror box. It knows nothing of workflows and keeps no history: it asks its host.
+import {
+  autocompletion,
+  type CompletionContext,
+  type CompletionResult,
+  startCompletion,
+} from "@codemirror/autocomplete";
+import { defaultKeymap } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { bracketMatching } from "@codemirror/language";
+import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { Annotation, EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+
+import * as marks from "./marks";
+
+type Topic = "change" | "caret" | "blur" | "rename" | "complete" | "signature";
+type Host = (topic: Topic, text: string, caret: number) => string;
+
+interface Options {
+  label: string;
+  kind: "file" | "text" | "line";
+  placeholder?: string;
+  describedBy?: string;
+  /** Whether suggestions open as soon as the empty box has the focus. */
+  eager?: boolean;
+}
+
+interface Problem {
+  from: number;
+  to: number;
+  isError: boolean;
+  message: string;
+  fix?: { from: number; to: number; text: string };
+}
+
+interface Suggestion {
+  label: string;
+  text: string;
+  help: string;
+}
+
+const fromHost = Annotation.define<boolean>();
+
+export class CodeField {
+  private readonly view: EditorView;
+
+  constructor(
+    parent: HTMLElement,
+    json: string,
+    text: string,
+    private host: Host,
+  ) {
+    const options: Options = JSON.parse(json);
+    const isOneLine = EditorState.transactionFilter.of((change) =>
+      change.newDoc.lines > change.startState.doc.lines && !change.annotation(fromHost)
+        ? []
+        : change,
+    );
+    const byKind: Record<Options["kind"], Extension> = {
+      file: [
+        yaml(),
+        marks.yamlColours,
+        EditorView.lineWrapping,
+        marks.hangingIndent,
+        lineNumbers(),
+        lintGutter(),
+        marks.spotlight,
+        keymap.of(searchKeymap),
+      ],
+      text: EditorView.lineWrapping,
+      line: [EditorView.lineWrapping, isOneLine],
+    };
+    const extensions: Extension = [
+      marks.formulaColours,
+      byKind[options.kind],
+      marks.signature,
+      bracketMatching(),
+      placeholder(options.placeholder ?? ""),
+      autocompletion({
+        icons: false,
+        maxRenderedOptions: 9,
+        override: [(context) => this.complete(context)],
+      }),
+      keymap.of([
+        { key: "F2", run: () => (this.ask("rename"), true) },
+        ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter" && key !== "Escape"),
+      ]),
+      EditorView.contentAttributes.of({
+        "aria-label": options.label,
+        tabindex: "0",
+        ...(options.describedBy ? { "aria-describedby": options.describedBy } : {}),
+      }),
+      EditorView.updateListener.of((update) => this.report(update, options)),
+    ];
+    this.view = new EditorView({ parent, doc: text, extensions });
+  }
+
+  /** Replaces only what differs, so that the caret and the scroll position stay. */
+  setText(text: string): void {
+    const [old, fresh] = [this.view.state.doc.toString(), text.replace(/\r\n?/g, "\n")];
+    if (old === fresh) return;
+    const most = Math.min(old.length, fresh.length);
+    let [head, tail] = [0, 0];
+    while (head < most && old[head] === fresh[head]) head++;
+    while (tail < most - head && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+    const insert = fresh.slice(head, fresh.length - tail);
+    this.view.dispatch({
+      changes: { from: head, to: old.length - tail, insert },
+      selection: this.view.hasFocus ? { anchor: head + insert.length } : undefined,
+      scrollIntoView: this.view.hasFocus,
+      annotations: fromHost.of(true),
+    });
+  }
+
+  setProblems(json: string): void {
+    const problems: Problem[] = JSON.parse(json);
+    const diagnostic = ({ from, to, isError, message, fix }: Problem): Diagnostic => ({
+      from: this.within(from),
+      to: this.within(to),
+      severity: isError ? "error" : "warning",
+      message,
+      actions: fix && [
+        {
+          name: "Fix",
+          apply: (view) =>
+            view.dispatch({ changes: { from: fix.from, to: fix.to, insert: fix.text } }),
+        },
+      ],
+    });
+    this.view.dispatch(setDiagnostics(this.view.state, problems.map(diagnostic)));
+  }
+
+  spotlight(from: number, to: number, scroll: boolean): void {
+    const effects = [marks.setSpotlight.of({ from, to })];
+    const reveal = EditorView.scrollIntoView(this.view.state.doc.lineAt(this.within(from)).from, {
+      y: "start",
+      yMargin: 120,
+    });
+    this.view.dispatch({ effects: scroll && !this.view.hasFocus ? [...effects, reveal] : effects });
+  }
+
+  goTo(at: number): void {
+    this.view.focus();
+    this.view.dispatch({ selection: { anchor: this.within(at) }, scrollIntoView: true });
+  }
+
+  destroy(): void {
+    // CodeMirror may still report a blur, when the host is gone.
+    this.host = (): string => "";
+    this.view.destroy();
+  }
+
+  private within(at: number): number {
+    return Math.min(at, this.view.state.doc.length);
+  }
+
+  private ask(topic: Topic): string {
+    const { doc, selection } = this.view.state;
+    return this.host(topic, doc.toString(), selection.main.head);
+  }
+
+  private report(update: ViewUpdate, { eager }: Options): void {
+    if (update.transactions.some((change) => change.annotation(fromHost))) return;
+    if (update.docChanged) this.ask("change");
+    else if (update.selectionSet) this.ask("caret");
+    const { hasFocus } = update.view;
+    if (update.focusChanged && !hasFocus) this.ask("blur");
+    if (update.focusChanged && hasFocus && eager && !update.state.doc.length)
+      startCompletion(update.view);
+    if (update.docChanged || update.selectionSet || update.focusChanged) {
+      const text = hasFocus ? this.ask("signature") : "";
+      if (text || update.state.field(marks.signature))
+        this.view.dispatch({ effects: marks.setSignature.of(text) });
+    }
+  }
+
+  private complete(context: CompletionContext): CompletionResult | null {
+    const word = context.matchBefore(/[\p{L}\p{N}_.]+/u);
+    if (!word && !context.explicit && !context.matchBefore(/[={]|kind: /)) return null;
+    const found: Suggestion[] = JSON.parse(this.ask("complete") || "[]");
+    const options = found.map(({ label, text, help }) => ({
+      label,
+      apply: text,
+      info: help || undefined,
+      boost: label.startsWith("Local.") ? 2 : Number(label.includes(".")),
+    }));
+    return { from: word?.from ?? context.pos, options };
+  }
+}

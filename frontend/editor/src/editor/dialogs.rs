@@ -1,0 +1,161 @@
+//! Which dialog is which, and the small ones.
+
+use baton_api::{EntryKind, FileText};
+use baton_edit::{Draft, Symbol, Target};
+use baton_frontend::client::Remote;
+use baton_frontend::ui::{Button, Dialog, Tone, notice};
+use baton_lang::catalogue::WORKFLOW;
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+
+use super::commands::SHORTCUTS;
+use super::state::BLANK;
+use super::{Editor, Overlay, picker, saving, trial};
+
+pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
+    match overlay {
+        Overlay::Start => start(editor),
+        Overlay::Palette(place) => picker::palette(editor, place),
+        Overlay::Finder => picker::finder(editor),
+        Overlay::Rename(symbol) => rename(editor, symbol),
+        Overlay::Tidied(text) => saving::tidied_dialog(editor, text),
+        Overlay::Conflict(file) => saving::conflict_dialog(editor, file),
+        Overlay::Versions => saving::versions_dialog(editor),
+        Overlay::Trial => trial::dialog(editor),
+        Overlay::Shortcuts => shortcuts(editor),
+    }
+}
+
+/// Takes `text` as the draft, under another name if one is given.
+pub fn start_from(editor: Editor, text: &str, name: &str) {
+    let field = WORKFLOW
+        .iter()
+        .find(|field| field.key == "name" && !name.is_empty());
+    let named = field.and_then(|field| {
+        Draft::read("", text)
+            .set_field(
+                &Target::Field {
+                    base: Vec::new(),
+                    field,
+                    siblings: WORKFLOW,
+                },
+                name,
+            )
+            .ok()
+    });
+    editor.write(named.as_deref().unwrap_or(text), None);
+}
+
+fn start(editor: Editor) -> AnyView {
+    let name = RwSignal::new(String::new());
+    let examples = Remote::<Vec<FileText>>::new(|| Some("/api/examples".to_owned()));
+    let begin = move |text: &str| {
+        start_from(editor, text, name.get_untracked().trim());
+        editor.dismiss();
+        editor.focus_diagram();
+    };
+    let card = move |FileText { id, text, .. }| {
+        let document = Draft::read(&id, &text).document;
+        (document.kind() == EntryKind::Workflow).then(|| {
+            view! {
+                <button type="button" on:click=move |_| begin(&text)>
+                    <strong>{document.name}</strong>
+                    <span class="muted">{document.description}</span>
+                </button>
+            }
+        })
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        begin(BLANK);
+    };
+    view! {
+        <Dialog title="New workflow" class="wide-dialog" on_close=move || editor.dismiss()>
+            <form class="dialog-body" on:submit=submit>
+                <label class="form-row">
+                    <span class="form-label">"Workflow name"</span>
+                    <input class="field" placeholder="Weekly report" autofocus bind:value=name />
+                </label>
+                <div class="starters">
+                    <button type="submit">
+                        <strong>"Blank"</strong>
+                        <span class="muted">
+                            "Start with no steps, or from one of these examples."
+                        </span>
+                    </button>
+                    {move || {
+                        examples
+                            .value
+                            .get()
+                            .unwrap_or_default()
+                            .into_iter()
+                            .map(card)
+                            .collect_view()
+                    }}
+                </div>
+            </form>
+        </Dialog>
+    }
+    .into_any()
+}
+
+fn rename(editor: Editor, symbol: Symbol) -> AnyView {
+    let (name, refusal) = (RwSignal::new(symbol.name().to_owned()), RwSignal::new(None));
+    let select_all =
+        |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let title = match &symbol {
+        Symbol::Id(id) => format!("Rename {id}"),
+        Symbol::Variable { space, name } => format!("Rename {space}.{name}"),
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        match editor
+            .current()
+            .rename(&symbol, name.get_untracked().trim())
+        {
+            Ok(text) => {
+                editor.write(&text, None);
+                editor.dismiss();
+            }
+            Err(reason) => refusal.set(Some(reason)),
+        }
+    };
+    view! {
+        <Dialog title on_close=move || editor.dismiss()>
+            <form on:submit=submit>
+                <div class="dialog-body">
+                    <label class="form-row">
+                        <span class="form-label">"New name"</span>
+                        <input class="field code" autofocus bind:value=name on:focus=select_all />
+                    </label>
+                    <p class="muted">
+                        "It changes in every formula, template and jump. Text in quotes stays."
+                    </p>
+                    {move || refusal.get().map(|reason| notice(Tone::Danger, reason))}
+                </div>
+                <div class="dialog-foot">
+                    <Button label="Cancel" on_press=move || editor.dismiss() />
+                    <button type="submit" class="button primary">
+                        "Rename"
+                    </button>
+                </div>
+            </form>
+        </Dialog>
+    }
+    .into_any()
+}
+
+fn shortcuts(editor: Editor) -> AnyView {
+    let row = |(keys, meaning): (&'static str, &'static str)| {
+        view! {
+            <dt>{meaning}</dt>
+            <dd>{keys.split("  ").map(|key| view! { <kbd>{key}</kbd> }).collect_view()}</dd>
+        }
+    };
+    view! {
+        <Dialog title="Keyboard shortcuts" class="picker" on_close=move || editor.dismiss()>
+            <dl class="dialog-body shortcuts">{SHORTCUTS.into_iter().map(row).collect_view()}</dl>
+        </Dialog>
+    }
+    .into_any()
+}

@@ -1,0 +1,331 @@
+//! The form of the selected step, or of the workflow, made from the catalogue.
+
+mod control;
+mod options;
+mod rows;
+
+use baton_api::{Diagnostic, EntryKind};
+use baton_edit::{Address, Draft, Target, child};
+use baton_frontend::ui::browser::{copy_text, focus_soon};
+use baton_frontend::ui::{Button, IconButton, Tone, action_icon, icon, icons, notice, with_code};
+use baton_lang::catalogue::{self, Field, Kind, Presence, Shape};
+use leptos::prelude::*;
+
+use super::commands::{nudge, on_selected};
+use super::{Editor, code};
+
+pub fn pane(editor: Editor) -> AnyView {
+    // Typing changes none of these, so the controls stay and keep their focus.
+    let subject = Memo::new(move |_| {
+        let (draft, step) = (editor.good.read(), editor.selected.get()?);
+        Some((
+            draft.address(step)?.clone(),
+            draft.program[step].kind.map(|kind| kind.name),
+        ))
+    });
+    let is_agent = Memo::new(move |_| editor.good.read().document.kind() == EntryKind::Prompt);
+    let content = move |(is_agent, subject): (bool, Option<(Address, Option<&str>)>)| match subject
+    {
+        _ if is_agent => notice(
+            Tone::Neutral,
+            "This file is a Prompt agent, not a workflow. Edit it in the YAML pane.".into(),
+        ),
+        Some((address, kind)) => untrack(|| {
+            step_form(
+                editor,
+                address,
+                catalogue::kinds().find(|known| Some(known.name) == kind),
+            )
+        }),
+        None => untrack(|| workflow_form(editor)),
+    };
+    view! {
+        <div class="form" inert=move || !editor.draft.read().document.parsed>
+            <For each=move || [(is_agent.get(), subject.get())] key=Clone::clone children=content />
+        </div>
+    }
+    .into_any()
+}
+
+fn workflow_form(editor: Editor) -> AnyView {
+    let own: Vec<_> = catalogue::WORKFLOW
+        .iter()
+        .filter(|field| field.is_offered())
+        .collect();
+    view! {
+        <div class="pane-head">{icon(icons::LuSettings2)} <h2>"Workflow"</h2></div>
+        <div class="form-fields">
+            <p class="muted">"Select a step to change it, or press + in the diagram to add one."</p>
+            {fields(editor, &Address::new(), &own, catalogue::WORKFLOW)}
+        </div>
+    }
+    .into_any()
+}
+
+fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyView {
+    let siblings = kind.map_or(&[][..], |kind| kind.fields);
+    let is_current = kind.is_some_and(Kind::is_offered);
+    let common = |key| {
+        catalogue::COMMON
+            .iter()
+            .filter(move |field| field.key == key)
+    };
+    let own = siblings
+        .iter()
+        .filter(|field| field.is_offered() || !is_current);
+    let shown: Vec<_> = common("displayName")
+        .chain(own)
+        .chain(common("id"))
+        .chain(common("disabled"))
+        .collect();
+    let controls = fields(editor, &base, &shown, siblings);
+    let base = StoredValue::new(base);
+    let id = Memo::new(move |_| {
+        let draft = editor.good.read();
+        Some(
+            draft.program[draft.step(&base.read_value())?]
+                .id
+                .to_string(),
+        )
+    });
+    let failure = Memo::new(move |_| {
+        editor
+            .failure
+            .get()
+            .filter(|(failed, _)| Some(failed) == id.read().as_ref())
+            .map(|(_, why)| why)
+    });
+    Effect::new(move |_| {
+        let key = blame(
+            &editor.good.get_untracked(),
+            &base.read_value(),
+            siblings,
+            &failure.get()?,
+        )?;
+        focus_soon(format!(
+            "[data-field='{key}'] :is(input, textarea, select, .cm-content)"
+        ));
+        Some(())
+    });
+    // Problems with a field are shown under it. These are the rest.
+    let general = Memo::new(move |_| {
+        let (draft, by_step) = (editor.good.read(), editor.step_problems.read());
+        let has_field = |problem: &Diagnostic| {
+            let target = |field| Target::Field {
+                base: base.get_value(),
+                field,
+                siblings,
+            };
+            let mut valued = shown
+                .iter()
+                .filter(|field| !matches!(field.shape, Shape::Actions));
+            valued.any(|field| draft.field_range(&target(field), problem.span).is_some())
+        };
+        let problems = id
+            .get()
+            .and_then(|id| by_step.get(&id))
+            .into_iter()
+            .flatten();
+        problems
+            .filter(|problem| !has_field(problem))
+            .cloned()
+            .collect::<Vec<_>>()
+    });
+    let copy = move || {
+        _ = editor
+            .selected
+            .get_untracked()
+            .and_then(|step| editor.current().copy(step))
+            .map(|text| copy_text(&text))
+    };
+    let stops = Signal::derive(move || {
+        id.get()
+            .is_some_and(|id| editor.breakpoints.read().contains(&id))
+    });
+    let toggle_stop = move |_| {
+        editor.breakpoints.update(|ids| {
+            _ = id
+                .get_untracked()
+                .map(|id| ids.remove(&id) || ids.insert(id))
+        })
+    };
+    let has_handler = Memo::new(move |_| {
+        editor
+            .good
+            .read()
+            .node(&child(&base.read_value(), "onError"))
+            .is_some_and(|lane| !lane.is_null())
+    });
+    let handler = move || {
+        let (label, icon) = if has_handler.get() {
+            ("Remove the error lane", icons::LuX)
+        } else {
+            ("Add a lane for errors", icons::LuPlus)
+        };
+        let on_press = move || {
+            editor.change(|draft| {
+                draft.set_error_lane(&base.read_value(), !has_handler.get_untracked())
+            })
+        };
+        view! { <Button label icon look="small" on_press /> }
+    };
+    view! {
+        <div class="pane-head">
+            {kind.map(|kind| action_icon(kind.category, kind.canonical()))}
+            <h2>{kind.map_or("Unknown step", |kind| kind.title)}</h2> <span class="muted"></span>
+            <IconButton
+                label="Move up"
+                icon=icons::LuArrowUp
+                look="small"
+                on_press=move || nudge(editor, false)
+            />
+            <IconButton
+                label="Move down"
+                icon=icons::LuArrowDown
+                look="small"
+                on_press=move || nudge(editor, true)
+            />
+            <IconButton label="Copy as YAML" icon=icons::LuClipboard look="small" on_press=copy />
+            <IconButton
+                label="Duplicate"
+                icon=icons::LuCopy
+                look="small"
+                on_press=move || on_selected(editor, Draft::duplicate)
+            />
+            <IconButton
+                label="Delete"
+                icon=icons::LuTrash2
+                look="small"
+                on_press=move || on_selected(editor, Draft::remove_step)
+            />
+        </div>
+        <div class="form-fields">
+            <p class="muted">{kind.map(|kind| with_code(kind.help))}</p>
+            {move || {
+                failure.get().map(|why| notice(Tone::Danger, format!("This step failed: {why}")))
+            }}
+            {move || general.get().into_iter().map(|found| problem(editor, found)).collect_view()}
+            {controls}
+            <label class="check">
+                <input type="checkbox" prop:checked=stops on:change=toggle_stop />
+                "Stop here in test runs"
+            </label>
+            <div>{handler}</div>
+        </div>
+    }
+    .into_any()
+}
+
+/// The field that an error names or quotes, or else the first with a formula, or else the first.
+fn blame(
+    draft: &Draft,
+    base: &Address,
+    siblings: &'static [Field],
+    error: &str,
+) -> Option<&'static str> {
+    let suspicion = |field: &'static Field| {
+        let text = draft.field_text(&Target::Field {
+            base: base.clone(),
+            field,
+            siblings,
+        });
+        let is_named = field
+            .spellings()
+            .any(|key| error.contains(&format!("`{key}`")));
+        let is_quoted = text.len() > 3 && error.contains(text.trim_start_matches('='));
+        (
+            is_named,
+            is_quoted,
+            text.starts_with('=') || text.contains('{'),
+        )
+    };
+    let valued = siblings
+        .iter()
+        .filter(|field| !matches!(field.shape, Shape::Actions));
+    valued
+        .rev()
+        .max_by_key(|field| suspicion(field))
+        .map(|field| field.key)
+}
+
+fn problem(editor: Editor, problem: Diagnostic) -> AnyView {
+    view! {
+        <div class="field-problem" class:blocking=problem.is_blocking()>
+            <p>{with_code(&code::explanation(&problem))}</p>
+            {problem.fix.clone().map(|fix| super::source::fix_button(editor, fix))}
+        </div>
+    }
+    .into_any()
+}
+
+/// The rare fields are folded away, unless the file uses them.
+fn fields(
+    editor: Editor,
+    base: &Address,
+    shown: &[&'static Field],
+    siblings: &'static [Field],
+) -> AnyView {
+    let target = |field: &'static Field| Target::Field {
+        base: base.clone(),
+        field,
+        siblings,
+    };
+    let draft = editor.good.get_untracked();
+    let valued = shown
+        .iter()
+        .copied()
+        .filter(|field| !matches!(field.shape, Shape::Actions));
+    let (usual, rare): (Vec<_>, Vec<_>) = valued.partition(|field| {
+        field.presence != Presence::Rare || draft.node(&draft.locate(&target(field))).is_some()
+    });
+    let row = move |(target, field): (Target, &'static Field)| match (field.shape, field.key) {
+        (Shape::Rows(inner), _) => rows::group(editor, target, field, Some(inner)),
+        (Shape::ValueMap, _) => rows::group(editor, target, field, None),
+        (Shape::Other, "inputs") => rows::group(editor, target, field, Some(catalogue::INPUT)),
+        (Shape::Other, "outputs") => rows::group(editor, target, field, Some(catalogue::OUTPUT)),
+        _ => control::labelled(
+            editor,
+            target,
+            if field.label.is_empty() {
+                field.key
+            } else {
+                field.label
+            },
+        ),
+    };
+    let usual = usual
+        .into_iter()
+        .map(|field| row((target(field), field)))
+        .collect_view();
+    let rare: Vec<_> = rare
+        .into_iter()
+        .map(|field| (target(field), field))
+        .collect();
+    let is_open = RwSignal::new(false);
+    let more = (!rare.is_empty()).then(|| {
+        view! {
+            <details
+                class="more"
+                on:toggle=move |_| {
+                    if !is_open.get_untracked() {
+                        is_open.set(true)
+                    }
+                }
+            >
+                <summary>"More options"</summary>
+                <div>
+                    {move || {
+                        is_open
+                            .get()
+                            .then(|| untrack(|| rare.iter().cloned().map(row).collect_view()))
+                    }}
+                </div>
+            </details>
+        }
+    });
+    view! {
+        {usual}
+        {more}
+    }
+    .into_any()
+}

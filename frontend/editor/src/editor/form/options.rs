@@ -1,0 +1,99 @@
+//! What a field may be set to, where that is known: agents, steps, workflows, servers and tools.
+
+use baton_api::{EntryKind, ToolEntry};
+use baton_edit::{Key, Target, child};
+use baton_lang::catalogue::Shape;
+use leptos::prelude::*;
+
+use crate::editor::Editor;
+
+fn text_at(editor: Editor, base: &[Key], key: &str) -> Option<String> {
+    editor
+        .good
+        .read()
+        .node(&child(base, key))?
+        .text()
+        .map(str::to_owned)
+}
+
+/// The tools that a step could call: its MCP server's, or else the functions.
+fn tools(editor: Editor, step: &[Key]) -> Vec<ToolEntry> {
+    let list = editor.tools.value.read();
+    let found = list
+        .as_ref()
+        .and_then(|list| match text_at(editor, step, "serverLabel") {
+            Some(label) => Some(
+                &list
+                    .servers
+                    .iter()
+                    .find(|server| server.label == label)?
+                    .tools,
+            ),
+            None => Some(&list.functions),
+        });
+    found
+        .into_iter()
+        .flatten()
+        .filter(|tool| tool.enabled)
+        .cloned()
+        .collect()
+}
+
+pub fn chosen_tool(editor: Editor, step: &[Key]) -> Option<ToolEntry> {
+    let name =
+        text_at(editor, step, "toolName").or_else(|| text_at(editor, step, "functionName"))?;
+    tools(editor, step)
+        .into_iter()
+        .find(|tool| tool.name == name)
+}
+
+/// Each value with its label. Absent for a field that is typed in.
+pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
+    let Target::Field { base, field, .. } = target else {
+        return None;
+    };
+    let plain = |name: &str| (name.to_owned(), name.to_owned());
+    let files = |kind| {
+        let library = editor.library.value.read();
+        let entries = library
+            .iter()
+            .flat_map(|library| &library.entries)
+            .filter(|entry| entry.kind == kind);
+        entries
+            .map(|entry| (entry.id.clone(), entry.name.clone()))
+            .collect::<Vec<_>>()
+    };
+    if matches!(field.key, "functionName" | "serverLabel") && !editor.wants_tools.get_untracked() {
+        editor.wants_tools.set(true);
+    }
+    Some(match (field.shape, field.key) {
+        (Shape::Word(words), _) => words.iter().map(|word| plain(word)).collect(),
+        (Shape::ActionId, _) => editor.good.read().jump_targets(base),
+        (Shape::WorkflowName, _) => files(EntryKind::Workflow),
+        (Shape::AgentName, _) => [
+            files(EntryKind::Prompt),
+            editor
+                .good
+                .read()
+                .program
+                .agents
+                .keys()
+                .map(|name| plain(name))
+                .collect(),
+        ]
+        .concat(),
+        (_, "serverLabel") => editor
+            .tools
+            .value
+            .read()
+            .iter()
+            .flat_map(|list| &list.servers)
+            .map(|server| plain(&server.label))
+            .collect(),
+        (_, "functionName" | "toolName") => tools(editor, base)
+            .iter()
+            .map(|tool| plain(&tool.name))
+            .collect(),
+        _ => return None,
+    })
+}

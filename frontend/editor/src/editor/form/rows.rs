@@ -1,0 +1,179 @@
+//! Fields that hold several things: conditions, choices, arguments, inputs.
+
+use baton_edit::{Address, Key, Target, has_lanes};
+use baton_frontend::ui::browser::{focus_soon, unique_id};
+use baton_frontend::ui::{Button, IconButton, icons, with_code};
+use baton_lang::catalogue::{Field, Shape};
+use leptos::prelude::*;
+
+use super::{control, options};
+use crate::editor::Editor;
+
+fn noun(field: &Field) -> &'static str {
+    match field.key {
+        "conditions" | "cases" => "condition",
+        "branches" => "branch",
+        "choices" => "choice",
+        "assignments" => "assignment",
+        "content" => "part",
+        "inputs" => "input",
+        "outputs" => "output",
+        "headers" => "header",
+        "arguments" | "input.arguments" => "argument",
+        _ => "entry",
+    }
+}
+
+/// `inner` are the fields of each row. Without them, a row is a name and a value.
+pub fn group(
+    editor: Editor,
+    target: Target,
+    field: &'static Field,
+    inner: Option<&'static [Field]>,
+) -> AnyView {
+    let (target, id, noun) = (
+        StoredValue::new(target),
+        StoredValue::new(unique_id()),
+        noun(field),
+    );
+    let is_list = matches!(field.shape, Shape::Rows(_));
+    let address = Memo::new(move |_| editor.good.read().locate(&target.read_value()));
+    let count = Memo::new(move |_| editor.good.read().row_count(&address.read()));
+    let focus_row = move |index: usize| {
+        focus_soon(format!(
+            "#{} > :nth-child({}) :is(input, select, .cm-content)",
+            id.get_value(),
+            index + 1
+        ))
+    };
+    let add = move |name: &str| {
+        let index = count.get_untracked();
+        editor.change(|draft| draft.add_row(&target.read_value(), name));
+        focus_row(index);
+    };
+    let row = move |(map, index): (Address, usize)| {
+        let base = [&map[..], &[Key::At(index)]].concat();
+        let name =
+            (!is_list).then(|| control::labelled(editor, Target::Name { map, index }, "Name"));
+        let controls = match inner {
+            Some(inner) => super::fields(editor, &base, &inner.iter().collect::<Vec<_>>(), inner),
+            None => control::labelled(editor, Target::Value(base), "Value"),
+        };
+        let shift = move |to: usize| {
+            editor.change(|draft| draft.move_row(&target.read_value(), index, to));
+            focus_row(to);
+        };
+        let remove = move || {
+            editor.change(|draft| draft.remove_row(&target.read_value(), index));
+            focus_soon(format!("#{} + .row-adders button", id.get_value()));
+        };
+        let title = format!("{noun} {}", index + 1);
+        let order = is_list.then(|| {
+            view! {
+                <IconButton
+                    label=format!("Move {title} up")
+                    icon=icons::LuArrowUp
+                    look="small"
+                    disabled=index == 0
+                    on_press=move || shift(index.saturating_sub(1))
+                />
+                <IconButton
+                    label=format!("Move {title} down")
+                    icon=icons::LuArrowDown
+                    look="small"
+                    disabled=Signal::derive(move || count.get() == index + 1)
+                    on_press=move || shift(index + 1)
+                />
+            }
+        });
+        let removal = format!(
+            "Remove {title}{}",
+            if inner.is_some_and(has_lanes) {
+                " and its steps"
+            } else {
+                ""
+            }
+        );
+        view! {
+            <div
+                class="row"
+                class:pair=inner.is_none() || noun == "choice"
+                role="group"
+                aria-label=title.clone()
+            >
+                <div class="row-head">
+                    <span>{title.clone()}</span>
+                    {order}
+                    <IconButton label=removal icon=icons::LuX look="small" on_press=remove />
+                </div>
+                {name}
+                {controls}
+            </div>
+        }
+        .into_any()
+    };
+    // The arguments that the chosen tool declares, and that are not set yet.
+    let offered = Memo::new(move |_| {
+        let (address, draft) = (address.get(), editor.good.read());
+        let tool = options::chosen_tool(
+            editor,
+            address.split_last().filter(|_| field.key == "arguments")?.1,
+        )?;
+        let unset = tool.parameters["properties"]
+            .as_object()?
+            .iter()
+            .filter(|(name, _)| {
+                draft
+                    .node(&address)
+                    .and_then(|set| set.entry(name))
+                    .is_none()
+            });
+        Some(
+            unset
+                .map(|(name, schema)| {
+                    (
+                        name.clone(),
+                        schema["description"].as_str().unwrap_or("").to_owned(),
+                    )
+                })
+                .collect::<Vec<_>>(),
+        )
+    });
+    let offer = move |(name, help): (String, String)| {
+        view! {
+            <Button
+                label=name.clone()
+                icon=icons::LuPlus
+                look="small"
+                on_press=move || add(&name)
+                attr:title=help
+            />
+        }
+    };
+    let rows = move || {
+        (0..count.get())
+            .map(|index| (address.get(), index))
+            .collect::<Vec<_>>()
+    };
+    view! {
+        <fieldset class="rows" data-field=field.key>
+            <legend class="form-label">
+                {if field.label.is_empty() { field.key } else { field.label }}
+            </legend>
+            {inner.is_none().then(|| view! { <p class="help">{with_code(field.help)}</p> })}
+            <div id=id.get_value()>
+                <For each=rows key=Clone::clone children=row />
+            </div>
+            <div class="row-adders">
+                <Button
+                    label=format!("Add {noun}")
+                    icon=icons::LuPlus
+                    look="small"
+                    on_press=move || add(noun)
+                />
+                {move || offered.get().into_iter().flatten().map(offer).collect_view()}
+            </div>
+        </fieldset>
+    }
+    .into_any()
+}

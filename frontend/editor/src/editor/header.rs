@@ -1,0 +1,71 @@
+//! The bar across the top.
+
+use baton_edit::History;
+use baton_frontend::ui::{Button, IconButton, icon, icons};
+use leptos::prelude::*;
+
+use super::{Editor, Overlay, saving, trial};
+
+pub fn bar(editor: Editor) -> AnyView {
+    let name = Memo::new(move |_| editor.good.read().document.name.clone());
+    Effect::new(move || document().set_title(&format!("{} · Baton", name.get())));
+    let is_new = Memo::new(move |_| editor.file.read().is_none());
+    let status = Memo::new(move |_| match (is_new.get(), editor.is_dirty()) {
+        (true, _) => "Not created yet",
+        (false, true) => "Unsaved changes",
+        (false, false) => "Saved",
+    });
+    let show_workflow = move || {
+        editor.select(None);
+        super::commands::focus_form();
+    };
+    view! {
+        <header class="editor-bar">
+            <span class="tile workflow">{icon(icons::LuWorkflow)}</span>
+            <h1>{name}</h1>
+            <IconButton label="Workflow settings" icon=icons::LuSettings2 on_press=show_workflow />
+            <span class="editor-status" role="status" class:dirty=move || status.get() != "Saved">
+                {status}
+            </span>
+            <IconButton
+                label="Undo"
+                icon=icons::LuUndo2
+                disabled=Signal::derive(move || !editor.history.read().can_undo())
+                on_press=move || editor.travel(History::undo)
+            />
+            <IconButton
+                label="Redo"
+                icon=icons::LuRedo2
+                disabled=Signal::derive(move || !editor.history.read().can_redo())
+                on_press=move || editor.travel(History::redo)
+            />
+            <IconButton
+                label="Find a step"
+                icon=icons::LuSearch
+                on_press=move || editor.open(Overlay::Finder)
+            />
+            <IconButton
+                label="Versions"
+                icon=icons::LuHistory
+                disabled=is_new
+                on_press=move || editor.open(Overlay::Versions)
+            />
+            <IconButton
+                label="Keyboard shortcuts"
+                icon=icons::LuKeyboard
+                on_press=move || editor.open(Overlay::Shortcuts)
+            />
+            <Button label="Test run" icon=icons::LuPlay on_press=move || trial::ask(editor) />
+            <button
+                type="button"
+                class="button primary"
+                disabled=move || editor.read_only().is_some()
+                on:click=move |_| saving::save(editor)
+            >
+                {move || if is_new.get() { "Create" } else { "Save" }}
+            </button>
+            <Button label="Close" look="quiet" on_press=move || saving::close(editor) />
+        </header>
+    }
+    .into_any()
+}
