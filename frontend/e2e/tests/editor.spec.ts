@@ -238,3 +238,30 @@ test("a workflow is deleted, restored and duplicated from the list", async ({
   await editor.save();
   expect(baton.readFile("weekly-copy.yaml")).toBe(WEEKLY.replace("Weekly", "Weekly copy"));
 });
+
+test("conditions, jumps and inputs are edited in forms", async ({ baton, page }) => {
+  await editor.open("weekly");
+  await button(editor.form, "Add input").click();
+  await editor.form.getByRole("group", { name: "input 1" }).getByLabel("Name").fill("limit");
+  await editor.field("Type").selectOption("number");
+
+  await editor.add("after reset", "Choose a branch");
+  await button(editor.form, "Add condition").click();
+  await editor.field("Label").nth(1).fill("Rare");
+  await button(editor.form, "Move condition 2 up").click();
+  await expect(editor.field("Label").first()).toHaveValue("Rare");
+  await button(editor.form, "Remove condition 2 and its steps").click();
+  await expect(editor.field("Condition")).toHaveText(["=false"]);
+  await editor.add("to Rare of choose_branch", "Go to a step");
+  await editor.field("Go to").selectOption("report");
+  await expect(page.locator(".jump-tag")).toHaveText("Report");
+
+  await editor.add("at the start", "Call a function");
+  await editor.field("Function").selectOption("current_time");
+  await editor.form.getByText("More options").click();
+  await editor.field("Attempts").fill("2");
+  await button(editor.form, "Add a lane for errors").click();
+  await expect(editor.gap("to on error of call_function")).toBeAttached();
+  await editor.save();
+  expect(baton.readFile("weekly.yaml")).toMatch(/limit:\s+type: number.*retry:\s+attempts: 2/s);
+});

@@ -38,7 +38,22 @@ pub fn group(
     );
     let is_list = matches!(field.shape, Shape::Rows(_));
     let address = Memo::new(move |_| editor.good.read().locate(&target.read_value()));
-    let count = Memo::new(move |_| editor.good.read().row_count(&address.read()));
+    // Old files have a map where a list now goes. It has no rows until a save has updated it.
+    let is_old = Memo::new(move |_| {
+        is_list
+            && editor
+                .good
+                .read()
+                .node(&address.read())
+                .is_some_and(|node| node.map().is_some())
+    });
+    let count = Memo::new(move |_| {
+        if is_old.get() {
+            0
+        } else {
+            editor.good.read().row_count(&address.read())
+        }
+    });
     let focus_row = move |index: usize| {
         focus_soon(format!(
             "#{} > :nth-child({}) :is(input, select, .cm-content)",
@@ -161,6 +176,9 @@ pub fn group(
                 {if field.label.is_empty() { field.key } else { field.label }}
             </legend>
             {inner.is_none().then(|| view! { <p class="help">{with_code(field.help)}</p> })}
+            <p class="help" hidden=move || !is_old.get()>
+                "These are written the old way. Save, and they can be edited here."
+            </p>
             <div id=id.get_value()>
                 <For each=rows key=Clone::clone children=row />
             </div>
