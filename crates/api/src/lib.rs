@@ -11,6 +11,7 @@ macro_rules! wire {
     )*};
 }
 
+mod agent_form;
 mod chat;
 mod diagnostic;
 mod files;
@@ -25,6 +26,7 @@ mod stream;
 mod testing;
 mod view;
 
+pub use agent_form::*;
 pub use chat::*;
 pub use diagnostic::*;
 pub use files::*;

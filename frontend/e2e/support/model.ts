@@ -10,6 +10,7 @@ interface Request {
 /**
  * A Chat Completions server that answers "You said: " and the last message.
  * A message with HOLD in it gets the first part of that, and the rest after `release()`.
+ * To "CALL name" it answers with a call of that tool.
  */
 export class ScriptedModel {
   readonly requests: Request[] = [];
@@ -38,6 +39,12 @@ export class ScriptedModel {
       response.write(`data: ${JSON.stringify({ model: "scripted", ...chunk })}\n\n`);
 
     response.writeHead(200, { "content-type": "text/event-stream" });
+    if (said.startsWith("CALL ")) {
+      const call = { name: said.slice(5), arguments: '{"text": "quiet words"}' };
+      const delta = { tool_calls: [{ index: 0, id: "call", function: call }] };
+      send({ choices: [{ index: 0, delta, finish_reason: "tool_calls" }] });
+      return void response.end();
+    }
     send({ choices: [{ index: 0, delta: { content: "You said: " } }] });
     if (said.includes("HOLD")) await new Promise<void>((resume) => this.held.push(resume));
     send({ choices: [{ index: 0, delta: { content: said }, finish_reason: "stop" }] });

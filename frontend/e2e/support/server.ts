@@ -10,6 +10,7 @@ export class Baton {
   private readonly folder = mkdtempSync(join(tmpdir(), "baton-e2e-"));
   private readonly agents = join(this.folder, "agents");
   private process?: ChildProcess;
+  private settings: NodeJS.ProcessEnv = {};
 
   /** Without a model's address it is a fresh install: the bundled examples, and no model. */
   constructor(private readonly model?: string) {
@@ -26,6 +27,7 @@ export class Baton {
     const env: NodeJS.ProcessEnv = {
       BATON_UI_DIR: process.env.BATON_UI_DIR,
       WORKFLOW_MAX_ITERATIONS: "20000",
+      ...this.settings,
     };
     if (this.model) {
       words.push("--agents", this.agents);
@@ -50,6 +52,22 @@ export class Baton {
     });
   }
 
+  async restartWith(settings: NodeJS.ProcessEnv) {
+    this.settings = settings;
+    await this.kill();
+    await this.start();
+  }
+
+  /** `helper` has the tool `shout`, which needs approval. `absent` cannot be started. */
+  async restartWithMcpServers() {
+    const args = [join(import.meta.dirname, "mcp-server.mjs")];
+    const helper = { command: process.execPath, args, requireApproval: ["shout"] };
+    const mcpServers = { helper, absent: { command: join(this.folder, "absent") } };
+    const file = join(this.folder, "mcp.json");
+    writeFileSync(file, JSON.stringify({ mcpServers }));
+    await this.restartWith({ MCP_CONFIG_FILE: file });
+  }
+
   async kill() {
     if (this.process?.kill("SIGKILL")) await once(this.process, "exit");
     this.process = undefined;
@@ -58,6 +76,10 @@ export class Baton {
   async dispose() {
     await this.kill();
     rmSync(this.folder, { recursive: true });
+  }
+
+  pathOf(name: string): string {
+    return join(this.agents, name);
   }
 
   writeFile(name: string, text: string) {

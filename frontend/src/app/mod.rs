@@ -11,7 +11,7 @@ pub(crate) use state::App;
 
 use crate::model::route::Route;
 use crate::ui::{IconButton, icon, icons};
-use crate::{chat, jobs, library};
+use crate::{agent, chat, jobs, library, settings};
 
 pub fn shell() -> AnyView {
     let app = App::new();
@@ -44,6 +44,8 @@ pub fn shell() -> AnyView {
             </main>
         </div>
         {library::dialogs(app)}
+        <Show when=move || app.is_settings_open.get()>{settings::dialog(app)}</Show>
+        {move || app.agent_form.get().map(|id| untrack(|| agent::dialog(app, id)))}
     }
     .into_any()
 }

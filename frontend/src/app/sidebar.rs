@@ -54,6 +54,15 @@ pub fn sidebar(app: App) -> AnyView {
                 </a>
                 {waiting_link}
             </div>
+            <button
+                type="button"
+                class="nav-item"
+                aria-haspopup="dialog"
+                on:click=move |_| app.is_settings_open.set(true)
+            >
+                {icon(icons::LuSettings)}
+                "Settings"
+            </button>
             <p class="overline">"Chats"</p>
             {chat_list::list(app)}
             <div class="sidebar-foot">

@@ -1,6 +1,6 @@
 //! What every page shares. It lives as long as the tab, so it may be read after any `await`.
 
-use baton_api::{ChatSummary, ChatTarget, Library, LibraryEntry};
+use baton_api::{ChatSummary, ChatTarget, Library, LibraryEntry, ModelList, Steering};
 use leptos::prelude::*;
 
 use super::router;
@@ -22,7 +22,13 @@ pub struct App {
     pub target: RwSignal<Option<String>>,
     /// A run that this tab has just started, whose canvas has yet to open.
     pub fresh_run: StoredValue<Option<String>>,
+    pub models: Remote<ModelList>,
+    /// What has been chosen for the next message of plain chat.
+    pub steering: RwSignal<Steering>,
     pub is_library_open: RwSignal<bool>,
+    pub is_settings_open: RwSignal<bool>,
+    /// The agent whose form is open: its file id, unless it is new.
+    pub agent_form: RwSignal<Option<Option<String>>>,
     /// Whether the sidebar is out, on a screen too narrow to keep it there.
     pub is_menu_open: RwSignal<bool>,
     pub now: Signal<i64>,
@@ -44,7 +50,14 @@ impl App {
             }),
             target: RwSignal::new(None),
             fresh_run: StoredValue::new(None),
+            models: Remote::new(move || {
+                stream.track_library();
+                Some("/api/models".to_owned())
+            }),
+            steering: RwSignal::default(),
             is_library_open: RwSignal::new(false),
+            is_settings_open: RwSignal::new(false),
+            agent_form: RwSignal::new(None),
             is_menu_open: RwSignal::new(false),
             now: use_clock(),
         }

@@ -1,86 +1,58 @@
 //! The pane beside the graph: open questions, then tabs.
 
-use leptos::ev::KeyboardEvent;
+use baton_api::RunStatus;
 use leptos::prelude::*;
 
-use super::{Watch, step_log, variables};
-use crate::run::{QuestionForms, Reply};
-use crate::ui::browser::{arrow_direction, focus_soon, unique_id};
-use crate::ui::{EmptyState, Tone, icons, notice};
+use super::{Watch, bars, step_log, variables};
+use crate::run::{QuestionForms, Reply, retry_button, save_test_button};
+use crate::ui::{EmptyState, Tone, icons, notice, tabs};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tab {
     Reply,
     Step,
     Variables,
+    Timeline,
 }
 
-const TABS: [(Tab, &str); 3] = [
+const TABS: [(Tab, &str); 4] = [
     (Tab::Reply, "Reply"),
     (Tab::Step, "Step log"),
     (Tab::Variables, "Variables"),
+    (Tab::Timeline, "Timeline"),
 ];
 
 pub(super) fn pane(watch: Watch, has_reply: bool) -> AnyView {
     let Watch { run, tab, .. } = watch;
-    let tabs = &TABS[usize::from(!has_reply)..];
-    let prefix = StoredValue::new(unique_id());
-    let id = move |tab: Tab| format!("{}-{}", prefix.read_value().as_str(), tab as u8);
-    let button = move |(place, &(own, name)): (usize, &(Tab, &'static str))| {
-        let on_key = move |event: KeyboardEvent| {
-            if let Some(direction) = arrow_direction(&event).filter(|direction| direction.x != 0.0)
-            {
-                let (next, _) = tabs
-                    [(place + tabs.len()).saturating_add_signed(direction.x as isize) % tabs.len()];
-                tab.set(next);
-                focus_soon(format!("#{}", id(next)));
-            }
-        };
-        view! {
-            <button
-                type="button"
-                role="tab"
-                id=id(own)
-                aria-selected=move || (tab.get() == own).to_string()
-                tabindex=move || if tab.get() == own { "0" } else { "-1" }
-                on:click=move |_| tab.set(own)
-                on:keydown=on_key
-            >
-                {name}
-            </button>
-        }
-    };
-    // Every panel stays mounted, so that it keeps its place and what is open in it.
-    let panel = move |&(own, _): &(Tab, &str)| {
+    let content = move |own| {
         let is_visible = Signal::derive(move || watch.is_visible.get() && tab.get() == own);
         let watch = Watch {
             is_visible,
             ..watch
         };
-        let content = match own {
+        match own {
             Tab::Reply => reply(watch),
             Tab::Step => step_log::pane(watch),
             Tab::Variables => variables::pane(watch),
-        };
-        view! {
-            <div
-                class="panel"
-                role="tabpanel"
-                tabindex="0"
-                aria-labelledby=id(own)
-                hidden=move || tab.get() != own
-            >
-                {content}
-            </div>
+            Tab::Timeline => bars::pane(watch),
         }
+    };
+    let can_be_kept = move || matches!(run.status.get(), RunStatus::Completed | RunStatus::Failed);
+    let actions = view! {
+        <div class="step-actions">
+            {retry_button(run)} <Show when=can_be_kept>{save_test_button(run)}</Show>
+        </div>
     };
     view! {
         <div class="inspector" tabindex="-1">
             <QuestionForms run=run.id() questions=run.questions answered=run.answered />
-            <div class="tabs" role="tablist" aria-label="Run details">
-                {tabs.iter().enumerate().map(button).collect_view()}
-            </div>
-            {tabs.iter().map(panel).collect_view()}
+            {tabs(
+                "Run details",
+                &TABS[usize::from(!has_reply)..],
+                tab,
+                actions.into_any(),
+                content,
+            )}
         </div>
     }
     .into_any()

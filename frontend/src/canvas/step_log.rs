@@ -3,12 +3,13 @@
 use baton_api::{Step, StepLog, StepState};
 use leptos::prelude::*;
 
-use super::{Watch, entries};
+use super::{Watch, entries, invoked};
 use crate::client::Remote;
 use crate::client::http::run_address;
 use crate::model::format::{count, duration, number};
 use crate::model::route::{editor_address, query};
 use crate::model::states::{NodeState, executions};
+use crate::run::rerun_button;
 use crate::ui::{EmptyState, IconButton, Tone, action_icon, icons, notice, state_icon};
 
 pub(super) fn pane(watch: Watch) -> AnyView {
@@ -56,6 +57,7 @@ pub(super) fn pane(watch: Watch) -> AnyView {
             <span class="muted">{kind}</span>
         })
     };
+    let can_rerun = Memo::new(move |_| run.status.get().is_finished());
     let total = Memo::new(move |_| indexes.read().len());
     let pick = Callback::new(move |place: usize| {
         let indexes = indexes.read_untracked();
@@ -85,7 +87,16 @@ pub(super) fn pane(watch: Watch) -> AnyView {
             {head} <Show when=move || { total.get() > 1 }>{pager(place, total, pick)}</Show>
         </div>
         {move || step.get().map(facts)}
-        {move || step.get().and_then(|step| editor_link(watch, &step))}
+        <div class="step-actions">
+            {move || step.get().and_then(|step| editor_link(watch, &step))}
+            {move || index.get().map(|index| invoked::opener(run, index))}
+            {move || {
+                index
+                    .get()
+                    .filter(|_| can_rerun.get())
+                    .map(|index| rerun_button(run, index, "Rerun from here"))
+            }}
+        </div>
         {move || {
             absence
                 .get()

@@ -101,7 +101,11 @@ pub fn Composer(conversation: Option<Conversation>) -> impl IntoView {
                     on:keydown=on_key
                 ></textarea>
                 <div class="composer-bar">
-                    {target_chip(app, target, name)} <Show when=move || unfinished.get().is_some()>
+                    {target_chip(app, target, name)}
+                    <Show when=move || {
+                        target.read().is_none()
+                    }>{super::steering::controls(app)}</Show>
+                    <Show when=move || unfinished.get().is_some()>
                         <IconButton
                             label="Stop"
                             icon=icons::LuSquare

@@ -71,7 +71,7 @@ impl Conversation {
         let Some(id) = self.id.try_get_value() else {
             return Ok(());
         };
-        let view = super::post_message(&id, text).await?;
+        let view = super::post_message(self.app, &id, text).await?;
         if let Some(run) = self.adopt(&view) {
             if !self.turns.read_untracked().contains(&run) {
                 self.turns.write().push(run);

@@ -2,6 +2,7 @@
 
 mod composer;
 mod conversation;
+mod steering;
 mod steps;
 mod turn;
 mod welcome;
@@ -113,10 +114,10 @@ pub fn chat_page(id: String) -> AnyView {
     .into_any()
 }
 
-async fn post_message(chat: &str, text: String) -> http::Result<RunView> {
+async fn post_message(app: App, chat: &str, text: String) -> http::Result<RunView> {
     let message = ChatMessage {
         text,
-        steering: Default::default(),
+        steering: app.steering.get_untracked(),
     };
     let address = chat_address(chat, "/messages");
     http::parse(&http::send(Method::POST, &address, &message).await?)
@@ -128,7 +129,7 @@ async fn start_chat(app: App, text: String) -> http::Result<()> {
         workflow: app.target.get_untracked(),
     };
     let chat: ChatSummary = http::parse(&http::send(Method::POST, "/api/chats", &target).await?)?;
-    match post_message(&chat.id, text).await {
+    match post_message(app, &chat.id, text).await {
         Ok(view) => {
             App::forget_new_chat_target();
             if app.route.get_untracked() == Route::NewChat {

@@ -7,7 +7,7 @@ use super::{Conversation, steps};
 use crate::client::Run;
 use crate::model::format::{count, duration};
 use crate::model::reply;
-use crate::run::{QuestionForms, Reply, offline_badge, status_badge};
+use crate::run::{QuestionForms, Reply, offline_badge, retry_button, status_badge};
 use crate::ui::browser::copy_text;
 use crate::ui::{IconButton, Tone, icon, icons, notice};
 
@@ -52,6 +52,7 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             <Reply run />
             <QuestionForms run=info.id questions=run.questions answered=run.answered />
             {failure}
+            <div class="step-actions">{retry_button(run)}</div>
             <Show when=move || is_thinking.get()>
                 <span class="thinking" role="img" aria-label="Working">
                     <i></i>

@@ -29,10 +29,16 @@ impl PartialEq for Run {
 impl Run {
     /// The run stays current for as long as the present owner lives.
     pub fn follow(view: RunView, stream: Stream) -> Self {
-        let info = StoredValue::new(view.info.clone());
         let view = RwSignal::new(view);
+        stream.follow(view);
+        Self::of(view)
+    }
+
+    /// A run whose view something else keeps current.
+    pub fn of(view: RwSignal<RunView>) -> Self {
+        let info = StoredValue::new(view.read_untracked().info.clone());
         let cursor = Memo::new(move |_| view.read().cursor);
-        let run = Self {
+        Self {
             info,
             view,
             cursor,
@@ -43,9 +49,7 @@ impl Run {
             }),
             questions: Memo::new(move |_| view.read().questions.clone()),
             answered: RwSignal::default(),
-        };
-        stream.follow(view);
-        run
+        }
     }
 
     pub fn id(self) -> String {

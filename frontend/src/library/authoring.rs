@@ -1,6 +1,6 @@
 //! The ways from the list into the editor, and copying, deleting and restoring files.
 
-use baton_api::{FileText, FileVersion, LibraryEntry, NewFile, SaveFile};
+use baton_api::{EntryKind, FileText, FileVersion, LibraryEntry, NewFile, SaveFile};
 use leptos::prelude::*;
 
 use super::Shelf;
@@ -37,6 +37,14 @@ pub(super) fn create_menu(shelf: Shelf) -> AnyView {
         </button>
         <div id="create-menu" class="create-menu" popover="auto">
             <a href="/edit">{icon(icons::LuWorkflow)} "New Workflow"</a>
+            <button
+                type="button"
+                popovertarget="create-menu"
+                on:click=move |_| shelf.app.agent_form.set(Some(None))
+            >
+                {icon(icons::LuBot)}
+                "New Agent"
+            </button>
         </div>
     }
     .into_any()
@@ -45,10 +53,15 @@ pub(super) fn create_menu(shelf: Shelf) -> AnyView {
 pub(super) fn file_actions(shelf: Shelf, entry: &LibraryEntry) -> AnyView {
     let (id, name) = (StoredValue::new(entry.id.clone()), entry.name.clone());
     let disabled = Signal::derive(move || read_only(shelf).is_some());
+    let is_agent = entry.kind == EntryKind::Prompt;
     let delete = move || {
         let address = file_address(&id.read_value());
         confirm(Confirmation {
-            title: "Delete this workflow?",
+            title: if is_agent {
+                "Delete this agent?"
+            } else {
+                "Delete this workflow?"
+            },
             text: format!(
                 "“{name}” leaves the agents folder. It can be restored from the end of this list."
             ),
@@ -66,11 +79,38 @@ pub(super) fn file_actions(shelf: Shelf, entry: &LibraryEntry) -> AnyView {
         let address = format!("/edit{}", query(&[("copy", Some(&id.read_value()))]));
         let _ = window().location().assign(&address);
     };
+    let edit = match is_agent {
+        true => view! {
+            <IconButton
+                label="Edit"
+                icon=icons::LuPencil
+                look="small"
+                disabled
+                on_press=move || shelf.app.agent_form.set(Some(Some(id.get_value())))
+            />
+        }
+        .into_any(),
+        false => view! {
+            <a
+                class="icon-button small"
+                href=editor_address(&entry.id)
+                title="Edit"
+                aria-label="Edit"
+            >
+                {icon(icons::LuPencil)}
+            </a>
+            <IconButton
+                label="Duplicate"
+                icon=icons::LuCopy
+                look="small"
+                disabled
+                on_press=duplicate
+            />
+        }
+        .into_any(),
+    };
     view! {
-        <a class="icon-button small" href=editor_address(&entry.id) title="Edit" aria-label="Edit">
-            {icon(icons::LuPencil)}
-        </a>
-        <IconButton label="Duplicate" icon=icons::LuCopy look="small" disabled on_press=duplicate />
+        {edit}
         <IconButton label="Delete" icon=icons::LuTrash2 look="small" disabled on_press=delete />
     }
     .into_any()

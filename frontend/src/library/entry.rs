@@ -1,6 +1,6 @@
 //! One row of the list.
 
-use baton_api::{ActivateAgent, Diagnostic, EntryKind, LibraryEntry};
+use baton_api::{ActivateAgent, CORE_AGENT, Diagnostic, EntryKind, LibraryEntry};
 use leptos::prelude::*;
 
 use super::Shelf;
@@ -48,7 +48,8 @@ fn content(shelf: Shelf, entry: LibraryEntry) -> AnyView {
     .into_any()
 }
 
-fn agent_actions(Shelf { app, refusal, .. }: Shelf, entry: &LibraryEntry) -> AnyView {
+fn agent_actions(shelf: Shelf, entry: &LibraryEntry) -> AnyView {
+    let Shelf { app, refusal, .. } = shelf;
     let id = StoredValue::new(entry.id.clone());
     let is_active = move || {
         app.active_agent()
@@ -64,6 +65,7 @@ fn agent_actions(Shelf { app, refusal, .. }: Shelf, entry: &LibraryEntry) -> Any
     };
     // One button for both states, so that pressing it does not lose the focus.
     view! {
+        {(entry.id != CORE_AGENT).then(|| super::authoring::file_actions(shelf, entry))}
         <button
             type="button"
             class="button small"

@@ -1,8 +1,10 @@
 //! Everything that the app works out without a browser. It builds, and is tested, natively.
 
+pub mod agent;
 pub mod format;
 pub mod geometry;
 pub mod inputs;
+pub mod invoked;
 pub mod layout;
 pub mod markdown;
 pub mod reply;

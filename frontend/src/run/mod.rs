@@ -2,12 +2,16 @@
 
 mod question;
 mod reply;
+mod rerun;
+mod save_test;
 
 use baton_api::RunStatus;
 use leptos::prelude::*;
 
 pub use question::QuestionForms;
 pub use reply::Reply;
+pub use rerun::{Workbench, rerun_button, retry_button};
+pub use save_test::save_test_button;
 
 use crate::model::format;
 use crate::ui::{Tone, badge};

@@ -1,5 +1,6 @@
 //! The routes, by resource. Each handler carries its own part of the OpenAPI description.
 
+mod agent_form;
 mod chats;
 mod files;
 mod library;
@@ -30,6 +31,7 @@ pub(crate) fn router() -> Router<Arc<App>> {
         chats::routes(),
         library::routes(),
         files::routes(),
+        agent_form::routes(),
         settings::routes(),
         openai::routes(),
         tests::routes(),

@@ -1,0 +1,74 @@
+//! The agent form's edits. They are made here so that the app need not download the checker.
+
+use axum::Json;
+use axum::extract::State;
+use baton_api::{AgentEdit, AgentFields, AgentForm, ErrorBody};
+use baton_edit::{Draft, Target};
+use baton_lang::catalogue::AGENT;
+use baton_runtime::SourceFile;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::app::AppState;
+use crate::error::{ApiError, ApiResult, Body};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(edit_agent))
+}
+
+fn target(key: &str) -> Option<Target> {
+    let field = AGENT.iter().find(|field| field.key == key)?;
+    Some(Target::Field {
+        base: Vec::new(),
+        field,
+        siblings: AGENT,
+    })
+}
+
+/// Change one field of an agent's text, leaving the rest as it is written, and check it.
+#[utoipa::path(post, path = "/api/agent-form", request_body = AgentEdit, responses((status = 200, body = AgentForm), (status = 422, body = ErrorBody)))]
+async fn edit_agent(
+    State(app): AppState,
+    Body(AgentEdit {
+        id,
+        mut text,
+        change,
+    }): Body<AgentEdit>,
+) -> ApiResult<Json<AgentForm>> {
+    if let Some(change) = change {
+        let field = target(&change.key).ok_or_else(|| {
+            ApiError::unacceptable(format!("an agent has no field `{}`", change.key))
+        })?;
+        text = Draft::read(&id, &text)
+            .set_field(&field, &change.text)
+            .map_err(ApiError::unacceptable)?;
+    }
+    let (entry, draft) = (
+        app.library().check_apart(SourceFile::new(&id, &text)),
+        Draft::read(&id, &text),
+    );
+    let written = |key| {
+        target(key)
+            .map(|field| draft.field_text(&field))
+            .unwrap_or_default()
+    };
+    let data = |key| {
+        target(key)
+            .and_then(|field| Some(draft.node(&draft.locate(&field))?.value().to_json()))
+            .unwrap_or_default()
+    };
+    let fields = (entry.document.parsed && entry.document.agent().is_some()).then(|| AgentFields {
+        name: written("name"),
+        description: written("description"),
+        instructions: written("instructions"),
+        model: written("model.id"),
+        options: data("model.options"),
+        output_schema: data("outputSchema"),
+        tools: data("tools"),
+    });
+    Ok(Json(AgentForm {
+        text,
+        fields,
+        diagnostics: entry.diagnostics,
+    }))
+}

@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+
+import { Canvas, box, button } from "../support/screens";
+import { audit, expect, test } from "../support/test";
+
+const shares = readFileSync(new URL("../workflows/shares.yaml", import.meta.url), "utf8");
+
+test("a step that failed in iteration 3 is fixed and rerun, with no call made twice", async ({
+  app,
+  baton,
+  model,
+  page,
+}) => {
+  await app.run("Shares", "go", "failed");
+  baton.writeFile("shares.yaml", shares.replace("id: divide", "id: renamed"));
+  await button(app.turn().root, "Retry").click();
+  const dialog = page.getByRole("dialog", { name: "Rerun from here" });
+  await button(dialog, "Change a variable").click();
+  await dialog.getByLabel("Variable", { exact: true }).fill("Local.bonus");
+  await dialog.getByLabel("New value").fill("100");
+  await button(dialog, "Rerun").click();
+  await expect(dialog.getByRole("alert")).toContainText("no longer has the step divide");
+  await audit(page, "rerun");
+
+  baton.writeFile("shares.yaml", shares.replace("(3 - Local.item)", "Local.item"));
+  await button(dialog, "Rerun").click();
+  await app.turn(2).expectStatus("completed");
+  await expect(app.turn(2).reply).toHaveText(/Share 6\s*Share 12\s*Share 104\s*Share 103/);
+  await app.turn(1).expectStatus("failed");
+  const asked = model.requests.map((request) => request.messages.at(-1)?.content);
+  expect(asked).toEqual(["group 1", "group 2", "group 3", "group 4"]);
+});
+
+test("any iteration of a job can be rerun, and a run saved as a test", async ({ app, baton, model, page }) => {
+  const first = await baton.startJob("shares");
+  await page.goto(`/runs/${first}`);
+  await app.runPage.expectStates({ divide: "failed" });
+  await button(page, "Save as test").click();
+  await page.getByLabel("Name", { exact: true }).fill("by zero");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Saved shares.by-zero.test.yaml. It passes.")).toBeVisible();
+
+  await app.runPage.select("consult");
+  await button(page, "Previous iteration").click();
+  await button(page, "Rerun from here").click();
+  await button(page.getByRole("dialog"), "Rerun").click();
+  await expect(page.getByRole("link", { name: "Original run" })).toHaveAttribute("href", `/runs/${first}`);
+  await expect.poll(() => model.requests.length).toBe(5);
+});
+
+test("parallel branches stream apart, wait together, and show on the timeline", async ({ app, baton, model, page }) => {
+  await page.goto(`/runs/${await baton.startJob("together")}`);
+  const canvas = app.runPage;
+  await canvas.expectStates({ left: "running", right: "running" });
+  await expect(canvas.panel.getByText("You said:", { exact: true })).toHaveCount(2);
+  model.release();
+  await expect(canvas.question).toHaveCount(2);
+  await audit(page, "parallel-questions");
+  await baton.kill();
+  await baton.start();
+  await page.reload();
+  for (const [question, answer] of [["size", "small"], ["colour", "red"]] as const) {
+    await canvas.question.filter({ hasText: question }).getByRole("textbox").fill(answer);
+    await page.keyboard.press("Enter");
+  }
+  await expect(canvas.panel).toContainText(/HOLD AAA.*HOLD BBB.*A small red parcel\./s);
+
+  await canvas.openTab("Timeline");
+  const bar = (label: string) => box(canvas.panel.getByRole("button", { name: label }).locator(".bar"));
+  const [left, right] = [await bar("Ask left"), await bar("Ask right")];
+  expect(left.x < right.x + right.width && right.x < left.x + left.width).toBe(true);
+  await expect(canvas.panel.getByRole("button", { name: "Ask left" })).toContainText("42 tokens");
+  await audit(page, "timeline");
+
+  await canvas.select("wrap");
+  await button(page, "Open its run").click();
+  const inside = new Canvas(page.getByRole("dialog", { name: "wrapping" }));
+  await inside.expectStates({ tie: "done" });
+  await expect(inside.panel).not.toContainText("AAA");
+  await audit(page, "invoked");
+});

@@ -1,0 +1,1 @@
+actions: [{kind: SendActivity, id: tie, activity: 'A {inputs.what} parcel.'}]

@@ -1,0 +1,139 @@
+//! Making and changing a Prompt agent, in a form beside its YAML.
+
+mod fields;
+mod reply_fields;
+mod session;
+
+use std::sync::Arc;
+
+use baton_api::{FileText, ToolList};
+use leptos::prelude::*;
+
+use crate::app::App;
+use crate::client::Remote;
+use crate::client::http::file_address;
+use crate::ui::{Button, Confirmation, Dialog, Tone, confirm, notice};
+use session::{Session, Task};
+
+const NEW_AGENT: &str =
+    "kind: Prompt\nname: New agent\ninstructions: You are a helpful assistant.\n";
+
+/// Without a file id, the agent is a new one.
+pub fn dialog(app: App, id: Option<String>) -> AnyView {
+    let address = id.as_deref().map(file_address);
+    let (is_new, file) = (
+        id.is_none(),
+        Remote::<FileText>::new(move || address.clone()),
+    );
+    let (tools, is_dirty) = (
+        Remote::<ToolList>::new(|| Some("/api/tools".to_owned())),
+        RwSignal::new(false),
+    );
+    // Escape has closed the dialog by the time that it can be asked about, so it is opened again.
+    let close = move || {
+        if !is_dirty.get_untracked() {
+            return app.agent_form.set(None);
+        }
+        let dialog = document().query_selector(".agent-form").ok().flatten();
+        let _ = dialog.map(|dialog| {
+            wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlDialogElement>(dialog).show_modal()
+        });
+        let (title, text) = (
+            "Discard your changes?",
+            "They have not been saved.".to_owned(),
+        );
+        confirm(Confirmation {
+            title,
+            text,
+            action: "Discard",
+            on_confirm: Arc::new(move || app.agent_form.set(None)),
+        });
+    };
+    let content = move || match file.value.get() {
+        None if !is_new => file.placeholder(),
+        file => untrack(|| {
+            panes(
+                Session::start(app, file, NEW_AGENT),
+                tools,
+                is_dirty,
+                close.into(),
+            )
+        }),
+    };
+    view! {
+        <Dialog
+            title=if is_new { "New agent" } else { "Edit the agent" }
+            class="agent-form"
+            on_close=close
+        >
+            {content}
+        </Dialog>
+    }
+    .into_any()
+}
+
+fn panes(
+    session: Session,
+    tools: Remote<ToolList>,
+    is_dirty: RwSignal<bool>,
+    close: Callback<()>,
+) -> AnyView {
+    let original = session.text.get_untracked();
+    Effect::new(move || is_dirty.set(*session.text.read() != original));
+    let problems = move || {
+        let tone = |is_blocking| {
+            if is_blocking {
+                Tone::Danger
+            } else {
+                Tone::Neutral
+            }
+        };
+        session
+            .diagnostics
+            .get()
+            .into_iter()
+            .map(|found| {
+                notice(
+                    tone(found.is_blocking()),
+                    format!("Line {}: {}", found.line, found.message),
+                )
+            })
+            .collect_view()
+    };
+    let on_input = move |event| {
+        session.text.set(event_target_value(&event));
+        session.push(Task::Read);
+    };
+    let yaml = view! {
+        <textarea
+            class="field code"
+            spellcheck="false"
+            aria-label="YAML"
+            prop:value=session.text
+            on:input=on_input
+        ></textarea>
+    };
+    view! {
+        <div class="agent-panes">
+            <div>
+                <fieldset class="agent-fields" disabled=move || !session.is_readable.get()>
+                    {move || {
+                        session
+                            .fields
+                            .get()
+                            .map(|written| untrack(|| fields::all(session, written, tools)))
+                    }}
+                </fieldset>
+            </div>
+            <div class="agent-yaml">
+                {yaml} {problems}
+                {move || session.refusal.get().map(|message| notice(Tone::Danger, message))}
+            </div>
+        </div>
+        <div class="dialog-foot">
+            <Button label="Cancel" on_press=close />
+            <Button label="Save" look="primary" on_press=move || session.push(Task::Save) />
+        </div>
+    }
+    .into_any()
+}

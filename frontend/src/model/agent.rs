@@ -1,0 +1,144 @@
+//! The structured parts of an agent's file, as its form changes them. Each change keeps whatever
+//! the form does not show.
+
+use serde_json::{Map, Value, json};
+
+/// The text of a change. An empty list or map removes the field.
+pub fn change_text(data: &Value) -> String {
+    if data.is_null() || *data == json!({}) || *data == json!([]) {
+        String::new()
+    } else {
+        data.to_string()
+    }
+}
+
+/// The key under which the file has an option, which it may spell in several ways.
+pub fn option_key(options: &Value, spellings: &[&str]) -> String {
+    let is_it = |key: &&String| {
+        spellings
+            .iter()
+            .any(|spelling| key.replace(['_', '-'], "").eq_ignore_ascii_case(spelling))
+    };
+    options
+        .as_object()
+        .and_then(|options| options.keys().find(is_it))
+        .map_or(spellings[0], String::as_str)
+        .to_owned()
+}
+
+/// Empty text removes the key, and a number is stored as one.
+pub fn set_key(map: &mut Value, key: &str, text: &str) {
+    let mut entries = map.as_object().cloned().unwrap_or_default();
+    match serde_json::from_str::<serde_json::Number>(text) {
+        _ if text.is_empty() => entries.shift_remove(key),
+        Ok(number) => entries.insert(key.to_owned(), number.into()),
+        Err(_) => entries.insert(key.to_owned(), text.into()),
+    };
+    *map = entries.into();
+}
+
+fn is_tool(entry: &Value, kind: &str, name: &str) -> bool {
+    entry["kind"]
+        .as_str()
+        .unwrap_or("function")
+        .eq_ignore_ascii_case(kind)
+        && entry.get("name").unwrap_or(entry) == name
+}
+
+pub fn has_tool(tools: &Value, kind: &str, name: &str) -> bool {
+    tools
+        .as_array()
+        .is_some_and(|tools| tools.iter().any(|entry| is_tool(entry, kind, name)))
+}
+
+pub fn set_tool(tools: &mut Value, kind: &str, name: &str, is_allowed: bool) {
+    let others = tools
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|entry| !is_tool(entry, kind, name))
+        .cloned();
+    *tools = others
+        .chain(is_allowed.then(|| json!({"kind": kind, "name": name})))
+        .collect();
+}
+
+/// The name and the particulars of each field of a structured reply.
+pub fn reply_fields(schema: &Value) -> Vec<(String, Value)> {
+    let full = |particulars: &Value| {
+        if particulars.is_object() {
+            particulars.clone()
+        } else {
+            json!({"type": particulars})
+        }
+    };
+    match &schema["properties"] {
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, particulars)| (name.clone(), full(particulars)))
+            .collect(),
+        Value::Array(fields) => fields
+            .iter()
+            .map(|field| (field["name"].as_str().unwrap_or("").to_owned(), full(field)))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A field with no name is not written, and with no field there is no schema.
+pub fn set_reply_fields(schema: &mut Value, mut fields: Vec<(String, Value)>) {
+    fields.retain(|(name, _)| !name.is_empty());
+    if fields.is_empty() {
+        return *schema = Value::Null;
+    }
+    let named = |(name, mut field): (String, Value)| {
+        set_key(&mut field, "name", &name);
+        field
+    };
+    let properties: Value = if schema["properties"].is_array() {
+        fields.into_iter().map(named).collect()
+    } else {
+        Map::from_iter(fields).into()
+    };
+    let mut keys = schema.as_object().cloned().unwrap_or_default();
+    keys.insert("properties".to_owned(), properties);
+    *schema = keys.into();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_option_keeps_its_spelling_and_its_neighbours() {
+        let mut options = json!({"top_p": 1, "seed": 2});
+        let key = option_key(&options, &["topP"]);
+        set_key(&mut options, &key, "0.5");
+        assert_eq!(options, json!({"top_p": 0.5, "seed": 2}));
+    }
+
+    #[test]
+    fn other_tools_keep_their_particulars() {
+        let mut tools = json!(["clock", {"kind": "MCP", "name": "docs", "approvalMode": "always"}]);
+        set_tool(&mut tools, "function", "clock", false);
+        assert!(has_tool(&tools, "mcp", "docs"));
+        assert_eq!(
+            tools,
+            json!([{"kind": "MCP", "name": "docs", "approvalMode": "always"}])
+        );
+    }
+
+    #[test]
+    fn a_schema_keeps_its_shape() {
+        let mut schema = json!({"strict": true, "properties": [{"name": "a", "enum": ["x"]}]});
+        let renamed = reply_fields(&schema)
+            .into_iter()
+            .map(|(_, field)| ("b".to_owned(), field))
+            .collect();
+        set_reply_fields(&mut schema, renamed);
+        assert_eq!(
+            schema,
+            json!({"strict": true, "properties": [{"name": "b", "enum": ["x"]}]})
+        );
+    }
+}

@@ -1,0 +1,166 @@
+//! Rerunning from a step: which source to go on with, and which variables to change.
+
+use baton_api::{Created, Rerun, RerunSource, RunStatus, StepState};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use serde_json::Value;
+
+use crate::client::Run;
+use crate::client::http::{self, Method, run_address};
+use crate::model::route::Route;
+use crate::ui::browser::focus_soon;
+use crate::ui::form::{choices, drop_down, form_row, text_box};
+use crate::ui::{Button, Dialog, Tone, icons, notice};
+
+/// A page that has a draft of the workflow provides this, and shows the new run itself.
+#[derive(Clone, Copy)]
+pub struct Workbench {
+    pub draft: Signal<String>,
+    pub on_started: Callback<String>,
+}
+
+/// Offered while the run has failed. It starts from the step where the failure began.
+pub fn retry_button(run: Run) -> AnyView {
+    let failed = Memo::new(move |_| {
+        run.stored(|view| {
+            let cause = view
+                .steps
+                .iter()
+                .rfind(|step| step.state == StepState::Failed && step.error.is_some());
+            cause
+                .filter(|_| view.status == RunStatus::Failed)
+                .map(|step| step.index)
+        })
+    });
+    (move || failed.get().map(|step| rerun_button(run, step, "Retry"))).into_any()
+}
+
+pub fn rerun_button(run: Run, step: u32, label: &'static str) -> AnyView {
+    let is_open = RwSignal::new(false);
+    view! {
+        <Button label icon=icons::LuRotateCw look="small" on_press=move || is_open.set(true) />
+        <Show when=move || is_open.get()>{dialog(run, step, is_open)}</Show>
+    }
+    .into_any()
+}
+
+fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
+    let bench = use_context::<Workbench>();
+    let mut sources = choices(&[
+        ("current", "The file as it is now"),
+        ("original", "The file as this run had it"),
+    ]);
+    sources.splice(
+        ..0,
+        bench
+            .into_iter()
+            .flat_map(|_| choices(&[("draft", "The draft in the editor")])),
+    );
+    let (source, refusal) = (RwSignal::new(sources[0].0.clone()), RwSignal::new(None));
+    let edits = RwSignal::new(Vec::<[RwSignal<String>; 2]>::new());
+    let owner = StoredValue::new(Owner::current().unwrap_or_default().downgrade());
+    let add_edit = move || {
+        edits.write().extend(
+            owner.get_value().upgrade().map(|owner| {
+                owner.with(|| ["Local.", ""].map(|text| RwSignal::new(text.to_owned())))
+            }),
+        );
+        focus_soon(".rerun-form .form-columns:last-of-type .field");
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let edit = |[path, value]: [RwSignal<String>; 2]| {
+            (
+                path.get_untracked(),
+                serde_json::from_str(&value.get_untracked())
+                    .unwrap_or_else(|_| Value::from(value.get_untracked())),
+            )
+        };
+        let source = match (source.get_untracked().as_str(), bench) {
+            ("draft", Some(bench)) => RerunSource::Draft {
+                text: bench.draft.get_untracked(),
+            },
+            ("current", _) => RerunSource::Current,
+            _ => RerunSource::Original,
+        };
+        let variables = edits
+            .get_untracked()
+            .into_iter()
+            .map(edit)
+            .filter(|(path, _)| !["", "Local."].contains(&path.trim()))
+            .collect();
+        let (address, request) = (
+            run_address(&run.id(), "/rerun"),
+            Rerun {
+                step,
+                source,
+                variables,
+            },
+        );
+        leptos::task::spawn_local(async move {
+            match http::send(Method::POST, &address, &request)
+                .await
+                .and_then(|body| http::parse(&body))
+            {
+                Ok(Created { id }) => {
+                    is_open.set(false);
+                    show(id, bench);
+                }
+                Err(failure) => refusal.set(Some(failure.message)),
+            }
+        });
+    };
+    let close = move || is_open.set(false);
+    focus_soon(".rerun-form .field");
+    view! {
+        <Dialog title="Rerun from here" on_close=close>
+            <form class="job-form rerun-form" on:submit=submit>
+                <div class="dialog-body">
+                    <p class="muted">
+                        "A new run starts at this step, with the variables that it had. Nothing before it runs again, and this run stays as it is."
+                    </p>
+                    {form_row("Go on with", "", drop_down(sources, source))}
+                    <For each=move || edits.get() key=|[path, _]| *path let([path, value])>
+                        <div class="form-columns">
+                            {form_row("Variable", "", text_box("text", path))}
+                            {form_row(
+                                "New value",
+                                "Text, a number or JSON.",
+                                text_box("text", value),
+                            )}
+                        </div>
+                    </For>
+                    <p>
+                        <Button
+                            label="Change a variable"
+                            icon=icons::LuPlus
+                            look="small"
+                            on_press=add_edit
+                        />
+                    </p>
+                    {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+                </div>
+                <div class="dialog-foot">
+                    <Button label="Cancel" on_press=close />
+                    <button type="submit" class="button primary">
+                        "Rerun"
+                    </button>
+                </div>
+            </form>
+        </Dialog>
+    }
+    .into_any()
+}
+
+/// A chat shows the new run by itself, as its next turn.
+fn show(id: String, bench: Option<Workbench>) {
+    let location = window().location();
+    match (
+        bench,
+        Route::parse(&location.pathname().unwrap_or_default()),
+    ) {
+        (Some(bench), _) => _ = bench.on_started.try_run(id),
+        (None, Route::Chat(_)) => {}
+        (None, _) => _ = location.assign(&Route::Run(id).address()),
+    }
+}

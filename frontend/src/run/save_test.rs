@@ -1,0 +1,82 @@
+//! Keeping a run as a workflow test.
+
+use baton_api::{SaveTest, TestResult};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+
+use crate::client::Run;
+use crate::client::http::{self, Method, run_address};
+use crate::ui::browser::focus_soon;
+use crate::ui::form::{form_row, text_box};
+use crate::ui::{Button, Dialog, IconButton, Tone, icons, notice, toast};
+
+pub fn save_test_button(run: Run) -> AnyView {
+    let is_open = RwSignal::new(false);
+    view! {
+        <IconButton
+            label="Save as test"
+            icon=icons::LuFlaskConical
+            look="small"
+            on_press=move || is_open.set(true)
+        />
+        <Show when=move || is_open.get()>{dialog(run, is_open)}</Show>
+    }
+    .into_any()
+}
+
+fn dialog(run: Run, is_open: RwSignal<bool>) -> AnyView {
+    let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None));
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let (address, request) = (
+            run_address(&run.id(), "/test"),
+            SaveTest {
+                name: name.get_untracked(),
+            },
+        );
+        leptos::task::spawn_local(async move {
+            match http::send(Method::POST, &address, &request)
+                .await
+                .and_then(|body| http::parse(&body))
+            {
+                Ok(TestResult { name, differences }) => {
+                    is_open.set(false);
+                    toast(
+                        differences
+                            .first()
+                            .map_or(format!("Saved {name}. It passes."), |first| {
+                                format!("Saved {name}. It does not pass yet: {first}")
+                            }),
+                    );
+                }
+                Err(failure) => refusal.set(Some(failure.message)),
+            }
+        });
+    };
+    let close = move || is_open.set(false);
+    focus_soon(".test-form .field");
+    view! {
+        <Dialog title="Save as test" on_close=close>
+            <form class="job-form test-form" on:submit=submit>
+                <div class="dialog-body">
+                    <p class="muted">
+                        "The test plays this run's replies and answers again, with no model, and tells you when a change to the workflow alters the result."
+                    </p>
+                    {form_row(
+                        "Name",
+                        "A few words, such as “urgent ticket”.",
+                        text_box("text", name),
+                    )}
+                    {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+                </div>
+                <div class="dialog-foot">
+                    <Button label="Cancel" on_press=close />
+                    <button type="submit" class="button primary">
+                        "Save"
+                    </button>
+                </div>
+            </form>
+        </Dialog>
+    }
+    .into_any()
+}

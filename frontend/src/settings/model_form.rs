@@ -1,0 +1,144 @@
+//! Adding or changing one model.
+
+use baton_api::{ModelEntry, ModelProtocol, ModelTest};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+
+use crate::app::App;
+use crate::client::http::{self, Method};
+use crate::model::format::duration;
+use crate::ui::browser::focus_soon;
+use crate::ui::form::{choices, drop_down, form_row, text_box};
+use crate::ui::{Button, Dialog, Tone, notice};
+
+/// Each provider's address, and its name.
+const PRESETS: &[(&str, &str)] = &[
+    ("https://api.openai.com/v1", "OpenAI"),
+    ("https://NAME.openai.azure.com/openai/v1", "Azure OpenAI"),
+    ("https://api.anthropic.com/v1", "Anthropic"),
+    (
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "Gemini",
+    ),
+    ("http://localhost:11434/v1", "Ollama"),
+    ("", "Any compatible address"),
+];
+const RESPONSES: &str = "responses";
+
+pub(super) fn dialog(app: App, old: ModelEntry, on_close: Callback<()>) -> AnyView {
+    let is_new = old.stored_as.is_none();
+    let address = if is_new { PRESETS[0].0 } else { &old.base_url };
+    let known = PRESETS
+        .iter()
+        .find(|(preset, _)| *preset == address)
+        .map_or("", |(preset, _)| preset);
+    let protocol = if old.protocol == ModelProtocol::Responses {
+        RESPONSES
+    } else {
+        ""
+    };
+    let [preset, address, name, model, key, protocol] =
+        [known, address, &old.name, &old.model, "", protocol]
+            .map(|text| RwSignal::new(text.to_owned()));
+    Effect::watch(
+        move || preset.get(),
+        move |preset, _, _| address.set(preset.clone()),
+        false,
+    );
+    let key_help = if old.has_key {
+        "A key is stored. Leave this empty to keep it."
+    } else {
+        "It stays on the server, and is never shown again. A local model needs none."
+    };
+    let old = StoredValue::new(old);
+    let entry = move || ModelEntry {
+        name: name.get_untracked(),
+        base_url: address.get_untracked(),
+        model: model.get_untracked(),
+        api_key: Some(key.get_untracked()).filter(|key| !key.is_empty()),
+        protocol: if protocol.get_untracked() == RESPONSES {
+            ModelProtocol::Responses
+        } else {
+            ModelProtocol::Chat
+        },
+        ..old.get_value()
+    };
+    let verdict = RwSignal::new(None);
+    let test = move || {
+        let entry = entry();
+        verdict.set(Some((Tone::Neutral, "Asking the model…".to_owned())));
+        leptos::task::spawn_local(async move {
+            verdict.set(Some(
+                match http::send(Method::POST, "/api/models/test", &entry)
+                    .await
+                    .and_then(|body| http::parse(&body))
+                {
+                    Ok(ModelTest {
+                        reply,
+                        milliseconds,
+                    }) => (
+                        Tone::Success,
+                        format!("It answered in {}: {reply}", duration(milliseconds as i64)),
+                    ),
+                    Err(failure) => (Tone::Danger, failure.message),
+                },
+            ));
+        });
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let entry = entry();
+        let put = move |models: &mut Vec<ModelEntry>| match models
+            .iter_mut()
+            .find(|other| !other.fixed && other.stored_as == entry.stored_as)
+        {
+            Some(stored) => *stored = entry,
+            None => models.push(entry),
+        };
+        leptos::task::spawn_local(async move {
+            match super::models::save(app, put).await {
+                Ok(()) => _ = on_close.try_run(()),
+                Err(failure) => verdict.set(Some((Tone::Danger, failure.message))),
+            }
+        });
+    };
+    focus_soon(".model-form .field");
+    view! {
+        <Dialog title=if is_new { "Add a model" } else { "Edit the model" } on_close>
+            <form class="job-form model-form" on:submit=submit>
+                <div class="dialog-body">
+                    {form_row("Provider", "", drop_down(choices(PRESETS), preset))}
+                    {form_row("Address", "", text_box("text", address))}
+                    {form_row("Key", key_help, text_box("password", key))}
+                    {form_row(
+                        "Model",
+                        "As the provider calls it. On Azure, the deployment.",
+                        text_box("text", model),
+                    )}
+                    <div class="form-columns">
+                        {form_row("Name in Baton", "Optional.", text_box("text", name))}
+                        {form_row(
+                            "Protocol",
+                            "",
+                            drop_down(
+                                choices(&[("", "Chat Completions"), (RESPONSES, "Responses")]),
+                                protocol,
+                            ),
+                        )}
+                    </div>
+                    <div role="status">
+                        {move || verdict.get().map(|(tone, message)| notice(tone, message))}
+                    </div>
+                </div>
+                <div class="dialog-foot">
+                    <Button label="Test connection" look="apart" on_press=test />
+                    <Button label="Cancel" on_press=on_close />
+                    <button type="submit" class="button primary">
+                        "Save"
+                    </button>
+                </div>
+            </form>
+        </Dialog>
+    }
+    .into_any()
+}

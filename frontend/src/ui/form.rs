@@ -1,0 +1,69 @@
+//! Labelled controls, each bound to a signal of text.
+
+use leptos::prelude::*;
+
+use super::browser::unique_id;
+
+/// A value, and what it is shown as.
+pub type Choices = Vec<(String, String)>;
+
+pub fn choices(pairs: &[(&str, &str)]) -> Choices {
+    pairs
+        .iter()
+        .map(|(value, label)| ((*value).to_owned(), (*label).to_owned()))
+        .collect()
+}
+
+/// The control with its label above it, and its help below.
+pub fn form_row(label: &str, help: &str, control: AnyView) -> AnyView {
+    let (id, help_id) = (unique_id(), unique_id());
+    let attributes = view! { <{..} id=id.clone() aria-describedby=help_id.clone() /> };
+    view! {
+        <div class="form-row">
+            <label class="form-label" for=id>
+                {label.to_owned()}
+            </label>
+            {control.add_any_attr(attributes)}
+            <p class="muted" id=help_id>
+                {help.to_owned()}
+            </p>
+        </div>
+    }
+    .into_any()
+}
+
+/// `kind` is the input's type.
+pub fn text_box(kind: &'static str, text: RwSignal<String>) -> AnyView {
+    view! { <input class="field" type=kind autocomplete="off" bind:value=text /> }.into_any()
+}
+
+pub fn drop_down(choices: Choices, chosen: RwSignal<String>) -> AnyView {
+    let option = move |(value, label): (String, String)| {
+        let own = value.clone();
+        view! {
+            <option value=value prop:selected=move || *chosen.read() == own>
+                {label}
+            </option>
+        }
+    };
+    view! {
+        <select class="field" on:change=move |event| chosen.set(event_target_value(&event))>
+            {choices.into_iter().map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+pub fn check_box(label: &str, is_checked: Signal<bool>, on_change: Callback<bool>) -> AnyView {
+    view! {
+        <label class="check">
+            <input
+                type="checkbox"
+                prop:checked=is_checked
+                on:change=move |event| on_change.run(event_target_checked(&event))
+            />
+            {label.to_owned()}
+        </label>
+    }
+    .into_any()
+}
