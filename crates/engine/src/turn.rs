@@ -92,7 +92,7 @@ impl<'a> Turn<'a> {
 
     pub fn eval(&mut self, expr: &Expr) -> Attempt<Value> {
         let value = match expr {
-            Expr::Literal(value) => return Ok(value.clone()),
+            Expr::Literal(value) => value.clone(),
             Expr::Formula(formula) => {
                 self.memory();
                 return Ok(formula.evaluate(self)?);

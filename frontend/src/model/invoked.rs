@@ -55,3 +55,30 @@ pub fn view_inside(outer: &RunView, step: u32) -> Option<RunView> {
     };
     Some(view)
 }
+
+#[cfg(test)]
+mod tests {
+    use baton_api::Graph;
+
+    use super::*;
+    use crate::model::fixtures::{Run, leaf};
+    use crate::model::states::{NodeState, RunStates};
+
+    #[test]
+    fn each_invocation_has_only_its_own_steps() {
+        let mut run = Run::new(vec![leaf("call")]);
+        for inner in ["first", "second"] {
+            let call = run.start("call", None, &[]);
+            let step = run.complete(inner, Some(call), &[]);
+            run.0.steps[step as usize].call = Some((call, "inner".to_owned()));
+        }
+        let nodes = vec![leaf("first"), leaf("second")];
+        run.0.subgraphs.insert("inner".to_owned(), Graph { nodes });
+        let states = RunStates::new(&view_inside(&run.0, 2).unwrap(), None);
+        assert_eq!(
+            (states.state("first"), states.state("second")),
+            (NodeState::Pending, NodeState::Done)
+        );
+        assert_eq!(view_inside(&run.0, 1), None);
+    }
+}

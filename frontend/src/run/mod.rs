@@ -4,6 +4,7 @@ mod question;
 mod reply;
 mod rerun;
 mod save_test;
+mod test_results;
 
 use baton_api::RunStatus;
 use leptos::prelude::*;
@@ -12,6 +13,7 @@ pub use question::QuestionForms;
 pub use reply::Reply;
 pub use rerun::{Workbench, rerun_button, retry_button};
 pub use save_test::save_test_button;
+pub use test_results::tests_button;
 
 use crate::model::format;
 use crate::ui::{Tone, badge};

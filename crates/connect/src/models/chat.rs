@@ -90,7 +90,11 @@ fn add_call_piece(calls: &mut Vec<ModelCall>, indexes: &mut Vec<Option<u64>>, pi
         .for_each(|name| call.name = name.to_owned());
     call.arguments
         .push_str(function["arguments"].as_str().unwrap_or(""));
-    call.extra = piece.get("extra_content").cloned().or(call.extra.take());
+    // It is stored with the run, so it must be shallow enough to be read back.
+    let extra = piece
+        .get("extra_content")
+        .filter(|extra| baton_fx::Value::from_json(extra).check_limits().is_ok());
+    call.extra = extra.cloned().or(call.extra.take());
 }
 
 fn body(config: &ModelConfig, request: &ModelRequest) -> Value {

@@ -106,6 +106,16 @@ fn a_value_cannot_grow_past_the_limits() {
 }
 
 #[test]
+fn a_literal_too_deep_to_store_fails_its_step() {
+    let deep = format!("{}1{}", "[".repeat(90), "]".repeat(90));
+    assert!(
+        play(&format!("- {{kind: Foreach, source: {deep}, actions: []}}"))
+            .error()
+            .contains("64 levels")
+    );
+}
+
+#[test]
 fn inputs_come_from_the_message_the_caller_and_the_defaults() {
     let plan = plan(
         "inputs: {tone: {default: dry, enum: [dry, warm]}, count: {type: int, required: true}}\nactions: [{kind: Join}]",

@@ -275,12 +275,18 @@ impl<'a> Builder<'a> {
 
     fn explain(&self, error: &ScanError, offset: usize) -> YamlError {
         let at = error.marker().byte_offset().unwrap_or(0) + offset;
-        let at = self.source.floor_char_boundary(at);
+        let mut at = self.source.floor_char_boundary(at);
         let line = &self.source[self.source[..at].rfind('\n').map_or(0, |end| end + 1)..];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let cause = error.info();
         let message = if indent.contains('\t') {
             "this line is indented with a tab; YAML allows only spaces".to_owned()
+        } else if line.starts_with("```") {
+            "this line is a Markdown code fence, which is not part of the YAML; remove it"
+                .to_owned()
+        } else if let Some(space) = self.source.find(":\u{a0}").or(self.source.find("\n\u{a0}")) {
+            at = space + 1;
+            "this is a no-break space, as copied from a web page; YAML needs a plain one".to_owned()
         } else if cause.contains("recursion") {
             too_deep()
         } else {

@@ -55,6 +55,8 @@ fn a_broken_file_names_its_cause_and_line() {
         ("actions:\n\t- kind: EndWorkflow\n", "tab", 2),
         ("\u{feff}name: a\r\nname: b\r\n", "duplicate key `name`", 2),
         ("name: a\n---\nname: b\n", "second YAML document", 3),
+        ("```yaml\nname: a\n```\n", "code fence", 1),
+        ("kind:\u{a0}Workflow\nname: a\n", "no-break space", 1),
         ("# nothing\n", "empty", 1),
         ("- a\n", "not a mapping", 1),
         (

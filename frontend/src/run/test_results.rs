@@ -1,0 +1,80 @@
+//! Running a workflow's tests on a draft.
+
+use baton_api::{RunTests, TestResult, TestResults};
+use leptos::prelude::*;
+
+use crate::client::http::{self, Method};
+use crate::model::states::NodeState;
+use crate::ui::{Dialog, EmptyState, IconButton, Tone, icons, notice, skeleton, state_icon};
+
+pub fn tests_button(draft: Callback<(), RunTests>) -> AnyView {
+    let (is_open, outcome) = (RwSignal::new(false), RwSignal::new(None));
+    let run = move || {
+        let request = draft.run(());
+        outcome.set(None);
+        is_open.set(true);
+        leptos::task::spawn_local(async move {
+            outcome.set(Some(
+                http::send(Method::POST, "/api/tests", &request)
+                    .await
+                    .and_then(|body| http::parse(&body)),
+            ));
+        });
+    };
+    let content = move || match outcome.get() {
+        None => skeleton(),
+        Some(Ok(found)) => results(found),
+        Some(Err(failure)) => notice(Tone::Danger, failure.message),
+    };
+    view! {
+        <IconButton label="Run the tests" icon=icons::LuFlaskConical on_press=run />
+        <Show when=move || is_open.get()>
+            <Dialog title="Tests" on_close=move || is_open.set(false)>
+                <div class="dialog-body">{content}</div>
+            </Dialog>
+        </Show>
+    }
+    .into_any()
+}
+
+fn results(TestResults { tests, unreached }: TestResults) -> AnyView {
+    if tests.is_empty() {
+        return view! {
+            <EmptyState
+                icon=icons::LuFlaskConical
+                title="No tests yet"
+                text="Run the workflow, and then choose “Save as test” beside the run's tabs."
+            />
+        }
+        .into_any();
+    }
+    let passed = tests
+        .iter()
+        .filter(|test| test.differences.is_empty())
+        .count();
+    let row = |TestResult { name, differences }| {
+        view! {
+            <p class="log-head">
+                {state_icon(
+                    if differences.is_empty() { NodeState::Done } else { NodeState::Failed },
+                )} <strong>{name}</strong>
+            </p>
+            {differences
+                .into_iter()
+                .map(|difference| notice(Tone::Danger, difference))
+                .collect_view()}
+        }
+    };
+    view! {
+        <p class="muted">
+            {format!("{passed} of {} passed, on the text as it is now.", tests.len())}
+        </p>
+        {tests.into_iter().map(row).collect_view()}
+        {(!unreached.is_empty())
+            .then(|| notice(
+                Tone::Neutral,
+                format!("No test reaches `{}`.", unreached.join("`, `")),
+            ))}
+    }
+    .into_any()
+}
