@@ -1,7 +1,6 @@
 //! Rerunning from a step: which source to go on with, and which variables to change.
 
 use baton_api::{Created, Rerun, RerunSource, RunStatus, StepState};
-use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -9,8 +8,8 @@ use crate::client::Run;
 use crate::client::http::{self, Method, run_address};
 use crate::model::route::Route;
 use crate::ui::browser::focus_soon;
-use crate::ui::form::{choices, drop_down, form_row, text_box};
-use crate::ui::{Button, Dialog, Tone, icons, notice};
+use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box};
+use crate::ui::{Button, Tone, icons, notice};
 
 /// A page that has a draft of the workflow provides this, and shows the new run itself.
 #[derive(Clone, Copy)]
@@ -65,10 +64,9 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
                 owner.with(|| ["Local.", ""].map(|text| RwSignal::new(text.to_owned())))
             }),
         );
-        focus_soon(".rerun-form .form-columns:last-of-type .field");
+        focus_soon("dialog .form-columns:last-of-type .field");
     };
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
+    let submit = move || {
         let edit = |[path, value]: [RwSignal<String>; 2]| {
             (
                 path.get_untracked(),
@@ -111,43 +109,28 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
         });
     };
     let close = move || is_open.set(false);
-    focus_soon(".rerun-form .field");
     view! {
-        <Dialog title="Rerun from here" on_close=close>
-            <form class="job-form rerun-form" on:submit=submit>
-                <div class="dialog-body">
-                    <p class="muted">
-                        "A new run starts at this step, with the variables that it had. Nothing before it runs again, and this run stays as it is."
-                    </p>
-                    {form_row("Go on with", "", drop_down(sources, source))}
-                    <For each=move || edits.get() key=|[path, _]| *path let([path, value])>
-                        <div class="form-columns">
-                            {form_row("Variable", "", text_box("text", path))}
-                            {form_row(
-                                "New value",
-                                "Text, a number or JSON.",
-                                text_box("text", value),
-                            )}
-                        </div>
-                    </For>
-                    <p>
-                        <Button
-                            label="Change a variable"
-                            icon=icons::LuPlus
-                            look="small"
-                            on_press=add_edit
-                        />
-                    </p>
-                    {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+        <FormDialog title="Rerun from here" action="Rerun" on_submit=submit on_close=close>
+            <p class="muted">
+                "A new run starts at this step, with the variables that it had. Nothing before it runs again, and this run stays as it is."
+            </p>
+            {form_row("Go on with", "", drop_down(sources, source))}
+            <For each=move || edits.get() key=|[path, _]| *path let([path, value])>
+                <div class="form-columns">
+                    {form_row("Variable", "", text_box("text", path))}
+                    {form_row("New value", "Text, a number or JSON.", text_box("text", value))}
                 </div>
-                <div class="dialog-foot">
-                    <Button label="Cancel" on_press=close />
-                    <button type="submit" class="button primary">
-                        "Rerun"
-                    </button>
-                </div>
-            </form>
-        </Dialog>
+            </For>
+            <p>
+                <Button
+                    label="Change a variable"
+                    icon=icons::LuPlus
+                    look="small"
+                    on_press=add_edit
+                />
+            </p>
+            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+        </FormDialog>
     }
     .into_any()
 }

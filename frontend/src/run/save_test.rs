@@ -1,14 +1,12 @@
 //! Keeping a run as a workflow test.
 
 use baton_api::{SaveTest, TestResult};
-use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
 use crate::client::Run;
 use crate::client::http::{self, Method, run_address};
-use crate::ui::browser::focus_soon;
-use crate::ui::form::{form_row, text_box};
-use crate::ui::{Button, Dialog, IconButton, Tone, icons, notice, toast};
+use crate::ui::form::{FormDialog, form_row, text_box};
+use crate::ui::{IconButton, Tone, icons, notice, toast};
 
 pub fn save_test_button(run: Run) -> AnyView {
     let is_open = RwSignal::new(false);
@@ -26,8 +24,7 @@ pub fn save_test_button(run: Run) -> AnyView {
 
 fn dialog(run: Run, is_open: RwSignal<bool>) -> AnyView {
     let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None));
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
+    let submit = move || {
         let (address, request) = (
             run_address(&run.id(), "/test"),
             SaveTest {
@@ -54,29 +51,14 @@ fn dialog(run: Run, is_open: RwSignal<bool>) -> AnyView {
         });
     };
     let close = move || is_open.set(false);
-    focus_soon(".test-form .field");
     view! {
-        <Dialog title="Save as test" on_close=close>
-            <form class="job-form test-form" on:submit=submit>
-                <div class="dialog-body">
-                    <p class="muted">
-                        "The test plays this run's replies and answers again, with no model, and tells you when a change to the workflow alters the result."
-                    </p>
-                    {form_row(
-                        "Name",
-                        "A few words, such as “urgent ticket”.",
-                        text_box("text", name),
-                    )}
-                    {move || refusal.get().map(|message| notice(Tone::Danger, message))}
-                </div>
-                <div class="dialog-foot">
-                    <Button label="Cancel" on_press=close />
-                    <button type="submit" class="button primary">
-                        "Save"
-                    </button>
-                </div>
-            </form>
-        </Dialog>
+        <FormDialog title="Save as test" action="Save" on_submit=submit on_close=close>
+            <p class="muted">
+                "The test plays this run's replies and answers again, with no model, and tells you when a change to the workflow alters the result."
+            </p>
+            {form_row("Name", "A few words, such as “urgent ticket”.", text_box("text", name))}
+            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+        </FormDialog>
     }
     .into_any()
 }

@@ -1,15 +1,13 @@
 //! Adding or changing one model.
 
 use baton_api::{ModelEntry, ModelProtocol, ModelTest};
-use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
 use crate::app::App;
 use crate::client::http::{self, Method};
 use crate::model::format::duration;
-use crate::ui::browser::focus_soon;
-use crate::ui::form::{choices, drop_down, form_row, text_box};
-use crate::ui::{Button, Dialog, Tone, notice};
+use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box};
+use crate::ui::{Button, Tone, notice};
 
 /// Each provider's address, and its name.
 const PRESETS: &[(&str, &str)] = &[
@@ -85,8 +83,8 @@ pub(super) fn dialog(app: App, old: ModelEntry, on_close: Callback<()>) -> AnyVi
             ));
         });
     };
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
+    let tools = move || view! { <Button label="Test connection" look="apart" on_press=test /> };
+    let submit = move || {
         let entry = entry();
         let put = move |models: &mut Vec<ModelEntry>| match models
             .iter_mut()
@@ -102,43 +100,37 @@ pub(super) fn dialog(app: App, old: ModelEntry, on_close: Callback<()>) -> AnyVi
             }
         });
     };
-    focus_soon(".model-form .field");
     view! {
-        <Dialog title=if is_new { "Add a model" } else { "Edit the model" } on_close>
-            <form class="job-form model-form" on:submit=submit>
-                <div class="dialog-body">
-                    {form_row("Provider", "", drop_down(choices(PRESETS), preset))}
-                    {form_row("Address", "", text_box("text", address))}
-                    {form_row("Key", key_help, text_box("password", key))}
-                    {form_row(
-                        "Model",
-                        "As the provider calls it. On Azure, the deployment.",
-                        text_box("text", model),
-                    )}
-                    <div class="form-columns">
-                        {form_row("Name in Baton", "Optional.", text_box("text", name))}
-                        {form_row(
-                            "Protocol",
-                            "",
-                            drop_down(
-                                choices(&[("", "Chat Completions"), (RESPONSES, "Responses")]),
-                                protocol,
-                            ),
-                        )}
-                    </div>
-                    <div role="status">
-                        {move || verdict.get().map(|(tone, message)| notice(tone, message))}
-                    </div>
-                </div>
-                <div class="dialog-foot">
-                    <Button label="Test connection" look="apart" on_press=test />
-                    <Button label="Cancel" on_press=on_close />
-                    <button type="submit" class="button primary">
-                        "Save"
-                    </button>
-                </div>
-            </form>
-        </Dialog>
+        <FormDialog
+            title=if is_new { "Add a model" } else { "Edit the model" }
+            action="Save"
+            on_submit=submit
+            on_close
+            tools
+        >
+            {form_row("Provider", "", drop_down(choices(PRESETS), preset))}
+            {form_row("Address", "", text_box("text", address))}
+            {form_row("Key", key_help, text_box("password", key))}
+            {form_row(
+                "Model",
+                "As the provider calls it. On Azure, the deployment.",
+                text_box("text", model),
+            )}
+            <div class="form-columns">
+                {form_row("Name in Baton", "Optional.", text_box("text", name))}
+                {form_row(
+                    "Protocol",
+                    "",
+                    drop_down(
+                        choices(&[("", "Chat Completions"), (RESPONSES, "Responses")]),
+                        protocol,
+                    ),
+                )}
+            </div>
+            <div role="status">
+                {move || verdict.get().map(|(tone, message)| notice(tone, message))}
+            </div>
+        </FormDialog>
     }
     .into_any()
 }

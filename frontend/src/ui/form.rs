@@ -1,8 +1,10 @@
 //! Labelled controls, each bound to a signal of text.
 
+use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use super::browser::unique_id;
+use super::browser::{focus_soon, unique_id};
+use super::{Button, Dialog};
 
 /// A value, and what it is shown as.
 pub type Choices = Vec<(String, String)>;
@@ -66,4 +68,38 @@ pub fn check_box(label: &str, is_checked: Signal<bool>, on_change: Callback<bool
         </label>
     }
     .into_any()
+}
+
+/// A dialog that is one form. Its first field gets the focus.
+#[component]
+pub fn FormDialog(
+    title: &'static str,
+    /// The label of the button that submits it.
+    action: &'static str,
+    #[prop(into)] on_submit: Callback<()>,
+    #[prop(into)] on_close: Callback<()>,
+    /// More buttons.
+    #[prop(optional, into)]
+    tools: ViewFn,
+    children: Children,
+) -> impl IntoView {
+    let id = unique_id();
+    focus_soon(format!("#{id} .field"));
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        on_submit.run(());
+    };
+    view! {
+        <Dialog title on_close>
+            <form class="job-form" id=id on:submit=submit>
+                <div class="dialog-body">{children()}</div>
+                <div class="dialog-foot">
+                    {tools.run()} <Button label="Cancel" on_press=on_close />
+                    <button type="submit" class="button primary">
+                        {action}
+                    </button>
+                </div>
+            </form>
+        </Dialog>
+    }
 }
