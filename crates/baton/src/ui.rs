@@ -155,7 +155,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_build_without_the_app_says_so() {
-        let response = serve_app(State(Site::Embedded(&[])), HeaderMap::new()).await;
+        let response = serve_page("app", State(Site::Embedded(&[])), HeaderMap::new()).await;
         assert!(
             body(response)
                 .await
