@@ -1,4 +1,4 @@
--- Times are milliseconds since the Unix epoch.
+-- Times are milliseconds since the Unix epoch. What people and models wrote is stored as JSON.
 
 CREATE TABLE settings (
     name TEXT PRIMARY KEY,

@@ -1,11 +1,13 @@
 //! The command line.
 
+mod backup;
 mod check;
 mod eval;
 mod run;
 mod serve;
 mod settings;
 mod snippets;
+mod telemetry;
 mod terminal;
 mod test;
 mod ui;
@@ -48,6 +50,8 @@ enum Command {
     },
     /// Print a JSON Schema of workflow and agent files
     Schema,
+    /// Copy the SQLite database, even while a server is using it
+    Backup(backup::Options),
 }
 
 fn main() -> ExitCode {
@@ -58,6 +62,7 @@ fn main() -> ExitCode {
         Command::Check(options) => check::check(&options),
         Command::Test(options) => test::test(&options),
         Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
+        Command::Backup(options) => backup::back_up(options),
         Command::Schema => print_json(&baton_lang::json_schema()).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use baton_server::{Config, Server};
 use tokio::net::TcpListener;
 
 use crate::settings;
+use crate::telemetry::Telemetry;
 
 const SECONDS_IN_A_DAY: u64 = 86_400;
 
@@ -32,17 +33,19 @@ pub struct Options {
     offline: bool,
 }
 
+pub fn serve(options: Options) -> Result<ExitCode> {
+    // Outside the runtime, as the exporter of traces blocks.
+    let _telemetry = Telemetry::start()?;
+    serve_until_stopped(options)
+}
+
 #[tokio::main]
-pub async fn serve(options: Options) -> Result<ExitCode> {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_max_level(tracing_subscriber::filter::LevelFilter::WARN)
-        .init();
+async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
     let data_dir = settings::data_dir(options.data.as_deref());
     make_private_folder(&data_dir)
         .with_context(|| format!("the data folder {} cannot be made", data_dir.display()))?;
     let config = Config {
-        database: database(&data_dir)?,
+        database: settings::database(&data_dir)?,
         agents_dir: agents_dir(options.agents, &data_dir)?,
         offline: options.offline,
         token: settings::text("BATON_TOKEN"),
@@ -95,22 +98,6 @@ fn make_private_folder(path: &Path) -> std::io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
-}
-
-fn database(data_dir: &Path) -> Result<PathBuf> {
-    let Some(url) = settings::text("DATABASE_URL") else {
-        return Ok(data_dir.join("baton.db"));
-    };
-    match url
-        .strip_prefix("sqlite://")
-        .or(url.strip_prefix("sqlite:"))
-        .and_then(|rest| rest.split('?').next())
-    {
-        Some(path) if !["", ":memory:"].contains(&path) => Ok(path.into()),
-        _ => bail!(
-            "DATABASE_URL must name a SQLite file, as in sqlite:///srv/baton.db; no other database is supported"
-        ),
-    }
 }
 
 fn agents_dir(given: Option<PathBuf>, data_dir: &Path) -> Result<Option<PathBuf>> {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use baton_connect::models::ModelConfig;
 use baton_connect::{Connections, Settings};
 use baton_lang::CallClass;
+use baton_server::Database;
 
 /// An empty variable counts as unset.
 pub fn text(name: &str) -> Option<String> {
@@ -55,6 +56,25 @@ pub fn data_dir(given: Option<&Path>) -> PathBuf {
         .map(Path::to_owned)
         .or_else(|| text("BATON_DATA_DIR").map(PathBuf::from))
         .unwrap_or_else(own)
+}
+
+pub fn database(data_dir: &Path) -> Result<Database> {
+    let Some(url) = text("DATABASE_URL") else {
+        return Ok(Database::Sqlite(data_dir.join("baton.db")));
+    };
+    let (scheme, rest) = url.split_once(':').unwrap_or_default();
+    let path = rest
+        .trim_start_matches("//")
+        .split('?')
+        .next()
+        .unwrap_or("");
+    match scheme {
+        "postgres" | "postgresql" => Ok(Database::Postgres(url)),
+        "sqlite" if !["", ":memory:"].contains(&path) => Ok(Database::Sqlite(path.into())),
+        _ => bail!(
+            "DATABASE_URL must name a SQLite file, as in sqlite:///srv/baton.db, or start with postgres://"
+        ),
+    }
 }
 
 /// Where `run` and `check` look for the agents and workflows that a file names.

@@ -121,7 +121,7 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-fn conda_install(
+pub fn conda_install(
     what: &str,
     prefix: &Path,
     packages: &[String],
@@ -154,7 +154,7 @@ fn conda_install(
     install(what, &mut micromamba, announce)
 }
 
-fn cache_folder() -> Result<PathBuf> {
+pub fn cache_folder() -> Result<PathBuf> {
     let set = |name| {
         env::var_os(name)
             .filter(|value| !value.is_empty())

@@ -1,13 +1,18 @@
 //! What every HTTP client here starts from.
 
-/// It follows no redirect, since that could carry a key to another host.
-pub fn http_client() -> reqwest::ClientBuilder {
+/// Chooses the cryptography of every TLS client in the process.
+pub fn install_tls() {
     // This fails only if a provider is installed already.
     #[allow(
         deprecated,
         reason = "the provider with post-quantum key exchange takes minutes to build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// It follows no redirect, since that could carry a key to another host.
+pub fn http_client() -> reqwest::ClientBuilder {
+    install_tls();
     reqwest::Client::builder()
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(concat!("baton/", env!("CARGO_PKG_VERSION")))

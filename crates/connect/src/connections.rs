@@ -57,6 +57,12 @@ impl Connections {
         })
     }
 
+    /// Reads the models and the switched-on tools again, as another process may have written them.
+    pub fn reload(&self) -> Result<(), String> {
+        self.models.reload()?;
+        self.mcp.reload()
+    }
+
     pub fn policy(&self) -> Policy {
         Policy {
             max_steps: self.settings.max_steps,

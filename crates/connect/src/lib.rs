@@ -9,6 +9,6 @@ pub mod models;
 mod operator_file;
 pub mod web;
 
-pub use client::http_client;
+pub use client::{http_client, install_tls};
 pub use connections::*;
 pub use operator_file::write_atomically;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use baton_api::{Question, Report, RunError, RunStatus};
 use baton_fx::{Record, Value};
 use baton_lang::{Path, Program, namespace};
+use serde::{Deserialize, Serialize};
 
 use crate::memory::Memory;
 use crate::thread::{Lineage, Thread, Trail};
@@ -37,7 +38,7 @@ pub struct Run {
 }
 
 /// Why an outcome was not taken. The run is as it was.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Refusal {
     #[error("that question has been answered, or no longer waits")]
     NotOpen,

@@ -8,9 +8,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use baton_api::Steering;
 use baton_engine::{Ending, Event, Key, Mismatch, Outcome, Refusal, Request, Run};
+use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
+use tracing::Instrument;
 
+use crate::spans::Spans;
 use crate::{Services, ask_agent, effects, now, steer};
 
 /// Between batches a busy run commits, and listens for commands.
@@ -55,7 +58,7 @@ pub struct Command {
     pub done: oneshot::Sender<Result<(), DriveError>>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Order {
     Answer { key: String, text: String },
     Cancel,
@@ -86,6 +89,7 @@ pub struct Driver<J> {
     interrupted: Vec<Key>,
     calls: JoinSet<Outcome>,
     keys: HashMap<tokio::task::Id, (Key, AbortHandle)>,
+    spans: Spans,
 }
 
 impl<J: Journal> Driver<J> {
@@ -109,11 +113,16 @@ impl<J: Journal> Driver<J> {
             uncommitted: Vec::new(),
             calls: JoinSet::new(),
             keys: HashMap::new(),
+            spans: Spans::default(),
         }
     }
 
     pub fn run(&self) -> &Run {
         &self.run
+    }
+
+    pub fn journal(&self) -> &J {
+        &self.journal
     }
 
     /// Goes on until the run ends, or waits for an answer.
@@ -234,6 +243,7 @@ impl<J: Journal> Driver<J> {
 
     fn record(&mut self, event: Event) -> Result<(), DriveError> {
         self.run.apply(&event)?;
+        self.spans.follow(&event);
         let is_over = matches!(event.then, baton_engine::Then::End(_));
         if is_over || event.settled.is_some() || !event.dropped.is_empty() {
             let is_closed = |key: &Key| {
@@ -309,7 +319,8 @@ impl<J: Journal> Driver<J> {
             self.on_draft.clone(),
             steer(&prompt.agent, &self.steering),
         );
-        self.calls.spawn(async move {
+        let span = self.spans.model_call(step, &agent.name);
+        let calling = async move {
             let (written, shown) = (AtomicUsize::new(0), prompt.shown);
             let on_text = |text: &str| {
                 on_draft(DraftPiece {
@@ -319,9 +330,10 @@ impl<J: Journal> Driver<J> {
                     shown,
                 })
             };
-            ask_agent(&services, agent, prompt.messages, &on_text)
-                .await
-                .map_or_else(Outcome::Failed, Outcome::Reply)
-        })
+            let reply = ask_agent(&services, agent, prompt.messages, &on_text).await;
+            Spans::end_model_call(reply.as_ref().ok());
+            reply.map_or_else(Outcome::Failed, Outcome::Reply)
+        };
+        self.calls.spawn(calling.instrument(span))
     }
 }

@@ -12,6 +12,7 @@ mod library;
 mod offline;
 mod reply_schema;
 mod services;
+mod spans;
 pub mod testing;
 
 pub use async_trait::async_trait;

@@ -9,10 +9,11 @@ use baton_store::{Store, StoreError};
 use tokio_util::sync::CancellationToken;
 
 use crate::Config;
-use crate::feed::Feeds;
+use crate::feed::{Change, Feeds, Signal};
 use crate::folder::Folder;
+use crate::metrics::Metrics;
 use crate::replay::Plans;
-use crate::supervisor::Supervisor;
+use crate::work::Work;
 
 pub(crate) const ACTIVE_AGENT: &str = "active_agent";
 
@@ -23,7 +24,8 @@ pub(crate) struct App {
     pub folder: Folder,
     pub plans: Plans,
     pub feeds: Feeds,
-    pub supervisor: Supervisor,
+    pub work: Work,
+    pub metrics: Metrics,
     pub stopping: CancellationToken,
 }
 
@@ -31,12 +33,15 @@ pub(crate) type AppState = axum::extract::State<Arc<App>>;
 
 impl App {
     pub async fn open(config: Config, connections: Connections) -> Result<Arc<Self>, StoreError> {
+        let store = Store::open(&config.database).await?;
+        let (work, relay) = Work::new(&store, config.max_jobs);
         Ok(Arc::new(Self {
-            store: Store::open(&config.database).await?,
+            store,
             folder: Folder::new(config.agents_dir.clone()),
-            supervisor: Supervisor::new(config.max_jobs),
+            work,
+            metrics: Metrics::default(),
             plans: Plans::default(),
-            feeds: Feeds::default(),
+            feeds: Feeds::new(relay),
             stopping: CancellationToken::new(),
             connections,
             config,
@@ -48,13 +53,23 @@ impl App {
         let (library, has_changed) =
             tokio::task::block_in_place(|| self.folder.library(&self.connections));
         if has_changed {
-            self.feeds.library.send_replace(());
+            self.feeds.hear(Change::Library);
         }
         library
     }
 
     /// Checks the files again, after a change of the models or the tools.
     pub fn settings_changed(&self) {
+        self.feeds.relay.send(|| Signal::Settings);
+        self.folder.forget();
+        self.library();
+    }
+
+    /// Takes in what another replica may have written to the operator's files.
+    pub fn reload_settings(&self) {
+        if let Err(reason) = self.connections.reload() {
+            tracing::error!("{reason}");
+        }
         self.folder.forget();
         self.library();
     }

@@ -50,5 +50,6 @@ pub fn install_examples(folder: &Path) -> io::Result<()> {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         std::fs::write(path, text)?;
     }
-    std::fs::rename(filled, folder)
+    // Another replica may have been quicker.
+    std::fs::rename(filled, folder).or_else(|error| folder.is_dir().then_some(()).ok_or(error))
 }

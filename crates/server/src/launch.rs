@@ -1,4 +1,4 @@
-//! Starting a run: it is checked, stored, and only then handed to the supervisor.
+//! Starting a run: it is checked, stored, and only then set going.
 
 use std::sync::Arc;
 
@@ -10,7 +10,8 @@ use baton_store::NewRun;
 
 use crate::app::{App, new_id};
 use crate::error::{ApiError, ApiResult};
-use crate::{is_bundled_example, supervisor};
+use crate::feed::Change;
+use crate::{is_bundled_example, work};
 
 #[derive(Default)]
 pub(crate) struct Occasion {
@@ -125,11 +126,12 @@ pub(crate) async fn accept(
                 events: &events,
             })
             .await?;
-        app.feeds.runs.send_replace(());
-        info.chat
-            .iter()
-            .for_each(|chat| app.feeds.chat_changed(chat));
-        supervisor::wake(&app, &info.id, info.chat.is_some(), None);
+        app.metrics.runs_started.inc();
+        app.feeds.tell(Change::History);
+        if let Some(chat) = &info.chat {
+            app.feeds.tell(Change::Chat(chat.clone()));
+        }
+        work::begin(&app, &info);
         Ok(info.id)
     });
     accepting.await.map_err(ApiError::internal)?

@@ -8,9 +8,10 @@ mod feed;
 mod folder;
 mod inspect;
 mod launch;
+mod metrics;
 mod replay;
 mod routes;
-mod supervisor;
+mod work;
 
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -24,15 +25,16 @@ use baton_connect::Connections;
 use tokio::net::TcpListener;
 
 use app::App;
+pub use baton_store::{Database, back_up};
 pub use examples::{install_examples, is_bundled_example};
 
 const LONGEST_BODY: usize = 8 << 20;
 /// How long requests that are under way get to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(5);
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Config {
-    pub database: PathBuf,
+    pub database: Database,
     /// Without one, there are no workflows.
     pub agents_dir: Option<PathBuf>,
     /// Whether the stand-in answers for every agent.
@@ -40,7 +42,7 @@ pub struct Config {
     pub token: Option<String>,
     /// Names that the server may be reached by, beyond the loopback ones.
     pub allowed_hosts: Vec<String>,
-    /// How many background jobs run at once.
+    /// How many background jobs run at once on this server.
     pub max_jobs: usize,
     /// How long a finished job is kept. Without a limit, for ever.
     pub retention: Option<Duration>,
@@ -70,7 +72,7 @@ impl Server {
     /// Opens the database, and takes up the runs that were under way.
     pub async fn open(config: Config, connections: Connections) -> Result<Self, StartError> {
         let app = App::open(config, connections).await?;
-        supervisor::recover(&app).await?;
+        work::recover(&app).await?;
         Ok(Self(app))
     }
 
@@ -82,8 +84,7 @@ impl Server {
         stop: impl Future<Output = ()>,
     ) -> std::io::Result<()> {
         let app = self.0;
-        let router = routes::router()
-            .with_state(app.clone())
+        let router = routes::router(&app)
             .merge(pages)
             .layer(DefaultBodyLimit::max(LONGEST_BODY));
         let router = access::protect(router, &app.config);
@@ -97,9 +98,8 @@ impl Server {
             tokio::time::sleep(GRACE).await;
         };
         tokio::select! {
-            served = serving => served?,
+            (served, ()) = async { tokio::join!(serving.into_future(), work::carry_on(&app)) } => served?,
             () = patience => {}
-            () = supervisor::keep_house(&app) => {}
         }
         app.store.close().await;
         Ok(())

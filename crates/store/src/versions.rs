@@ -2,7 +2,7 @@
 
 use baton_api::{FileVersion, VersionCause};
 
-use crate::{Result, Store, variant};
+use crate::{Result, Store, plain, variant};
 
 impl Store {
     /// What a save replaces is kept only if the last version does not have that text.
@@ -15,14 +15,12 @@ impl Store {
     ) -> Result<()> {
         let sql = "INSERT INTO versions (file, cause, at, body) SELECT $1, $2, $3, $4
                    WHERE $2 <> 'replaced' OR $4 IS DISTINCT FROM (SELECT body FROM versions WHERE file = $1 ORDER BY number DESC LIMIT 1)";
-        sqlx::query(sql)
-            .bind(file)
-            .bind(serde_json::to_value(cause)?.as_str())
+        let insert = sqlx::query(sql)
+            .bind(plain(file))
+            .bind(serde_json::to_value(cause)?.as_str().map(str::to_owned))
             .bind(at)
-            .bind(text)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+            .bind(serde_json::to_string(text)?);
+        self.execute(insert).await.map(drop)
     }
 
     /// A file's versions, the latest first; or, with no file, those that deleted one for good.
@@ -31,8 +29,8 @@ impl Store {
                    WHERE file = $1 OR $1 IS NULL AND cause = 'deleted' AND number = (SELECT max(number) FROM versions WHERE file = v.file)
                    ORDER BY number DESC";
         let rows: Vec<(i64, String, String, i64)> = sqlx::query_as(sql)
-            .bind(file)
-            .fetch_all(&self.readers)
+            .bind(file.map(plain))
+            .fetch_all(&self.pool)
             .await?;
         rows.into_iter()
             .map(|(number, file, cause, at)| {
@@ -48,11 +46,9 @@ impl Store {
 
     /// The file's id and its text.
     pub async fn version(&self, number: i64) -> Result<Option<(String, String)>> {
-        Ok(
-            sqlx::query_as("SELECT file, body FROM versions WHERE number = $1")
-                .bind(number)
-                .fetch_optional(&self.readers)
-                .await?,
-        )
+        let query = sqlx::query_as("SELECT file, body FROM versions WHERE number = $1");
+        let row: Option<(String, String)> = query.bind(number).fetch_optional(&self.pool).await?;
+        row.map(|(file, body)| Ok((file, serde_json::from_str(&body)?)))
+            .transpose()
     }
 }

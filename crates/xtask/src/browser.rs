@@ -8,6 +8,7 @@ use anyhow::Result;
 use baton_bundle::tools::{install, npm, on_path, run};
 
 use crate::project::{Project, announce};
+use crate::system;
 
 pub fn test(project: &Project, arguments: &[String]) -> Result<()> {
     let folder = project.root.join("frontend/e2e");
@@ -69,32 +70,11 @@ fn find_chromium(folder: &Path) -> Result<Option<PathBuf>> {
     {
         return Ok(Some(path));
     }
-    if can_use_debian_packages() {
-        install("Chromium", Command::new("apt-get").arg("update"), announce)?;
-        let mut apt = Command::new("apt-get");
-        apt.args([
-            "install",
-            "--yes",
-            "--no-install-recommends",
-            "chromium",
-            "fonts-liberation",
-        ]);
-        install(
-            "Chromium",
-            apt.env("DEBIAN_FRONTEND", "noninteractive"),
-            announce,
-        )?;
+    if system::can_use_debian_packages() {
+        system::install_debian_packages("Chromium", &["chromium", "fonts-liberation"])?;
         return Ok(installed());
     }
     let mut download = npm_exec(folder, &["playwright", "install", "chromium"])?;
     install("Chromium", &mut download, announce)?;
     Ok(None)
-}
-
-/// Ubuntu's package is only a pointer to a snap, so this means Debian itself, as root.
-fn can_use_debian_packages() -> bool {
-    let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
-    let user = Command::new("id").arg("-u").output();
-    release.lines().any(|line| line == "ID=debian")
-        && user.is_ok_and(|user| user.stdout.trim_ascii() == b"0")
 }

@@ -2,23 +2,30 @@
 
 mod browser;
 mod dev;
+mod dist;
+mod postgres;
 mod project;
+mod system;
 mod test;
 
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
+use baton_bundle::tools;
 
 use project::Project;
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  test          Everything below but `dev` and `ui`, with the Rust tests
+  test          The next three
   lint          rustfmt, and clippy for the host and for wasm
+  rust [ARGS]   The Rust tests, with a scratch PostgreSQL; ARGS go to `cargo test`
   e2e [ARGS]    The browser tests; ARGS go to Playwright
   dev [ARGS]    Serve a debug UI from disk, rebuilt on each change; ARGS go to `baton serve`
-  ui            Build that debug UI once";
+  ui            Build that debug UI once
+  bench [NAME]  Measure a release build's server, in all ways or in those named
+  dist          Pack a release build into an archive";
 
 fn main() -> ExitCode {
     match run() {
@@ -38,9 +45,16 @@ fn run() -> Result<()> {
     match command.as_str() {
         "test" => test::everything(&project),
         "lint" => test::lint(&project),
+        "rust" => test::rust(&project, &rest),
         "e2e" => browser::test(&project, &rest),
         "dev" => dev::serve(&project, &rest),
         "ui" => dev::build_ui(&project),
+        "bench" => tools::run(
+            project
+                .cargo(&["bench", "--bench", "server", "--"])
+                .args(rest),
+        ),
+        "dist" => dist::pack(&project),
         _ => bail!(USAGE),
     }
 }

@@ -4,15 +4,27 @@ use anyhow::Result;
 use baton_bundle::tools::run;
 
 use crate::browser;
+use crate::postgres::Postgres;
 use crate::project::{Project, announce};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 pub fn everything(project: &Project) -> Result<()> {
     lint(project)?;
-    announce("Rust tests");
-    run(&mut project.cargo(&["test", "--workspace"]))?;
+    rust(project, &[])?;
     browser::test(project, &[])
+}
+
+/// The tests that need PostgreSQL are marked as ignored, so that plain `cargo test` passes too.
+pub fn rust(project: &Project, arguments: &[String]) -> Result<()> {
+    announce("Rust tests");
+    let postgres = Postgres::start()?;
+    run(project
+        .cargo(&["test"])
+        .args(arguments.is_empty().then_some("--workspace"))
+        .args(arguments)
+        .args(["--", "--include-ignored"])
+        .env("BATON_TEST_POSTGRES", &postgres.url))
 }
 
 pub fn lint(project: &Project) -> Result<()> {

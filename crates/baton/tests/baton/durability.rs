@@ -8,7 +8,7 @@ use crate::harness::{Site, baton};
 use crate::runs::{ASKING, CALLING};
 
 /// Every model call has an input of its own, and every reply is sent to the user.
-const LONG: &str = "
+pub const LONG: &str = "
 actions:
 - kind: Foreach
   id: each
@@ -30,7 +30,7 @@ fn answer_to(question: &Value) -> Value {
     json!({"key": question["key"], "text": question["text"]})
 }
 
-async fn finish(site: &Site, run: &str) -> Value {
+pub async fn finish(site: &Site, run: &str) -> Value {
     loop {
         let mut report = site.at_rest(run).await;
         if report["status"] != "waiting" {
@@ -42,7 +42,7 @@ async fn finish(site: &Site, run: &str) -> Value {
     }
 }
 
-async fn start_twenty(site: &Site) -> Vec<String> {
+pub async fn start_twenty(site: &Site) -> Vec<String> {
     futures_util::future::join_all(
         (0..20).map(|number| async move { site.run("long", &number.to_string()).await }),
     )

@@ -1,6 +1,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::{Method, RequestBuilder, Response};
@@ -21,7 +22,7 @@ pub fn baton(data: &Path) -> Command {
 
 /// A server on a folder of its own, with a scripted model.
 pub struct Site {
-    pub folder: tempfile::TempDir,
+    pub folder: Arc<tempfile::TempDir>,
     pub model: Model,
     pub env: Vec<(&'static str, String)>,
     pub url: String,
@@ -50,7 +51,7 @@ impl Site {
             .build()
             .unwrap();
         let mut site = Self {
-            folder: tempfile::tempdir().unwrap(),
+            folder: Arc::new(tempfile::tempdir().unwrap()),
             model,
             env,
             url: String::new(),
@@ -63,6 +64,20 @@ impl Site {
         }
         site.restart();
         site
+    }
+
+    /// Another server with the same folder, settings and model.
+    pub fn replica(&self) -> Self {
+        let mut replica = Self {
+            folder: self.folder.clone(),
+            model: self.model.clone(),
+            env: self.env.clone(),
+            url: String::new(),
+            process: None,
+            client: self.client.clone(),
+        };
+        replica.restart();
+        replica
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -89,7 +104,7 @@ impl Site {
         self.restart_as(shell);
     }
 
-    fn restart_as(&mut self, mut command: Command) {
+    pub fn restart_as(&mut self, mut command: Command) {
         self.kill();
         let mut process = command
             .args(["serve", "--port", "0"])
@@ -110,7 +125,7 @@ impl Site {
             .to_owned();
     }
 
-    fn kill(&mut self) {
+    pub fn kill(&mut self) {
         if let Some(mut process) = self.process.take() {
             process.kill().unwrap();
             process.wait().unwrap();

@@ -7,5 +7,9 @@ mod durability;
 mod files;
 mod harness;
 mod model;
+mod operations;
 mod rehearsals;
+mod replicas;
 mod runs;
+#[path = "../../../store/tests/store/scratch.rs"]
+mod scratch;

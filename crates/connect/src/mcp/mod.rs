@@ -44,6 +44,12 @@ impl McpPool {
         })
     }
 
+    pub(crate) fn reload(&self) -> Result<(), String> {
+        let mut gates = self.gates.write().unwrap_or_else(PoisonError::into_inner);
+        *gates = operator_file::read(&self.gates_path)?;
+        Ok(())
+    }
+
     pub fn facts(&self) -> Vec<McpServerFacts> {
         let facts = |(label, server): (&String, &Server)| McpServerFacts {
             label: label.clone(),

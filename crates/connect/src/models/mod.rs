@@ -54,17 +54,23 @@ pub struct ModelSet {
 
 impl ModelSet {
     pub fn open(path: PathBuf, from_env: Option<ModelConfig>) -> Result<Self, String> {
-        let ModelsFile { mut models } = operator_file::read(&path)?;
-        models
-            .iter_mut()
-            .filter(|config| config.name.is_empty())
-            .for_each(|config| config.name.clone_from(&config.model));
-        Ok(Self {
+        let set = Self {
             path,
             from_env,
-            stored: RwLock::new(models),
+            stored: RwLock::default(),
             transport: Transport::default(),
-        })
+        };
+        set.reload().map(|()| set)
+    }
+
+    pub(crate) fn reload(&self) -> Result<(), String> {
+        let mut stored = self.stored.write().unwrap_or_else(PoisonError::into_inner);
+        let ModelsFile { mut models } = operator_file::read(&self.path)?;
+        for config in models.iter_mut().filter(|config| config.name.is_empty()) {
+            config.name.clone_from(&config.model);
+        }
+        *stored = models;
+        Ok(())
     }
 
     pub fn with_patience(mut self, patience: Patience) -> Self {

@@ -10,6 +10,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::app::{App, AppState, new_id};
 use crate::error::{ApiError, ApiResult, Body};
+use crate::feed::Change;
 use crate::inspect;
 use crate::launch::{self, Occasion};
 use crate::replay::Stored;
@@ -33,7 +34,7 @@ async fn find(app: &App, id: &str) -> ApiResult<ChatSummary> {
 }
 
 async fn changed(app: &App, id: &str) -> ApiResult<Json<ChatSummary>> {
-    app.feeds.chat_changed(id);
+    app.feeds.tell(Change::Chat(id.to_owned()));
     find(app, id).await.map(Json)
 }
 
@@ -99,8 +100,10 @@ async fn delete_chat(State(app): AppState, Path(id): Path<String>) -> ApiResult<
         super::runs::cancel(&app, last).await?;
     }
     app.store.delete_chat(&id).await?;
-    runs.iter().for_each(|run| app.feeds.run_deleted(run));
-    app.feeds.chat_changed(&id);
+    for run in runs {
+        app.feeds.tell(Change::RunDeleted(run));
+    }
+    app.feeds.tell(Change::Chat(id));
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -11,6 +11,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::app::{ACTIVE_AGENT, AppState};
 use crate::error::{ApiError, ApiResult, Body};
+use crate::feed::Change;
 use crate::launch::uses_stand_in;
 
 pub(super) fn routes() -> Routes {
@@ -97,7 +98,7 @@ async fn activate_agent(
         )));
     }
     app.store.set_setting(ACTIVE_AGENT, &id).await?;
-    app.feeds.library.send_replace(());
+    app.feeds.tell(Change::Library);
     Ok(StatusCode::NO_CONTENT)
 }
 

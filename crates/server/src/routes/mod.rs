@@ -13,6 +13,7 @@ mod tests;
 
 use std::sync::Arc;
 
+use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use utoipa::openapi::{Info, OpenApiBuilder};
@@ -20,10 +21,11 @@ use utoipa_axum::router::OpenApiRouter;
 
 use crate::app::App;
 use crate::error::ApiError;
+use crate::metrics;
 
 type Routes = OpenApiRouter<Arc<App>>;
 
-pub(crate) fn router() -> Router<Arc<App>> {
+pub(crate) fn router(app: &Arc<App>) -> Router {
     let resources = [
         runs::routes(),
         rerun::routes(),
@@ -50,6 +52,8 @@ pub(crate) fn router() -> Router<Arc<App>> {
         .unwrap_or_default()
         .replace("{*id}", "{id}");
     router
+        .route_layer(from_fn_with_state(app.clone(), metrics::time_request))
+        .route("/metrics", get(metrics::report))
         .route("/healthz", get("ok"))
         .route(
             "/api/openapi.json",
@@ -68,4 +72,5 @@ pub(crate) fn router() -> Router<Arc<App>> {
                 ApiError::new(axum::http::StatusCode::NOT_FOUND, "there is no such route")
             }),
         )
+        .with_state(app.clone())
 }

@@ -18,10 +18,11 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::app::{App, AppState};
 use crate::error::{ApiError, ApiResult, Body, Params};
+use crate::feed::Change;
 use crate::inspect::{self, mask};
 use crate::launch::{self, Occasion};
 use crate::replay::Stored;
-use crate::supervisor;
+use crate::work;
 
 const MOST_RUNS_ON_A_PAGE: u32 = 200;
 
@@ -113,7 +114,7 @@ async fn answer_question(
     Path(id): Path<String>,
     Body(Answer { key, text }): Body<Answer>,
 ) -> ApiResult<StatusCode> {
-    supervisor::order(&app, &id, Order::Answer { key, text })
+    work::order(&app, &id, Order::Answer { key, text })
         .await
         .map(|()| StatusCode::NO_CONTENT)
 }
@@ -125,15 +126,13 @@ async fn cancel_run(State(app): AppState, Path(id): Path<String>) -> ApiResult<S
 }
 
 pub(super) async fn cancel(app: &Arc<App>, id: &str) -> ApiResult<()> {
-    supervisor::order(app, id, Order::Cancel)
-        .await
-        .or_else(|error| {
-            if error.status == StatusCode::CONFLICT {
-                Ok(())
-            } else {
-                Err(error)
-            }
-        })
+    work::order(app, id, Order::Cancel).await.or_else(|error| {
+        if error.status == StatusCode::CONFLICT {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// Stop a run and delete it.
@@ -146,8 +145,10 @@ async fn delete_run(State(app): AppState, Path(id): Path<String>) -> ApiResult<S
         .and_then(|run| run.info.chat);
     cancel(&app, &id).await?;
     app.store.delete_run(&id).await?;
-    app.feeds.run_deleted(&id);
-    chat.iter().for_each(|chat| app.feeds.chat_changed(chat));
+    app.feeds.tell(Change::RunDeleted(id));
+    if let Some(chat) = chat {
+        app.feeds.tell(Change::Chat(chat));
+    }
     Ok(StatusCode::NO_CONTENT)
 }
 

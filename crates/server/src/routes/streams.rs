@@ -172,14 +172,14 @@ async fn follow_everything(
         .ok_or_else(|| ApiError::unacceptable("`runs` must list at most 200 of ID:CURSOR"))?;
     Ok(stream(&app.clone(), async move |outlet| -> ApiResult<()> {
         let (mut history, mut library, mut chats) = (
-            app.feeds.runs.subscribe(),
+            app.feeds.history.subscribe(),
             app.feeds.library.subscribe(),
             app.feeds.chats.subscribe(),
         );
         let tell_history = async || {
             outlet
                 .send(data(&StreamEvent::RunsChanged {
-                    waiting: app.store.count_waiting().await?,
+                    waiting: app.store.count(RunStatus::Waiting).await?,
                 }))
                 .await;
             ApiResult::Ok(())

@@ -1,0 +1,188 @@
+//! The server that is measured, and its workflows.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use reqwest::Response;
+use serde_json::{Value, json};
+
+use crate::model::Model;
+
+/// On a real disk, which the system's temporary folder may not be.
+pub const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+const AGENT: &str = "- {kind: InvokeAzureAgent, agent: CORE}\n";
+
+fn workflows() -> [(&'static str, String); 5] {
+    let add = |n| format!("- {{kind: SetVariable, variable: total, value: =total + {n}}}\n");
+    let ten = |first: &str| {
+        let sums: String = (2..=8).map(add).collect();
+        format!(
+            "{first}- {{kind: SetVariable, variable: total, value: 1}}\n{sums}- {{kind: SendActivity, activity: 'total {{total}}'}}"
+        )
+    };
+    let add_row = "{kind: EditTableV2, table: rows, item: '={n: item, note: \"row \" & item}'}";
+    let pages = "=Sequence(Value(System.LastMessage.Text) / 1000)";
+    [
+        ("ten", ten("- {kind: SendActivity, activity: hello}\n")),
+        ("ten-with-agent", ten(AGENT)),
+        ("agent", AGENT.to_owned()),
+        (
+            "question",
+            "- {kind: Question, question: Proceed?, variable: answer}".to_owned(),
+        ),
+        (
+            "table",
+            format!(
+                "- {{kind: Foreach, source: {pages}, actions: [{{kind: Foreach, source: =Sequence(1000), actions: [{add_row}]}}]}}"
+            ),
+        ),
+    ]
+}
+
+pub struct Server {
+    folder: tempfile::TempDir,
+    model_url: String,
+    process: Option<Child>,
+    url: String,
+    client: reqwest::Client,
+}
+
+impl Server {
+    pub async fn start_fresh(model: &Model) -> Result<Self> {
+        let folder = tempfile::tempdir_in(SCRATCH)?;
+        std::fs::create_dir(folder.path().join("agents"))?;
+        for (id, actions) in workflows() {
+            let path = folder.path().join(format!("agents/{id}.yaml"));
+            std::fs::write(path, format!("actions:\n{actions}"))?;
+        }
+        let mut server = Self {
+            folder,
+            model_url: model.url.clone(),
+            process: None,
+            url: String::new(),
+            client: baton_connect::http_client().no_proxy().build()?,
+        };
+        server.restart()?;
+        server.get("/api/library").await?;
+        // Files that have only just been written are read again at each request.
+        tokio::time::sleep(Duration::from_millis(2500)).await;
+        Ok(server)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_baton"));
+        command
+            .env_clear()
+            .env("BATON_DATA_DIR", self.folder.path());
+        command
+    }
+
+    /// Returns once the new server has printed its address.
+    pub fn restart(&mut self) -> Result<()> {
+        self.kill();
+        let settings = [
+            ("OPENAI_BASE_URL", self.model_url.as_str()),
+            ("OPENAI_MODEL", "scripted"),
+            ("BATON_MAX_JOBS", "1000"),
+            ("WORKFLOW_MAX_ITERATIONS", "1000000"),
+        ];
+        let mut command = self.command();
+        command
+            .args(["--port", "0"])
+            .envs(settings)
+            .stdout(Stdio::piped());
+        let output = self.process.insert(command.spawn()?).stdout.take();
+        let line = output.and_then(|output| BufReader::new(output).lines().next());
+        let line = line.context("the server did not start")??;
+        self.url = line.rsplit(' ').next().unwrap_or_default().to_owned();
+        Ok(())
+    }
+
+    fn kill(&mut self) {
+        if let Some(mut process) = self.process.take() {
+            let _ = process.kill().and_then(|()| process.wait());
+        }
+    }
+
+    pub async fn get(&self, path: &str) -> Result<()> {
+        let response = self
+            .client
+            .get(format!("{}{path}", self.url))
+            .send()
+            .await?;
+        Ok(response.error_for_status()?.bytes().await.map(drop)?)
+    }
+
+    /// Starts a run, and gives the stream of its events.
+    pub async fn start(&self, workflow: &str, message: &str) -> Result<Response> {
+        let (runs, body) = (
+            format!("{}/api/runs", self.url),
+            json!({"workflow": workflow, "message": message}),
+        );
+        let created: Value = self
+            .client
+            .post(&runs)
+            .json(&body)
+            .send()
+            .await?
+            .json()
+            .await?;
+        let id = created["id"]
+            .as_str()
+            .with_context(|| created.to_string())?;
+        Ok(self
+            .client
+            .get(format!("{runs}/{id}/events"))
+            .send()
+            .await?)
+    }
+
+    /// `VmRSS` is its memory now, and `VmHWM` the most that it has had.
+    pub fn megabytes(&self, field: &str) -> Result<f64> {
+        let id = self
+            .process
+            .as_ref()
+            .context("the server has stopped")?
+            .id();
+        let status = std::fs::read_to_string(format!("/proc/{id}/status"))?;
+        let line = status.lines().find(|line| line.starts_with(field));
+        let kilobytes = line.and_then(|line| line.split_whitespace().nth(1));
+        Ok(kilobytes.context("no such field")?.parse::<f64>()? / 1024.0)
+    }
+
+    /// The size of a backup, which has no log and no free pages.
+    pub fn stored_bytes(&self) -> Result<u64> {
+        let folder = tempfile::tempdir_in(SCRATCH)?;
+        let copy = folder.path().join("copy.db");
+        ensure!(
+            self.command()
+                .arg("backup")
+                .arg(&copy)
+                .output()?
+                .status
+                .success()
+        );
+        Ok(copy.metadata()?.len())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+pub async fn read_until(stream: &mut Response, words: &str) -> Result<()> {
+    let mut text = Vec::new();
+    while !String::from_utf8_lossy(&text).contains(words) {
+        text.extend(
+            stream
+                .chunk()
+                .await?
+                .with_context(|| format!("no `{words}` came"))?,
+        );
+    }
+    Ok(())
+}
