@@ -1,4 +1,4 @@
-// Times the editor on large workflows. See docs/editor.md for how to run it.
+// Times the editor on large workflows. See docs/figures.md for how to run it.
 import type { Page } from "@playwright/test";
 
 import { Editor } from "./support/editor";

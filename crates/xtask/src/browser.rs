@@ -1,4 +1,4 @@
-//! `cargo xtask e2e`: the Playwright tests, against a debug build of the real binary.
+//! The Playwright tests and benchmarks, against the real binary.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,28 +10,39 @@ use baton_bundle::tools::{install, npm, on_path, run};
 use crate::project::{Project, announce};
 use crate::system;
 
+const FOLDER: &str = "frontend/e2e";
+
 pub fn test(project: &Project, arguments: &[String]) -> Result<()> {
-    let folder = project.root.join("frontend/e2e");
-    install_packages(&folder)?;
-    let chromium = find_chromium(&folder)?;
+    let folder = project.root.join(FOLDER);
+    let mut playwright = playwright(&folder)?;
     announce("TypeScript");
     run(&mut npm_exec(&folder, &["tsc", "--noEmit"])?)?;
 
-    announce("Playwright");
     // The whole workspace, so that features resolve as in the other checks and nothing is rebuilt.
     run(&mut project.cargo(&["build", "--workspace", "--all-targets"]))?;
     announce("TypeScript of the editor");
     // The build has put it beside its packages.
     let script = project.bundle().script_folder();
     run(npm_exec(&folder, &["tsc", "--project"])?.arg(script))?;
-    let mut playwright = npm_exec(&folder, &["playwright", "test"])?;
-    playwright
+    announce("Playwright");
+    run(playwright
         .args(arguments)
-        .env("BATON_BIN", project.debug_binary());
-    if let Some(chromium) = chromium {
-        playwright.env("BATON_CHROMIUM", chromium);
-    }
-    run(&mut playwright)
+        .env("BATON_BIN", project.binary("debug")))
+}
+
+pub fn benchmark(project: &Project) -> Result<()> {
+    run(&mut project.cargo(&["build", "--release"]))?;
+    run(playwright(&project.root.join(FOLDER))?
+        .arg("--workers=1")
+        .env("BATON_BENCHMARK", "1")
+        .env("BATON_BIN", project.binary("release")))
+}
+
+fn playwright(folder: &Path) -> Result<Command> {
+    install_packages(folder)?;
+    let mut command = npm_exec(folder, &["playwright", "test"])?;
+    command.envs(find_chromium(folder)?.map(|path| ("BATON_CHROMIUM", path)));
+    Ok(command)
 }
 
 fn npm_exec(folder: &Path, arguments: &[&str]) -> Result<Command> {

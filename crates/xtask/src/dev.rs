@@ -24,7 +24,7 @@ pub fn serve(project: &Project, arguments: &[String]) -> Result<()> {
     let mut built = last_change(project);
     build_ui(project)?;
     run(&mut project.cargo(&["build", "--package", "baton", "--no-default-features"]))?;
-    let mut server = Command::new(project.debug_binary())
+    let mut server = Command::new(project.binary("debug"))
         .arg("serve")
         .args(arguments)
         .env("BATON_UI_DIR", site_folder(project))

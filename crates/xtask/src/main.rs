@@ -25,6 +25,7 @@ Usage: cargo xtask COMMAND
   dev [ARGS]    Serve a debug UI from disk, rebuilt on each change; ARGS go to `baton serve`
   ui            Build that debug UI once
   bench [NAME]  Measure a release build's server, in all ways or in those named
+  bench-ui      Measure its pages in a browser
   dist          Pack a release build into an archive";
 
 fn main() -> ExitCode {
@@ -54,6 +55,7 @@ fn run() -> Result<()> {
                 .cargo(&["bench", "--bench", "server", "--"])
                 .args(rest),
         ),
+        "bench-ui" => browser::benchmark(&project),
         "dist" => dist::pack(&project),
         _ => bail!(USAGE),
     }

@@ -50,9 +50,9 @@ impl Project {
         }
     }
 
-    pub fn debug_binary(&self) -> PathBuf {
+    pub fn binary(&self, profile: &str) -> PathBuf {
         self.target
-            .join(format!("debug/baton{}", env::consts::EXE_SUFFIX))
+            .join(format!("{profile}/baton{}", env::consts::EXE_SUFFIX))
     }
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 
+import { Editor } from "../support/editor";
 import { Canvas, box, button } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
@@ -78,4 +79,54 @@ test("parallel branches stream apart, wait together, and show on the timeline", 
   await inside.expectStates({ tie: "done" });
   await expect(inside.panel).not.toContainText("AAA");
   await audit(page, "invoked");
+});
+
+test("a failed job is mended in the editor, retried with the draft, and its test run there", async ({
+  app,
+  baton,
+  model,
+  page,
+}) => {
+  const editor = new Editor(page);
+  await page.goto(`/runs/${await baton.startJob("shares")}`);
+  await app.runPage.expectStates({ divide: "failed" });
+  await button(page, "Save as test").click();
+  await button(page.getByRole("dialog"), "Save").click();
+  await expect(page.getByText("It passes.")).toBeVisible();
+  await app.runPage.select("divide");
+  await page.getByRole("link", { name: "Fix in the editor" }).click();
+  await expect(editor.node("divide")).toHaveAttribute("data-state", "failed");
+  await button(page, "Run the tests").click();
+  await expect(editor.dialog).toContainText("1 of 1 passed");
+  await page.keyboard.press("Escape");
+
+  await editor.field("Message").fill("Share {12 / Local.item}");
+  await button(page, "Retry").click();
+  await audit(page, "editor-retry");
+  await button(editor.dialog, "Rerun").click();
+  await expect(editor.run).toHaveAttribute("data-run-status", "completed");
+  await expect(editor.run).toContainText(/Share 4\s*Share 3/);
+  expect(model.requests).toHaveLength(4);
+  expect(baton.readFile("shares.yaml")).toBe(shares);
+
+  await button(page, "Run the tests").click();
+  await expect(editor.dialog).toContainText("0 of 1 passed");
+  await audit(page, "editor-tests");
+});
+
+test("a test run reuses the replies of a past job, one step at a time", async ({ app, baton, model, page }) => {
+  const editor = new Editor(page);
+  const past = await baton.startJob("shares");
+  await page.goto(`/runs/${past}`);
+  await app.runPage.expectStates({ divide: "failed" });
+  await editor.open("shares");
+  await button(page, "Test run").click();
+  await editor.dialog.getByLabel("Reuse replies from").selectOption(past);
+  await editor.dialog.getByLabel("Go one step at a time").check();
+  await audit(page, "editor-pin");
+  await button(editor.dialog, "Run").click();
+  await expect(editor.run).toHaveAttribute("data-run-status", "waiting");
+  await button(editor.run, "Continue").click();
+  await expect(editor.run).toHaveAttribute("data-run-status", "failed");
+  expect(model.requests).toHaveLength(3);
 });

@@ -265,3 +265,14 @@ test("conditions, jumps and inputs are edited in forms", async ({ baton, page })
   await editor.save();
   expect(baton.readFile("weekly.yaml")).toMatch(/limit:\s+type: number.*retry:\s+attempts: 2/s);
 });
+
+test("an MCP step lists the servers, their tools and each tool's arguments", async ({ baton, page }) => {
+  await baton.restartWithMcpServers();
+  await editor.open("weekly");
+  await editor.add("at the start", "MCP");
+  await editor.field("Server").selectOption("helper");
+  await editor.field("Tool").selectOption("shout");
+  await button(editor.form, "text").click();
+  await expect(editor.yaml).toContainText(/toolName: shout\s+arguments:\s+text:/);
+  await audit(page, "editor-mcp");
+});

@@ -115,8 +115,14 @@ fn editor_link(watch: Watch, step: &Step) -> Option<AnyView> {
         .as_deref()
         .filter(|_| step.state == StepState::Failed && !info.workflow.is_empty())?;
     let file = step.call.as_ref().map_or(&info.workflow, |(_, file)| file);
-    let address =
-        editor_address(file) + &query(&[("step", Some(&step.action)), ("error", Some(error))]);
+    // The editor can show, and so retry, only a run of the file that it has open.
+    let run = step.call.is_none().then_some(info.id.as_str());
+    let failure = [
+        ("step", Some(step.action.as_str())),
+        ("error", Some(error)),
+        ("run", run),
+    ];
+    let address = editor_address(file) + &query(&failure);
     Some(
         view! {
             <a class="button small editor-link" href=address>

@@ -49,12 +49,9 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
         ("current", "The file as it is now"),
         ("original", "The file as this run had it"),
     ]);
-    sources.splice(
-        ..0,
-        bench
-            .into_iter()
-            .flat_map(|_| choices(&[("draft", "The draft in the editor")])),
-    );
+    if bench.is_some() {
+        sources.insert(0, ("draft".into(), "The draft in the editor".into()));
+    }
     let (source, refusal) = (RwSignal::new(sources[0].0.clone()), RwSignal::new(None));
     let edits = RwSignal::new(Vec::<[RwSignal<String>; 2]>::new());
     let owner = StoredValue::new(Owner::current().unwrap_or_default().downgrade());

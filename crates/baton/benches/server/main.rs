@@ -48,7 +48,7 @@ impl std::fmt::Display for Spread {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut times = self.0.clone();
         times.sort();
-        let at = |percent| times[times.len() * percent / 100].as_secs_f64() * 1e3;
+        let at = |percent: usize| times[times.len() * percent / 100].as_secs_f64() * 1e3;
         write!(f, "median {:.2} ms, p95 {:.2} ms", at(50), at(95))
     }
 }

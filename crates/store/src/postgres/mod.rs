@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A stalled replica must lose its locks before its runs are handed on.
 const SESSION: &str = "SET idle_in_transaction_session_timeout = '10s'";
 /// Any number will do, if other users of the database pick another.
-const SET_UP_LOCK: i64 = 0x6261_746f_6e;
+const SET_UP_LOCK: i64 = 0x0062_6174_6f6e;
 
 /// The job queue, and the messages between replicas.
 pub struct Cluster {

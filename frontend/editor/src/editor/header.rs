@@ -1,6 +1,8 @@
 //! The bar across the top.
 
+use baton_api::RunTests;
 use baton_edit::History;
+use baton_frontend::run::tests_button;
 use baton_frontend::ui::{Button, IconButton, icon, icons};
 use leptos::prelude::*;
 
@@ -19,6 +21,13 @@ pub fn bar(editor: Editor) -> AnyView {
         editor.select(None);
         super::commands::focus_form();
     };
+    let draft_to_test = Callback::new(move |()| {
+        let draft = editor.current();
+        RunTests {
+            workflow: draft.document.id.clone(),
+            text: Some(draft.text().to_owned()),
+        }
+    });
     view! {
         <header class="editor-bar">
             <span class="tile workflow">{icon(icons::LuWorkflow)}</span>
@@ -55,6 +64,7 @@ pub fn bar(editor: Editor) -> AnyView {
                 icon=icons::LuKeyboard
                 on_press=move || editor.open(Overlay::Shortcuts)
             />
+            {tests_button(draft_to_test)}
             <Button label="Test run" icon=icons::LuPlay on_press=move || trial::ask(editor) />
             <button
                 type="button"

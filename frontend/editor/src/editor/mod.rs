@@ -5,6 +5,7 @@ mod code;
 mod commands;
 mod dialogs;
 mod difference;
+mod drawer;
 mod form;
 mod header;
 mod picker;
@@ -72,6 +73,7 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
     if !saving::keep_draft(editor) && is_blank {
         editor.open(Overlay::Start);
     }
+    editor.run_id.set(parameter("run"));
     if let Some(id) = parameter("step") {
         editor.show_failure(&id, parameter("error").unwrap_or_default());
     }
@@ -89,7 +91,7 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
             {header::bar(editor)}
             {move || editor.read_only().map(|reason| notice(Tone::Warning, reason))}
             <main class="editor-panes">
-                <div class="editor-board">{board::pane(editor)} {trial::drawer(editor)}</div>
+                <div class="editor-board">{board::pane(editor)} {drawer::pane(editor)}</div>
                 {form_edge}
                 <section class="editor-form" aria-label="Form" style:flex-basis=form_width>
                     {form::pane(editor)}

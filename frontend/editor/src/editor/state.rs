@@ -143,6 +143,11 @@ impl Editor {
         self.library.value.read().as_ref()?.read_only.clone()
     }
 
+    pub fn show_run(self, id: String) {
+        self.failure.set(None);
+        self.run_id.set(Some(id));
+    }
+
     pub fn open(self, overlay: Overlay) {
         self.overlay.set(Some(overlay));
     }

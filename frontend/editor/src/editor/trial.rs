@@ -1,14 +1,13 @@
-//! Test runs of the unsaved text.
+//! Starts a test run of the unsaved text.
 
-use baton_api::{Created, Diagnostic, InputField, RunView, TestRun};
-use baton_frontend::canvas::run_details;
-use baton_frontend::client::http::{self, Method, run_address};
-use baton_frontend::client::{Remote, Run};
-use baton_frontend::model::inputs;
-use baton_frontend::run::status_badge;
-use baton_frontend::ui::browser::focus_soon;
-use baton_frontend::ui::{Button, Dialog, IconButton, Tone, icons, notice, toast};
-use leptos::ev::SubmitEvent;
+use baton_api::{Created, Diagnostic, InputField, RunPage, RunSummary, TestRun};
+use baton_frontend::client::Remote;
+use baton_frontend::client::http::{self, Method};
+use baton_frontend::model::route::query;
+use baton_frontend::model::{format, inputs};
+use baton_frontend::ui::browser::now;
+use baton_frontend::ui::form::{FormDialog, choices, drop_down, form_row};
+use baton_frontend::ui::{Tone, notice, toast};
 use leptos::prelude::*;
 
 use super::{Editor, Overlay};
@@ -34,7 +33,6 @@ fn text_box(editor: Editor, name: String, label: String, initial: String, help: 
         .entry(name.clone())
         .or_insert(initial)
         .clone();
-    let is_message = name.is_empty();
     let on_input = move |event| {
         _ = editor
             .trial_inputs
@@ -44,13 +42,7 @@ fn text_box(editor: Editor, name: String, label: String, initial: String, help: 
     view! {
         <label class="form-row">
             <span class="form-label">{label}</span>
-            <input
-                class="field"
-                value=value
-                placeholder=help
-                autofocus=is_message
-                on:input=on_input
-            />
+            <input class="field" value=value placeholder=help on:input=on_input />
         </label>
     }
     .into_any()
@@ -81,6 +73,37 @@ fn request(editor: Editor, manner: TestRun) -> Result<TestRun, String> {
     })
 }
 
+/// Picks a run whose replies and answers are given again. Absent until there is one.
+fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
+    let past = Remote::<RunPage>::new(move || {
+        let id = editor.file.read().as_ref()?.id.clone();
+        let filter = query(&[("workflow", Some(&id)), ("limit", Some("20"))]);
+        Some(format!("/api/runs{filter}"))
+    });
+    let describe = |run: RunSummary| {
+        let when = format::ago(run.info.created_at, now());
+        let message: String = run.info.message.chars().take(40).collect();
+        let parts = [when.as_str(), format::status(run.status), &message];
+        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        (run.info.id.clone(), parts.join(" · "))
+    };
+    let picker = move || {
+        let shown = editor.run_id.get_untracked();
+        let mut runs = choices(&[("", "No run: ask anew")]);
+        runs.extend(shown.clone().map(|id| (id, "The run shown below".into())));
+        let others = past.value.get().into_iter().flat_map(|page| page.runs);
+        runs.extend(
+            others
+                .filter(|run| Some(&run.info.id) != shown.as_ref())
+                .map(describe),
+        );
+        let help =
+            "Its steps' replies and answers are given again, so no model is called for them.";
+        (runs.len() > 1).then(|| form_row("Reuse replies from", help, drop_down(runs, pinned)))
+    };
+    picker.into_any()
+}
+
 pub fn dialog(editor: Editor) -> AnyView {
     let has_model = editor
         .library
@@ -89,7 +112,7 @@ pub fn dialog(editor: Editor) -> AnyView {
         .as_ref()
         .is_some_and(|library| library.model.is_some());
     let (offline, refusal) = (RwSignal::new(!has_model), RwSignal::new(None));
-    let (stepping, reuses) = (RwSignal::new(false), RwSignal::new(false));
+    let (stepping, pinned) = (RwSignal::new(false), RwSignal::new(String::new()));
     let check = |label: &'static str, is_on: RwSignal<bool>| {
         view! {
             <label class="check">
@@ -114,17 +137,13 @@ pub fn dialog(editor: Editor) -> AnyView {
         )
     };
     let boxes: Vec<_> = editor.current().program.inputs.iter().map(input).collect();
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
+    let submit = move || {
         let request = request(
             editor,
             TestRun {
                 offline: offline.get_untracked(),
                 stepping: stepping.get_untracked(),
-                pinned: editor
-                    .run_id
-                    .get_untracked()
-                    .filter(|_| reuses.get_untracked()),
+                pinned: Some(pinned.get_untracked()).filter(|id| !id.is_empty()),
                 ..TestRun::default()
             },
         );
@@ -137,113 +156,32 @@ pub fn dialog(editor: Editor) -> AnyView {
             };
             match start.await {
                 Ok(Created { id }) => {
-                    editor.failure.set(None);
-                    editor.run_id.set(Some(id));
+                    editor.show_run(id);
                     editor.dismiss();
                 }
                 Err(reason) => refusal.set(Some(reason)),
             }
         });
     };
+    let close = move || editor.dismiss();
     view! {
-        <Dialog title="Test run" on_close=move || editor.dismiss()>
-            <form class="job-form" on:submit=submit>
-                <div class="dialog-body">
-                    <p class="muted">
-                        "Runs the text as it is now, without saving it. Tools and web services are really called."
-                    </p>
-                    {text_box(
-                        editor,
-                        String::new(),
-                        "Message".into(),
-                        String::new(),
-                        "What you would send it in a chat".into(),
-                    )}
-                    {boxes}
-                    {check("Let the offline stand-in answer in place of a model", offline)}
-                    {check("Go one step at a time", stepping)}
-                    {editor
-                        .run_id
-                        .get_untracked()
-                        .map(|_| check("Reuse the last test run's replies and answers", reuses))}
-                    {move || refusal.get().map(|reason| notice(Tone::Danger, reason))}
-                </div>
-                <div class="dialog-foot">
-                    <Button label="Cancel" on_press=move || editor.dismiss() />
-                    <button type="submit" class="button primary">
-                        "Run"
-                    </button>
-                </div>
-            </form>
-        </Dialog>
-    }
-    .into_any()
-}
-
-pub fn drawer(editor: Editor) -> AnyView {
-    let content = move || {
-        editor.run.set(None);
-        let address = run_address(&editor.run_id.get()?, "/view");
-        let loaded = Remote::<RunView>::new(move || Some(address.clone()));
-        Some(move || match loaded.value.get() {
-            Some(view) => untrack(|| details(editor, Run::follow(view, editor.stream))),
-            None => loaded.placeholder(),
-        })
-    };
-    content.into_any()
-}
-
-fn details(editor: Editor, run: Run) -> AnyView {
-    editor.run.set(Some(run));
-    let error = Memo::new(move |_| run.stored(|view| view.error.clone()));
-    Effect::new(move |_| {
-        let error = error.get()?;
-        untrack(|| {
-            error
-                .action
-                .map(|id| editor.show_failure(&id, error.message))
-        })
-    });
-    let active = Memo::new(move |_| run.states.read().active.clone());
-    Effect::new(move |_| active.get().map(|key| editor.camera.reveal(&key)));
-    Effect::new(move |_| {
-        if !run.questions.read().is_empty() && super::commands::is_waiting_for_run() {
-            focus_soon(".editor-run .question :is(textarea, input, button)");
-        }
-    });
-    let is_over = move || run.stored(|view| view.ended_at.is_some());
-    let close = move || {
-        editor.run.set(None);
-        editor.run_id.set(None);
-    };
-    let (height, edge) = super::boundary("Resize the test run", "baton.editor.run", 300.0, true);
-    view! {
-        {edge}
-        <section
-            class="editor-run"
-            aria-label="Test run"
-            style:flex-basis=height
-            data-run-status=move || run.status.get().as_str()
-        >
-            <div class="pane-head">
-                <h2>"Test run"</h2>
-                {move || status_badge(run.status.get())}
-                <span class="muted"></span>
-                <Button
-                    label="Stop"
-                    look="small"
-                    on_press=move || run.cancel()
-                    attr:hidden=is_over
-                />
-                <IconButton
-                    label="Close the test run"
-                    icon=icons::LuX
-                    look="small"
-                    on_press=close
-                />
-            </div>
-            {run_details(run, editor.camera)}
-        </section>
+        <FormDialog title="Test run" action="Run" on_submit=submit on_close=close>
+            <p class="muted">
+                "Runs the text as it is now, without saving it. Tools and web services are really called."
+            </p>
+            {text_box(
+                editor,
+                String::new(),
+                "Message".into(),
+                String::new(),
+                "What you would send it in a chat".into(),
+            )}
+            {boxes}
+            {pin_picker(editor, pinned)}
+            {check("Let the offline stand-in answer in place of a model", offline)}
+            {check("Go one step at a time", stepping)}
+            {move || refusal.get().map(|reason| notice(Tone::Danger, reason))}
+        </FormDialog>
     }
     .into_any()
 }
