@@ -117,6 +117,11 @@ impl<J: Journal> Driver<J> {
         }
     }
 
+    /// Names the run in the tracing spans of its steps and model calls.
+    pub fn trace_as(&mut self, id: &str) {
+        self.spans.run = Some(id.to_owned());
+    }
+
     pub fn run(&self) -> &Run {
         &self.run
     }

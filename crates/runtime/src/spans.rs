@@ -7,9 +7,13 @@ use baton_engine::{Event, Mark, Reply, Then};
 use tracing::field::Empty;
 use tracing::{Span, info_span};
 
-/// The steps that have begun under this driver and have not ended.
 #[derive(Default)]
-pub(crate) struct Spans(HashMap<u32, Span>);
+pub(crate) struct Spans {
+    /// Every span repeats it, as a line of the JSON log does not show its span's parents.
+    pub run: Option<String>,
+    /// The steps that have begun under this driver and have not ended.
+    steps: HashMap<u32, Span>,
+}
 
 impl Spans {
     pub fn follow(&mut self, event: &Event) {
@@ -20,15 +24,15 @@ impl Spans {
             let parent = start.parent.or(start.call.as_ref().map(|(step, _)| *step));
             let span = info_span!(
                 parent: &self.of(parent), "step",
-                action = &*start.action, step = event.step, otel.status_code = Empty,
+                run = self.run, action = &*start.action, step = event.step, otel.status_code = Empty,
             );
-            self.0.insert(event.step, span);
+            self.steps.insert(event.step, span);
         }
         for step in &event.abandoned {
-            self.0.remove(step);
+            self.steps.remove(step);
         }
         if let Then::Finish { mark, .. } = &event.then
-            && let Some(span) = self.0.remove(&event.step)
+            && let Some(span) = self.steps.remove(&event.step)
             && matches!(mark, Mark::Failed(_))
         {
             span.record("otel.status_code", "error");
@@ -38,7 +42,8 @@ impl Spans {
     pub fn model_call(&self, step: u32, agent: &str) -> Span {
         info_span!(
             parent: &self.of(Some(step)), "model_call",
-            agent, model = Empty, input_tokens = Empty, output_tokens = Empty, otel.status_code = Empty,
+            run = self.run, step, agent,
+            model = Empty, input_tokens = Empty, output_tokens = Empty, otel.status_code = Empty,
         )
     }
 
@@ -55,7 +60,7 @@ impl Spans {
     }
 
     fn of(&self, step: Option<u32>) -> Span {
-        let open = step.and_then(|step| self.0.get(&step));
+        let open = step.and_then(|step| self.steps.get(&step));
         open.cloned().unwrap_or_else(Span::current)
     }
 }

@@ -271,7 +271,7 @@ test("an MCP step lists the servers, their tools and each tool's arguments", asy
   await editor.open("weekly");
   await editor.add("at the start", "MCP");
   await editor.field("Server").selectOption("helper");
-  await editor.field("Tool").selectOption("shout");
+  await editor.field("Tool").selectOption({ label: "shout (switched off)" });
   await button(editor.form, "text").click();
   await expect(editor.yaml).toContainText(/toolName: shout\s+arguments:\s+text:/);
   await audit(page, "editor-mcp");

@@ -94,22 +94,20 @@ async fn spans_reach_the_json_log_and_a_collector_without_the_users_text() {
         exported.push_str(&String::from_utf8_lossy(&exports.recv().await.unwrap()));
     }
     let log = std::fs::read_to_string(site.path("log")).unwrap();
-    let entries = log
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let call = entries
-        .into_iter()
-        .find(|entry| entry["span"]["name"] == "model_call")
-        .unwrap();
-    let (of_run, of_step) = (&call["spans"][0], &call["spans"][1]);
+    let span = |name: &str| {
+        let entries = log.lines().flat_map(serde_json::from_str::<Value>);
+        let mut spans = entries.map(|entry| entry["span"].clone());
+        spans.find(|span| span["name"] == name).unwrap()
+    };
+    let (call, step) = (span("model_call"), span("step"));
     assert_eq!(
         json!([
-            of_run["run"],
-            of_run["workflow"],
-            of_step["action"],
-            call["span"]["output_tokens"]
+            call["run"],
+            call["output_tokens"],
+            step["run"],
+            step["action"]
         ]),
-        json!([id, "calling", "call", 2])
+        json!([id, 2, id, "call"])
     );
     assert!(!(log + &exported).contains("private words"));
 }

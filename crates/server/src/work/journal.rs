@@ -46,6 +46,7 @@ pub(super) async fn load(
         was_overtaken: false,
     };
     let mut driver = Driver::new(run, Arc::new(app.connections.services(stand_in)), journal);
+    driver.trace_as(id);
     driver.steering = stored.steering;
     driver.on_draft = Arc::new(move |piece| feed.add_draft(piece));
     Ok(driver)

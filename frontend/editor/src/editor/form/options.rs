@@ -31,12 +31,7 @@ fn tools(editor: Editor, step: &[Key]) -> Vec<ToolEntry> {
             ),
             None => Some(&list.functions),
         });
-    found
-        .into_iter()
-        .flatten()
-        .filter(|tool| tool.enabled)
-        .cloned()
-        .collect()
+    found.cloned().unwrap_or_default()
 }
 
 pub fn chosen_tool(editor: Editor, step: &[Key]) -> Option<ToolEntry> {
@@ -92,7 +87,10 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
             .collect(),
         (_, "functionName" | "toolName") => tools(editor, base)
             .iter()
-            .map(|tool| plain(&tool.name))
+            .map(|ToolEntry { name, enabled, .. }| match enabled {
+                true => plain(name),
+                false => (name.clone(), format!("{name} (switched off)")),
+            })
             .collect(),
         _ => return None,
     })
