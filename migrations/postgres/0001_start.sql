@@ -40,6 +40,7 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_status ON runs (status, position);
 CREATE INDEX runs_by_workflow ON runs (workflow, position);
+CREATE INDEX runs_by_workflow_and_status ON runs (workflow, status, position);
 CREATE INDEX runs_by_chat ON runs (chat, position) WHERE chat IS NOT NULL;
 CREATE UNIQUE INDEX one_unfinished_run_in_a_chat ON runs (chat) WHERE chat IS NOT NULL AND ended_at IS NULL;
 

@@ -131,8 +131,16 @@ pub(crate) async fn accept(
         if let Some(chat) = &info.chat {
             app.feeds.tell(Change::Chat(chat.clone()));
         }
-        work::begin(&app, &info);
-        Ok(info.id)
+        let id = info.id.clone();
+        work::begin(
+            &app,
+            work::Committed {
+                info,
+                steering,
+                run,
+            },
+        );
+        Ok(id)
     });
     accepting.await.map_err(ApiError::internal)?
 }

@@ -12,7 +12,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Semaphore, oneshot};
 use tracing::Instrument;
 
-use super::journal::{self, Publisher};
+use super::journal::{self, Committed, Publisher};
 use super::{CHATS_AT_ONCE, TICK, out_of_reach};
 use crate::app::{App, locked};
 use crate::error::ApiResult;
@@ -34,13 +34,25 @@ impl Supervisor {
         }
     }
 
+    fn places(&self, is_chat: bool) -> &Semaphore {
+        if is_chat { &self.chats } else { &self.jobs }
+    }
+
+    /// A run that can start at once need not be read back. One that must queue holds no memory.
+    pub fn begin(self: &Arc<Self>, app: &Arc<App>, run: Committed) {
+        let (id, is_chat) = (run.info.id.clone(), run.info.chat.is_some());
+        let has_place = self.places(is_chat).available_permits() > 0;
+        self.wake(app, &id, is_chat, None, has_place.then(|| Box::new(run)));
+    }
+
     /// Sees that the run has a task, and gives it the command.
-    pub fn wake(
+    fn wake(
         self: &Arc<Self>,
         app: &Arc<App>,
         id: &str,
         is_chat: bool,
         command: Option<Command>,
+        known: Option<Box<Committed>>,
     ) {
         let mut live = locked(&self.live);
         if live.get(id).is_none_or(UnboundedSender::is_closed) {
@@ -51,6 +63,7 @@ impl Supervisor {
                 id: id.to_owned(),
                 is_chat,
                 commands,
+                known,
             };
             let attending = task.attend().instrument(journal::span(id));
             tokio::spawn(app.stopping.clone().run_until_cancelled_owned(attending));
@@ -64,7 +77,7 @@ impl Supervisor {
 
     pub fn wake_all(self: &Arc<Self>, app: &Arc<App>, runs: Vec<(String, Option<String>)>) {
         for (id, chat) in runs {
-            self.wake(app, &id, chat.is_some(), None);
+            self.wake(app, &id, chat.is_some(), None, None);
         }
     }
 
@@ -90,6 +103,7 @@ impl Supervisor {
             &run.id,
             run.chat.is_some(),
             Some(Command { order, done }),
+            None,
         );
         Ok(outcome.await.map_err(|_| out_of_reach())??)
     }
@@ -101,6 +115,7 @@ struct Task {
     id: String,
     is_chat: bool,
     commands: UnboundedReceiver<Command>,
+    known: Option<Box<Committed>>,
 }
 
 impl Task {
@@ -130,10 +145,7 @@ impl Task {
     /// While the run waits for a place, commands are still taken.
     async fn drive(&mut self) -> ApiResult<()> {
         let supervisor = self.supervisor.clone();
-        let places = match self.is_chat {
-            true => &supervisor.chats,
-            false => &supervisor.jobs,
-        };
+        let places = supervisor.places(self.is_chat);
         let (mut place, mut loaded) = (pin!(places.acquire()), None);
         loop {
             let (command, _place) = tokio::select! {
@@ -158,8 +170,11 @@ impl Task {
         }
     }
 
-    async fn load(&self) -> ApiResult<Driver<Publisher>> {
-        let driver = journal::load(&self.app, &self.id, None).await?;
+    async fn load(&mut self) -> ApiResult<Driver<Publisher>> {
+        let driver = match self.known.take() {
+            Some(known) => journal::driver(&self.app, *known, None),
+            None => journal::load(&self.app, &self.id, None).await?,
+        };
         let feed = self.app.feeds.of_run(&self.id);
         feed.taken_up(driver.run().event_count());
         Ok(driver)

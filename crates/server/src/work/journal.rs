@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use baton_api::{RunInfo, Steering};
 use baton_engine::{Event, Run};
 use baton_runtime::{Driver, Journal, StandIn};
 use baton_store::{Lease, StoreError};
@@ -28,31 +29,55 @@ pub(super) struct Publisher {
     pub was_overtaken: bool,
 }
 
+/// A run as it stands in the database.
+pub(crate) struct Committed {
+    pub info: RunInfo,
+    pub steering: Steering,
+    pub run: Run,
+}
+
 pub(super) async fn load(
     app: &Arc<App>,
     id: &str,
     lease: Option<Lease>,
 ) -> ApiResult<Driver<Publisher>> {
     let stored = Stored::load(app, id).await?;
-    tracing::Span::current().record("workflow", &stored.info.workflow);
-    let stand_in = stored.info.offline.then_some(STAND_IN);
-    let (run, feed) = (stored.current()?, app.feeds.of_run(id));
+    let committed = Committed {
+        run: stored.current()?,
+        info: stored.info,
+        steering: stored.steering,
+    };
+    Ok(driver(app, committed, lease))
+}
+
+pub(super) fn driver(
+    app: &Arc<App>,
+    Committed {
+        info,
+        steering,
+        run,
+    }: Committed,
+    lease: Option<Lease>,
+) -> Driver<Publisher> {
+    tracing::Span::current().record("workflow", &info.workflow);
+    let stand_in = info.offline.then_some(STAND_IN);
+    let feed = app.feeds.of_run(&info.id);
     let journal = Publisher {
         app: app.clone(),
-        id: id.to_owned(),
+        id: info.id.clone(),
         lease,
         feed: feed.clone(),
         meter: RunMeter::default(),
         was_overtaken: false,
     };
     let mut driver = Driver::new(run, Arc::new(app.connections.services(stand_in)), journal);
-    driver.trace_as(id);
-    driver.steering = stored.steering;
+    driver.trace_as(&info.id);
+    driver.steering = steering;
     driver.on_draft = Arc::new(move |piece| feed.add_draft(piece));
-    Ok(driver)
+    driver
 }
 
-/// It lasts until the run ends or waits. [`load`] fills in the workflow.
+/// It lasts until the run ends or waits. [`driver`] fills in the workflow.
 pub(super) fn span(id: &str) -> tracing::Span {
     tracing::info_span!(parent: None, "run", run = id, workflow = tracing::field::Empty)
 }

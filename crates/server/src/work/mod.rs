@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use baton_api::RunInfo;
 use baton_runtime::{Order, now};
 use baton_store::{Store, StoreError};
 
@@ -17,6 +16,7 @@ use crate::app::App;
 use crate::error::{ApiError, ApiResult};
 use crate::feed::{Change, Relay};
 use alone::Supervisor;
+pub(crate) use journal::Committed;
 use replica::Replica;
 
 /// Chats have places of their own, so that jobs never hold them up.
@@ -49,9 +49,9 @@ pub(crate) async fn recover(app: &Arc<App>) -> Result<(), StoreError> {
 }
 
 /// Sets a run going that has just been stored. In a cluster, storing it has queued it.
-pub(crate) fn begin(app: &Arc<App>, run: &RunInfo) {
+pub(crate) fn begin(app: &Arc<App>, run: Committed) {
     if let Work::Alone(supervisor) = &app.work {
-        supervisor.wake(app, &run.id, run.chat.is_some(), None);
+        supervisor.begin(app, run);
     }
 }
 
