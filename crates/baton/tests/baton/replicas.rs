@@ -15,6 +15,8 @@ actions:
   - actions: [{kind: InvokeAzureAgent, agent: CORE}]
   - actions: [{kind: Question, question: Essay?, variable: essay}, {kind: SendActivity, activity: =Len(essay)}]";
 
+const CUT_CONNECTIONS: &str = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
+
 async fn first_replica() -> (Site, String) {
     let url = scratch::postgres().await;
     let files = [
@@ -172,6 +174,22 @@ async fn a_replica_that_stops_hands_its_runs_on() {
     assert_eq!(other.at_rest(&run).await["messages"], json!(["Hallo"]));
 }
 
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_reply_reaches_a_client_that_came_while_its_replica_was_not_listening() {
+    let (driver, url) = first_replica().await;
+    let events = format!("{}/events", driver.run("calling", "hold").await);
+    read_until(&mut driver.open_stream(&events).await, "Hal").await;
+    signal(&driver, "STOP");
+    scratch::execute(&url, CUT_CONNECTIONS).await;
+    let other = driver.replica();
+    let mut stream = other.open_stream(&events).await;
+    signal(&driver, "CONT");
+    read_until(&mut stream, "Hal").await;
+    assert_eq!(driver.model.inputs(), ["hold"]);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
 async fn time_limits_and_chats_outlast_broken_connections() {
@@ -180,8 +198,7 @@ async fn time_limits_and_chats_outlast_broken_connections() {
     std::fs::write(site.path("agents/timed.yaml"), timed).unwrap();
     let run = site.run("timed", "").await;
     site.at_rest(&run).await;
-    let cut = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
-    scratch::execute(&url, cut).await;
+    scratch::execute(&url, CUT_CONNECTIONS).await;
     let report = site
         .until(&run, |report| report["status"] == "completed")
         .await;

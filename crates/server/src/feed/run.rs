@@ -39,6 +39,12 @@ impl RunFeed {
         self.pulse.subscribe()
     }
 
+    /// Asks the other replicas for the replies so far, and answers as if they had asked too.
+    pub fn exchange_drafts(&self) {
+        self.pass_on(|| RunSignal::Followed);
+        self.hear(RunSignal::Followed);
+    }
+
     /// A driver starts from this event, so no earlier one's replies will be finished.
     pub fn taken_up(&self, cursor: u64) {
         let writing = Vec::new();

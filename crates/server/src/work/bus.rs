@@ -8,7 +8,7 @@ use baton_store::{Cluster, Heard, StoreError};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::replica::{PAUSE_AFTER_A_FAULT, Replica};
-use crate::app::{App, new_id};
+use crate::app::{App, locked, new_id};
 use crate::feed::{Change, RunSignal, Signal};
 
 const LARGEST_BATCH: usize = 1024;
@@ -56,7 +56,11 @@ async fn listen(
     cluster: &Cluster,
     name: &str,
 ) -> Result<std::convert::Infallible, StoreError> {
-    let mut listener = cluster.listen().await?;
+    let first = locked(&replica.first_listener).take();
+    let mut listener = match first {
+        Some(listener) => listener,
+        None => cluster.listen().await?,
+    };
     assume_all_changed(app);
     loop {
         let Heard::Message(message) = listener.next().await? else {
@@ -86,7 +90,11 @@ async fn listen(
     }
 }
 
+/// Whatever was said while this replica was not listening is lost.
 fn assume_all_changed(app: &App) {
+    for id in app.feeds.open_runs() {
+        app.feeds.of_run(&id).exchange_drafts();
+    }
     app.reload_settings();
     app.feeds.hear(Change::History);
 }

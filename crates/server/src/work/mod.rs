@@ -12,7 +12,7 @@ use axum::http::StatusCode;
 use baton_runtime::{Order, now};
 use baton_store::{Store, StoreError};
 
-use crate::app::App;
+use crate::app::{App, locked};
 use crate::error::{ApiError, ApiResult};
 use crate::feed::{Change, Relay};
 use alone::Supervisor;
@@ -40,10 +40,15 @@ impl Work {
     }
 }
 
-/// Takes up the runs that were under way. Replicas find theirs in the queue.
+/// Takes up the runs that were under way. Replicas find theirs in the queue, and start to listen.
 pub(crate) async fn recover(app: &Arc<App>) -> Result<(), StoreError> {
-    if let Work::Alone(supervisor) = &app.work {
-        supervisor.wake_all(app, app.store.active_runs().await?);
+    match &app.work {
+        Work::Alone(supervisor) => supervisor.wake_all(app, app.store.active_runs().await?),
+        Work::Shared(replica) => {
+            if let Some(cluster) = app.store.cluster() {
+                *locked(&replica.first_listener) = Some(cluster.listen().await?);
+            }
+        }
     }
     Ok(())
 }

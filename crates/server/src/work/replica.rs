@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use baton_engine::Refusal;
 use baton_runtime::{Command, DriveError, Order};
-use baton_store::{Cluster, Lane, Lease};
+use baton_store::{Cluster, Lane, Lease, Listener};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tracing::Instrument;
@@ -27,6 +27,8 @@ pub(crate) struct Replica {
     /// The requests that wait to hear how an order went, by ticket.
     asking: Mutex<HashMap<String, oneshot::Sender<Option<Refusal>>>>,
     outgoing: tokio::sync::Mutex<UnboundedReceiver<Signal>>,
+    /// Opened before the first request is served, so that no answer to one goes unheard.
+    pub(super) first_listener: Mutex<Option<Listener>>,
 }
 
 impl Replica {
@@ -35,6 +37,7 @@ impl Replica {
             driven: Mutex::default(),
             asking: Mutex::default(),
             outgoing: outgoing.into(),
+            first_listener: Mutex::default(),
         }
     }
 
