@@ -107,6 +107,11 @@ pub enum Note {
         name: String,
         failed: bool,
     },
+    /// As much of a step's reply as the user had read when they stopped the run.
+    CutShort {
+        step: u32,
+        text: String,
+    },
 }
 
 /// A variable in a condition, with the short value that it had.

@@ -1,8 +1,7 @@
 //! Takes a run forward: it commits the engine's events, and only then acts on them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -13,6 +12,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::Instrument;
 
+use crate::draft::{Draft, OnDraft};
 use crate::spans::Spans;
 use crate::{Services, ask_agent, effects, now, steer};
 
@@ -37,19 +37,6 @@ impl<F: FnMut(&Event) + Send> Journal for F {
         Ok(())
     }
 }
-
-/// A piece of a reply that is still being written.
-#[derive(Debug, Clone, Copy)]
-pub struct DraftPiece<'a> {
-    pub step: u32,
-    /// The bytes of the reply before this piece.
-    pub offset: usize,
-    pub text: &'a str,
-    /// Whether the reply is meant for the user.
-    pub shown: bool,
-}
-
-pub type OnDraft = Arc<dyn Fn(DraftPiece<'_>) + Send + Sync>;
 
 /// Something asked of a run while it is driven. The answer comes once the effect is committed.
 #[derive(Debug)]
@@ -89,6 +76,7 @@ pub struct Driver<J> {
     interrupted: Vec<Key>,
     calls: JoinSet<Outcome>,
     keys: HashMap<tokio::task::Id, (Key, AbortHandle)>,
+    drafts: BTreeMap<Key, Arc<Draft>>,
     spans: Spans,
 }
 
@@ -113,6 +101,7 @@ impl<J: Journal> Driver<J> {
             uncommitted: Vec::new(),
             calls: JoinSet::new(),
             keys: HashMap::new(),
+            drafts: BTreeMap::new(),
             spans: Spans::default(),
         }
     }
@@ -175,10 +164,17 @@ impl<J: Journal> Driver<J> {
                 Outcome::Answer(text),
                 now(),
             )?,
-            Order::Cancel => self
-                .run
-                .stop(Ending::Cancelled, now())
-                .ok_or(Refusal::NotOpen)?,
+            Order::Cancel => {
+                let stop = self.run.stop(Ending::Cancelled, now());
+                Event {
+                    notes: self
+                        .drafts
+                        .values()
+                        .filter_map(|draft| draft.cut_short())
+                        .collect(),
+                    ..stop.ok_or(Refusal::NotOpen)?
+                }
+            }
         };
         self.record(event)?;
         self.commit().await
@@ -263,6 +259,7 @@ impl<J: Journal> Driver<J> {
                 .extract_if(|_, (key, _)| is_closed(key))
                 .for_each(|(_, (_, call))| call.abort());
             self.unstarted.retain(|(_, key, _)| !is_closed(key));
+            self.drafts.retain(|key, _| !is_closed(key));
         }
         self.unstarted.extend(
             event
@@ -325,16 +322,10 @@ impl<J: Journal> Driver<J> {
             steer(&prompt.agent, &self.steering),
         );
         let span = self.spans.model_call(step, &agent.name);
+        let draft = Arc::new(Draft::new(step, prompt.shown));
+        self.drafts.insert(key, draft.clone());
         let calling = async move {
-            let (written, shown) = (AtomicUsize::new(0), prompt.shown);
-            let on_text = |text: &str| {
-                on_draft(DraftPiece {
-                    step,
-                    offset: written.fetch_add(text.len(), Ordering::Relaxed),
-                    text,
-                    shown,
-                })
-            };
+            let on_text = |text: &str| on_draft(draft.add(text));
             let reply = ask_agent(&services, agent, prompt.messages, &on_text).await;
             Spans::end_model_call(reply.as_ref().ok());
             reply.map_or_else(Outcome::Failed, Outcome::Reply)

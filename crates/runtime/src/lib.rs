@@ -5,6 +5,7 @@
 //! [`Driver`] takes it forward, using the [`Services`] that it is given and telling a [`Journal`].
 
 mod bundle;
+mod draft;
 mod driver;
 mod effects;
 mod folder;
@@ -20,6 +21,7 @@ pub use baton_api::{Question, Report, RunStatus};
 pub use baton_engine::{Change, Event, Reply, Run};
 pub use baton_lang::{CallClass, Policy};
 pub use bundle::*;
+pub use draft::{DraftPiece, OnDraft};
 pub use driver::*;
 pub use effects::ask_agent;
 pub use folder::*;

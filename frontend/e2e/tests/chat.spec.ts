@@ -14,11 +14,14 @@ test("a reply streams, goes on after a reload, and is Markdown", async ({ app, m
   await audit(page, "plain-chat");
 });
 
-test("Stop ends the turn, and the chat goes on", async ({ app }) => {
+test("Stop keeps what was written, and the chat goes on", async ({ app, page }) => {
   await app.send("HOLD");
   await expect(app.turn().reply).toHaveText("You said:");
   await button(app.composer, "Stop").click();
   await expect(app.turn().root).toContainText("Stopped");
+  await page.reload();
+  await expect(app.turn().reply).toContainText("You said:");
+  await audit(page, "stopped");
   await app.send("again");
   await expect(app.turn(2).reply).toHaveText("You said: again");
 });

@@ -179,7 +179,7 @@ fn what_came(event: &Event) -> Vec<(String, LogBody)> {
                 },
             ),
             Note::Remark(remark) => add("Note", text(remark)),
-            Note::ToolCalled { .. } => {}
+            Note::ToolCalled { .. } | Note::CutShort { .. } => {}
         }
     }
     let is_reply = matches!(event.settled.as_deref(), Some((_, Outcome::Reply(_))));

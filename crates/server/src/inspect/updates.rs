@@ -45,6 +45,12 @@ pub(crate) fn updates(event: &Event) -> Vec<RunUpdate> {
             name: name.clone(),
             failed: *failed,
         })),
+        Note::CutShort { step, text } => Some(RunUpdate::Said {
+            part: ReplyPart {
+                step: *step,
+                content: PartContent::Text { text: text.clone() },
+            },
+        }),
         _ => None,
     }));
     updates.extend(event.dropped.iter().map(|key| closed(key, None)));
