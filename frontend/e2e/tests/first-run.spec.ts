@@ -1,4 +1,8 @@
-import { button } from "../support/screens";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { Editor } from "../support/editor";
+import { box, button } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
 test.use({ freshInstall: true });
@@ -28,6 +32,33 @@ test("a new user runs an example, reloads during its question, and reads the rep
   await expect(turn.reply.locator(".answered ~ .prose").last()).not.toBeEmpty();
   await expect(canvas.root.locator('[data-state="pending"]')).toHaveCount(0);
   await audit(page, "example-done");
+});
+
+test("the manual's first workflow does what it says", async ({ app, page }) => {
+  const manual = readFileSync(join(import.meta.dirname, "../../../docs/first-workflow.md"), "utf8");
+  const editor = new Editor(page);
+  await app.openLibrary();
+  await button(app.library, "Create").click();
+  await page.getByText("New Workflow").click();
+  await page.getByText("Blank").click();
+  const axis = async (what: string) => {
+    const { x, width } = await box(page.locator(what).first());
+    return x + width / 2;
+  };
+  const before = await axis(".terminal");
+  await editor.yaml.click();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.insertText(/```yaml\n([^`]*)/.exec(manual)?.[1] ?? "");
+  expect(await axis(".node")).toBeCloseTo(before, -1);
+
+  await button(page, "Test run").click();
+  await page.keyboard.type("Lunch on Friday\n");
+  await editor.run.getByRole("textbox", { name: "Your answer" }).fill("Ada");
+  await page.keyboard.press("Enter");
+  await expect(editor.run).toContainText("That is the invitation for Ada.");
+  await expect(editor.run).toContainText("Invite Ada to this: Lunch on Friday");
+  await expect(editor.run).toContainText("Offline stand-in");
+  await audit(page, "first-workflow");
 });
 
 test("plain chat without a model says how to connect one, and keeps the message", async ({

@@ -27,6 +27,14 @@ test("a question shows in chat and canvas, and its answers continue one reply", 
   ]);
 });
 
+test("a half-typed answer survives a reload", async ({ app, page }) => {
+  await app.run("Survey", "go", "waiting");
+  await button(app.turn().question, "Small").click();
+  await app.turn().question.getByRole("textbox").fill("Trond");
+  await page.reload();
+  await expect(app.turn().question.getByRole("textbox")).toHaveValue("Trond");
+});
+
 test("the form closes before the server has replied", async ({ app, page }) => {
   await app.run("Survey", "go", "waiting");
   await page.route("**/answer", () => {});

@@ -34,8 +34,8 @@ pub fn welcome(app: App) -> AnyView {
             .as_ref()
             .is_some_and(|library| library.model.is_none())
     };
-    let model_help = "No model is connected, so the examples answer with an offline stand-in. To connect one, \
-        start Baton with OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL set.";
+    let model_help = "No model is connected, so the examples answer with an offline stand-in. \
+        To connect one, choose Settings and then Add a model.";
     let invitation = move || match workflows.read().is_empty() {
         true => "Send a message to talk to the active agent.",
         false => "Pick a workflow and send it a message, or just talk to the active agent.",

@@ -125,6 +125,29 @@ impl Camera {
         }
     }
 
+    /// Across an edit, all of the diagram stays in sight if it can be read and nobody has moved
+    /// it. Otherwise its axis stays where it was.
+    pub fn keep_up_with(self, edit: impl FnOnce()) {
+        let shape = || {
+            self.layout
+                .with_untracked(|layout| (layout.size, layout.start.x))
+        };
+        let before = shape();
+        edit();
+        let after = shape();
+        if before == after {
+            return;
+        }
+        self.shift(false, |viewport, content, pane| {
+            let whole = Viewport::opening(content, pane);
+            let fits = content.height * whole.scale <= pane.height + 1.0;
+            if fits && !self.is_steered.get_untracked() {
+                return whole;
+            }
+            viewport.panned(point((before.1 - after.1) * viewport.scale, 0.0))
+        });
+    }
+
     /// A test for whether something at a place in the layout needs drawing. Tracks its answer.
     pub fn culling(self) -> impl Fn(Rect) -> bool {
         let drawn = self.drawn.get();

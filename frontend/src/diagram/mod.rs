@@ -116,6 +116,7 @@ pub fn Diagram(
             <div
                 class="diagram-scene"
                 class:gliding=camera.is_gliding
+                class:distant=move || camera.viewport.read().is_distant()
                 style:transform=move || camera.viewport.get().css()
             >
                 {scene.view()}

@@ -132,6 +132,11 @@ impl Viewport {
         Rect::new(x, y, pane.width / self.scale, pane.height / self.scale)
     }
 
+    /// Whether lines of the usual width would fade from sight.
+    pub fn is_distant(self) -> bool {
+        self.scale < 0.5
+    }
+
     pub fn css(self) -> String {
         format!(
             "translate({}px,{}px) scale({})",

@@ -8,7 +8,7 @@ use web_sys::HtmlElement;
 
 use crate::client::Run;
 use crate::model::reply;
-use crate::ui::browser::{focus_soon, focused, is_submit_key, unique_id};
+use crate::ui::browser::{focus_soon, focused, is_submit_key, text_of_this_tab, unique_id};
 use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
 
 #[component]
@@ -31,7 +31,10 @@ pub fn QuestionForms(
 
 fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<String>>) -> AnyView {
     let key = StoredValue::new(question.key.clone());
-    let text = RwSignal::new(question.default.clone().unwrap_or_default());
+    let text = text_of_this_tab(
+        format!("baton.answer.{}.{}", run.read_value(), question.key),
+        question.default.clone().unwrap_or_default(),
+    );
     let refusal = RwSignal::new(None);
     let send = move |text: String| {
         let (run, answer) = (

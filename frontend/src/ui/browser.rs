@@ -90,7 +90,25 @@ pub fn recall(key: &str) -> Option<String> {
 }
 
 pub fn remember(key: &str, value: Option<&str>) {
-    if let Ok(Some(storage)) = window().local_storage() {
+    store(window().local_storage().ok().flatten(), key, value);
+}
+
+/// Text that outlasts a reload but not its tab, as it may be a secret.
+pub fn text_of_this_tab(key: String, initial: String) -> RwSignal<String> {
+    let storage = || window().session_storage().ok().flatten();
+    let kept = storage().and_then(|storage| storage.get_item(&key).ok()?);
+    let text = RwSignal::new(kept.unwrap_or(initial));
+    let typed = move || text.get();
+    Effect::watch(
+        typed,
+        move |text, _, _| store(storage(), &key, Some(text)),
+        false,
+    );
+    text
+}
+
+fn store(storage: Option<web_sys::Storage>, key: &str, value: Option<&str>) {
+    if let Some(storage) = storage {
         let _ = match value {
             Some(value) => storage.set_item(key, value),
             None => storage.remove_item(key),

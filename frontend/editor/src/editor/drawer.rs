@@ -4,7 +4,7 @@ use baton_api::RunView;
 use baton_frontend::canvas::run_details;
 use baton_frontend::client::http::run_address;
 use baton_frontend::client::{Remote, Run};
-use baton_frontend::run::{Workbench, status_badge};
+use baton_frontend::run::{Workbench, offline_badge, status_badge};
 use baton_frontend::ui::browser::focus_soon;
 use baton_frontend::ui::{Button, IconButton, icons};
 use leptos::prelude::*;
@@ -67,6 +67,7 @@ fn details(editor: Editor, run: Run) -> AnyView {
             <div class="pane-head">
                 <h2>{title}</h2>
                 {move || status_badge(run.status.get())}
+                {run.info.read_value().offline.then(offline_badge)}
                 <span class="muted"></span>
                 <Button
                     label="Stop"

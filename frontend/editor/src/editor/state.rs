@@ -7,7 +7,6 @@ use baton_api::{Diagnostic, FileText, Graph, Library, ToolList};
 use baton_edit::{Draft, Edit, History, Refusal, Symbol};
 use baton_frontend::client::{Remote, Run, Stream};
 use baton_frontend::diagram::Camera;
-use baton_frontend::model::viewport::Viewport;
 use baton_frontend::ui::browser::{focus_soon, now};
 use baton_frontend::ui::toast;
 use baton_lang::{ActionIx, Place, Surroundings};
@@ -191,20 +190,6 @@ impl Editor {
         self.camera.reveal(key);
     }
 
-    /// Keeps all of a growing diagram in sight, while it can be read and nobody has moved it.
-    fn refit(self) {
-        let (content, pane) = (
-            self.camera.layout.read_untracked().size,
-            self.camera.pane.get_untracked(),
-        );
-        let whole = Viewport::opening(content, pane);
-        if !self.camera.is_steered.get_untracked()
-            && content.height * whole.scale <= pane.height + 1.0
-        {
-            self.camera.viewport.set(whole);
-        }
-    }
-
     pub fn focus_diagram(self) {
         let has_card = self.selected.get_untracked().is_some();
         focus_soon(if has_card {
@@ -233,7 +218,7 @@ impl Editor {
         });
         let draft = Arc::new(Draft::read(&id, text));
         if draft.document.parsed {
-            self.good.set(draft.clone());
+            self.camera.keep_up_with(|| self.good.set(draft.clone()));
         }
         self.draft.set(draft);
     }
@@ -265,7 +250,6 @@ impl Editor {
         match edit(&draft) {
             Ok(Edit { text, step }) => {
                 self.write(&text, None);
-                self.refit();
                 self.select(step.and_then(|address| self.current().step(&address)));
                 self.focus_diagram();
             }
