@@ -9,7 +9,7 @@ use super::session::Session;
 use crate::client::Remote;
 use crate::model::agent::{change_text, has_tool, option_key, set_key, set_tool};
 use crate::model::format::plain;
-use crate::ui::form::{Choices, check_box, choices, drop_down, form_row, text_box};
+use crate::ui::form::{Choices, check_box, choices, drop_down, form_row, text_box, watched};
 
 const LEVELS: &[(&str, &str)] = &[
     ("", "Auto"),
@@ -17,20 +17,6 @@ const LEVELS: &[(&str, &str)] = &[
     ("medium", "Medium"),
     ("high", "High"),
 ];
-
-/// A signal whose later values are reported.
-pub(super) fn watched<T: Send + Sync + 'static>(
-    initial: T,
-    report: impl Fn(&T) + 'static,
-) -> RwSignal<T> {
-    let signal = RwSignal::new(initial);
-    Effect::watch(
-        move || signal.track(),
-        move |(), _, _| signal.with_untracked(&report),
-        false,
-    );
-    signal
-}
 
 /// Whatever the file says is among the choices, so that the form never hides it.
 pub(super) fn open_drop_down(mut choices: Choices, chosen: RwSignal<String>) -> AnyView {

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
-use super::fields::{open_drop_down, watched};
+use super::fields::open_drop_down;
 use crate::model::agent::{reply_fields, set_key, set_reply_fields};
 use crate::ui::browser::{focus_soon, unique_id};
-use crate::ui::form::{check_box, choices, text_box};
+use crate::ui::form::{check_box, choices, text_box, watched};
 use crate::ui::{Button, IconButton, icons};
 
 const TYPES: &[(&str, &str)] = &[

@@ -100,8 +100,7 @@ impl Session {
             text,
             change,
         };
-        let form: AgentForm =
-            http::parse(&http::send(Method::POST, "/api/agent-form", &edit).await?)?;
+        let form: AgentForm = http::post("/api/agent-form", &edit).await?;
         // If the YAML has been typed in meanwhile, a later task reads that.
         if self.text.try_get_untracked() == Some(edit.text) {
             self.read.set_value(Some(form.text.clone()));

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{App, chat_list};
 use crate::model::route::{Route, RunFilter};
-use crate::ui::{ThemeSwitch, Tone, badge, icon, icons};
+use crate::ui::{Icon, ThemeSwitch, Tone, badge, icon, icons};
 
 pub fn sidebar(app: App) -> AnyView {
     let is_on_runs = move || matches!(*app.route.read(), Route::Runs(_) | Route::Run(_));
@@ -54,30 +54,29 @@ pub fn sidebar(app: App) -> AnyView {
                 </a>
                 {waiting_link}
             </div>
-            <button
-                type="button"
-                class="nav-item"
-                aria-haspopup="dialog"
-                on:click=move |_| app.is_settings_open.set(true)
-            >
-                {icon(icons::LuSettings)}
-                "Settings"
-            </button>
+            {dialog_opener("Settings", icons::LuSettings, app.is_settings_open)}
             <p class="overline">"Chats"</p>
             {chat_list::list(app)}
             <div class="sidebar-foot">
-                <button
-                    type="button"
-                    class="nav-item"
-                    aria-haspopup="dialog"
-                    on:click=move |_| app.is_library_open.set(true)
-                >
-                    {icon(icons::LuBot)}
-                    "Agents & Workflows"
-                </button>
+                {dialog_opener("Agents & Workflows", icons::LuBot, app.is_library_open)}
                 <ThemeSwitch />
             </div>
         </nav>
+    }
+    .into_any()
+}
+
+fn dialog_opener(label: &'static str, picture: Icon, is_open: RwSignal<bool>) -> AnyView {
+    view! {
+        <button
+            type="button"
+            class="nav-item"
+            aria-haspopup="dialog"
+            on:click=move |_| is_open.set(true)
+        >
+            {icon(picture)}
+            {label}
+        </button>
     }
     .into_any()
 }

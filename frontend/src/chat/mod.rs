@@ -120,7 +120,7 @@ async fn post_message(app: App, chat: &str, text: String) -> http::Result<RunVie
         steering: app.steering.get_untracked(),
     };
     let address = chat_address(chat, "/messages");
-    http::parse(&http::send(Method::POST, &address, &message).await?)
+    http::post(&address, &message).await
 }
 
 /// Stores a chat with its first message, and goes there.
@@ -128,7 +128,7 @@ async fn start_chat(app: App, text: String) -> http::Result<()> {
     let target = ChatTarget {
         workflow: app.target.get_untracked(),
     };
-    let chat: ChatSummary = http::parse(&http::send(Method::POST, "/api/chats", &target).await?)?;
+    let chat: ChatSummary = http::post("/api/chats", &target).await?;
     match post_message(app, &chat.id, text).await {
         Ok(view) => {
             App::forget_new_chat_target();

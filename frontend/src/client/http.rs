@@ -41,6 +41,11 @@ pub async fn get<T: DeserializeOwned>(address: &str) -> Result<T> {
     parse(&call(Method::GET, address).await?)
 }
 
+/// Posts JSON, and reads the JSON that comes back.
+pub async fn post<T: DeserializeOwned>(address: &str, body: &impl Serialize) -> Result<T> {
+    parse(&send(Method::POST, address, body).await?)
+}
+
 pub fn chat_address(id: &str, rest: &str) -> String {
     format!("/api/chats/{}{rest}", encode(id))
 }

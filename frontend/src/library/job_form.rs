@@ -1,16 +1,16 @@
 //! "Run as job": a form made from the workflow's declared inputs.
 
 use baton_api::{Created, InputField, InputType, LibraryEntry, StartRun};
-use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use serde_json::Map;
 
 use super::Shelf;
-use crate::client::http::{self, Method};
+use crate::client::http;
 use crate::model::inputs;
 use crate::model::route::Route;
 use crate::ui::browser::{focus_soon, unique_id};
-use crate::ui::{Button, Dialog, Tone, notice};
+use crate::ui::form::FormDialog;
+use crate::ui::{Tone, notice};
 
 #[derive(Clone)]
 struct Field {
@@ -50,10 +50,8 @@ pub(super) fn dialog(Shelf { app, job, .. }: Shelf, entry: LibraryEntry) -> AnyV
         .map(control)
         .collect_view();
     let (is_starting, refusal) = (RwSignal::new(false), RwSignal::new(None));
-    focus_soon(".job-form .field");
 
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
+    let submit = move || {
         let Some(inputs) = read(&fields) else {
             return focus_soon(".job-form [aria-invalid='true']");
         };
@@ -64,9 +62,9 @@ pub(super) fn dialog(Shelf { app, job, .. }: Shelf, entry: LibraryEntry) -> AnyV
         };
         is_starting.set(true);
         leptos::task::spawn_local(async move {
-            let answer = http::send(Method::POST, "/api/runs", &request).await;
+            let answer = http::post("/api/runs", &request).await;
             is_starting.set(false);
-            match answer.and_then(|body| http::parse::<Created>(&body)) {
+            match answer {
                 Ok(Created { id }) => {
                     app.is_library_open.set(false);
                     app.go_to(Route::Run(id));
@@ -77,23 +75,19 @@ pub(super) fn dialog(Shelf { app, job, .. }: Shelf, entry: LibraryEntry) -> AnyV
     };
     let close = move || job.set(None);
     view! {
-        <Dialog title=format!("Run {} as a job", entry.name) on_close=close>
-            <form class="job-form" on:submit=submit>
-                <div class="dialog-body">
-                    <p class="muted">
-                        "A job runs in the background. You can close this tab and find it later under Runs."
-                    </p>
-                    {controls}
-                    {move || refusal.get().map(|message| notice(Tone::Danger, message))}
-                </div>
-                <div class="dialog-foot">
-                    <Button label="Cancel" on_press=close />
-                    <button type="submit" class="button primary" disabled=is_starting>
-                        "Start job"
-                    </button>
-                </div>
-            </form>
-        </Dialog>
+        <FormDialog
+            title=format!("Run {} as a job", entry.name)
+            action="Start job"
+            on_submit=submit
+            on_close=close
+            is_busy=is_starting
+        >
+            <p class="muted">
+                "A job runs in the background. You can close this tab and find it later under Runs."
+            </p>
+            {controls}
+            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+        </FormDialog>
     }
     .into_any()
 }

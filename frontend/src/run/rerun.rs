@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use crate::client::Run;
-use crate::client::http::{self, Method, run_address};
+use crate::client::http::{self, run_address};
 use crate::model::route::Route;
 use crate::ui::browser::focus_soon;
 use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box};
@@ -93,10 +93,7 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
             },
         );
         leptos::task::spawn_local(async move {
-            match http::send(Method::POST, &address, &request)
-                .await
-                .and_then(|body| http::parse(&body))
-            {
+            match http::post(&address, &request).await {
                 Ok(Created { id }) => {
                     is_open.set(false);
                     show(id, bench);

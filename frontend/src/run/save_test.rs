@@ -4,7 +4,7 @@ use baton_api::{SaveTest, TestResult};
 use leptos::prelude::*;
 
 use crate::client::Run;
-use crate::client::http::{self, Method, run_address};
+use crate::client::http::{self, run_address};
 use crate::ui::form::{FormDialog, form_row, text_box};
 use crate::ui::{IconButton, Tone, icons, notice, toast};
 
@@ -32,10 +32,7 @@ fn dialog(run: Run, is_open: RwSignal<bool>) -> AnyView {
             },
         );
         leptos::task::spawn_local(async move {
-            match http::send(Method::POST, &address, &request)
-                .await
-                .and_then(|body| http::parse(&body))
-            {
+            match http::post(&address, &request).await {
                 Ok(TestResult { name, differences }) => {
                     is_open.set(false);
                     toast(

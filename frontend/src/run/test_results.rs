@@ -3,7 +3,7 @@
 use baton_api::{RunTests, TestResult, TestResults};
 use leptos::prelude::*;
 
-use crate::client::http::{self, Method};
+use crate::client::http;
 use crate::model::states::NodeState;
 use crate::ui::{Dialog, EmptyState, IconButton, Tone, icons, notice, skeleton, state_icon};
 
@@ -14,11 +14,7 @@ pub fn tests_button(draft: Callback<(), RunTests>) -> AnyView {
         outcome.set(None);
         is_open.set(true);
         leptos::task::spawn_local(async move {
-            outcome.set(Some(
-                http::send(Method::POST, "/api/tests", &request)
-                    .await
-                    .and_then(|body| http::parse(&body)),
-            ));
+            outcome.set(Some(http::post("/api/tests", &request).await));
         });
     };
     let content = move || match outcome.get() {

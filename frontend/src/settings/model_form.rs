@@ -4,9 +4,9 @@ use baton_api::{ModelEntry, ModelProtocol, ModelTest};
 use leptos::prelude::*;
 
 use crate::app::App;
-use crate::client::http::{self, Method};
+use crate::client::http;
 use crate::model::format::duration;
-use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box};
+use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box, watched};
 use crate::ui::{Button, Tone, notice};
 
 /// Each provider's address, and its name.
@@ -35,14 +35,9 @@ pub(super) fn dialog(app: App, old: ModelEntry, on_close: Callback<()>) -> AnyVi
     } else {
         ""
     };
-    let [preset, address, name, model, key, protocol] =
-        [known, address, &old.name, &old.model, "", protocol]
-            .map(|text| RwSignal::new(text.to_owned()));
-    Effect::watch(
-        move || preset.get(),
-        move |preset, _, _| address.set(preset.clone()),
-        false,
-    );
+    let [address, name, model, key, protocol] =
+        [address, &old.name, &old.model, "", protocol].map(|text| RwSignal::new(text.to_owned()));
+    let preset = watched(known.to_owned(), move |preset| address.set(preset.clone()));
     let key_help = if old.has_key {
         "A key is stored. Leave this empty to keep it."
     } else {
@@ -66,21 +61,16 @@ pub(super) fn dialog(app: App, old: ModelEntry, on_close: Callback<()>) -> AnyVi
         let entry = entry();
         verdict.set(Some((Tone::Neutral, "Asking the model…".to_owned())));
         leptos::task::spawn_local(async move {
-            verdict.set(Some(
-                match http::send(Method::POST, "/api/models/test", &entry)
-                    .await
-                    .and_then(|body| http::parse(&body))
-                {
-                    Ok(ModelTest {
-                        reply,
-                        milliseconds,
-                    }) => (
-                        Tone::Success,
-                        format!("It answered in {}: {reply}", duration(milliseconds as i64)),
-                    ),
-                    Err(failure) => (Tone::Danger, failure.message),
-                },
-            ));
+            verdict.set(Some(match http::post("/api/models/test", &entry).await {
+                Ok(ModelTest {
+                    reply,
+                    milliseconds,
+                }) => (
+                    Tone::Success,
+                    format!("It answered in {}: {reply}", duration(milliseconds as i64)),
+                ),
+                Err(failure) => (Tone::Danger, failure.message),
+            }));
         });
     };
     let tools = move || view! { <Button label="Test connection" look="apart" on_press=test /> };

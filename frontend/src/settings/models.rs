@@ -14,7 +14,7 @@ use crate::ui::{
 
 /// Saves the list as `change` leaves it.
 pub(super) async fn save(app: App, change: impl FnOnce(&mut Vec<ModelEntry>)) -> http::Result<()> {
-    let mut list: ModelList = http::parse(&http::call(Method::GET, "/api/models").await?)?;
+    let mut list: ModelList = http::get("/api/models").await?;
     change(&mut list.models);
     http::send(Method::PUT, "/api/models", &list)
         .await

@@ -97,14 +97,9 @@ pub fn remember(key: &str, value: Option<&str>) {
 pub fn text_of_this_tab(key: String, initial: String) -> RwSignal<String> {
     let storage = || window().session_storage().ok().flatten();
     let kept = storage().and_then(|storage| storage.get_item(&key).ok()?);
-    let text = RwSignal::new(kept.unwrap_or(initial));
-    let typed = move || text.get();
-    Effect::watch(
-        typed,
-        move |text, _, _| store(storage(), &key, Some(text)),
-        false,
-    );
-    text
+    super::form::watched(kept.unwrap_or(initial), move |text| {
+        store(storage(), &key, Some(text))
+    })
 }
 
 fn store(storage: Option<web_sys::Storage>, key: &str, value: Option<&str>) {

@@ -16,6 +16,17 @@ pub fn choices(pairs: &[(&str, &str)]) -> Choices {
         .collect()
 }
 
+/// A signal whose later values are reported.
+pub fn watched<T: Send + Sync + 'static>(initial: T, report: impl Fn(&T) + 'static) -> RwSignal<T> {
+    let signal = RwSignal::new(initial);
+    Effect::watch(
+        move || signal.track(),
+        move |(), _, _| signal.with_untracked(&report),
+        false,
+    );
+    signal
+}
+
 /// The control with its label above it, and its help below.
 pub fn form_row(label: &str, help: &str, control: AnyView) -> AnyView {
     let (id, help_id) = (unique_id(), unique_id());
@@ -73,11 +84,14 @@ pub fn check_box(label: &str, is_checked: Signal<bool>, on_change: Callback<bool
 /// A dialog that is one form. Its first field gets the focus.
 #[component]
 pub fn FormDialog(
-    title: &'static str,
+    #[prop(into)] title: String,
     /// The label of the button that submits it.
     action: &'static str,
     #[prop(into)] on_submit: Callback<()>,
     #[prop(into)] on_close: Callback<()>,
+    /// While it is true, the form cannot be submitted.
+    #[prop(optional, into)]
+    is_busy: Signal<bool>,
     /// More buttons.
     #[prop(optional, into)]
     tools: ViewFn,
@@ -95,7 +109,7 @@ pub fn FormDialog(
                 <div class="dialog-body">{children()}</div>
                 <div class="dialog-foot">
                     {tools.run()} <Button label="Cancel" on_press=on_close />
-                    <button type="submit" class="button primary">
+                    <button type="submit" class="button primary" disabled=is_busy>
                         {action}
                     </button>
                 </div>

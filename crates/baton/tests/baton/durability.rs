@@ -153,12 +153,8 @@ async fn sigterm_stops_cleanly_in_mid_reply() {
     let run = site.run("calling", "hold").await;
     let mut stream = site.open_stream(&format!("{run}/events")).await;
     crate::harness::read_until(&mut stream, "Hal").await;
-    let mut process = site.process.take().unwrap();
-    std::process::Command::new("sh")
-        .args(["-c", &format!("kill {}", process.id())])
-        .status()
-        .unwrap();
-    assert!(process.wait().unwrap().success());
+    site.signal("TERM");
+    assert!(site.process.take().unwrap().wait().unwrap().success());
     site.model.release();
     site.restart();
     assert_eq!(site.at_rest(&run).await["messages"], json!(["Hallo"]));

@@ -125,6 +125,12 @@ impl Site {
             .to_owned();
     }
 
+    pub fn signal(&self, name: &str) {
+        let command = format!("kill -{name} {}", self.process.as_ref().unwrap().id());
+        let status = Command::new("sh").args(["-c", &command]).status();
+        assert!(status.unwrap().success());
+    }
+
     pub fn kill(&mut self) {
         if let Some(mut process) = self.process.take() {
             process.kill().unwrap();

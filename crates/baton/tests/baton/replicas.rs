@@ -40,14 +40,6 @@ async fn in_mid_reply(workflow: &str) -> (Site, String) {
     (driver, run)
 }
 
-fn signal(site: &Site, name: &str) {
-    let command = format!("kill -{name} {}", site.process.as_ref().unwrap().id());
-    let status = std::process::Command::new("sh")
-        .args(["-c", &command])
-        .status();
-    assert!(status.unwrap().success());
-}
-
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
 async fn a_run_starts_on_one_streams_from_another_and_is_answered_on_a_third() {
@@ -151,11 +143,11 @@ async fn killing_one_of_three_under_load_loses_nothing() {
 async fn a_stalled_replica_loses_its_run_and_then_serves_again() {
     let (stalled, run) = in_mid_reply("calling").await;
     let mut other = stalled.replica();
-    signal(&stalled, "STOP");
+    stalled.signal("STOP");
     other.model.release();
     let report = other.at_rest(&run).await;
     assert_eq!(report["messages"], json!(["Hallo"]));
-    signal(&stalled, "CONT");
+    stalled.signal("CONT");
     other.kill();
     let next = stalled.run("asking", "").await;
     assert_eq!(stalled.at_rest(&next).await["status"], "waiting");
@@ -168,7 +160,7 @@ async fn a_stalled_replica_loses_its_run_and_then_serves_again() {
 async fn a_replica_that_stops_hands_its_runs_on() {
     let (mut leaving, run) = in_mid_reply("calling").await;
     let other = leaving.replica();
-    signal(&leaving, "TERM");
+    leaving.signal("TERM");
     assert!(leaving.process.take().unwrap().wait().unwrap().success());
     other.model.release();
     assert_eq!(other.at_rest(&run).await["messages"], json!(["Hallo"]));
@@ -181,11 +173,11 @@ async fn a_reply_reaches_a_client_that_came_while_its_replica_was_not_listening(
     let (driver, url) = first_replica().await;
     let events = format!("{}/events", driver.run("calling", "hold").await);
     read_until(&mut driver.open_stream(&events).await, "Hal").await;
-    signal(&driver, "STOP");
+    driver.signal("STOP");
     scratch::execute(&url, CUT_CONNECTIONS).await;
     let other = driver.replica();
     let mut stream = other.open_stream(&events).await;
-    signal(&driver, "CONT");
+    driver.signal("CONT");
     read_until(&mut stream, "Hal").await;
     assert_eq!(driver.model.inputs(), ["hold"]);
 }

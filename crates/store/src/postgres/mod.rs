@@ -6,9 +6,8 @@ mod queue;
 
 use std::time::Duration;
 
-use sqlx::any::AnyPoolOptions;
-use sqlx::postgres::PgPoolOptions;
-use sqlx::{AnyPool, Connection, PgConnection, PgPool};
+use sqlx::pool::PoolOptions;
+use sqlx::{AnyPool, Connection, Executor, PgConnection, PgPool};
 
 use crate::{Result, StoreError, migrate, unreachable};
 pub use bus::{Heard, Listener};
@@ -31,19 +30,21 @@ pub struct Cluster {
     pool: PgPool,
 }
 
+fn pool_options<D: sqlx::Database>() -> PoolOptions<D>
+where
+    for<'c> &'c mut D::Connection: Executor<'c, Database = D>,
+{
+    PoolOptions::<D>::new()
+        .max_connections(CONNECTIONS_IN_A_POOL)
+        .acquire_timeout(PATIENCE)
+        .after_connect(|db, _| Box::pin(async { db.execute(SESSION).await.map(drop) }))
+}
+
 pub(crate) async fn open(url: &str) -> Result<(AnyPool, Cluster)> {
     // Unlike a pool, which only times out, this says why it failed.
     let mut first = PgConnection::connect(url).await.map_err(unreachable)?;
-    let pool = AnyPoolOptions::new()
-        .max_connections(CONNECTIONS_IN_A_POOL)
-        .acquire_timeout(PATIENCE)
-        .after_connect(|db, _| Box::pin(async { sqlx::query(SESSION).execute(db).await.map(drop) }))
-        .connect_lazy(url)?;
-    let queue = PgPoolOptions::new()
-        .max_connections(CONNECTIONS_IN_A_POOL)
-        .acquire_timeout(PATIENCE)
-        .after_connect(|db, _| Box::pin(async { sqlx::query(SESSION).execute(db).await.map(drop) }))
-        .connect_lazy(url)?;
+    let pool: AnyPool = pool_options().connect_lazy(url)?;
+    let queue: PgPool = pool_options().connect_lazy(url)?;
     // Replicas that start together would otherwise race to make the queue's tables.
     let lock = sqlx::query("SELECT pg_advisory_lock($1)").bind(SET_UP_LOCK);
     lock.execute(&mut first).await?;

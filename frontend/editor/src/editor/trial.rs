@@ -2,11 +2,11 @@
 
 use baton_api::{Created, Diagnostic, InputField, RunPage, RunSummary, TestRun};
 use baton_frontend::client::Remote;
-use baton_frontend::client::http::{self, Method};
+use baton_frontend::client::http;
 use baton_frontend::model::route::query;
 use baton_frontend::model::{format, inputs};
 use baton_frontend::ui::browser::now;
-use baton_frontend::ui::form::{FormDialog, choices, drop_down, form_row};
+use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_row};
 use baton_frontend::ui::{Tone, notice, toast};
 use leptos::prelude::*;
 
@@ -113,13 +113,8 @@ pub fn dialog(editor: Editor) -> AnyView {
         .is_some_and(|library| library.model.is_some());
     let (offline, refusal) = (RwSignal::new(!has_model), RwSignal::new(None));
     let (stepping, pinned) = (RwSignal::new(false), RwSignal::new(String::new()));
-    let check = |label: &'static str, is_on: RwSignal<bool>| {
-        view! {
-            <label class="check">
-                <input type="checkbox" bind:checked=is_on />
-                {label}
-            </label>
-        }
+    let check = |label, is_on: RwSignal<bool>| {
+        check_box(label, is_on.into(), Callback::new(move |on| is_on.set(on)))
     };
     let input = |input: &InputField| {
         let options = inputs::options(input);
@@ -149,10 +144,8 @@ pub fn dialog(editor: Editor) -> AnyView {
         );
         leptos::task::spawn_local(async move {
             let start = async {
-                let answer = http::send(Method::POST, "/api/test-runs", &request?).await;
-                answer
-                    .and_then(|body| http::parse::<Created>(&body))
-                    .map_err(|failure| failure.message)
+                let answer = http::post("/api/test-runs", &request?).await;
+                answer.map_err(|failure| failure.message)
             };
             match start.await {
                 Ok(Created { id }) => {

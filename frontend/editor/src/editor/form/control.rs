@@ -2,7 +2,7 @@
 
 use baton_api::{Preview, PreviewFormula};
 use baton_edit::{Symbol, Target, suggest};
-use baton_frontend::client::http::{self, Method, run_address};
+use baton_frontend::client::http::{self, run_address};
 use baton_frontend::ui::browser::unique_id;
 use baton_frontend::ui::with_code;
 use baton_lang::catalogue::{Field, Presence, Shape};
@@ -323,9 +323,7 @@ fn preview(Binding { editor, value, .. }: Binding) -> AnyView {
             return result.set(None);
         };
         leptos::task::spawn_local(async move {
-            let answer = http::send(Method::POST, &address, &request)
-                .await
-                .and_then(|body| http::parse::<Preview>(&body));
+            let answer = http::post::<Preview>(&address, &request).await;
             if question.try_get_untracked() == Some(asked) {
                 result.set(Some(answer.map_or_else(
                     |failure| failure.message,
