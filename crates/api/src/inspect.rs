@@ -1,4 +1,4 @@
-//! Looking inside a run. Everything here is masked by name, and cut where it is long.
+//! Looking inside a run. Everything here is masked, and cut where it is long.
 
 use serde_json::Value;
 

@@ -48,6 +48,9 @@ wire! {
         pub error: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub diagnostics: Vec<Diagnostic>,
+        /// The calls with side effects that a rerun would repeat, if it is refused for those.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub repeats: Vec<String>,
     }
 
     /// The id of something that a request made.

@@ -14,6 +14,9 @@ wire! {
         #[serde(default)]
         #[cfg_attr(feature = "openapi", schema(value_type = Object))]
         pub variables: Map<String, Value>,
+        /// Without this, a rerun that would repeat calls with side effects gets 409, which names them.
+        #[serde(default)]
+        pub confirmed: bool,
     }
 
     #[derive(Default)]

@@ -89,6 +89,9 @@ wire! {
         pub default: Option<String>,
         /// A tool's arguments, when it waits for approval, or a request's own particulars.
         pub details: Option<serde_json::Value>,
+        /// The answer is a secret: do not show or keep what is typed. Its default is not sent.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub secret: bool,
     }
 
     pub struct Choice {

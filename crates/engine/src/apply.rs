@@ -26,6 +26,7 @@ impl Run {
     ) -> Result<(), Mismatch> {
         self.events += 1;
         self.note_rehearsal(event);
+        self.note_secret_answer(event);
         self.paused = event.then == Then::Pause;
         match &event.then {
             Then::Pause => {}
@@ -41,7 +42,11 @@ impl Run {
                     .for_each(|change| thread.change(change));
             }
             Then::End(ending) => self.ending = Some(ending.clone()),
-            _ => self.move_thread(event).ok_or(Mismatch(self.events))?,
+            _ => {
+                let effects = self.effects_of(event);
+                self.move_thread(event).ok_or(Mismatch(self.events))?;
+                self.count_effects(event, effects);
+            }
         }
         watch(self);
         self.retire(event.thread);
@@ -89,6 +94,9 @@ impl Run {
                     replied: false,
                     answers,
                 }));
+            }
+            if let Request::Http(request) = &pending.request {
+                frame.idempotency_key = request.idempotency_key().map(str::to_owned);
             }
             frame.open.push(pending.clone());
             self.next_key = pending.key.checked_add(1)?;
@@ -253,6 +261,8 @@ impl Thread {
             open: Vec::new(),
             failures: 0,
             caught: None,
+            effects: 0,
+            idempotency_key: None,
         });
         Some(())
     }

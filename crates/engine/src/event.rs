@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Key, Outcome, Pending};
 
 /// The version of the encoding of events and of [`Setup`](crate::Setup).
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -102,6 +102,8 @@ pub enum Note {
         holds: bool,
     },
     Remark(String),
+    /// The answer that this event takes is not to be shown.
+    SecretAnswer,
     /// A tool that an agent called has finished.
     ToolCalled {
         name: String,

@@ -7,11 +7,8 @@ use crate::convert::record;
 use crate::thread::{Fork, Frame, Phase};
 use crate::turn::{Attempt, Fault, Turn};
 use crate::{
-    Change, Ending, Event, Exit, Failure, Mark, Outcome, Pending, Refusal, Request, Start, Then,
+    Change, Ending, Event, Exit, Failure, Mark, Note, Outcome, Pending, Refusal, Start, Then,
 };
-
-/// However the backoff grows, a wait is at most a day.
-const LONGEST_DELAY_MS: f64 = 86_400_000.0;
 
 impl<'a> Turn<'a> {
     /// Nothing if the thread waits for a request or for its branches.
@@ -52,10 +49,13 @@ impl<'a> Turn<'a> {
             (None, Outcome::Answer(_)) => return Err(Refusal::NotOpen),
             (_, outcome) => outcome,
         };
+        if pending.request.inquiry().is_some_and(|asked| asked.secret) {
+            self.event.notes.push(Note::SecretAnswer);
+        }
         self.event.settled = Some(Box::new((pending.key, Outcome::Elapsed)));
         let attempt = self.resume(frame, &pending.request, &outcome);
-        self.event.then = self.conclude(frame.action, attempt);
         self.event.settled = Some(Box::new((pending.key, outcome)));
+        self.event.then = self.conclude(frame.action, attempt);
         Ok(self.event)
     }
 
@@ -102,11 +102,14 @@ impl<'a> Turn<'a> {
     }
 
     fn conclude(&mut self, index: ActionIx, attempt: Attempt<Then>) -> Then {
-        attempt.unwrap_or_else(|fault| self.fail(index, fault.at(self.action(index))))
+        attempt.unwrap_or_else(|fault| {
+            let message = self.discreet_error(&fault.message);
+            self.fail(index, Fault { message, ..fault }.at(self.action(index)))
+        })
     }
 
     /// Tries the action again, or goes to its handler, or passes the failure outwards.
-    fn fail(&mut self, index: ActionIx, failure: Failure) -> Then {
+    fn fail(&mut self, index: ActionIx, mut failure: Failure) -> Then {
         let action = self.action(index);
         let frame = self
             .thread
@@ -118,17 +121,8 @@ impl<'a> Turn<'a> {
             self.drop_work();
         }
         let may_recover = !failure.fatal && frame.is_none_or(|frame| !self.is_in_handler(frame));
-        let failures = frame.map_or(0, |frame| frame.failures);
-        if let Some(retry) = action
-            .retry
-            .filter(|retry| may_recover && failures + 1 < retry.attempts)
-        {
-            let delay = retry.delay_ms as f64 * retry.backoff.powf(failures as f64);
-            self.request(
-                Request::Delay,
-                Some(delay.min(LONGEST_DELAY_MS.max(retry.delay_ms as f64)) as u64),
-            );
-            return Then::Retry(failure.message);
+        if may_recover && let Some(then) = self.retry(action, frame, &mut failure) {
+            return then;
         }
         if may_recover && self.thread.program.handler(index).is_some() {
             let error = record([

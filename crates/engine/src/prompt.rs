@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use baton_fx::{ContentKind, Record, Role};
-use baton_lang::{Agent, MASK, is_secret_name};
+use baton_lang::Agent;
 
 use crate::{Key, ModelCall, Run};
 
@@ -40,8 +40,8 @@ impl PromptMessage {
 }
 
 impl Run {
-    /// The prompt of an open model request. With `masked`, secret-looking arguments are hidden.
-    pub fn prompt(&self, key: Key, masked: bool) -> Option<Prompt> {
+    /// The prompt of an open model request.
+    pub fn prompt(&self, key: Key) -> Option<Prompt> {
         let (id, thread, _) = self.find(key)?;
         let talk = thread.talk()?;
         let agent = self
@@ -51,7 +51,7 @@ impl Run {
             .clone();
         let mut messages = vec![PromptMessage::new(
             Role::System,
-            fill(&agent.instructions, &talk.brief.arguments, masked),
+            fill(&agent.instructions, &talk.brief.arguments),
         )];
         for message in thread
             .memory
@@ -115,12 +115,11 @@ pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = (&str, &str, &str
     )
 }
 
-fn fill(instructions: &str, arguments: &Record, masked: bool) -> String {
+fn fill(instructions: &str, arguments: &Record) -> String {
     let part = |(before, written, name): (&str, &str, &str)| match arguments
         .get(name)
         .filter(|_| !written.is_empty())
     {
-        Some(_) if masked && is_secret_name(name) => format!("{before}{MASK}"),
         Some(value) => format!("{before}{}", value.render()),
         None => format!("{before}{written}"),
     };

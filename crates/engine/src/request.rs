@@ -58,15 +58,6 @@ impl Request {
             Self::Model(_) | Self::Tool(_) | Self::Http(_) | Self::Delay
         )
     }
-
-    /// Whether it is safe to do again when nobody knows if it was done.
-    pub fn is_repeatable(&self) -> bool {
-        match self {
-            Self::Tool(_) => false,
-            Self::Http(request) => ["GET", "HEAD"].contains(&request.method.as_str()),
-            _ => true,
-        }
-    }
 }
 
 /// What is new in a call of an agent. The conversation so far is in the run's state.
@@ -135,6 +126,8 @@ pub struct Inquiry {
     /// How many bad answers came before.
     #[serde(default, skip_serializing_if = "is_default")]
     pub misses: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub secret: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -147,6 +140,8 @@ pub enum Outcome {
     Http(HttpResponse),
     Answer(String),
     Failed(String),
+    /// The call failed before anything was sent.
+    Unsent(String),
     /// The request's deadline has come.
     Elapsed,
 }

@@ -3,12 +3,12 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use baton_fx::{Formula, Value};
-use baton_lang::{ActionIx, Expr, Path, Place, Program};
+use baton_fx::{Formula, Host, Name, Value};
+use baton_lang::{ActionIx, MASK, Path, Place, Program, is_secret_name};
 
 use crate::thread::Thread;
 use crate::turn::Turn;
-use crate::{Event, Exit, Plan, Run, Then};
+use crate::{Event, Exit, Plan, Redactor, Run, Then};
 
 impl Run {
     /// How many times the run has moved on to a later plan.
@@ -36,11 +36,33 @@ impl Run {
         })
     }
 
-    /// A formula's value as a thread sees things now. It changes nothing.
-    pub fn evaluate(&self, thread: u32, formula: &Formula, now: i64) -> Result<Value, String> {
-        self.turn(thread, now)?
-            .eval(&Expr::Formula(formula.clone()))
-            .map_err(|fault| fault.message)
+    /// A formula's value as a thread sees things now. It changes nothing. The formula is given no
+    /// secret, and what it would make of one is masked.
+    pub fn preview(
+        &self,
+        thread: u32,
+        formula: &Formula,
+        redactor: &Redactor,
+        now: i64,
+    ) -> Result<Value, String> {
+        let turn = self.turn(thread, now)?;
+        let is_secret = |path: &[Name]| {
+            let value = turn.value_of(path).filter(|value| value.depth() == 0);
+            value.is_some_and(|value| redactor.value(&value, false) != value)
+        };
+        let mut words = formula
+            .source()
+            .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+        if words.any(is_secret_name) {
+            return Ok(MASK.into());
+        }
+        let value = formula.evaluate(&Redacted(&turn, redactor));
+        let mut references = formula.references().iter();
+        match value {
+            Ok(value) if value.render().contains(MASK) => Ok(value),
+            _ if references.any(|found| is_secret(&found.path)) => Ok(MASK.into()),
+            value => value.map_err(|error| error.to_string()),
+        }
     }
 
     fn turn(&self, id: u32, now: i64) -> Result<Turn<'_>, String> {
@@ -71,6 +93,23 @@ impl Run {
             thread.move_to(program.clone())?;
         }
         Ok(())
+    }
+}
+
+struct Redacted<'a>(&'a Turn<'a>, &'a Redactor);
+
+impl Host for Redacted<'_> {
+    fn read(&self, path: &[Name]) -> Option<(Value, usize)> {
+        let (value, used) = self.0.read(path)?;
+        Some((self.1.value(&value, false), used))
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        self.0.now()
+    }
+
+    fn random(&self) -> u64 {
+        self.0.random()
     }
 }
 

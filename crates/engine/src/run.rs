@@ -9,6 +9,7 @@ use baton_lang::{Path, Program, namespace};
 use serde::{Deserialize, Serialize};
 
 use crate::memory::Memory;
+use crate::secrets::SecretAnswers;
 use crate::thread::{Lineage, Thread, Trail};
 use crate::turn::Turn;
 use crate::{Ending, Event, Failure, Inquiry, Key, Outcome, Pending, Plan, Setup, Then};
@@ -33,6 +34,7 @@ pub struct Run {
     pub(crate) cues_used: BTreeMap<crate::script::Cue, usize>,
     /// Whether it stops before every step.
     pub(crate) stepping: bool,
+    pub(crate) secret_answers: SecretAnswers,
     pub(crate) paused: bool,
     pub(crate) ending: Option<Ending>,
 }
@@ -80,6 +82,7 @@ impl Run {
             next_key: 1,
             spent: 0,
             events: 0,
+            secret_answers: SecretAnswers::default(),
             paused: false,
             ending: None,
         }
@@ -304,8 +307,13 @@ impl Inquiry {
             text: self.text.clone(),
             choices: self.choices.clone(),
             allow_free_text: self.allow_free_text,
-            default: self.default.as_ref().map(Value::render),
+            default: self
+                .default
+                .as_ref()
+                .filter(|_| !self.secret)
+                .map(Value::render),
             details: self.details.clone(),
+            secret: self.secret,
         }
     }
 }

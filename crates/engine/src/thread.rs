@@ -67,6 +67,9 @@ pub(crate) struct Frame {
     pub failures: u64,
     /// The failure that its `onError` lane is handling.
     pub caught: Option<Failure>,
+    /// How many of its calls may have taken effect, and would do so again if they were repeated.
+    pub effects: i64,
+    pub idempotency_key: Option<String>,
 }
 
 #[derive(Debug, Clone, Default)]

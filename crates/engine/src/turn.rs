@@ -22,6 +22,8 @@ pub(crate) struct Turn<'a> {
     memory: Cow<'a, Memory>,
     applied: usize,
     draws: Cell<u64>,
+    /// The formulas and placeholders that it has evaluated, which tell whether it read a secret.
+    evaluated: Vec<Expr>,
 }
 
 /// Why an action cannot go on.
@@ -78,6 +80,7 @@ impl<'a> Turn<'a> {
             memory: Cow::Borrowed(&thread.memory),
             applied: 0,
             draws: Cell::new(0),
+            evaluated: Vec::new(),
         }
     }
 
@@ -91,6 +94,9 @@ impl<'a> Turn<'a> {
     }
 
     pub fn eval(&mut self, expr: &Expr) -> Attempt<Value> {
+        if matches!(expr, Expr::Formula(_) | Expr::Placeholder(_)) {
+            self.evaluated.push(expr.clone());
+        }
         let value = match expr {
             Expr::Literal(value) => value.clone(),
             Expr::Formula(formula) => {
@@ -130,6 +136,28 @@ impl<'a> Turn<'a> {
         };
         value.check_limits()?;
         Ok(value)
+    }
+
+    /// Each variable that its formulas name, with its value.
+    pub fn reads(&self) -> Vec<(&[Name], Value)> {
+        let paths = self.evaluated.iter().flat_map(|expr| match expr {
+            Expr::Formula(formula) => formula
+                .references()
+                .iter()
+                .map(|found| &found.path[..])
+                .collect(),
+            Expr::Placeholder(name) => vec![std::slice::from_ref(name)],
+            _ => Vec::new(),
+        });
+        paths
+            .filter_map(|path| Some((path, self.value_of(path)?)))
+            .collect()
+    }
+
+    pub fn value_of(&self, path: &[Name]) -> Option<Value> {
+        let (value, used) = self.read(path)?;
+        let mut names = path[used..].iter();
+        names.try_fold(value, |value, name| value.field(name)).ok()
     }
 
     /// The minimal dialect's lookup: a `Local`, or else an input.
@@ -190,11 +218,7 @@ impl<'a> Turn<'a> {
             .ok_or_else(|| format!("a condition must be true or false, not {}", brief(&value)))?;
         if let (Expr::Formula(formula), true) = (expr, self.run.setup.detail) {
             let operand = |found: &baton_fx::Reference| {
-                let (value, used) = self.read(&found.path).filter(|_| !found.in_row_scope)?;
-                let value = found.path[used..]
-                    .iter()
-                    .try_fold(value, |value, name| value.field(name))
-                    .ok()?;
+                let value = self.value_of(&found.path).filter(|_| !found.in_row_scope)?;
                 let is_short = !matches!(value, Value::Record(_) | Value::Table(_))
                     && value.size() <= LONGEST_OPERAND;
                 is_short.then(|| Operand {
@@ -241,7 +265,8 @@ impl<'a> Turn<'a> {
     /// Sends the trimmed text to the user, unless it is empty.
     pub fn say(&mut self, text: &str) {
         if !text.trim().is_empty() && !self.thread.lineage.muted {
-            self.event.changes.push(Change::Say(text.trim().into()));
+            let text = self.discreet(text.trim());
+            self.event.changes.push(Change::Say(text.into()));
         }
     }
 
@@ -263,7 +288,10 @@ impl<'a> Turn<'a> {
     }
 
     /// Opens a request, with a deadline that many milliseconds from now.
-    pub fn request(&mut self, request: Request, within_ms: Option<u64>) {
+    pub fn request(&mut self, mut request: Request, within_ms: Option<u64>) {
+        if let Request::Question(inquiry) | Request::Approval(inquiry, _) = &mut request {
+            self.make_discreet(inquiry);
+        }
         let key = self.run.next_key + self.event.opened.len() as u64;
         let deadline = within_ms.map(|ms| self.event.at.saturating_add_unsigned(ms));
         self.event.opened.push(Pending {

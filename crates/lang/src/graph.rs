@@ -4,8 +4,7 @@ use baton_api::{Category, Graph, Lane, Node};
 use baton_fx::Value;
 
 use crate::{
-    Action, ConversationOp, Expr, LaneIx, MASK, Op, Path, Program, TableOperation, Test,
-    is_secret_name, mask_text,
+    Action, ConversationOp, Expr, LaneIx, MASK, Op, Path, Program, TableOperation, Test, mask_text,
 };
 
 const LINE_CHARACTERS: usize = 120;
@@ -118,7 +117,7 @@ fn summary(op: &Op) -> String {
 
 fn assignment(path: &Path, value: &Expr) -> String {
     match value {
-        _ if path.segments().iter().any(|name| is_secret_name(name)) => format!("{path} = {MASK}"),
+        _ if path.is_secret() => format!("{path} = {MASK}"),
         Expr::Literal(Value::Blank) => format!("{path} = Blank()"),
         _ => format!("{path} = {}", describe(value)),
     }

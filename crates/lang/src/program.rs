@@ -82,6 +82,8 @@ pub struct Retry {
     pub attempts: u64,
     pub delay_ms: u64,
     pub backoff: f64,
+    /// Whether the author allows a call to be repeated that may have taken effect.
+    pub idempotent: bool,
 }
 
 #[derive(Debug, Clone)]

@@ -18,8 +18,7 @@ use crate::{Services, ask_agent, effects, now, steer};
 
 /// Between batches a busy run commits, and listens for commands.
 const BATCH: usize = 512;
-const INTERRUPTED: &str =
-    "the call was interrupted, and is not made again as it may already have had its effect";
+const INTERRUPTED: &str = "the call was interrupted, and may already have had its effect";
 
 /// Where a run's events go.
 #[async_trait]
@@ -86,7 +85,7 @@ impl<J: Journal> Driver<J> {
         let (again, doubtful): (Vec<_>, Vec<_>) = run
             .pending()
             .into_iter()
-            .partition(|(_, pending)| pending.request.is_repeatable());
+            .partition(|(_, pending)| !pending.request.has_side_effects());
         Self {
             unstarted: again
                 .iter()
@@ -311,7 +310,7 @@ impl<J: Journal> Driver<J> {
     }
 
     fn start_model(&mut self, step: u32, key: Key) -> AbortHandle {
-        let Some(prompt) = self.run.prompt(key, false) else {
+        let Some(prompt) = self.run.prompt(key) else {
             return self.calls.spawn(async {
                 Outcome::Failed("the step's agent is not among the run's files".to_owned())
             });
@@ -324,8 +323,15 @@ impl<J: Journal> Driver<J> {
         let span = self.spans.model_call(step, &agent.name);
         let draft = Arc::new(Draft::new(step, prompt.shown));
         self.drafts.insert(key, draft.clone());
+        // A model that was given a secret may repeat it, and only its whole reply can be masked.
+        let secrets = self.run.secret_answers();
+        let is_streamed = !prompt.messages.iter().any(|said| secrets.finds(&said.text));
         let calling = async move {
-            let on_text = |text: &str| on_draft(draft.add(text));
+            let on_text = |text: &str| {
+                if is_streamed {
+                    on_draft(draft.add(text));
+                }
+            };
             let reply = ask_agent(&services, agent, prompt.messages, &on_text).await;
             Spans::end_model_call(reply.as_ref().ok());
             reply.map_or_else(Outcome::Failed, Outcome::Reply)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use baton_api::{CORE_AGENT, Diagnostic, EntryKind, Severity, Span};
-use baton_engine::{Plan, Run, Setup, resolve_inputs};
+use baton_engine::{Plan, Run, Setup, resolve_inputs, take_out_secrets};
 use baton_fx::{Message, Record, Value};
 use baton_lang::{Document, FileFacts, Linked, OwnAgent, Policy, Surroundings};
 
@@ -275,9 +275,11 @@ impl Library {
             .iter()
             .map(|(name, json)| (name.as_str().into(), Value::from_json(json)))
             .collect();
+        let declared = &plan.root().inputs;
+        let mut inputs = resolve_inputs(declared, &launch.message, named).map_err(refuse)?;
         let setup = Setup {
-            inputs: resolve_inputs(&plan.root().inputs, &launch.message, named).map_err(refuse)?,
-            message: launch.message.into(),
+            message: take_out_secrets(&launch.message, declared, &mut inputs).into(),
+            inputs,
             history: launch.history,
             global: launch.global,
             env: env_record(&bundle.env),

@@ -103,10 +103,11 @@ async fn branches_keep_their_own_pace_and_their_own_text() {
 }
 
 #[tokio::test]
-async fn after_a_crash_a_model_is_called_again_and_a_tool_only_with_retry() {
+async fn after_a_crash_a_model_is_called_again_and_a_tool_only_if_that_is_safe() {
     let (run, services, _) = start("- {kind: InvokeAzureAgent, agent: CORE, input: 0}");
     assert_eq!(finish(crashed(run), services).await.messages, ["000"]);
-    let (run, services, counter) = start("- {kind: InvokeFunctionTool, functionName: count}");
+    let (run, services, counter) =
+        start("- {kind: InvokeFunctionTool, functionName: count, retry: {attempts: 3}}");
     assert!(
         finish(crashed(run), services)
             .await
@@ -116,8 +117,9 @@ async fn after_a_crash_a_model_is_called_again_and_a_tool_only_with_retry() {
             .contains("interrupted")
     );
     assert_eq!(counter.0.load(Ordering::SeqCst), 0);
-    let (run, services, _) =
-        start("- {kind: InvokeFunctionTool, functionName: count, retry: {delayInMilliseconds: 1}}");
+    let (run, services, _) = start(
+        "- {kind: InvokeFunctionTool, functionName: count, retry: {delayInMilliseconds: 1, idempotent: true}}",
+    );
     assert_eq!(finish(crashed(run), services).await.messages, ["1"]);
 }
 
@@ -133,7 +135,8 @@ impl Journal for Full {
 
 #[tokio::test]
 async fn nothing_is_done_that_was_not_committed() {
-    let (run, services, counter) = start("- {kind: InvokeFunctionTool, functionName: count}");
+    let (run, services, counter) =
+        start("- {kind: InvokeFunctionTool, functionName: count, retry: {attempts: 3}}");
     let mut driver = Driver::new(run, services.into(), Full);
     assert_eq!(
         driver.drive().await.unwrap_err().to_string(),

@@ -37,6 +37,7 @@ impl ApiError {
             body: ErrorBody {
                 error,
                 diagnostics: Vec::new(),
+                repeats: Vec::new(),
             },
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use baton_api::{RunInfo, Steering};
 use baton_connect::models::NO_MODEL;
-use baton_engine::{Event, Run};
+use baton_engine::{Event, Run, Secrets};
 use baton_runtime::{Bundle, Entry, Launch, Library, SourceFile, now, refusal};
 use baton_store::NewRun;
 
@@ -83,7 +83,10 @@ pub(crate) async fn start(
         plain_chat: occasion.agent.is_some(),
         workflow: occasion.agent.unwrap_or_else(|| entry.document.id.clone()),
         chat: occasion.chat,
-        message: run.setup().message.to_string(),
+        message: Secrets::of(&run, &[])
+            .redactor()
+            .words(&run.setup().message)
+            .into_owned(),
         offline,
         origin: occasion.origin,
         created_at: now(),

@@ -31,6 +31,15 @@ pub fn Composer(conversation: Option<Conversation>) -> impl IntoView {
             || text.read().trim().is_empty()
     });
 
+    let is_secret = Memo::new(move |_| question.read().as_ref().is_some_and(|asked| asked.secret));
+    // What was typed for a secret question must not come to light, or become the next message.
+    Effect::new(move |was_secret: Option<bool>| {
+        if was_secret == Some(true) && !is_secret.get() {
+            text.set(String::new());
+        }
+        is_secret.get()
+    });
+
     let send = move || {
         if cannot_send.get_untracked() {
             return;
@@ -38,13 +47,14 @@ pub fn Composer(conversation: Option<Conversation>) -> impl IntoView {
         let written = text.get_untracked();
         let waiting = unfinished.get_untracked().zip(question.get_untracked());
         let waiting = waiting.map(|(run, question)| (run.id(), question.key, run.answered));
+        let was_secret = is_secret.get_untracked();
         text.set(String::new());
         refusal.set(None);
         is_sending.set(true);
         conversation.inspect(|conversation| conversation.scroll_to_end());
         focus_soon(TEXT_BOX);
         leptos::task::spawn_local(async move {
-            let sent = written.trim().to_owned();
+            let sent = if was_secret { &written } else { written.trim() }.to_owned();
             let outcome = match (waiting, conversation) {
                 (Some((run, key, answered)), _) => {
                     Run::answer(&run, Answer { key, text: sent }, answered).await
@@ -54,7 +64,9 @@ pub fn Composer(conversation: Option<Conversation>) -> impl IntoView {
             };
             is_sending.set(false);
             if let Err(failure) = outcome {
-                text.update(|text| text.insert_str(0, &written));
+                if !was_secret {
+                    text.update(|text| text.insert_str(0, &written));
+                }
                 refusal.set(Some(failure.message));
             }
         });
@@ -95,6 +107,8 @@ pub fn Composer(conversation: Option<Conversation>) -> impl IntoView {
             <div class="composer">
                 <textarea
                     aria-label="Message"
+                    class:secret=is_secret
+                    spellcheck=move || is_secret.get().then_some("false")
                     rows=move || text.read().split('\n').take(MOST_ROWS).count()
                     placeholder=placeholder
                     bind:value=text

@@ -11,12 +11,14 @@ pub use gloo_net::http::Method;
 
 use crate::model::route::encode;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Failure {
     /// Absent if no answer came.
     pub status: Option<u16>,
     /// Fit to show to a person.
     pub message: String,
+    /// The calls with side effects for which a rerun was refused.
+    pub repeats: Vec<String>,
 }
 
 pub type Result<T> = std::result::Result<T, Failure>;
@@ -65,8 +67,8 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     // Each container of a graph is four levels of JSON, so the default refuses legal workflows.
     reader.disable_recursion_limit();
     T::deserialize(&mut reader).map_err(|error| Failure {
-        status: None,
         message: format!("This page cannot read the server's answer ({error}). Try reloading it."),
+        ..Failure::default()
     })
 }
 
@@ -87,8 +89,8 @@ pub fn attempt(work: impl Future<Output = Result<()>> + 'static) {
 
 async fn exchange(method: Method, address: &str, json: Option<String>) -> Result<String> {
     let unreachable = |_| Failure {
-        status: None,
         message: "Baton cannot be reached. Check that it is running.".to_owned(),
+        ..Failure::default()
     };
     let request = RequestBuilder::new(address).method(method);
     let request = match json {
@@ -107,13 +109,13 @@ async fn exchange(method: Method, address: &str, json: Option<String>) -> Result
         return Ok(body);
     }
     let status = response.status();
-    let message = parse(&body).map_or_else(
-        |_| format!("The server refused, with status {status}."),
-        explain,
-    );
+    let failure = parse(&body).map(explain).unwrap_or_else(|_| Failure {
+        message: format!("The server refused, with status {status}."),
+        ..Failure::default()
+    });
     Err(Failure {
         status: Some(status),
-        message,
+        ..failure
     })
 }
 
@@ -121,8 +123,9 @@ fn explain(
     ErrorBody {
         mut error,
         diagnostics,
+        repeats,
     }: ErrorBody,
-) -> String {
+) -> Failure {
     for problem in diagnostics
         .iter()
         .filter(|problem| problem.is_blocking())
@@ -132,5 +135,9 @@ fn explain(
             error += &format!("\n{}", problem.message);
         }
     }
-    error
+    Failure {
+        status: None,
+        message: error,
+        repeats,
+    }
 }

@@ -1,16 +1,16 @@
 //! `/runs/{id}`: the canvas at full size.
 
-use baton_api::{Created, RunView};
+use baton_api::RunView;
 use leptos::prelude::*;
 
 use super::ask_to_delete;
 use crate::app::{App, PageHead};
 use crate::canvas::Canvas;
-use crate::client::http::{self, Method, run_address};
+use crate::client::http::{self, run_address};
 use crate::client::{Remote, Run};
 use crate::model::format::{count, duration};
 use crate::model::route::Route;
-use crate::run::{offline_badge, status_badge};
+use crate::run::{again_button, offline_badge, status_badge};
 use crate::ui::{Button, EmptyState, IconButton, icon, icons};
 
 pub fn run_page(id: String) -> AnyView {
@@ -68,14 +68,7 @@ fn page(app: App, run: Run) -> AnyView {
         });
         facts.join(" · ")
     };
-    let run_again = move || {
-        let address = run_address(&run.id(), "/again");
-        http::attempt(async move {
-            let Created { id } = http::parse(&http::call(Method::POST, &address).await?)?;
-            app.go_to(Route::Run(id));
-            Ok(())
-        });
-    };
+    let show_run = Callback::new(move |id| app.go_to(Route::Run(id)));
     let delete =
         move || ask_to_delete(run.id(), move || app.go_to(Route::Runs(Default::default())));
     let link = |route: Route, text| {
@@ -103,7 +96,7 @@ fn page(app: App, run: Run) -> AnyView {
                     {icon(icons::LuDownload)}
                     "Download log"
                 </a> <Show when=move || run.status.get().is_finished() fallback=cancel>
-                    <Button label="Run again" icon=icons::LuRotateCw on_press=run_again />
+                    {again_button(run, show_run)}
                     <IconButton label="Delete run" icon=icons::LuTrash2 on_press=delete />
                 </Show>
             </div>

@@ -87,6 +87,7 @@ mod tests {
             allow_free_text: true,
             default: Some("later".to_owned()),
             details: None,
+            secret: false,
         };
         assert_eq!(choices(&question).len(), 1);
         question.allow_free_text = false;

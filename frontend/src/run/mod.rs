@@ -1,6 +1,7 @@
 //! The parts of a run that chat, canvas and history all show.
 
 mod question;
+mod repeats;
 mod reply;
 mod rerun;
 mod save_test;
@@ -11,7 +12,7 @@ use leptos::prelude::*;
 
 pub use question::QuestionForms;
 pub use reply::Reply;
-pub use rerun::{Workbench, rerun_button, retry_button};
+pub use rerun::{Workbench, again_button, rerun_button, retry_button};
 pub use save_test::save_test_button;
 pub use test_results::tests_button;
 

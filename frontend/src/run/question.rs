@@ -31,10 +31,13 @@ pub fn QuestionForms(
 
 fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<String>>) -> AnyView {
     let key = StoredValue::new(question.key.clone());
-    let text = text_of_this_tab(
-        format!("baton.answer.{}.{}", run.read_value(), question.key),
-        question.default.clone().unwrap_or_default(),
-    );
+    let text = match question.secret {
+        true => RwSignal::new(String::new()),
+        false => text_of_this_tab(
+            format!("baton.answer.{}.{}", run.read_value(), question.key),
+            question.default.clone().unwrap_or_default(),
+        ),
+    };
     let refusal = RwSignal::new(None);
     let send = move |text: String| {
         let (run, answer) = (
@@ -77,16 +80,22 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
         view! { <Button label look on_press=move || send(value.clone()) /> }.into_any()
     };
     let choices: Vec<_> = reply::choices(&question).into_iter().map(choice).collect();
-    let placeholder = if choices.is_empty() {
+    let placeholder = if question.secret {
+        "Type your answer. It stays hidden"
+    } else if choices.is_empty() {
         "Type your answer"
     } else {
         "Or type your own answer"
     };
+    // A text area, as a password field would drop the line ends of a pasted key.
     let text_box = reply::takes_text(&question).then(|| {
         view! {
             <div class="question-text">
                 <textarea
                     class="field"
+                    class:secret=question.secret
+                    spellcheck=question.secret.then_some("false")
+                    autocomplete=question.secret.then_some("off")
                     rows="1"
                     aria-label="Your answer"
                     placeholder=placeholder

@@ -4,12 +4,13 @@ use baton_api::{Created, Rerun, RerunSource, RunStatus, StepState};
 use leptos::prelude::*;
 use serde_json::Value;
 
+use super::repeats::Repeats;
 use crate::client::Run;
 use crate::client::http::{self, run_address};
 use crate::model::route::Route;
 use crate::ui::browser::focus_soon;
 use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box};
-use crate::ui::{Button, Tone, icons, notice};
+use crate::ui::{Button, icons};
 
 /// A page that has a draft of the workflow provides this, and shows the new run itself.
 #[derive(Clone, Copy)]
@@ -52,7 +53,8 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
     if bench.is_some() {
         sources.insert(0, ("draft".into(), "The draft in the editor".into()));
     }
-    let (source, refusal) = (RwSignal::new(sources[0].0.clone()), RwSignal::new(None));
+    let source = RwSignal::new(sources[0].0.clone());
+    let (repeats, is_sending) = (Repeats::default(), RwSignal::new(false));
     let edits = RwSignal::new(Vec::<[RwSignal<String>; 2]>::new());
     let owner = StoredValue::new(Owner::current().unwrap_or_default().downgrade());
     let add_edit = move || {
@@ -90,21 +92,26 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
                 step,
                 source,
                 variables,
+                confirmed: repeats.is_confirmed.get_untracked(),
             },
         );
+        is_sending.set(true);
         leptos::task::spawn_local(async move {
-            match http::post(&address, &request).await {
+            let answer = http::post(&address, &request).await;
+            is_sending.set(false);
+            match answer {
                 Ok(Created { id }) => {
                     is_open.set(false);
                     show(id, bench);
                 }
-                Err(failure) => refusal.set(Some(failure.message)),
+                Err(failure) => repeats.refused(failure),
             }
         });
     };
     let close = move || is_open.set(false);
+    let is_busy = Signal::derive(move || is_sending.get() || repeats.lacks_consent());
     view! {
-        <FormDialog title="Rerun from here" action="Rerun" on_submit=submit on_close=close>
+        <FormDialog title="Rerun from here" action="Rerun" on_submit=submit on_close=close is_busy>
             <p class="muted">
                 "A new run starts at this step, with the variables that it had. Nothing before it runs again, and this run stays as it is."
             </p>
@@ -123,7 +130,7 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
                     on_press=add_edit
                 />
             </p>
-            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+            {repeats.view()}
         </FormDialog>
     }
     .into_any()
@@ -140,4 +147,45 @@ fn show(id: String, bench: Option<Workbench>) {
         (None, Route::Chat(_)) => {}
         (None, _) => _ = location.assign(&Route::Run(id).address()),
     }
+}
+
+/// Starts the current file as a job. It asks first only if the run made calls with side effects.
+pub fn again_button(run: Run, on_started: Callback<String>) -> AnyView {
+    let (asking, is_sending) = (RwSignal::new(false), RwSignal::new(false));
+    let repeats = Repeats::default();
+    let start = move || {
+        if is_sending.get_untracked() {
+            return;
+        }
+        let is_confirmed = repeats.is_confirmed.get_untracked();
+        let address = run_address(&run.id(), &format!("/again?confirmed={is_confirmed}"));
+        is_sending.set(true);
+        http::attempt(async move {
+            let answer = http::post(&address, &()).await;
+            is_sending.set(false);
+            match answer {
+                Ok(Created { id }) => _ = on_started.try_run(id),
+                Err(failure) if failure.repeats.is_empty() && !is_confirmed => return Err(failure),
+                Err(failure) => {
+                    asking.set(true);
+                    repeats.refused(failure);
+                }
+            }
+            Ok(())
+        });
+    };
+    let close = move || {
+        asking.set(false);
+        repeats.is_confirmed.set(false);
+    };
+    let is_busy = Signal::derive(move || is_sending.get() || repeats.lacks_consent());
+    view! {
+        <Button label="Run again" icon=icons::LuRotateCw on_press=start />
+        <Show when=move || asking.get()>
+            <FormDialog title="Run again" action="Run again" on_submit=start on_close=close is_busy>
+                {repeats.view()}
+            </FormDialog>
+        </Show>
+    }
+    .into_any()
 }

@@ -93,7 +93,7 @@ pub fn remember(key: &str, value: Option<&str>) {
     store(window().local_storage().ok().flatten(), key, value);
 }
 
-/// Text that outlasts a reload but not its tab, as it may be a secret.
+/// Text that outlasts a reload but not its tab.
 pub fn text_of_this_tab(key: String, initial: String) -> RwSignal<String> {
     let storage = || window().session_storage().ok().flatten();
     let kept = storage().and_then(|storage| storage.get_item(&key).ok()?);

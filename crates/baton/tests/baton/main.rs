@@ -13,3 +13,4 @@ mod replicas;
 mod runs;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;
+mod secrets;

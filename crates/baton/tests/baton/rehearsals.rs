@@ -105,3 +105,28 @@ fn the_examples_pass_their_tests() {
         "{output}"
     );
 }
+
+#[tokio::test]
+async fn a_rerun_names_the_side_effects_that_it_would_repeat_and_asks_first() {
+    let source = "actions:
+- {kind: Foreach, source: [1, 2], actions: [{kind: InvokeFunctionTool, id: stamp, functionName: current_time}]}
+- {kind: SendActivity, activity: done}";
+    let flag = [("WORKFLOW_FUNCTION_ACTIONS_ENABLED", "true")];
+    let site = Site::with(&[("flow", source)], &flag).await;
+    let run = site.run("flow", "").await;
+    site.at_rest(&run).await;
+    let (rerun, again) = (format!("{run}/rerun"), format!("{run}/again"));
+    for path in [&rerun, &again] {
+        let (status, refusal) = site.post(path, json!({"step": 0})).await;
+        assert_eq!(
+            (status, &refusal["repeats"]),
+            (409, &json!(["the tool `current_time` in `stamp`, 2 times"]))
+        );
+    }
+    assert_eq!(site.get("/api/runs").await["runs"][1], json!(null));
+    site.started(&rerun, json!({"step": 3})).await;
+    site.started(&rerun, json!({"step": 0, "confirmed": true}))
+        .await;
+    site.started(&format!("{again}?confirmed=true"), json!(null))
+        .await;
+}

@@ -133,52 +133,6 @@ async fn the_stand_in_serves_the_examples_only_as_shipped() {
 }
 
 #[tokio::test]
-async fn secrets_are_masked_in_everything_about_a_run() {
-    let source = r#"
-actions:
-- {kind: SetVariable, variable: api_key, value: hush-1}
-- {kind: SetVariable, variable: config, value: {servers: [{name: a, client_secret: hush-2}]}}
-- {kind: If, condition: '=api_key = "hush-1"'}
-- {kind: Foreach, source: =config.servers, actions: [{kind: EditTableV2, table: copies, item: =item}]}
-- {kind: InvokeAzureAgent, agent: CORE, input: {messages: hold, arguments: {token: =api_key}}, output: {autoSend: false}}
-- {kind: Question, question: Go?, variable: go}
-- {kind: InvokeFunctionTool, functionName: current_time, arguments: {password: =api_key}, requireApproval: true}"#;
-    let site = Site::with(
-        &[("secrets", source)],
-        &[("WORKFLOW_FUNCTION_ACTIONS_ENABLED", "true")],
-    )
-    .await;
-    let run = site.run("secrets", "").await;
-    site.answer(&run, "yes").await;
-    assert_eq!(
-        site.at_rest(&run).await["variables"]["Local"]["config"],
-        json!({"servers": [{"name": "a", "client_secret": "***"}]})
-    );
-    let by_step =
-        (0..8).flat_map(|step| [format!("/steps/{step}"), format!("/variables?step={step}")]);
-    for path in ["", "/view", "/events", "/log", "/variables"]
-        .map(String::from)
-        .into_iter()
-        .chain(by_step)
-        .map(|rest| format!("{run}{rest}"))
-        .chain(["/api/runs".into()])
-    {
-        let sent = site.get(&path).await.to_string();
-        assert!(!sent.contains("hush"), "{path}: {sent}");
-    }
-    assert_eq!(
-        site.post(
-            &format!("{run}/preview"),
-            json!({"step": 2, "formula": "=Left(api_key, 5)"})
-        )
-        .await
-        .1["value"],
-        "***"
-    );
-    assert_eq!(site.model.inputs(), ["token: hush-1\nhold"]);
-}
-
-#[tokio::test]
 async fn long_values_are_cut_with_a_marker() {
     let site = Site::start(&[("long", "actions: [{kind: SetMultipleVariables, variables: {rows: =Sequence(150), text: =System.LastMessageText}}]")]).await;
     let run = site.run("long", &"é".repeat(1500)).await;

@@ -33,7 +33,7 @@ impl Turn<'_> {
         {
             headers.push(("Content-Type".to_owned(), content_type.to_string()));
         }
-        let request = HttpRequest {
+        let mut request = HttpRequest {
             method: self
                 .optional_text(&call.method)?
                 .map_or("GET".to_owned(), |method| method.trim().to_uppercase()),
@@ -45,6 +45,7 @@ impl Turn<'_> {
                 .whole_number(&call.timeout_ms, "requestTimeoutInMilliseconds")?
                 .filter(|ms| *ms > 0),
         };
+        self.add_idempotency_key(&mut request);
         self.request(Request::Http(request), action.timeout_ms);
         Ok(Then::Stay)
     }

@@ -105,7 +105,9 @@ impl Turn<'_> {
             (Op::Ask(ask), Request::Question(inquiry), _) => {
                 self.resume_question(action, ask, inquiry, outcome)
             }
-            (_, _, Outcome::Failed(cause)) => self.give_up(&action.op, cause.clone()),
+            (_, _, Outcome::Failed(cause) | Outcome::Unsent(cause)) => {
+                self.give_up(&action.op, cause.clone())
+            }
             (_, _, Outcome::Elapsed) => self.give_up(
                 &action.op,
                 format!(

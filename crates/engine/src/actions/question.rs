@@ -102,6 +102,7 @@ impl Turn<'_> {
                 .transpose()?
                 .map(|value| value.to_json()),
             misses: 0,
+            secret: ask.is_secret(),
         };
         self.request(Request::Question(inquiry), action.timeout_ms);
         Ok(Then::Stay)
@@ -145,6 +146,9 @@ impl Turn<'_> {
                 self.identified(Message::new(Role::User, answer)),
             );
             self.set(&ask.variable, value)?;
+            if inquiry.secret || ask.is_secret() {
+                return Ok(Then::DONE);
+            }
             self.event.changes.extend(last_message_changes(&message));
             if joins {
                 self.append(&self.thread.memory.main, vec![message]);

@@ -61,7 +61,7 @@ fn an_http_step() {
   id: post
   url: https://example.com/a
   method: post
-  headers: {X-Empty: '', X-Count: =1+1}
+  headers: {X-Empty: '', X-Count: =1+1, idempotency-key: order-7}
   queryParameters: {on: true, none: =Blank()}
   body: {name: =System.LastMessageText}
   response: body
@@ -77,7 +77,11 @@ fn an_http_step() {
         method: "POST".into(),
         url: "https://example.com/a".into(),
         query: pairs(&[("on", "true")]),
-        headers: pairs(&[("X-Count", "2"), ("Content-Type", "application/json")]),
+        headers: pairs(&[
+            ("X-Count", "2"),
+            ("Content-Type", "application/json"),
+            ("Idempotency-Key", "order-7"),
+        ]),
         body: Some(r#"{"name":"hello"}"#.into()),
         timeout_ms: None,
     };

@@ -6,6 +6,8 @@ mod extensions;
 mod properties;
 mod questions;
 mod rerun;
+mod retries;
+mod secrets;
 mod values;
 
 use std::sync::Arc;
@@ -141,7 +143,7 @@ impl Play {
 
     /// Each message of the first open model request, as `role: text`.
     fn prompt(&self) -> Vec<String> {
-        let prompt = self.run.prompt(self.pending()[0].key, false).unwrap();
+        let prompt = self.run.prompt(self.pending()[0].key).unwrap();
         prompt
             .messages
             .iter()

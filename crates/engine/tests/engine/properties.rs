@@ -58,7 +58,7 @@ fn play_out(body: &Value, restarts: bool, picks: &[usize]) -> Play {
         let Some(place) = pick.checked_rem(pending.len()) else {
             break;
         };
-        let outcome = match play.run.prompt(pending[place].key, false) {
+        let outcome = match play.run.prompt(pending[place].key) {
             Some(prompt) => reply(&format!(
                 "{} after {:.20}",
                 prompt.messages.len(),

@@ -30,6 +30,14 @@ const BACKOFF: Field = field(
 )
 .extension()
 .rare();
+const IDEMPOTENT: Field = field(
+    "retry.idempotent",
+    "Safe to repeat",
+    Flag(false),
+    "Try again even after a call that may have taken effect, such as a POST that timed out.",
+)
+.extension()
+.rare();
 const TIMEOUT: Field = field(
     "timeoutInMilliseconds",
     "Time limit (ms)",
@@ -93,14 +101,14 @@ pub const KINDS: &[Kind] = &[
             MESSAGES,
             field("input.externalLoop.when", "Keep talking while", Condition, "While this is true after a reply, the user answers and the agent is called again.").rare(),
             field("input.externalLoop.maxIterations", "Most answers", Number, "Ends that exchange after so many answers; 100 by default.").rare(),
-            TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+            TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
         ])
         .example("agent:\n  name: CORE"),
     Kind::new("InvokeFunctionTool", "Call a function", Tool, "Calls one of the functions that agents have.")
         .needs(CallClass::Function)
         .fields(&[
             field("functionName", "Function", Line, "The function's name.").required(),
-            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
         ])
         .example("functionName: current_time\noutput:\n  result: Local.now"),
     Kind::new("InvokeMcpTool", "Call an MCP tool", Tool, "Calls a tool of an MCP server that the operator has set up.")
@@ -109,7 +117,7 @@ pub const KINDS: &[Kind] = &[
             field("serverLabel", "Server", Line, "The server's name."),
             field("serverUrl", "Server address", Line, "In place of its name: the address that it is set up with.").rare(),
             field("toolName", "Tool", Line, "The tool's name, or `tools/list`.").required(),
-            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
             ignored("headers", OPERATORS),
             ignored("connection", OPERATORS),
         ])
@@ -125,7 +133,7 @@ pub const KINDS: &[Kind] = &[
             field("response", "Store the response in", Path, "Gets the body, parsed if it is JSON."),
             field("responseHeaders", "Store its headers in", Path, "Gets them by lower-case name, even after a bad status.").rare(),
             field("requestTimeoutInMilliseconds", "Request timeout (ms)", Line, "At most the operator's limit.").rare(),
-            APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+            APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
             ignored("connection", OPERATORS),
             ignored("errorHandling", "use `retry` or `onError`"),
             ignored("responseSchema", "use `ParseValue` on the response"),
@@ -138,7 +146,7 @@ pub const KINDS: &[Kind] = &[
             field("inputs", "Inputs", ValueMap, "Its inputs, by name."),
             field("output.result", "Store its outputs in", Path, "Gets its `Workflow.Outputs`."),
             field("output.autoSend", "Show to the user", Flag(true), "Whether its messages are sent to the user."),
-            TIMEOUT, ATTEMPTS, DELAY, BACKOFF,
+            TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
         ])
         .example("workflow: greeting"),
 ];

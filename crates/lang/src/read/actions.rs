@@ -236,6 +236,7 @@ impl Reader<'_> {
                 .count(fields, "retry.delayInMilliseconds", 0)
                 .unwrap_or(1000),
             backoff,
+            idempotent: fields.knows("retry.idempotent") && self.switch(fields, "retry.idempotent"),
         })
     }
 

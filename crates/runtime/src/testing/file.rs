@@ -133,6 +133,7 @@ fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
         _ if only("timesOut").is_some() => Outcome::Elapsed,
         None => Outcome::Answer(text_of(written)),
         _ if let Some(cause) = only("fails") => Outcome::Failed(text_of(cause)),
+        _ if let Some(cause) = only("unreachable") => Outcome::Unsent(text_of(cause)),
         Some(Op::Tool(_)) if only("needsApproval").is_some() => Outcome::NeedsApproval,
         Some(Op::Tool(_)) if let Some(error) = only("toolError") => {
             Outcome::Tool(ToolOutput::error(text_of(error)))
@@ -197,6 +198,7 @@ pub(super) fn written(outcome: &Outcome) -> Value {
             json!({"status": status, "headers": headers.iter().cloned().collect::<BTreeMap<_, _>>(), "body": body})
         }
         Outcome::Failed(cause) => json!({"fails": cause}),
+        Outcome::Unsent(cause) => json!({"unreachable": cause}),
         Outcome::Elapsed => json!({"timesOut": true}),
     }
 }

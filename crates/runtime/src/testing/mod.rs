@@ -118,7 +118,7 @@ impl Tester {
             test,
         )?;
         let (mut run, mut events, now) = (
-            fresh.clone(),
+            fresh,
             Vec::new(),
             test.now.map_or_else(crate::now, |now| now.as_millisecond()),
         );
@@ -153,11 +153,7 @@ impl Tester {
                 start.map_or("", |start| &start.action)
             )]);
         }
-        Ok(compare(
-            &run,
-            &test.expect,
-            &record::secrets_of(&fresh, &events),
-        ))
+        Ok(compare(&run, &test.expect))
     }
 
     /// The ids of a workflow's steps that no test so far has reached.
@@ -225,7 +221,7 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
     Ok(Run::new(plan.clone(), Arc::new(setup)))
 }
 
-fn compare(run: &Run, expect: &Expectation, secrets: &[String]) -> Vec<String> {
+fn compare(run: &Run, expect: &Expectation) -> Vec<String> {
     let (report, mut differences) = (run.report(), Vec::new());
     let status = expect.status.unwrap_or(if expect.fails_at.is_some() {
         RunStatus::Failed
@@ -278,14 +274,8 @@ fn compare(run: &Run, expect: &Expectation, secrets: &[String]) -> Vec<String> {
     .into_iter()
     .zip(expected)
     {
-        let Some(mut expected) = expected else {
-            continue;
-        };
-        let mut actual: Json = actual;
-        [&mut actual, &mut expected]
-            .into_iter()
-            .for_each(|value| record::mask("", value, secrets));
-        differences.extend(first_difference(name, &expected, &actual));
+        differences
+            .extend(expected.and_then(|expected| first_difference(name, &expected, &actual)));
     }
     if differences.is_empty() {
         differences.extend(

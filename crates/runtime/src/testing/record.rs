@@ -3,19 +3,14 @@
 use std::collections::BTreeMap;
 
 use baton_api::RunStatus;
-use baton_engine::{Change, Event, Mismatch, Outcome, Run, Script};
+use baton_engine::{Event, Mismatch, Outcome, Redactor, Run, Script, Secrets};
 use baton_fx::Record;
-use baton_lang::{MASK, is_secret_name, mask_text};
 use serde_json::{Map, Value, json};
 
 use super::file::{Expectation, WorkflowTest, written};
 
-/// A shorter secret is masked only under its name, as it could be any word or number.
-const SHORTEST_SECRET: usize = 4;
-
 impl WorkflowTest {
-    /// From a run before its first event, and its events. No value that the run held under a
-    /// secret-looking name is written, wherever else it turns up.
+    /// From a run before its first event, and its events. No secret that it was given is written.
     pub fn record(fresh: &Run, events: &[Event]) -> Result<Self, Mismatch> {
         let (script, setup, mut run) = (
             Script::of(fresh.clone(), events)?,
@@ -83,94 +78,56 @@ impl WorkflowTest {
                 steps: Some(report.steps.into_iter().map(Value::from).collect()),
             },
         };
-        test.hide(&secrets_of(fresh, events));
+        test.replace_secrets(&Secrets::of(&run, events));
         Ok(test)
     }
 
-    fn hide(&mut self, secrets: &[String]) {
-        let named = self.inputs.iter_mut().chain(&mut self.global);
-        named.for_each(|(name, value)| mask(name, value, secrets));
+    /// Puts a made-up value in place of each secret that the run was given, and of the same text
+    /// in what it is expected to give. One that the workflow itself makes would come out the same
+    /// again, so it stays.
+    fn replace_secrets(&mut self, secrets: &Secrets) {
+        let mut given = json!([
+            self.message,
+            self.inputs,
+            self.history,
+            self.global,
+            self.env,
+            self.replies,
+            self.answers
+        ]);
+        let numbered = secrets.iter().enumerate();
+        let stand_ins = |used: &dyn Fn(usize) -> bool| {
+            let used = numbered.clone().filter(|(place, _)| used(*place));
+            Redactor::replacing(
+                used.map(|(place, secret)| (secret, stand_in(secret, place).into())),
+            )
+        };
+        stand_ins(&|_| true).json(&mut given);
+        let given = given.to_string();
+        let secrets: Vec<_> = secrets.iter().collect();
+        let redactor = stand_ins(&|place| given.contains(&stand_in(secrets[place], place)));
         let lists = self
             .replies
             .values_mut()
             .chain(self.answers.values_mut())
             .chain(&mut self.expect.messages)
             .chain([&mut self.history]);
+        let named = self.inputs.values_mut().chain(self.global.values_mut());
         lists
             .flatten()
+            .chain(named)
             .chain(&mut self.expect.outputs)
-            .for_each(|value| mask("", value, secrets));
-        self.env
-            .iter_mut()
-            .filter(|(name, _)| is_secret_name(name))
-            .for_each(|(_, value)| *value = MASK.to_owned());
-        self.message = masked_text(&self.message, secrets);
-    }
-}
-
-/// The texts that a run has held under secret-looking names.
-pub(super) fn secrets_of(fresh: &Run, events: &[Event]) -> Vec<String> {
-    fn gather(value: &baton_fx::Value, is_secret: bool, into: &mut Vec<String>) {
-        match value {
-            baton_fx::Value::Record(record) => record
-                .iter()
-                .for_each(|(name, field)| gather(field, is_secret || is_secret_name(name), into)),
-            baton_fx::Value::Table(table) => table
-                .rows()
-                .iter()
-                .for_each(|row| gather(row, is_secret, into)),
-            other => into.extend(
-                is_secret
-                    .then(|| other.render())
-                    .filter(|text| text.len() >= SHORTEST_SECRET),
-            ),
+            .for_each(|value| redactor.json(value));
+        for text in self.env.values_mut().chain([&mut self.message]) {
+            *text = redactor.words(text).into_owned();
         }
     }
-    let (setup, mut secrets) = (fresh.setup(), Vec::new());
-    [&setup.inputs, &setup.global, &setup.env]
-        .into_iter()
-        .for_each(|record| gather(&record.clone().into(), false, &mut secrets));
-    for change in events.iter().flat_map(|event| &event.changes) {
-        if let Change::Set(path, value)
-        | Change::Insert(path, _, value)
-        | Change::Replace(path, _, value) = change
-        {
-            gather(
-                value,
-                path.segments().iter().any(|name| is_secret_name(name)),
-                &mut secrets,
-            );
-        }
-    }
-    secrets.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-    secrets.dedup();
-    secrets
 }
 
-pub(super) fn mask(name: &str, value: &mut Value, secrets: &[String]) {
-    match value {
-        _ if is_secret_name(name) => *value = MASK.into(),
-        Value::Object(fields) => fields
-            .iter_mut()
-            .for_each(|(name, field)| mask(name, field, secrets)),
-        Value::Array(items) => items.iter_mut().for_each(|item| mask("", item, secrets)),
-        Value::String(text) => *text = masked_text(text, secrets),
-        _ => {}
-    }
-}
-
-/// JSON stays JSON, so that the workflow can still read it.
-fn masked_text(text: &str, secrets: &[String]) -> String {
-    let Ok(original @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) else {
-        return secrets
-            .iter()
-            .fold(mask_text(text), |text, secret| text.replace(secret, MASK));
-    };
-    let mut json = original.clone();
-    mask("", &mut json, secrets);
-    if json == original {
-        text.to_owned()
-    } else {
-        json.to_string()
+/// A number stays a number, so that the workflow can still read it.
+fn stand_in(secret: &str, place: usize) -> String {
+    match secret.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => format!("{}", 900_001 + place),
+        false => format!("made-up-{}-secret", place + 1),
     }
 }

@@ -152,7 +152,7 @@ pub(super) fn visible(draft: &Draft, from: usize) -> Draft {
     let text = if draft.shown {
         draft.text[from..].to_owned()
     } else {
-        crate::inspect::mask::text(&draft.text)
+        crate::inspect::Mask::default().text(&draft.text)
     };
     Draft { text, ..*draft }
 }

@@ -12,7 +12,7 @@ use baton_lang::{MASK, is_secret_name, namespace};
 use serde_json::{Map, json};
 
 use super::updates::shown_answer;
-use super::{is_of_a_step, mask};
+use super::{Mask, is_of_a_step, mask_of};
 use crate::error::ApiResult;
 use crate::replay::Stored;
 
@@ -21,6 +21,7 @@ const MOST_ENTRIES: usize = 500;
 
 /// The logs of all steps, or of only one.
 pub(crate) fn step_logs(stored: &Stored, only: Option<u32>) -> ApiResult<BTreeMap<u32, StepLog>> {
+    let mask = &mask_of(stored, &stored.current()?);
     let (mut run, mut logs) = (stored.fresh.clone(), BTreeMap::new());
     for event in &stored.events {
         if !is_of_a_step(event) || only.is_some_and(|step| step != event.step) {
@@ -36,16 +37,16 @@ pub(crate) fn step_logs(stored: &Stored, only: Option<u32>) -> ApiResult<BTreeMa
             event
                 .changes
                 .iter()
-                .filter_map(|change| variable_change(&run, event.thread, change))
+                .filter_map(|change| variable_change(mask, &run, event.thread, change))
                 .take(room),
         );
-        let mut entries = what_came(event);
+        let mut entries = what_came(mask, event);
         run.apply_watched(event, |run| {
             entries.extend(
                 event
                     .opened
                     .iter()
-                    .filter_map(|pending| what_went(run, event, pending)),
+                    .filter_map(|pending| what_went(mask, run, event, pending)),
             )
         })?;
         for (title, body) in entries {
@@ -58,7 +59,7 @@ pub(crate) fn step_logs(stored: &Stored, only: Option<u32>) -> ApiResult<BTreeMa
                 MOST_ENTRIES => log.entries.push(LogEntry {
                     at: event.at,
                     title: "Cut".to_owned(),
-                    body: text("[cut: later entries are left out]"),
+                    body: text(mask, "[cut: later entries are left out]"),
                 }),
                 _ => {}
             }
@@ -67,7 +68,7 @@ pub(crate) fn step_logs(stored: &Stored, only: Option<u32>) -> ApiResult<BTreeMa
     Ok(logs)
 }
 
-fn variable_change(run: &Run, thread: u32, change: &Change) -> Option<VariableChange> {
+fn variable_change(mask: &Mask, run: &Run, thread: u32, change: &Change) -> Option<VariableChange> {
     let path = change
         .path()
         .filter(|path| ![namespace::SYSTEM, namespace::AGENT].contains(&path.namespace()))?;
@@ -99,26 +100,26 @@ fn variable_change(run: &Run, thread: u32, change: &Change) -> Option<VariableCh
     };
     Some(VariableChange {
         path: format!("{path}{suffix}"),
-        before: mask::value(path.segments(), &before),
-        after: mask::value(path.segments(), &after),
+        before: mask.value(path.segments(), &before),
+        after: mask.value(path.segments(), &after),
     })
 }
 
-fn text(text: &str) -> LogBody {
+fn text(mask: &Mask, text: &str) -> LogBody {
     LogBody::Text {
-        text: mask::text(text),
+        text: mask.text(text),
     }
 }
 
-fn error(text: &str) -> LogBody {
+fn error(mask: &Mask, text: &str) -> LogBody {
     LogBody::Error {
-        text: mask::text(text),
+        text: mask.text(text),
     }
 }
 
-fn data(json: serde_json::Value) -> LogBody {
+fn data(mask: &Mask, json: serde_json::Value) -> LogBody {
     LogBody::Data {
-        value: mask::json(&json),
+        value: mask.json(&json),
     }
 }
 
@@ -134,7 +135,7 @@ fn json_or_text(text: &str) -> serde_json::Value {
 }
 
 /// What the step was given and what it did, before any new request.
-fn what_came(event: &Event) -> Vec<(String, LogBody)> {
+fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
     let mut entries = Vec::new();
     let mut add = |title: &str, body| entries.push((title.to_owned(), body));
     match event.settled.as_deref().map(|(_, outcome)| outcome) {
@@ -144,7 +145,7 @@ fn what_came(event: &Event) -> Vec<(String, LogBody)> {
             add(
                 "Reply",
                 LogBody::Reply {
-                    text: mask::text(&reply.text),
+                    text: mask.text(&reply.text),
                     model,
                     input_tokens,
                     output_tokens,
@@ -152,18 +153,19 @@ fn what_came(event: &Event) -> Vec<(String, LogBody)> {
             );
         }
         Some(Outcome::Tool(output)) if output.failed => {
-            add("The tool reported an error", error(&output.joined()))
+            add("The tool reported an error", error(mask, &output.joined()))
         }
-        Some(Outcome::Tool(output)) => add("Result", data(json_or_text(&output.joined()))),
+        Some(Outcome::Tool(output)) => add("Result", data(mask, json_or_text(&output.joined()))),
         Some(Outcome::Http(response)) => {
             add(
                 "Response",
                 data(
+                    mask,
                     json!({"status": response.status, "headers": pairs(&response.headers), "body": json_or_text(&response.body)}),
                 ),
             );
         }
-        Some(Outcome::Answer(answer)) => add("Answer", text(&shown_answer(event, answer))),
+        Some(Outcome::Answer(answer)) => add("Answer", text(mask, &shown_answer(event, answer))),
         _ => {}
     }
     for note in &event.notes {
@@ -175,17 +177,17 @@ fn what_came(event: &Event) -> Vec<(String, LogBody)> {
             } => add(
                 "Condition",
                 LogBody::Code {
-                    text: format!("{} → {holds}", with_values(source, operands)),
+                    text: format!("{} → {holds}", with_values(mask, source, operands)),
                 },
             ),
-            Note::Remark(remark) => add("Note", text(remark)),
-            Note::ToolCalled { .. } | Note::CutShort { .. } => {}
+            Note::Remark(remark) => add("Note", text(mask, remark)),
+            Note::ToolCalled { .. } | Note::CutShort { .. } | Note::SecretAnswer => {}
         }
     }
     let is_reply = matches!(event.settled.as_deref(), Some((_, Outcome::Reply(_))));
     for change in event.changes.iter().filter(|_| !is_reply) {
         if let Change::Say(said) = change {
-            add("Sent to the user", text(said));
+            add("Sent to the user", text(mask, said));
         }
     }
     match &event.then {
@@ -195,7 +197,7 @@ fn what_came(event: &Event) -> Vec<(String, LogBody)> {
         } => add(
             "Items",
             LogBody::Data {
-                value: mask::value(&[], &items.clone().into()),
+                value: mask.value(&[], &items.clone().into()),
             },
         ),
         Then::Call {
@@ -203,19 +205,19 @@ fn what_came(event: &Event) -> Vec<(String, LogBody)> {
         } => add(
             &format!("Inputs of {workflow}"),
             LogBody::Data {
-                value: mask::value(&[], &inputs.clone().into()),
+                value: mask.value(&[], &inputs.clone().into()),
             },
         ),
-        Then::Retry(cause) => add("The attempt failed", error(cause)),
-        Then::Catch(failure) => add("Handling an error", error(&failure.message)),
+        Then::Retry(cause) => add("The attempt failed", error(mask, cause)),
+        Then::Catch(failure) => add("Handling an error", error(mask, &failure.message)),
         Then::Finish {
             exit: Exit::Fail(_),
             mark: Mark::Failed(Some(cause)),
-        } => add("Error", error(cause)),
+        } => add("Error", error(mask, cause)),
         Then::Finish {
             exit: Exit::Goto(target),
             ..
-        } => add("Jump", text(&format!("The run goes on at {target}."))),
+        } => add("Jump", text(mask, &format!("The run goes on at {target}."))),
         _ => {}
     }
     entries
@@ -223,7 +225,7 @@ fn what_came(event: &Event) -> Vec<(String, LogBody)> {
 
 /// The condition with each variable replaced by its value. One that names a secret keeps its
 /// names, and loses its strings, since they may be what the secret is compared with.
-fn with_values(source: &str, operands: &[Operand]) -> String {
+fn with_values(mask: &Mask, source: &str, operands: &[Operand]) -> String {
     let names_a_secret = source
         .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
         .any(is_secret_name);
@@ -237,7 +239,7 @@ fn with_values(source: &str, operands: &[Operand]) -> String {
             .split('"')
             .enumerate()
             .map(|(place, part)| if place % 2 == 1 { MASK } else { part });
-        return mask::text(parts.collect::<String>().trim());
+        return mask.text(parts.collect::<String>().trim());
     }
     let (mut filled, mut operands) = (source.to_owned(), operands.to_vec());
     operands.sort_by_key(|operand| std::cmp::Reverse(operand.span));
@@ -250,13 +252,18 @@ fn with_values(source: &str, operands: &[Operand]) -> String {
             filled.replace_range(start..end, &literal);
         }
     }
-    mask::text(filled.trim())
+    mask.text(filled.trim())
 }
 
-fn what_went(run: &Run, event: &Event, pending: &Pending) -> Option<(String, LogBody)> {
+fn what_went(
+    mask: &Mask,
+    run: &Run,
+    event: &Event,
+    pending: &Pending,
+) -> Option<(String, LogBody)> {
     Some(match &pending.request {
         Request::Model(_) => {
-            let prompt = run.prompt(pending.key, true)?;
+            let prompt = run.prompt(pending.key)?;
             let logged = |message: &baton_engine::PromptMessage| {
                 let calls: String = message
                     .calls
@@ -265,7 +272,7 @@ fn what_went(run: &Run, event: &Event, pending: &Pending) -> Option<(String, Log
                     .collect();
                 LoggedMessage {
                     role: message.role.as_str().to_owned(),
-                    text: mask::text((message.text.clone() + &calls).trim_start()),
+                    text: mask.text((message.text.clone() + &calls).trim_start()),
                 }
             };
             (
@@ -277,28 +284,32 @@ fn what_went(run: &Run, event: &Event, pending: &Pending) -> Option<(String, Log
         }
         Request::Tool(call) => (
             format!("Call of {}", call.target),
-            data(call.arguments.clone().into()),
+            data(mask, call.arguments.clone().into()),
         ),
         Request::Approval(_, call) => (
             format!("Asked to approve {}", call.target),
-            data(call.arguments.clone().into()),
+            data(mask, call.arguments.clone().into()),
         ),
         Request::Http(request) => {
             let body = request.body.as_deref().map(json_or_text);
             (
                 format!("{} request", request.method),
                 data(
+                    mask,
                     json!({"url": request.url, "query": pairs(&request.query), "headers": pairs(&request.headers), "body": body}),
                 ),
             )
         }
-        Request::Question(inquiry) => ("Question".to_owned(), text(&inquiry.text)),
+        Request::Question(inquiry) => ("Question".to_owned(), text(mask, &inquiry.text)),
         Request::Delay => (
             "Waiting".to_owned(),
-            text(&format!(
-                "The next attempt is in {} ms.",
-                (pending.deadline? - event.at).max(0)
-            )),
+            text(
+                mask,
+                &format!(
+                    "The next attempt is in {} ms.",
+                    (pending.deadline? - event.at).max(0)
+                ),
+            ),
         ),
         Request::Watch | Request::Breakpoint(_) => return None,
     })
@@ -313,7 +324,8 @@ pub(crate) fn text_log(stored: &Stored, view: &baton_api::RunView) -> ApiResult<
         format!("{} ({}), run {}", info.name, info.workflow, info.id),
         format!("Started {}", time(info.created_at)),
     ];
-    lines.push(format!("Message: {}", indented(&mask::text(&info.message))));
+    let mask = mask_of(stored, &stored.current()?);
+    lines.push(format!("Message: {}", indented(&mask.text(&info.message))));
     for step in &view.steps {
         let mut heading = format!(
             "\n{} {}: {:?}",
@@ -355,7 +367,7 @@ pub(crate) fn text_log(stored: &Stored, view: &baton_api::RunView) -> ApiResult<
     lines.extend(
         view.error
             .iter()
-            .map(|error| format!("Error: {}", error.message)),
+            .map(|error| format!("Error: {}", mask.text(&error.message))),
     );
     Ok(lines.join("\n") + "\n")
 }

@@ -1,37 +1,52 @@
 //! What clients are shown of a run. Stored events never leave the server: everything goes through
-//! these projections, and every value in them through [`mask`].
+//! these projections, and every value in them through a [`Mask`].
 
 mod log;
-pub(crate) mod mask;
+mod mask;
+mod side_effects;
 mod updates;
 
 use baton_api::{Namespace, Report, RunView, Variables};
-use baton_engine::{Event, Then};
+use baton_engine::{Event, Run, Secrets, Then};
 use baton_fx::Value;
 
 use crate::app::App;
 use crate::error::ApiResult;
 use crate::replay::Stored;
 pub(crate) use log::{step_logs, text_log};
+pub(crate) use mask::Mask;
+pub(crate) use side_effects::refuse_to_repeat;
 pub(crate) use updates::updates;
 
+/// What hides the secrets of a run, which is given as it stands after all its events.
+pub(crate) fn mask_of(stored: &Stored, run: &Run) -> Mask {
+    Mask(Secrets::of(run, &stored.events).redactor())
+}
+
+/// Outputs are what the caller ran the workflow for, so no name hides one. Only a secret answer
+/// is kept out of them, unless the file declares that output.
 pub(crate) fn report(stored: &Stored) -> ApiResult<Report> {
+    let run = stored.current()?;
+    let mask = mask_of(stored, &run);
     let mut report = Report {
         id: Some(stored.info.id.clone()),
         offline: stored.info.offline,
-        ..stored.current()?.report()
+        ..run.report()
     };
-    mask::whole(&mut report.outputs);
-    mask::whole(&mut report.variables);
+    let outputs = report.outputs.as_object_mut().into_iter().flatten();
+    outputs
+        .filter(|(name, _)| !run.plan().root().outputs.contains(name))
+        .for_each(|(_, output)| run.secret_answers().json(output));
+    mask.whole(&mut report.variables);
     report
         .question
         .iter_mut()
         .chain(&mut report.questions)
-        .for_each(mask::question);
+        .for_each(|question| Mask::default().question(question));
     report
         .error
         .iter_mut()
-        .for_each(|error| error.message = mask::text(&error.message));
+        .for_each(|error| error.message = mask.text(&error.message));
     Ok(report)
 }
 
@@ -73,7 +88,8 @@ fn is_of_a_step(event: &Event) -> bool {
 
 /// The variables as a step left them; for a container, as its first child found them.
 pub(crate) fn variables(stored: &Stored, step: Option<u32>) -> ApiResult<Variables> {
-    let mut namespaces = None;
+    let (mut namespaces, current) = (None, stored.current()?);
+    let mask = mask_of(stored, &current);
     if let Some(step) = step {
         let start = stored.start_of(step)?;
         let is_childless = |event: &&Event| {
@@ -93,14 +109,14 @@ pub(crate) fn variables(stored: &Stored, step: Option<u32>) -> ApiResult<Variabl
             namespaces = run.variables(event.thread).cloned()
         })?;
     } else {
-        namespaces = stored.current()?.variables(0).cloned();
+        namespaces = current.variables(0).cloned();
     }
     let is_in_use = |(name, value): &(&baton_fx::Name, &Value)| {
         &***name != "Global" || !matches!(value, Value::Record(record) if record.is_empty())
     };
     let namespace = |(name, value): (&baton_fx::Name, &Value)| Namespace {
         name: name.to_string(),
-        value: mask::value(std::slice::from_ref(name), value),
+        value: mask.value(std::slice::from_ref(name), value),
     };
     Ok(Variables {
         namespaces: namespaces

@@ -2,9 +2,10 @@
 
 use baton_api::{PartContent, ReplyPart, RunStatus, RunUpdate, Step, StepState};
 use baton_engine::{Change, Event, Mark, Note, Outcome, Start, Then};
-use baton_lang::{MASK, is_secret_name};
+use baton_fx::Value;
+use baton_lang::MASK;
 
-use super::mask;
+use super::Mask;
 
 pub(crate) fn updates(event: &Event) -> Vec<RunUpdate> {
     let (step, at) = (event.step, event.at);
@@ -25,10 +26,12 @@ pub(crate) fn updates(event: &Event) -> Vec<RunUpdate> {
             step,
             tokens: reply.tokens(),
         }),
-        Some((key, Outcome::Failed(_) | Outcome::Elapsed)) => updates.extend([
-            closed(key, None),
-            RunUpdate::ModelFinished { step, tokens: 0 },
-        ]),
+        Some((key, Outcome::Failed(_) | Outcome::Unsent(_) | Outcome::Elapsed)) => {
+            updates.extend([
+                closed(key, None),
+                RunUpdate::ModelFinished { step, tokens: 0 },
+            ])
+        }
         _ => {}
     }
     let said = |content| RunUpdate::Said {
@@ -66,20 +69,20 @@ pub(crate) fn updates(event: &Event) -> Vec<RunUpdate> {
             .request
             .inquiry()
             .map(|inquiry| inquiry.to_question(pending.key, step));
-        question.iter_mut().for_each(mask::question);
+        question
+            .iter_mut()
+            .for_each(|question| Mask::default().question(question));
         updates.extend(question.map(|question| RunUpdate::Asked { question }));
     }
     updates
 }
 
-/// An answer that goes into a secret-looking variable is a secret.
+/// An answer is a secret if its question was, or if it goes into a secret-looking variable.
 pub(super) fn shown_answer(event: &Event, answer: &str) -> String {
-    let is_secret = event
-        .changes
-        .iter()
-        .filter_map(Change::path)
-        .flat_map(|path| path.segments())
-        .any(|name| is_secret_name(name));
+    let is_secret = event.notes.contains(&Note::SecretAnswer)
+        || event.changes.iter().any(|change| {
+            matches!(change, Change::Set(path, value) if path.is_secret() && !matches!(value, Value::Boolean(_)))
+        });
     if is_secret { MASK } else { answer }.to_owned()
 }
 
@@ -125,7 +128,10 @@ fn transition(event: &Event) -> Option<RunUpdate> {
             let (state, error) = match mark {
                 Mark::Done => (StepState::Done, None),
                 Mark::Skipped => (StepState::Skipped, None),
-                Mark::Failed(cause) => (StepState::Failed, cause.as_deref().map(mask::text)),
+                Mark::Failed(cause) => (
+                    StepState::Failed,
+                    cause.as_deref().map(|cause| Mask::default().text(cause)),
+                ),
             };
             RunUpdate::StepEnded {
                 step,
@@ -142,7 +148,7 @@ fn transition(event: &Event) -> Option<RunUpdate> {
         },
         Then::End(ending) => {
             let error = ending.error().map(|error| baton_api::RunError {
-                message: mask::text(&error.message),
+                message: Mask::default().text(&error.message),
                 ..error
             });
             RunUpdate::Ended {

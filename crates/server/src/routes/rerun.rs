@@ -7,7 +7,6 @@ use axum::extract::{Path, State};
 use baton_api::{Created, ErrorBody, Preview, PreviewFormula, Rerun, RerunSource, RunInfo};
 use baton_engine::{Event, Run};
 use baton_fx::{Dialect, Formula, Value};
-use baton_lang::{MASK, is_secret_name};
 use baton_runtime::{SourceFile, now};
 use utoipa_axum::routes;
 
@@ -15,7 +14,7 @@ use super::Routes;
 use super::runs::{Started, started};
 use crate::app::{AppState, new_id};
 use crate::error::{ApiError, ApiResult, Body};
-use crate::inspect::mask;
+use crate::inspect::{mask_of, refuse_to_repeat};
 use crate::launch;
 use crate::replay::Stored;
 
@@ -27,7 +26,7 @@ pub(super) fn routes() -> Routes {
 
 /// Make a new run that starts from the state before a step of this one, which stays as it is.
 #[utoipa::path(post, path = "/api/runs/{id}/rerun", params(("id" = String, Path)), request_body = Rerun,
-    responses((status = 201, body = Created), (status = 404, body = ErrorBody), (status = 422, body = ErrorBody)))]
+    responses((status = 201, body = Created), (status = 404, body = ErrorBody), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
 async fn rerun_from_step(
     State(app): AppState,
     Path(id): Path<String>,
@@ -97,6 +96,9 @@ async fn rerun_from_step(
         .map_err(ApiError::unacceptable)?;
     run.apply(&switch)?;
     events.push(switch);
+    if !request.confirmed {
+        refuse_to_repeat(&old, cut)?;
+    }
     launch::accept(&app, info, bundle, old.steering, run, events)
         .await
         .map(started)
@@ -119,19 +121,12 @@ async fn preview_formula(
     let formula = compiled.map_err(|problems| {
         ApiError::unacceptable(problems.first().map_or("", |problem| &problem.message))
     })?;
-    if request
-        .formula
-        .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
-        .any(is_secret_name)
-    {
-        return Ok(Json(Preview { value: MASK.into() }));
-    }
-    let event = &stored.events[place];
+    let (event, mask) = (&stored.events[place], mask_of(&stored, &stored.current()?));
     let value = stored
         .after(place)?
-        .evaluate(event.thread, &formula, event.at)
-        .map_err(|cause| ApiError::unacceptable(mask::text(&cause)))?;
+        .preview(event.thread, &formula, &mask.0, event.at)
+        .map_err(|cause| ApiError::unacceptable(mask.text(&cause)))?;
     Ok(Json(Preview {
-        value: mask::value(&[], &value),
+        value: mask.value(&[], &value),
     }))
 }

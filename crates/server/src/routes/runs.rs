@@ -19,7 +19,7 @@ use super::Routes;
 use crate::app::{App, AppState};
 use crate::error::{ApiError, ApiResult, Body, Params};
 use crate::feed::Change;
-use crate::inspect::{self, mask};
+use crate::inspect::{self, Mask};
 use crate::launch::{self, Occasion};
 use crate::replay::Stored;
 use crate::work;
@@ -96,7 +96,7 @@ async fn list_runs(
     page.runs
         .iter_mut()
         .flat_map(|run| &mut run.questions)
-        .for_each(mask::question);
+        .for_each(|question| Mask::default().question(question));
     Ok(Json(page))
 }
 
@@ -152,28 +152,34 @@ async fn delete_run(State(app): AppState, Path(id): Path<String>) -> ApiResult<S
     Ok(StatusCode::NO_CONTENT)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Consent {
+    /// Without this, a run that made calls with side effects gets 409, which names them.
+    #[serde(default)]
+    confirmed: bool,
+}
+
 /// Start the current file as a job, with this run's message and inputs.
-#[utoipa::path(post, path = "/api/runs/{id}/again", params(("id" = String, Path)), responses((status = 201, body = Created), (status = 422, body = ErrorBody)))]
-async fn run_again(State(app): AppState, Path(id): Path<String>) -> ApiResult<Started> {
-    let start = app
-        .store
-        .run_start(&id)
-        .await?
-        .ok_or_else(|| ApiError::not_found("run"))?;
-    let inputs = start
-        .setup
-        .inputs
-        .iter()
-        .map(|(name, value)| (name.to_string(), value.to_json()))
-        .collect();
-    let (library, launch) = (
-        app.library(),
-        Launch {
-            message: start.info.message,
-            inputs,
-            ..Launch::default()
-        },
-    );
+#[utoipa::path(post, path = "/api/runs/{id}/again", params(("id" = String, Path), Consent),
+    responses((status = 201, body = Created), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
+async fn run_again(
+    State(app): AppState,
+    Path(id): Path<String>,
+    Params(consent): Params<Consent>,
+) -> ApiResult<Started> {
+    let old = Stored::load(&app, &id).await?;
+    if !consent.confirmed {
+        inspect::refuse_to_repeat(&old, 0)?;
+    }
+    let (library, setup) = (app.library(), old.fresh.setup());
+    let launch = Launch {
+        message: setup.message.to_string(),
+        inputs: (setup.inputs.iter())
+            .map(|(name, value)| (name.to_string(), value.to_json()))
+            .collect(),
+        ..Launch::default()
+    };
     let occasion = Occasion {
         origin: Some(id),
         ..Occasion::default()
@@ -181,7 +187,7 @@ async fn run_again(State(app): AppState, Path(id): Path<String>) -> ApiResult<St
     launch::start(
         &app,
         &library,
-        launch::workflow(&library, &start.info.workflow)?,
+        launch::workflow(&library, &old.info.workflow)?,
         launch,
         occasion,
     )

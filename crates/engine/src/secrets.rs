@@ -1,0 +1,220 @@
+//! Which of a run's values are secrets, and how they are kept out of what it says.
+//!
+//! What a run sends to people is masked before it is stored, so every reader gets it masked: a
+//! stream, a list, a terminal, and the next turn of a chat. Variables and calls hold the real
+//! values, and are masked when somebody looks at them.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use baton_api::InputField;
+use baton_fx::{Name, Record, Value};
+use baton_lang::{Op, is_secret_name};
+
+use crate::convert::json_or_text;
+use crate::redactor::DISTINCTIVE_LENGTH;
+use crate::turn::Turn;
+use crate::{Change, Event, Inquiry, Outcome, Redactor, Request, Run, Then};
+
+/// A longer value is hidden under its name only, which bounds the cost of looking for secrets.
+const LONGEST_SECRET: usize = 16 << 10;
+
+/// The texts that a run treats as secrets.
+#[derive(Debug, Clone, Default)]
+pub struct Secrets(BTreeSet<Name>);
+
+/// The answers to a run's secret questions.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct SecretAnswers {
+    texts: Secrets,
+    redactor: Arc<Redactor>,
+}
+
+impl Secrets {
+    /// A run's secret answers, and whatever its events hold under a secret-looking name.
+    pub fn of(run: &Run, events: &[Event]) -> Self {
+        let mut secrets = Self::given_to(run);
+        events.iter().for_each(|event| secrets.add_event(event));
+        secrets
+    }
+
+    /// Those that a person or the operator gave count however short they are.
+    fn given_to(run: &Run) -> Self {
+        let (mut secrets, setup) = (run.secret_answers.texts.clone(), &run.setup);
+        for record in [&setup.inputs, &setup.global, &setup.env] {
+            secrets.add_record(record);
+        }
+        secrets
+    }
+
+    pub fn add_record(&mut self, record: &Record) {
+        self.gather(&record.clone().into(), false, 1);
+    }
+
+    fn add_event(&mut self, event: &Event) {
+        for change in &event.changes {
+            if let Change::Set(path, value)
+            | Change::Insert(path, _, value)
+            | Change::Replace(path, _, value) = change
+            {
+                self.add(value, path.is_secret());
+            }
+        }
+        match event.settled.as_deref() {
+            Some((_, Outcome::Reply(reply))) => self.add(&json_or_text(&reply.text), false),
+            Some((_, Outcome::Tool(output))) => self.add(&json_or_text(&output.joined()), false),
+            Some((_, Outcome::Http(response))) => {
+                self.add(&json_or_text(&response.body), false);
+                self.add_pairs(&response.headers);
+            }
+            _ => {}
+        }
+        if let Then::Call { inputs, .. } = &event.then {
+            self.add_record(inputs);
+        }
+        for pending in &event.opened {
+            match &pending.request {
+                Request::Model(Some(brief)) => self.add_record(&brief.arguments),
+                Request::Tool(call) | Request::Approval(_, call) => {
+                    self.add(&Value::from_json(&call.arguments.clone().into()), false)
+                }
+                Request::Http(request) => {
+                    self.add_pairs(&request.headers);
+                    self.add_pairs(&request.query);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_pairs(&mut self, pairs: &[(String, String)]) {
+        for (name, value) in pairs {
+            self.add(&value.as_str().into(), is_secret_name(name));
+        }
+    }
+
+    fn add(&mut self, value: &Value, is_secret: bool) {
+        self.gather(value, is_secret, DISTINCTIVE_LENGTH);
+    }
+
+    fn gather(&mut self, value: &Value, is_secret: bool, shortest: usize) {
+        match value {
+            Value::Record(record) => record.iter().for_each(|(name, field)| {
+                self.gather(field, is_secret || is_secret_name(name), shortest)
+            }),
+            Value::Table(table) => table
+                .rows()
+                .iter()
+                .for_each(|row| self.gather(row, is_secret, shortest)),
+            Value::Blank | Value::Boolean(_) => {}
+            _ if !is_secret => {}
+            other => {
+                let text = other.render();
+                if (shortest..=LONGEST_SECRET).contains(&text.len()) {
+                    self.0.insert(text.into());
+                }
+            }
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.iter().map(|secret| &**secret)
+    }
+
+    pub fn redactor(&self) -> Redactor {
+        Redactor::new(self.iter())
+    }
+}
+
+/// The message without what it gave to declared inputs with secret-looking names. Like a secret
+/// answer, that is then only in its variable.
+pub fn take_out_secrets(message: &str, declared: &[InputField], inputs: &mut Record) -> String {
+    let mut secrets = Secrets::default();
+    for field in declared.iter().filter(|field| is_secret_name(&field.name)) {
+        secrets.gather(inputs.get(&field.name).unwrap_or(&Value::Blank), true, 1);
+    }
+    let hidden = secrets.redactor().words(message).into_owned();
+    if inputs.get("input").and_then(Value::as_text) == Some(message) {
+        inputs.set("input".into(), hidden.as_str().into());
+    }
+    hidden
+}
+
+impl Run {
+    /// Hides the answers that the run's secret questions have had.
+    pub fn secret_answers(&self) -> &Redactor {
+        &self.secret_answers.redactor
+    }
+
+    /// Keeps a secret answer as it was typed, even if it was not accepted, and as it was stored.
+    pub(crate) fn note_secret_answer(&mut self, event: &Event) -> Option<()> {
+        let (key, Outcome::Answer(answer)) = event.settled.as_deref()? else {
+            return None;
+        };
+        let (_, thread, pending) = self.find(*key)?;
+        let (Op::Ask(ask), Request::Question(inquiry)) = (
+            &thread.program[thread.frames.last()?.action].op,
+            &pending.request,
+        ) else {
+            return None;
+        };
+        if !ask.is_secret() && !inquiry.secret {
+            return None;
+        }
+        let stored = event.changes.iter().find_map(|change| match change {
+            Change::Set(path, value) if *path == ask.variable => Some(value.render()),
+            _ => None,
+        });
+        let answers = &mut self.secret_answers;
+        let texts = stored.into_iter().chain([answer.clone()]);
+        answers.texts.0.extend(texts.map(Name::from));
+        answers.redactor = Arc::new(answers.texts.redactor());
+        Some(())
+    }
+}
+
+impl Turn<'_> {
+    /// Text for a person, without the run's secret answers.
+    pub(crate) fn discreet<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.without(self.run.secret_answers(), text)
+    }
+
+    /// An error may quote any value, so what is held under a secret-looking name is hidden too.
+    pub(crate) fn discreet_error(&self, message: &str) -> String {
+        let mut secrets = Secrets::given_to(self.run);
+        for (path, value) in self.reads() {
+            secrets.add(&value, path.iter().any(|name| is_secret_name(name)));
+        }
+        self.without(&secrets.redactor(), message).into_owned()
+    }
+
+    /// An author's own words are left alone: to mask one that happens to equal a secret would
+    /// give that secret away.
+    fn without<'t>(&self, redactor: &Redactor, text: &'t str) -> Cow<'t, str> {
+        let was_read = || {
+            self.reads()
+                .iter()
+                .any(|(_, value)| redactor.finds(&value.render()))
+        };
+        match self.event.settled.as_deref() {
+            _ if !redactor.finds(text) => text.into(),
+            _ if was_read() => redactor.text(text),
+            Some(_) => redactor.words(text),
+            None => text.into(),
+        }
+    }
+
+    /// A question whose default holds a secret is a secret question.
+    pub(crate) fn make_discreet(&self, inquiry: &mut Inquiry) {
+        let labels = inquiry.choices.iter_mut().map(|choice| &mut choice.label);
+        for text in labels.chain([&mut inquiry.text]) {
+            *text = self.discreet(text).into_owned();
+        }
+        if let Some(details) = &mut inquiry.details {
+            self.run.secret_answers().json(details);
+        }
+        let default = inquiry.default.as_ref().map(Value::render);
+        inquiry.secret |= default.is_some_and(|text| self.discreet(&text) != text);
+    }
+}
