@@ -150,6 +150,12 @@ pub enum Outcome {
 #[serde(default)]
 pub struct Reply {
     pub text: String,
+    /// What the model thought before it answered. Only the step's log shows it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reasoning: String,
+    /// The text ends where a limit on its length cut it off.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ModelCall>,
     pub model: String,

@@ -155,7 +155,7 @@ async fn odd_chunks_are_read_and_only_what_the_author_set_is_sent() {
             model: "m".into(),
             input_tokens: 7,
             output_tokens: 2,
-            calls: vec![]
+            ..Reply::default()
         })
     );
     assert_eq!(done.streamed, "Hallo");
