@@ -1,6 +1,6 @@
 //! What a field holds, compiled once.
 
-use baton_fx::{Formula, Name, Record, Table, Value};
+use baton_fx::{Formula, Name, Table, Value};
 
 #[derive(Debug, Clone)]
 pub enum Expr {
@@ -35,12 +35,7 @@ impl Expr {
 
 /// A list as a table: records are its rows, and any other list has the one column `Value`.
 pub fn table_of(items: Vec<Value>) -> Value {
-    let all_records = items.iter().all(|item| matches!(item, Value::Record(_)));
-    let row = |item| match all_records {
-        true => item,
-        false => Record::from_iter([("Value".into(), item)]).into(),
-    };
-    items.into_iter().map(row).collect::<Table>().into()
+    Table::of_items(items).into()
 }
 
 /// Reads a condition. A flag is more lenient: it also takes `yes`, `no`, `1` and `0` as text.

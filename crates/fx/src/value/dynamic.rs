@@ -61,7 +61,7 @@ impl Dynamic {
         Self::from_raw(serde_json::from_str(text).map_err(invalid)?, 0, budget)
     }
 
-    /// Goes down one level at a time, because `serde_json::Value` would round the numbers.
+    /// Goes down one level at a time, so that the budget is spent before the memory is.
     fn from_raw(raw: &RawValue, depth: usize, budget: &mut Budget) -> Result<Value, Stop> {
         let text = raw.get();
         budget.spend_on_rows(1)?;

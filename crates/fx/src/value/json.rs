@@ -1,6 +1,9 @@
 //! Values to and from the JSON that workflows exchange with the outside.
+//!
+//! `serde_json` is built with `arbitrary_precision`, so its numbers are their digits. The price is
+//! that an `f64` field cannot be read inside an untagged, flattened or internally tagged type, and
+//! that no other format can serialize them.
 
-use rust_decimal::prelude::ToPrimitive;
 use serde_json::Value as Json;
 
 use super::{Table, Value};
@@ -12,10 +15,7 @@ impl Value {
         match json {
             Json::Null => Self::Blank,
             Json::Bool(flag) => Self::Boolean(*flag),
-            Json::Number(number) => match number.as_i64() {
-                Some(whole) => whole.into(),
-                None => number::from_json(&number.to_string()),
-            },
+            Json::Number(number) => number::from_json(number.as_str()),
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => {
                 Table::of_items(items.iter().map(Self::from_json).collect()).into()
@@ -34,10 +34,7 @@ impl Value {
         match self {
             Self::Blank | Self::Error(_) => Json::Null,
             Self::Boolean(flag) => Json::Bool(*flag),
-            Self::Decimal(decimal) if decimal.is_integer() => (decimal.to_i64().map(Json::from))
-                .or_else(|| decimal.to_u64().map(Json::from))
-                .unwrap_or_else(|| number::to_float(*decimal).into()),
-            Self::Decimal(decimal) => number::to_float(*decimal).into(),
+            Self::Decimal(_) => self.render().parse().map_or(Json::Null, Json::Number),
             Self::Float(float) if float.fract() == 0.0 && float.abs() < 1e15 => {
                 (*float as i64).into()
             }
@@ -50,16 +47,11 @@ impl Value {
                     .map(|(name, value)| (name.to_string(), value.to_json()))
                     .collect(),
             ),
-            Self::Table(table) => {
-                let items = table.rows().iter().map(|row| match row {
-                    Self::Blank => Some(row),
-                    _ => Table::lone_value(row),
-                });
-                match items.collect::<Option<Vec<_>>>() {
-                    Some(items) => items.into_iter().map(Self::to_json).collect(),
-                    None => table.rows().iter().map(Self::to_json).collect(),
-                }
+            Self::Table(table) if table.is_list() => {
+                let items = table.rows().iter().map(Table::item_of);
+                items.map(|item| item.to_json()).collect()
             }
+            Self::Table(table) => table.rows().iter().map(Self::to_json).collect(),
             Self::Dynamic(dynamic) => dynamic.to_plain().to_json(),
             other => other.render().into(),
         }

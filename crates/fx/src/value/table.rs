@@ -88,9 +88,17 @@ impl Table {
         }
     }
 
-    /// A table of items: records are rows as they stand only if every item is one.
-    pub(crate) fn of_items(items: Vec<Value>) -> Self {
-        if items.iter().all(|item| matches!(item, Value::Record(_))) {
+    /// Whether it is a plain list: no row has a column but `Value`.
+    pub(crate) fn is_list(&self) -> bool {
+        let is_item = |row: &Value| row.is_blank() || Self::lone_value(row).is_some();
+        self.rows().iter().all(is_item)
+    }
+
+    /// A table of items. Records, and blanks among them, are rows as they stand; any other list
+    /// has the one column `Value`.
+    pub fn of_items(items: Vec<Value>) -> Self {
+        let mut filled = items.iter().filter(|item| !item.is_blank()).peekable();
+        if filled.peek().is_some() && filled.all(|item| matches!(item, Value::Record(_))) {
             items.into_iter().collect()
         } else {
             items.into_iter().map(Self::value_row).collect()

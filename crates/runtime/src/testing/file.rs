@@ -81,7 +81,7 @@ impl WorkflowTest {
     }
 
     pub fn to_yaml(&self) -> Result<String, String> {
-        serde_yaml::to_string(self).map_err(|error| error.to_string())
+        super::yaml::write(self)
     }
 
     /// `program_of` gives a workflow by its id, and the one under test for none.

@@ -2,6 +2,7 @@
 
 mod file;
 mod record;
+mod yaml;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
