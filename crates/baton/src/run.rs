@@ -41,6 +41,9 @@ pub struct Options {
     /// The answer to its next question
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Vec<String>,
+    /// The time zone of its dates and times, such as Europe/Oslo [default: UTC]
+    #[arg(long, value_name = "NAME")]
+    time_zone: Option<String>,
     /// Print one report, and ask nothing
     #[arg(long)]
     json: bool,
@@ -119,6 +122,7 @@ async fn execute(options: &Options) -> Result<Report> {
     let launch = Launch {
         message: options.message.clone(),
         inputs: inputs(options)?,
+        time_zone: options.time_zone.clone(),
         ..Launch::default()
     };
     let launched = library.launch(&entry, launch).and_then(|launched| {

@@ -1,51 +1,63 @@
-//! Converting and comparing values, and finding JSON in text.
+//! Converting and comparing values.
 
+use baton_fx::typed::{self, Points, Unread};
 use baton_fx::{Name, Record, Table, Value};
-use baton_lang::{ValueType, table_of};
+use baton_lang::ValueType;
+use jiff::tz::TimeZone;
 
-/// Blank stays Blank.
-pub(crate) fn convert(value: Value, into: &ValueType) -> Result<Value, String> {
-    let text = value.as_text().map(str::trim);
-    let from_json = || text.and_then(|text| parse_json(without_fence(text)));
-    let (converted, wanted) = match (into, &value) {
+use crate::reply_json::json_in_fence;
+
+/// Blank stays Blank. Text that is a date and time with an offset is moved to `zone`.
+pub(crate) fn convert(value: Value, into: &ValueType, zone: &TimeZone) -> Result<Value, String> {
+    let refusal = |wanted: &str| format!("{} cannot be read as {wanted}", brief(&value));
+    let read = |wanted, reader: &dyn Fn(&str) -> Result<Value, Unread>| match value
+        .as_text()
+        .map_or(Err(Unread::Invalid), reader)
+    {
+        Ok(value) => Ok(value),
+        Err(Unread::Invalid) => Err(refusal(wanted)),
+        Err(Unread::InDoubt(advice)) => Err(format!("{}: {advice}", refusal(wanted))),
+    };
+    let parsed = |wanted| match value.as_text().map(json_in_fence) {
+        None => Ok(value.clone()),
+        Some(Ok(json)) => Ok(Value::from_json(&json)),
+        Some(Err(error)) => Err(format!("{}: {error}", refusal(wanted))),
+    };
+    match (into, &value) {
         (_, Value::Blank)
         | (ValueType::Same, _)
         | (ValueType::Number, Value::Decimal(_) | Value::Float(_))
         | (ValueType::Boolean, Value::Boolean(_))
         | (ValueType::Date, Value::Date(_))
         | (ValueType::DateTime, Value::DateTime(_))
-        | (ValueType::Time, Value::Time(_)) => return Ok(value),
-        (ValueType::Text, _) => return Ok(value.render().into()),
-        (ValueType::Number, _) => (text.and_then(Value::parse_number), "a number"),
-        (ValueType::Boolean, _) => (boolean(&value).map(Value::from), "true or false"),
-        (ValueType::Date, Value::DateTime(moment)) => return Ok(Value::Date(moment.date())),
-        (ValueType::DateTime, Value::Date(date)) => return Ok(Value::DateTime((*date).into())),
-        (ValueType::Date, _) => (text.and_then(Value::parse_date), "a date"),
-        (ValueType::DateTime, _) => (text.and_then(Value::parse_date_time), "a date and time"),
-        (ValueType::Time, _) => (text.and_then(Value::parse_time), "a time"),
-        (ValueType::AnyJson, Value::Text(_)) => (from_json(), "JSON"),
-        (ValueType::AnyJson, _) => return Ok(value),
-        (ValueType::Record(fields), _) => match from_json().as_ref().unwrap_or(&value) {
-            Value::Record(record) => return keep(record, fields),
-            _ => (None, "a record"),
+        | (ValueType::Time, Value::Time(_)) => Ok(value),
+        (ValueType::Text, _) => Ok(value.render().into()),
+        (ValueType::Number, _) => read("a number", &|text| typed::number(text, Points::Trusted)),
+        (ValueType::Boolean, _) => boolean(&value)
+            .map(Value::from)
+            .ok_or_else(|| refusal("true or false")),
+        (ValueType::Date, Value::DateTime(moment)) => Ok(Value::Date(moment.date())),
+        (ValueType::Time, Value::DateTime(moment)) => Ok(Value::Time(moment.time())),
+        (ValueType::DateTime, Value::Date(date)) => Ok(Value::DateTime((*date).into())),
+        (ValueType::Date, _) => read("a date", &typed::date),
+        (ValueType::DateTime, _) => read("a date and time", &|text| typed::date_time(text, zone)),
+        (ValueType::Time, _) => read("a time", &typed::time),
+        (ValueType::AnyJson, _) => parsed("JSON"),
+        (ValueType::Record(fields), _) => match parsed("a record")? {
+            Value::Record(record) => keep(&record, fields, zone),
+            _ => Err(refusal("a record")),
         },
-        (ValueType::Table(fields), _) => match if text.is_some() {
-            from_json()
-        } else {
-            Some(value.clone())
-        } {
-            Some(Value::Table(table)) => return keep_columns(table, fields),
-            Some(Value::Blank) => return Ok(Value::Blank),
-            Some(other) => return keep_columns(Table::from_iter([Table::row_of(other)]), fields),
-            None => (None, "a table"),
+        (ValueType::Table(fields), _) => match parsed("a table")? {
+            Value::Table(table) => keep_columns(table, fields, zone),
+            Value::Blank => Ok(Value::Blank),
+            other => keep_columns(Table::from_iter([Table::row_of(other)]), fields, zone),
         },
-    };
-    converted.ok_or_else(|| format!("{} cannot be read as {wanted}", brief(&value)))
+    }
 }
 
 type Fields = Option<Vec<(Name, ValueType)>>;
 
-fn keep(record: &Record, fields: &Fields) -> Result<Value, String> {
+fn keep(record: &Record, fields: &Fields, zone: &TimeZone) -> Result<Value, String> {
     let Some(fields) = fields else {
         return Ok(record.clone().into());
     };
@@ -55,7 +67,7 @@ fn keep(record: &Record, fields: &Fields) -> Result<Value, String> {
         let value = if *into == ValueType::AnyJson {
             Ok(value)
         } else {
-            convert(value, into)
+            convert(value, into, zone)
         };
         Ok((
             name.clone(),
@@ -69,13 +81,13 @@ fn keep(record: &Record, fields: &Fields) -> Result<Value, String> {
         .into())
 }
 
-fn keep_columns(table: Table, fields: &Fields) -> Result<Value, String> {
+fn keep_columns(table: Table, fields: &Fields, zone: &TimeZone) -> Result<Value, String> {
     if fields.is_none() {
         return Ok(table.into());
     }
     let row = |row: &Value| {
         if let Value::Record(record) = row {
-            keep(record, fields)
+            keep(record, fields, zone)
         } else {
             Ok(row.clone())
         }
@@ -132,19 +144,31 @@ pub(crate) fn same(a: &Value, b: &Value) -> bool {
     }
 }
 
-pub(crate) fn parse_json(text: &str) -> Option<Value> {
-    serde_json::from_str(text)
-        .ok()
-        .map(|json| Value::from_json(&json))
+/// As [`same`], except that text equals the number, Boolean or date that it spells.
+pub(crate) fn matches(a: &Value, b: &Value, zone: &TimeZone) -> bool {
+    let spells = |text: &Value, other: &Value| {
+        let into = match (text, other) {
+            (Value::Text(_), Value::Boolean(flag)) => {
+                return baton_lang::truth_of(text, false) == Some(*flag);
+            }
+            (Value::Text(_), Value::Decimal(_) | Value::Float(_)) => ValueType::Number,
+            (Value::Text(_), Value::Date(_)) => ValueType::Date,
+            (Value::Text(_), Value::DateTime(_)) => ValueType::DateTime,
+            (Value::Text(_), Value::Time(_)) => ValueType::Time,
+            _ => return false,
+        };
+        convert(text.clone(), &into, zone).is_ok_and(|spelt| same(&spelt, other))
+    };
+    same(a, b) || spells(a, b) || spells(b, a)
 }
 
 /// The text's JSON if it is JSON, and otherwise the text.
 pub(crate) fn json_or_text(text: &str) -> Value {
-    parse_json(text).unwrap_or_else(|| text.into())
+    serde_json::from_str(text).map_or_else(|_| text.into(), |json| Value::from_json(&json))
 }
 
 pub(crate) fn list(items: impl IntoIterator<Item = Value>) -> Value {
-    table_of(items.into_iter().collect())
+    Table::of_items(items.into_iter().collect()).into()
 }
 
 pub(crate) fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
@@ -153,57 +177,4 @@ pub(crate) fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
         .map(|(name, value)| (name.into(), value))
         .collect::<Record>()
         .into()
-}
-
-fn without_fence(text: &str) -> &str {
-    fences(text)
-        .next()
-        .filter(|_| text.starts_with("```"))
-        .map_or(text, |(_, body)| body)
-}
-
-/// The tag and the body of each code fence.
-fn fences(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.split("```").skip(1).step_by(2).map(|fence| {
-        let body = fence.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        (&fence[..fence.len() - body.len()], body)
-    })
-}
-
-/// The JSON that a model meant as its answer, wherever in the reply it put it.
-pub fn json_in_reply(reply: &str) -> Option<serde_json::Value> {
-    let parse = |text: &str| serde_json::from_str(text).ok();
-    let fenced = |only_json: bool| {
-        let tagged =
-            fences(reply).filter(|(tag, _)| !only_json || tag.eq_ignore_ascii_case("json"));
-        tagged.filter_map(|(_, body)| parse(body)).last()
-    };
-    parse(reply)
-        .or_else(|| fenced(true))
-        .or_else(|| fenced(false))
-        .or_else(|| in_prose(reply))
-}
-
-/// The last outermost object, or else the last outermost array.
-fn in_prose(text: &str) -> Option<serde_json::Value> {
-    let (mut object, mut array) = (None, None);
-    let mut rest = text;
-    while let Some(start) = rest.find(['{', '[']) {
-        let mut values =
-            serde_json::Deserializer::from_str(&rest[start..]).into_iter::<serde_json::Value>();
-        let length = match values.next() {
-            Some(Ok(value)) => {
-                let last = if value.is_object() {
-                    &mut object
-                } else {
-                    &mut array
-                };
-                *last = Some(value);
-                values.byte_offset()
-            }
-            _ => 1,
-        };
-        rest = &rest[start + length..];
-    }
-    object.or(array)
 }

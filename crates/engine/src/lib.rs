@@ -7,12 +7,14 @@
 mod actions;
 mod apply;
 mod convert;
+mod entity;
 mod event;
 mod flow;
 mod memory;
 mod plan;
 mod prompt;
 mod redactor;
+mod reply_json;
 mod request;
 mod rerun;
 mod retry;
@@ -24,11 +26,11 @@ mod thread;
 mod turn;
 
 pub use apply::Mismatch;
-pub use convert::json_in_reply;
 pub use event::*;
 pub use plan::*;
 pub use prompt::*;
 pub use redactor::Redactor;
+pub use reply_json::json_in_reply;
 pub use request::*;
 pub use run::*;
 pub use script::{Rehearsal, Script};

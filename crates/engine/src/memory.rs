@@ -44,12 +44,7 @@ impl Memory {
             .collect::<Vec<_>>();
         messages.truncate(history.len() + usize::from(!message.is_empty()));
         let nothing = || Value::from(Record::new());
-        let conversation = [
-            ("Id", main.clone().into()),
-            ("LocalTimeZone", "UTC".into()),
-            ("LocalTimeZoneOffset", "00:00:00".into()),
-            ("InTestMode", false.into()),
-        ];
+        let conversation = [("Id", main.clone().into()), ("InTestMode", false.into())];
         let system = record([
             ("ConversationId", main.clone().into()),
             ("Conversation", record(conversation)),

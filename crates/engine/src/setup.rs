@@ -5,9 +5,11 @@ use std::sync::Arc;
 use baton_api::{InputField, InputType};
 use baton_fx::{Message, Record, Value};
 use baton_lang::ValueType;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::convert::{convert, same};
+use crate::entity::chosen;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +29,17 @@ pub struct Setup {
     pub detail: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rehearsal: Option<crate::Rehearsal>,
+    /// The IANA name of the zone that its dates and times are in. Absent means UTC.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
+}
+
+impl Setup {
+    /// A name is checked when its run starts, and the zone database never drops one.
+    pub fn zone(&self) -> TimeZone {
+        let zone = self.time_zone.as_deref().and_then(baton_fx::time_zone);
+        zone.unwrap_or(TimeZone::UTC)
+    }
 }
 
 /// `Workflow.Inputs` for a run, or each reason to refuse to start it.
@@ -34,6 +47,7 @@ pub fn resolve_inputs(
     declared: &[InputField],
     message: &str,
     named: Record,
+    zone: &TimeZone,
 ) -> Result<Record, Vec<String>> {
     let mut inputs = if named.is_empty() {
         inputs_in_message(declared, message)
@@ -49,11 +63,12 @@ pub fn resolve_inputs(
     for field in declared {
         let given = inputs
             .get(&field.name)
-            .filter(|value| !value.is_blank())
+            .filter(|value| !is_missing(value, field))
             .cloned();
         match resolve(
             field,
             given.or_else(|| field.default.as_ref().map(Value::from_json)),
+            zone,
         ) {
             Ok(value) => inputs.set(field.name.as_str().into(), value),
             Err(reason) => refusals.push(format!("the input `{}` {reason}", field.name)),
@@ -90,7 +105,13 @@ fn inputs_in_message(declared: &[InputField], message: &str) -> Record {
         .collect()
 }
 
-fn resolve(field: &InputField, value: Option<Value>) -> Result<Value, String> {
+/// A form sends empty text for a field that was left alone.
+fn is_missing(value: &Value, field: &InputField) -> bool {
+    let is_empty = value.as_text().is_some_and(|text| text.trim().is_empty());
+    value.is_blank() || is_empty && field.value_type != InputType::String
+}
+
+fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<Value, String> {
     let Some(value) = value else {
         return if field.required {
             Err("is required".to_owned())
@@ -105,21 +126,33 @@ fn resolve(field: &InputField, value: Option<Value>) -> Result<Value, String> {
         InputType::Array => ValueType::Table(None),
         InputType::Object => ValueType::Record(None),
     };
-    let value = convert(value, &into).map_err(|reason| format!("is not valid: {reason}"))?;
-    if field.value_type == InputType::Integer
-        && value.as_f64().is_some_and(|number| number.fract() != 0.0)
-    {
-        return Err(format!("must be a whole number, not {}", value.render()));
+    let mut value =
+        convert(value, &into, zone).map_err(|reason| format!("is not valid: {reason}"))?;
+    if field.value_type == InputType::Integer {
+        value = match value {
+            Value::Decimal(number) if number.is_integer() => number.normalize().into(),
+            Value::Float(number) if number.fract() == 0.0 => value,
+            _ => return Err(format!("must be a whole number, not {}", value.render())),
+        };
     }
-    let allowed = || {
-        field
-            .choices
-            .iter()
-            .filter_map(|choice| convert(Value::from_json(choice), &into).ok())
+    if field.choices.is_empty() {
+        return Ok(value);
+    }
+    let allowed: Vec<Value> = field
+        .choices
+        .iter()
+        .filter_map(|choice| convert(Value::from_json(choice), &into, zone).ok())
+        .collect();
+    let spellings: Vec<_> = allowed
+        .iter()
+        .filter_map(|choice| Some((choice.as_text()?, choice)))
+        .collect();
+    let choice = match value.as_text() {
+        Some(text) => chosen(&spellings, text),
+        None => allowed.iter().find(|choice| same(choice, &value)),
     };
-    if !field.choices.is_empty() && !allowed().any(|choice| same(&choice, &value)) {
-        let choices: Vec<String> = allowed().map(|choice| choice.render()).collect();
-        return Err(format!("must be one of: {}", choices.join(", ")));
-    }
-    Ok(value)
+    choice.cloned().ok_or_else(|| {
+        let choices: Vec<String> = allowed.iter().map(Value::render).collect();
+        format!("must be one of: {}", choices.join(", "))
+    })
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
+use baton_fx::typed::{self, Points};
 use baton_fx::{EvalError, Host, MAX_VALUE_SIZE, Message, Name, Record, Value};
 use baton_lang::{Expr, Path, namespace, table_of, truth_of};
 
@@ -51,8 +52,23 @@ impl From<EvalError> for Fault {
 
 impl Host for Turn<'_> {
     fn read(&self, path: &[Name]) -> Option<(Value, usize)> {
-        self.memory
-            .read(path, &self.thread.program.names, &self.run.setup.env)
+        let (value, used) =
+            self.memory
+                .read(path, &self.thread.program.names, &self.run.setup.env)?;
+        let is_conversation = &*path[0] == namespace::SYSTEM
+            && path.get(1).is_none_or(|name| &**name == "Conversation");
+        Some((
+            if is_conversation {
+                self.with_zone(value)
+            } else {
+                value
+            },
+            used,
+        ))
+    }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.run.setup.zone()
     }
 
     fn now(&self) -> jiff::Timestamp {
@@ -82,6 +98,26 @@ impl<'a> Turn<'a> {
             draws: Cell::new(0),
             evaluated: Vec::new(),
         }
+    }
+
+    /// `System` with the run's zone, whose offset is not in the memory because it changes with time.
+    fn with_zone(&self, system: Value) -> Value {
+        let (Ok(Value::Record(mut conversation)), Value::Record(mut system)) =
+            (system.field("Conversation"), system)
+        else {
+            return Value::Blank;
+        };
+        let zone = self.time_zone();
+        let seconds = zone.to_offset(self.now()).seconds();
+        let (sign, minutes) = (if seconds < 0 { "-" } else { "" }, seconds.abs() / 60);
+        let offset = format!("{sign}{:02}:{:02}:00", minutes / 60, minutes % 60);
+        conversation.set(
+            "LocalTimeZone".into(),
+            zone.iana_name().unwrap_or("UTC").into(),
+        );
+        conversation.set("LocalTimeZoneOffset".into(), offset.into());
+        system.set("Conversation".into(), conversation.into());
+        system.into()
     }
 
     /// The memory with this event's changes so far.
@@ -184,7 +220,7 @@ impl<'a> Turn<'a> {
         let value = self.eval(expr)?;
         let number = value
             .as_text()
-            .and_then(Value::parse_number)
+            .and_then(|text| typed::number(text, Points::Trusted).ok())
             .as_ref()
             .unwrap_or(&value)
             .as_f64();

@@ -28,6 +28,11 @@ pub trait Host {
     /// Asked at most once in an evaluation.
     fn now(&self) -> jiff::Timestamp;
 
+    /// The zone that dates and times are in.
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        jiff::tz::TimeZone::UTC
+    }
+
     fn random(&self) -> u64;
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A formula passes through `syntax` (text to a tree), `bind` (names and types, giving a
 //! `program`) and `eval`. Each function is declared once, in `library`. The crate does no I/O:
-//! variables, the clock and randomness come from a [`Host`].
+//! variables, the clock, the time zone and randomness come from a [`Host`].
 //!
 //! ```
 //! use baton_fx::{Dialect, Formula, Host, Name, Value};
@@ -39,9 +39,12 @@ mod operands;
 mod pattern;
 mod program;
 mod syntax;
+pub mod typed;
 mod types;
 mod value;
 
+#[cfg(feature = "world")]
+pub use calendar::time_zone;
 pub use error::{EvalError, Fault, Faults, Problem, ProblemKind};
 pub use eval::WORK_BUDGET;
 pub use formula::{Dialect, Formula, Host, Reference, eval_plain};

@@ -1,6 +1,7 @@
 //! Reading, writing and converting the two kinds of number.
 
 use rust_decimal::Decimal;
+use unicode_general_category::{GeneralCategory, get_general_category};
 
 use crate::locale::Locale;
 use crate::value::Value;
@@ -41,7 +42,7 @@ impl Digits {
         })
     }
 
-    /// Reads what a person might type: with grouping, a sign or parentheses, and a currency or
+    /// Reads a number as Power Fx does: with grouping, a sign or parentheses, and a currency or
     /// percent sign.
     pub fn parse(text: &str, locale: &Locale) -> Option<Self> {
         let mut rest = text.trim();
@@ -52,11 +53,13 @@ impl Digits {
                 .and_then(|inner| inner.strip_suffix(')'));
             if let (Some(inner), None) = (inner, sign) {
                 (rest, sign) = (inner.trim(), Some(true));
-            } else if !currency && !percent && strip_either_end(&mut rest, locale.currency) {
+            } else if !currency && !percent && strip_currency(&mut rest, locale) {
                 currency = true;
             } else if !currency && !percent && strip_either_end(&mut rest, "%") {
                 percent = true;
-            } else if sign.is_none() && strip_either_end(&mut rest, "-") {
+            } else if sign.is_none()
+                && (strip_either_end(&mut rest, "-") || strip_either_end(&mut rest, "\u{2212}"))
+            {
                 sign = Some(true);
             } else if sign.is_none() && strip_either_end(&mut rest, "+") {
                 sign = Some(false);
@@ -69,8 +72,10 @@ impl Digits {
         for character in rest.chars() {
             match character {
                 '0'..='9' => plain.push(character),
-                _ if character == locale.decimal => plain.push('.'),
-                _ if locale.is_group(character) && in_whole && !plain.is_empty() => continue,
+                _ if character == locale.numbers.decimal => plain.push('.'),
+                _ if locale.numbers.is_group(character) && in_whole && !plain.is_empty() => {
+                    continue;
+                }
                 'e' | 'E' | '+' | '-' if !plain.is_empty() => plain.push(character),
                 _ => return None,
             }
@@ -148,6 +153,13 @@ impl Digits {
         ))
     }
 
+    /// A Decimal where one can hold the number, and otherwise a Float.
+    pub fn to_value(&self) -> Option<Value> {
+        let fits = |decimal: &Decimal| !decimal.is_zero() || self.digits.is_empty();
+        let decimal = self.to_decimal().filter(fits).map(Value::Decimal);
+        decimal.or_else(|| self.to_float().map(Value::Float))
+    }
+
     pub fn to_float(&self) -> Option<f64> {
         let sign = if self.negative { "-" } else { "" };
         let float: f64 = format!("{sign}0{}e{}", self.digits, self.exponent)
@@ -173,13 +185,27 @@ fn strip_either_end(text: &mut &str, mark: &str) -> bool {
     stripped.map(|rest| *text = rest.trim()).is_some()
 }
 
-/// A JSON number: a Decimal where one can hold it, else a Float, else the text.
+pub(crate) fn is_currency(character: char) -> bool {
+    get_general_category(character) == GeneralCategory::CurrencySymbol
+}
+
+/// In en-US only `$` is a currency, as in Power Fx. Elsewhere any sign is, and so is `R$`.
+fn strip_currency(text: &mut &str, locale: &Locale) -> bool {
+    if locale.is_en_us() {
+        return strip_either_end(text, "$");
+    }
+    let is_code = |letter: char| letter.is_ascii_uppercase();
+    let leading = text.trim_start_matches(is_code).strip_prefix(is_currency);
+    let trailing = || Some(text.strip_suffix(is_currency)?.trim_end_matches(is_code));
+    leading
+        .or_else(trailing)
+        .map(|rest| *text = rest.trim())
+        .is_some()
+}
+
+/// A JSON number, or its text if it is too large even for a Float.
 pub(crate) fn from_json(text: &str) -> Value {
-    let number = Digits::literal(text).and_then(|number| {
-        let fits = |decimal: &Decimal| !decimal.is_zero() || number.digits.is_empty();
-        let decimal = number.to_decimal().filter(fits).map(Value::Decimal);
-        decimal.or_else(|| number.to_float().map(Value::Float))
-    });
+    let number = Digits::literal(text).and_then(|number| number.to_value());
     number.unwrap_or_else(|| text.into())
 }
 

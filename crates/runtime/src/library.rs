@@ -37,6 +37,8 @@ pub struct Launch {
     /// Whether to record the detail that steps' logs show.
     pub detail: bool,
     pub rehearsal: Option<baton_engine::Rehearsal>,
+    /// An IANA name such as `Australia/Sydney`. Absent means UTC.
+    pub time_zone: Option<String>,
 }
 
 impl Entry {
@@ -275,11 +277,18 @@ impl Library {
             .iter()
             .map(|(name, json)| (name.as_str().into(), Value::from_json(json)))
             .collect();
+        let zone_name = launch.time_zone.as_deref().unwrap_or("UTC");
+        let zone = baton_fx::time_zone(zone_name).ok_or_else(|| {
+            refuse(vec![format!(
+                "`{zone_name}` is not a time zone; give a name such as `Europe/Oslo`"
+            )])
+        })?;
         let declared = &plan.root().inputs;
-        let mut inputs = resolve_inputs(declared, &launch.message, named).map_err(refuse)?;
+        let mut inputs = resolve_inputs(declared, &launch.message, named, &zone).map_err(refuse)?;
         let setup = Setup {
             message: take_out_secrets(&launch.message, declared, &mut inputs).into(),
             inputs,
+            time_zone: launch.time_zone,
             history: launch.history,
             global: launch.global,
             env: env_record(&bundle.env),

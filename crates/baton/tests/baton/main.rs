@@ -14,3 +14,4 @@ mod runs;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;
 mod secrets;
+mod values;

@@ -3,7 +3,8 @@
 use baton_fx::{Content, ContentKind, Message, Record, Role, Value};
 use baton_lang::{Action, AgentCall, Op, Path, namespace};
 
-use crate::convert::{json_in_reply, json_or_text, list, record};
+use crate::convert::{json_or_text, list, record};
+use crate::json_in_reply;
 use crate::memory::{last_message_changes, message_table};
 use crate::prompt::placeholders;
 use crate::thread::Talk;

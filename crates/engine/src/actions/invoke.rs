@@ -27,8 +27,9 @@ impl Turn<'_> {
         let declared = workflow
             .program()
             .map_or(&[][..], |program| &program.inputs);
-        let inputs =
-            resolve_inputs(declared, &message, named).map_err(|reasons| reasons.join("; "))?;
+        // The message is only the latest thing said. It fills no input.
+        let inputs = resolve_inputs(declared, "", named, &self.run.setup.zone())
+            .map_err(|reasons| reasons.join("; "))?;
         let muted = !self.flag(&call.auto_send)?;
         if action.timeout_ms.is_some() {
             self.request(Request::Watch, action.timeout_ms);

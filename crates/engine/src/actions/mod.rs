@@ -11,7 +11,7 @@ mod tool;
 use baton_fx::{Record, Table, Value};
 use baton_lang::{ActionIx, Expr, Op, Test};
 
-use crate::convert::{convert, same};
+use crate::convert::{convert, matches};
 use crate::thread::Frame;
 use crate::turn::{Attempt, Turn};
 use crate::{Exit, Note, Operand, Outcome, Request, Then};
@@ -33,7 +33,7 @@ impl Turn<'_> {
                 value,
                 into,
             } => {
-                let value = convert(self.eval(value)?, into)?;
+                let value = convert(self.eval(value)?, into, &self.run.setup.zone())?;
                 self.set(variable, value)?;
             }
             Op::EditTable(edit) => self.edit_table(edit)?,
@@ -155,7 +155,9 @@ impl Turn<'_> {
         for (lane, test) in tests.iter().enumerate() {
             let holds = match test {
                 Test::Condition(condition) => self.condition(condition)?,
-                Test::Matches(candidate) => same(&subject, &self.eval(candidate)?),
+                Test::Matches(candidate) => {
+                    matches(&subject, &self.eval(candidate)?, &self.run.setup.zone())
+                }
                 Test::TextEquals { name, text } => {
                     let actual = Value::from(self.named(name).unwrap_or_default().render());
                     let holds = actual.as_text() == Some(text);

@@ -1,9 +1,11 @@
 //! Asking a person, and judging the answer.
 
 use baton_api::Choice;
+use baton_fx::typed::{Points, Unread};
 use baton_fx::{Message, Role, Value};
 use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip};
 
+use crate::entity::{chosen, recognise};
 use crate::memory::last_message_changes;
 use crate::turn::{Attempt, Turn};
 use crate::{Inquiry, Outcome, Request, Then};
@@ -18,26 +20,25 @@ impl Inquiry {
             .is_some_and(|choice| choice.value == crate::APPROVE)
             && !matches!(op, Op::Ask(_));
         let is_confirmation = matches!(op, Op::Ask(ask) if ask.entity == Some(Entity::Boolean));
-        let find =
-            |is_it: &dyn Fn(&Choice) -> bool| self.choices.iter().find(|choice| is_it(choice));
-        let loosely = |choice: &Choice| {
-            [&choice.value, &choice.label]
-                .iter()
-                .any(|text| text.eq_ignore_ascii_case(trimmed))
-        };
-        let chosen = find(&|choice| choice.value == trimmed)
-            .or_else(|| find(&|choice| choice.label == trimmed));
+        // A value goes ahead of another choice's label.
+        let values = self
+            .choices
+            .iter()
+            .map(|choice| (&*choice.value, &*choice.value));
+        let labels = self
+            .choices
+            .iter()
+            .map(|choice| (&*choice.label, &*choice.value));
+        let chosen = chosen(&values.chain(labels).collect::<Vec<_>>(), answer);
         // Approvals and confirmations have a choice for yes, and then one for no.
         let yes_or_no = || {
-            find(&loosely).or_else(|| {
-                self.choices
-                    .get(usize::from(!crate::convert::boolean(&trimmed.into())?))
-            })
+            let place = usize::from(!crate::convert::boolean(&trimmed.into())?);
+            Some(&*self.choices.get(place)?.value)
         };
         let is_binary = is_approval
             || is_confirmation && self.choices.len() == 2 && self.choices[0].value == "yes";
-        if let Some(choice) = chosen.or_else(|| is_binary.then(yes_or_no).flatten()) {
-            return Ok(choice.value.clone());
+        if let Some(value) = chosen.or_else(|| is_binary.then(yes_or_no).flatten()) {
+            return Ok(value.to_owned());
         }
         let is_closed = !self.allow_free_text && !self.choices.is_empty();
         let has_entity = matches!(op, Op::Ask(ask) if ask.entity.is_some());
@@ -115,14 +116,16 @@ impl Turn<'_> {
         inquiry: &Inquiry,
         outcome: &Outcome,
     ) -> Attempt<Then> {
-        let stored = |text: &str| {
-            ask.entity
-                .map_or(Some(text.into()), |entity| recognise(entity, text.trim()))
+        let zone = self.run.setup.zone();
+        let stored = |text: &str, points| {
+            ask.entity.map_or(Ok(text.into()), |entity| {
+                recognise(entity, text, points, &zone)
+            })
         };
         let default = inquiry.default.as_ref().map(|default| {
             (
                 default.render(),
-                stored(&default.render()).unwrap_or(default.clone()),
+                stored(&default.render(), Points::Trusted).unwrap_or(default.clone()),
             )
         });
         let Outcome::Answer(answer) = outcome else {
@@ -140,7 +143,12 @@ impl Turn<'_> {
             .clone()
             .filter(|(text, _)| text == answer)
             .map(|(_, value)| value);
-        if let Some(value) = as_default.or_else(|| stored(answer)) {
+        let points = match inquiry.choices.iter().any(|choice| choice.value == *answer) {
+            true => Points::Trusted,
+            false => Points::Questioned,
+        };
+        let read = as_default.map_or_else(|| stored(answer, points), Ok);
+        if let Ok(value) = read {
             let (joins, message) = (
                 self.flag(&ask.joins_conversation)?,
                 self.identified(Message::new(Role::User, answer)),
@@ -161,6 +169,14 @@ impl Turn<'_> {
             &ask.on_invalid
         };
         self.say_or(complaint, "Invalid response")?;
+        if let Err(Unread::InDoubt(advice)) = read {
+            let advice = format!("The answer is in doubt: {advice}.");
+            // An author's own words may be in another language, so they stand alone.
+            match complaint {
+                None => self.say(&advice),
+                Some(_) => self.remark(|| advice),
+            }
+        }
         if inquiry.misses + 1 < ask.attempts {
             self.request(
                 Request::Question(Inquiry {
@@ -183,54 +199,5 @@ impl Turn<'_> {
             .transpose()?;
         self.say(text.as_deref().unwrap_or(otherwise));
         Ok(())
-    }
-}
-
-fn recognise(entity: Entity, text: &str) -> Option<Value> {
-    let is_one_word = !text.contains(char::is_whitespace);
-    let text_if = |is_valid: bool| is_valid.then(|| text.into());
-    match entity {
-        Entity::Text => text_if(!text.is_empty()),
-        Entity::Number => Value::parse_number(text),
-        Entity::Boolean => text
-            .chars()
-            .all(char::is_alphabetic)
-            .then(|| baton_lang::truth_of(&text.into(), true))?
-            .map(Value::from),
-        Entity::Date => Value::parse_date(text),
-        Entity::DateTime => Value::parse_date_time(text),
-        Entity::Duration => {
-            Value::parse_time(text).or_else(|| text_if(text.parse::<jiff::Span>().is_ok()))
-        }
-        Entity::Email => {
-            let (user, host) = text.split_once('@')?;
-            text_if(
-                is_one_word
-                    && !user.is_empty()
-                    && !host.contains('@')
-                    && host.split('.').all(|part| !part.is_empty()),
-            )
-        }
-        Entity::Url => {
-            let (scheme, rest) = text.split_once("://")?;
-            text_if(
-                is_one_word
-                    && !rest.is_empty()
-                    && scheme.starts_with(char::is_alphabetic)
-                    && scheme.chars().all(char::is_alphanumeric),
-            )
-        }
-        Entity::Quantity => {
-            let first = text.find(|c: char| c.is_ascii_digit())?;
-            let start = text[..first].strip_suffix('-').map_or(first, str::len);
-            let length = text[first..]
-                .find(|c: char| !c.is_ascii_digit() && !".,".contains(c))
-                .unwrap_or(text.len() - first);
-            Some(
-                text[start..first + length]
-                    .trim_end_matches(['.', ','])
-                    .into(),
-            )
-        }
     }
 }

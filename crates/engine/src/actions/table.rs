@@ -42,17 +42,16 @@ impl Turn<'_> {
             );
         }
         Value::from(Table::from_iter([row.clone()])).check_limits()?;
-        let key_of = |row: &Value, key: &str| row.field(key).unwrap_or_default();
-        let shares_key = |other: &Value| {
-            let Some(key) = &edit.key else { return false };
-            let wanted = item
-                .as_ref()
-                .filter(|item| !matches!(item, Value::Record(_)))
-                .cloned();
-            same(
-                &key_of(other, key),
-                &wanted.unwrap_or_else(|| key_of(&row, key)),
-            )
+        let shares_key = |key: &str| {
+            let wanted = match &item {
+                Some(Value::Record(_)) => row.field(key).unwrap_or_default(),
+                scalar => scalar.clone().unwrap_or_default(),
+            };
+            if wanted.is_blank() {
+                return Err(format!("the item has no value for the key `{key}`"));
+            }
+            let key = key.to_owned();
+            Ok(move |other: &Value| same(&other.field(&key).unwrap_or_default(), &wanted))
         };
         let all = |matches: &dyn Fn(&Value) -> bool| {
             (0..rows.len())
@@ -72,7 +71,11 @@ impl Turn<'_> {
             TableOperation::TakeFirst => take((!rows.is_empty()).then_some(0)),
             TableOperation::TakeLast => take(rows.len().checked_sub(1)),
             TableOperation::Update | TableOperation::AddOrUpdate => {
-                let change = match index.or_else(|| rows.iter().position(shares_key)) {
+                let place = match &edit.key {
+                    Some(key) if index.is_none() => rows.iter().position(shares_key(key)?),
+                    _ => index,
+                };
+                let change = match place {
                     Some(place) => Some(Change::Replace(path, place, row.clone())),
                     None => (edit.operation == TableOperation::AddOrUpdate)
                         .then(|| Change::Insert(path, None, row.clone())),
@@ -80,13 +83,13 @@ impl Turn<'_> {
                 (change, row)
             }
             TableOperation::Remove => {
-                let places: Vec<usize> = match &item {
-                    None => index.into_iter().collect(),
-                    Some(Value::Table(unwanted)) => {
+                let places: Vec<usize> = match (&item, &edit.key) {
+                    (None, _) => index.into_iter().collect(),
+                    (Some(Value::Table(unwanted)), _) => {
                         all(&|row| unwanted.rows().iter().any(|other| same(row, other)))
                     }
-                    Some(_) if edit.key.is_some() => all(&shares_key),
-                    Some(_) => rows
+                    (Some(_), Some(key)) => all(&shares_key(key)?),
+                    (Some(_), None) => rows
                         .iter()
                         .position(|other| same(other, &row))
                         .into_iter()

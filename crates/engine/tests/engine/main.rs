@@ -3,6 +3,8 @@ mod calls;
 mod control;
 mod encoding;
 mod extensions;
+mod inputs;
+mod json;
 mod properties;
 mod questions;
 mod rerun;

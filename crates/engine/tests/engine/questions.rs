@@ -99,3 +99,80 @@ fn a_question_that_runs_out_of_time_takes_its_default_or_fails() {
             .contains("no default")
     );
 }
+
+#[test]
+fn a_choice_matches_in_any_case_unless_that_tells_two_apart() {
+    let asked = play(
+        "- {kind: Question, question: Where?, variable: v, allowFreeText: false, choices: [Straße, {value: e, label: Évora}, İzmir, MB, Mb]}",
+    );
+    for (answer, stored) in [
+        (" STRASSE ", "Straße"),
+        ("e\u{301}vora", "e"),
+        ("izmir", "İzmir"),
+        ("Mb ", "Mb"),
+    ] {
+        assert_eq!(asked.clone().answer(answer).local(), json!({"v": stored}));
+    }
+    for answer in ["mb", "Evora"] {
+        assert!(
+            asked
+                .run
+                .settle(1, Outcome::Answer(answer.into()), 0)
+                .is_err(),
+            "{answer}"
+        );
+    }
+}
+
+fn ask_for(entity: &str) -> Play {
+    play(&format!(
+        "- {{kind: Question, question: Well?, variable: v, entity: {entity}PrebuiltEntity}}"
+    ))
+}
+
+#[test]
+fn an_answer_in_doubt_is_asked_for_again_with_the_cause() {
+    let mut asked = ask_for("Date");
+    let said = asked.answer("03/04/2024").messages();
+    assert!(said[1].contains("which number is the day"), "{said:?}");
+    assert_eq!(
+        asked.answer("3 April 2024").local(),
+        json!({"v": "2024-04-03"})
+    );
+}
+
+#[test]
+fn a_quantity_is_text_that_value_reads() {
+    assert_eq!(
+        ask_for("Money").answer("-1.234,50 €").local(),
+        json!({"v": "-1234.50"})
+    );
+}
+
+#[test]
+fn addresses_are_checked() {
+    for (entity, good, bad) in [
+        (
+            "Email",
+            "ada@example.com o'neil+x@mail.example.org åse@blåbær.example",
+            "ada@example,com ada@example ada@example..com ada@example.com. a..b@example.com a,b@example.com <ada@example.com> mailto:ada@example.com ada@-x.com a@b@example.com",
+        ),
+        (
+            "URL",
+            "https://example.com/a?b=c,d http://localhost:8080 http://[::1]/ https://blåbær.example",
+            "example.com https://example,com https:// https://example..com http://example.com:port https:example.com mailto:ada@example.com",
+        ),
+    ] {
+        let asked = ask_for(entity);
+        for answer in good.split(' ') {
+            assert_eq!(asked.clone().answer(answer).local(), json!({"v": answer}));
+        }
+        for answer in bad.split(' ') {
+            assert_eq!(
+                asked.clone().answer(answer).messages(),
+                ["Invalid response"],
+                "{answer}"
+            );
+        }
+    }
+}

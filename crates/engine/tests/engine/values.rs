@@ -116,40 +116,95 @@ fn a_literal_too_deep_to_store_fails_its_step() {
 }
 
 #[test]
-fn inputs_come_from_the_message_the_caller_and_the_defaults() {
-    let plan = plan(
-        "inputs: {tone: {default: dry, enum: [dry, warm]}, count: {type: int, required: true}}\nactions: [{kind: Join}]",
-        &[],
-    );
-    let resolve = |message| {
-        resolve_inputs(&plan.root().inputs, message, Default::default())
-            .map(|inputs| baton_fx::Value::from(inputs).to_json())
-    };
-    assert_eq!(
-        resolve("3"),
-        Ok(json!({"count": 3, "input": "3", "tone": "dry"}))
-    );
-    assert_eq!(resolve("").unwrap_err(), ["the input `count` is required"]);
-    assert_eq!(
-        resolve(r#"{"count": 1.5, "tone": "cold"}"#).unwrap_err(),
-        [
-            "the input `tone` must be one of: dry, warm",
-            "the input `count` must be a whole number, not 1.5"
-        ]
-    );
+fn an_item_without_its_key_fails_the_edit() {
+    for operation in ["remove", "update", "addOrUpdate"] {
+        let play = play(&format!(
+            "- {{kind: SetVariable, variable: t, value: [{{k: 1}}, {{j: 2}}]}}\n- {{kind: EditTableV2, id: edit, table: t, operation: {operation}, key: K, item: {{k: 1}}}}"
+        ));
+        assert_eq!(play.error(), "edit: the item has no value for the key `K`");
+        assert_eq!(play.local()["t"], json!([{"k": 1}, {"j": 2}]));
+    }
 }
 
 #[test]
-fn json_is_found_wherever_a_reply_puts_it() {
-    for (reply, found) in [
-        ("```json\n{\"a\": 1}\n```\n```\n[2]\n```", json!({"a": 1})),
-        (
-            "First {\"a\": 1}, then {\"a\": {\"b\": \"}\"}} [1]",
-            json!({"a": {"b": "}"}}),
-        ),
-        ("See {this} [3, 5].", json!([3, 5])),
+fn a_blank_among_records_is_a_blank_row() {
+    let play = play(
+        "- {kind: SetVariable, variable: t, value: [null, {k: 1}]}\n- {kind: SendActivity, activity: '{Last(t).k} {IsBlank(First(t))}'}",
+    );
+    assert_eq!(play.messages(), ["1 True"]);
+}
+
+#[test]
+fn a_switch_matches_what_text_spells() {
+    for (value, candidate, taken) in [
+        ("'3'", "3", "hit"),
+        ("3", "'3.0'", "hit"),
+        ("'True'", "true", "hit"),
+        ("'=Date(2024, 3, 4)'", "2024-03-04", "hit"),
+        ("'03'", "'3'", "miss"),
+        ("''", "0", "miss"),
+        ("1", "true", "miss"),
     ] {
-        assert_eq!(json_in_reply(reply), Some(found));
+        let play = play(&format!(
+            "- {{kind: Switch, value: {value}, cases: [{{match: {candidate}, actions: [{{kind: SendActivity, activity: hit}}]}}], default: [{{kind: SendActivity, activity: miss}}]}}"
+        ));
+        assert_eq!(play.messages(), [taken], "{value} and {candidate}");
     }
-    assert_eq!(json_in_reply("no data"), None);
+}
+
+#[test]
+fn parse_value_reads_what_was_meant_or_gives_the_cause() {
+    let parse = |into: &str, text: &str| {
+        let text = json!(text);
+        play(&format!(
+            "- {{kind: ParseValue, id: p, variable: v, valueType: {into}, value: {text}}}"
+        ))
+    };
+    for (into, text, stored) in [
+        ("number", "1.234,50", "1234.50"),
+        ("Date", "2024-03-01T00:30:00+05:00", r#""2024-03-01""#),
+        (
+            "DateTime",
+            "2024-03-01T00:30:00+05:00",
+            r#""2024-02-29T19:30:00""#,
+        ),
+        (
+            "object",
+            "```json\n{\"a\": \"```\"}\n```\nDone.",
+            r#"{"a":"```"}"#,
+        ),
+        (
+            "array",
+            "```\n[12345678901234567890123]",
+            "[12345678901234567890123]",
+        ),
+    ] {
+        assert_eq!(parse(into, text).local()["v"].to_string(), stored);
+    }
+    for (into, text, cause) in [
+        ("Date", "03/04/2024", "which number is the day"),
+        ("number", "1,23,4", "groups of three"),
+        ("object", "{\"a\": {\"b\": 1},}", "trailing comma"),
+    ] {
+        let error = parse(into, text).error();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_run_is_in_its_own_time_zone() {
+    let actions = "actions: [{kind: SendActivity, activity: '{Now()} {System.Conversation.LocalTimeZone} {With({c: System.Conversation}, c.LocalTimeZoneOffset)}'}]";
+    for (stored, said) in [
+        (r#"{"max_steps": 9}"#, "1970-01-01 00:00:00 UTC 00:00:00"),
+        (
+            r#"{"max_steps": 9, "time_zone": "america/st_johns"}"#,
+            "1969-12-31 20:30:00 America/St_Johns -03:30:00",
+        ),
+    ] {
+        let setup = serde_json::from_str(stored).unwrap();
+        let mut play = Play::new(plan(actions, &[]), false);
+        play.run = Run::new(play.run.plan().clone(), setup);
+        play.advance();
+        assert_eq!(play.messages(), [said]);
+    }
 }

@@ -1,10 +1,15 @@
 //! Dates and times as milliseconds since 30 December 1899, Power Fx's day zero.
 
 mod parse;
+mod words;
+mod zone;
 
 use jiff::SignedDuration;
 use jiff::civil::{self, Date, DateTime, Time};
-pub(crate) use parse::{parse, parse_iso_date_time, parse_iso_time};
+pub(crate) use parse::{Parsed, Pieces, parse, parse_iso_date_time, parse_iso_time};
+#[cfg(feature = "world")]
+pub use zone::time_zone;
+pub(crate) use zone::{offset_at, to_local, to_utc};
 
 use crate::value::Value;
 

@@ -1,45 +1,50 @@
 //! Reading dates and times that people type, and the ISO 8601 of JSON.
 
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
-use super::{DAY, HOUR, MINUTE, SECOND, millis_of};
-use crate::locale::Locale;
+use super::words::{Word, leading_word};
+use super::{HOUR, MINUTE, SECOND, millis_of, to_local};
+use crate::locale::{DateOrder, Locale};
 
 /// No date is longer, and the limit keeps the work small.
 const LONGEST_TEXT: usize = 200;
 
 /// The parts that some text gave.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Parsed {
     year: Option<i16>,
     month_and_day: Option<(i8, i8)>,
-    time: Option<i64>,
-    /// How far ahead of UTC the text is.
-    offset: i64,
+    /// False for `June 2025`, which stands for the first of the month.
+    pub has_day: bool,
+    pub time: Option<i64>,
+    /// How far ahead of UTC the text is, if it says.
+    pub offset: Option<i64>,
 }
 
 impl Parsed {
-    pub fn has_time(&self) -> bool {
-        self.time.is_some()
-    }
-
-    pub fn time_of_day(&self) -> i64 {
-        (self.time.unwrap_or(0) - self.offset).rem_euclid(DAY)
-    }
-
     /// Whether the text gives a date without its year.
     pub fn needs_year(&self) -> bool {
         self.year.is_none() && self.month_and_day.is_some()
     }
 
-    /// The instant in UTC. `today` supplies what the text leaves out.
-    pub fn instant(&self, today: Option<Date>) -> Option<i64> {
+    /// The day and time as they were written. `today` supplies what the text leaves out.
+    pub fn written(&self, today: Option<Date>) -> Option<i64> {
         let year = self.year.or(today.map(Date::year))?;
         let (month, day) = self
             .month_and_day
             .or(today.map(|day| (day.month(), day.day())))?;
         let date = Date::new(year, month, day).ok()?;
-        Some(millis_of(date.into()) + self.time.unwrap_or(0) - self.offset)
+        Some(millis_of(date.into()) + self.time.unwrap_or(0))
+    }
+
+    /// As [`Self::written`], but moved to `zone` if the text has an offset.
+    pub fn local(&self, today: Option<Date>, zone: &TimeZone) -> Option<i64> {
+        let written = self.written(today)?;
+        Some(
+            self.offset
+                .map_or(written, |offset| to_local(written - offset, zone)),
+        )
     }
 }
 
@@ -124,6 +129,15 @@ impl<'a> Cursor<'a> {
         (hours <= 14 && minutes < 60).then(|| sign * (hours * HOUR + minutes * MINUTE))
     }
 
+    /// Reads an offset that follows a time. `9:00-10:00` is a range of hours, so a minus counts
+    /// only after a time that a program wrote, or in the form ` -1000` of mail.
+    fn offset_of_time(&mut self, is_exact: bool) -> Option<i64> {
+        let is_apart = !self.take(char::is_whitespace).is_empty();
+        let is_offset =
+            is_exact || self.0.starts_with('+') || is_apart && has_shape(self.0, "-0000");
+        is_offset.then(|| self.offset())?
+    }
+
     /// Runs `read`, and stays in place if it fails.
     fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = Cursor(self.0);
@@ -131,91 +145,122 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// What text holds, before it is known which number is the day.
+#[derive(Default)]
+pub(crate) struct Pieces<'a> {
+    numbers: Vec<&'a str>,
+    /// What follows the first number.
+    pub separator: Option<char>,
+    month: Option<i8>,
+    weekday: Option<i8>,
+    time: Option<i64>,
+    offset: Option<i64>,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn read(text: &'a str, locale: &Locale) -> Option<Self> {
+        let text = Some(text.trim()).filter(|text| text.len() <= LONGEST_TEXT)?;
+        let (mut cursor, mut pieces) = (Cursor(text), Self::default());
+        let (mut half_of_day, mut is_iso, mut ends_with_time) = (None, false, false);
+        while let Some(next) = cursor.0.chars().next() {
+            let start = cursor.0;
+            if let Some(time) = cursor.attempt(Cursor::time) {
+                // `10-11am` is a range.
+                let is_range = text[..text.len() - start.len()].ends_with('-');
+                (pieces.time.replace(time).is_none() && !is_range).then_some(())?;
+                ends_with_time = true;
+                let has_seconds = start[..start.len() - cursor.0.len()].matches(':').count() == 2;
+                pieces.offset = cursor.attempt(|ahead| ahead.offset_of_time(is_iso || has_seconds));
+            } else if next.is_ascii_digit() {
+                ends_with_time = false;
+                pieces.numbers.push(cursor.digits());
+                pieces.separator = pieces.separator.or(cursor.0.chars().next());
+            } else if next.is_whitespace() || "/-.,،\u{200f}".contains(next) {
+                // A dash after the time starts a range.
+                let is_range = next == '-' && ends_with_time;
+                (!is_range).then(|| cursor.eat(next))?;
+            } else {
+                let (word, rest) = leading_word(cursor.0, locale)?;
+                cursor.0 = rest;
+                match word {
+                    Word::Month(month) => pieces.month.replace(month).is_none().then_some(())?,
+                    Word::Weekday(day) => pieces.weekday = Some(day),
+                    Word::HalfOfDay(hours) => half_of_day = Some(hours),
+                    Word::Utc => {
+                        pieces.offset = cursor.attempt(Cursor::offset).or(pieces.offset).or(Some(0))
+                    }
+                    Word::TimeFollows => is_iso = true,
+                    Word::Filler => {}
+                }
+            }
+        }
+        if let Some(hours) = half_of_day {
+            let time = pieces.time.filter(|time| hours > 0 || *time < 13 * HOUR)?;
+            pieces.time = Some(time % (12 * HOUR) + hours * HOUR);
+        }
+        Some(pieces)
+    }
+
+    /// `None` if there is no such day, or if it is not the weekday that was named.
+    pub fn arranged(&self, order: DateOrder) -> Option<Parsed> {
+        let parsed = Parsed {
+            time: self.time,
+            offset: self.offset,
+            ..Parsed::default()
+        };
+        if self.month.is_none() && self.numbers.is_empty() {
+            return self.time.map(|_| parsed);
+        }
+        let (year, month, day) = self.year_month_and_day(order)?;
+        // A leap year stands in for one that is left out.
+        let date = Date::new(year.unwrap_or(2000), month, day.unwrap_or(1))
+            .ok()
+            .filter(|date| date.year() > 0)?;
+        let weekday = date.weekday().to_sunday_zero_offset();
+        (year.is_none() || self.weekday.is_none_or(|named| named == weekday)).then_some(Parsed {
+            year,
+            month_and_day: Some((month, date.day())),
+            has_day: day.is_some(),
+            ..parsed
+        })
+    }
+
+    fn year_month_and_day(&self, order: DateOrder) -> Option<(Option<i16>, i8, Option<i8>)> {
+        let is_year = |digits: &str| digits.len() > 2;
+        let small = |digits: &str| digits.parse::<i8>().ok();
+        let year = |digits: &str| {
+            let year: i16 = digits.parse().ok()?;
+            Some(Some(match year {
+                _ if is_year(digits) => year,
+                ..50 => 2000 + year,
+                _ => 1900 + year,
+            }))
+        };
+        let whole = |year, month, day| Some((year, month, Some(small(day)?)));
+        let ordered = |year, first, second| match order.day_before_month {
+            true => whole(year, small(second)?, first),
+            false => whole(year, small(first)?, second),
+        };
+        match (self.month, &self.numbers[..]) {
+            (Some(month), [only]) if is_year(only) => Some((year(only)?, month, None)),
+            (Some(month), [day]) => whole(None, month, day),
+            (Some(month), [first, day]) if is_year(first) => whole(year(first)?, month, day),
+            (Some(month), [day, last]) => whole(year(last)?, month, day),
+            (None, [first, month]) if is_year(first) => Some((year(first)?, small(month)?, None)),
+            (None, [month, last]) if is_year(last) => Some((year(last)?, small(month)?, None)),
+            (None, [first, second]) => ordered(None, first, second),
+            (None, [first, month, day]) if is_year(first) || order.year_first && !is_year(day) => {
+                whole(year(first)?, small(month)?, day)
+            }
+            (None, [first, second, last]) => ordered(year(last)?, first, second),
+            _ => None,
+        }
+    }
+}
+
 /// Reads a date, a time or both, in the orders and spellings that .NET accepts.
 pub(crate) fn parse(text: &str, locale: &Locale) -> Option<Parsed> {
-    let mut cursor = Cursor(Some(text.trim()).filter(|text| text.len() <= LONGEST_TEXT)?);
-    let mut parsed = Parsed::default();
-    let mut numbers = Vec::new();
-    let (mut month, mut weekday) = (None, None);
-    while let Some(next) = cursor.0.chars().next() {
-        if let Some(time) = cursor.attempt(Cursor::time) {
-            parsed.time.replace(time).is_none().then_some(())?;
-        } else if next.is_ascii_digit() {
-            numbers.push(cursor.digits());
-        } else if next.is_alphabetic() {
-            let word = cursor.take(char::is_alphabetic).to_lowercase();
-            let find = |lists: fn(&Locale) -> [&str; 2]| {
-                let mut lists = lists(locale).into_iter().chain(lists(Locale::EN_US));
-                lists.find_map(|names| position(names, &word))
-            };
-            if let Some(index) = find(|locale| [locale.months, locale.short_months]) {
-                month.replace(index + 1).is_none().then_some(())?;
-            } else if let Some(index) = find(|locale| [locale.days, locale.short_days]) {
-                weekday = Some(index);
-            } else if !matches!(&*word, "t" | "z" | "gmt" | "utc" | "de" | "feira") {
-                return None;
-            }
-        } else if parsed.has_time() && matches!(next, '+' | '-') && numbers.len() != 1 {
-            parsed.offset = cursor.offset()?;
-        } else if next.is_whitespace() || matches!(next, '/' | '-' | '.' | ',') {
-            cursor.eat(next);
-        } else {
-            return None;
-        }
-    }
-    if month.is_none() && numbers.is_empty() {
-        return parsed.has_time().then_some(parsed);
-    }
-    let (year, month, day) = arrange(&numbers, month, locale)?;
-    // A leap year stands in for one that is left out.
-    let date = Date::new(year.unwrap_or(2000), month, day)
-        .ok()
-        .filter(|date| date.year() > 0)?;
-    if year.is_some() && weekday.is_some_and(|day| day != date.weekday().to_sunday_zero_offset()) {
-        return None;
-    }
-    Some(Parsed {
-        year,
-        month_and_day: Some((month, day)),
-        ..parsed
-    })
-}
-
-fn position(names: &str, word: &str) -> Option<i8> {
-    let matches = |name: &str| name.split(['.', '-']).next().unwrap_or(name).to_lowercase() == word;
-    names.split(' ').position(matches).map(|index| index as i8)
-}
-
-/// Decides which number is the year, the month and the day.
-fn arrange(numbers: &[&str], month: Option<i8>, locale: &Locale) -> Option<(Option<i16>, i8, i8)> {
-    let is_year = |digits: &str| digits.len() > 2;
-    let small = |digits: &str| digits.parse::<i8>().ok();
-    let year = |digits: &str| {
-        let year: i16 = digits.parse().ok()?;
-        Some(Some(match year {
-            _ if is_year(digits) => year,
-            ..50 => 2000 + year,
-            _ => 1900 + year,
-        }))
-    };
-    let ordered = |year, first, second| match locale.day_comes_first() {
-        true => Some((year, small(second)?, small(first)?)),
-        false => Some((year, small(first)?, small(second)?)),
-    };
-    match (month, numbers) {
-        (Some(month), [only]) if is_year(only) => Some((year(only)?, month, 1)),
-        (Some(month), [day]) => Some((None, month, small(day)?)),
-        (Some(month), [first, day]) if is_year(first) => Some((year(first)?, month, small(day)?)),
-        (Some(month), [day, last]) => Some((year(last)?, month, small(day)?)),
-        (None, [first, month]) if is_year(first) => Some((year(first)?, small(month)?, 1)),
-        (None, [month, last]) if is_year(last) => Some((year(last)?, small(month)?, 1)),
-        (None, [first, second]) => ordered(None, first, second),
-        (None, [first, month, day]) if is_year(first) => {
-            Some((year(first)?, small(month)?, small(day)?))
-        }
-        (None, [first, second, last]) => ordered(year(last)?, first, second),
-        _ => None,
-    }
+    Pieces::read(text, locale)?.arranged(locale.order)
 }
 
 /// Whether text starts in the shape of `pattern`, where `0` stands for any digit.
@@ -226,10 +271,10 @@ fn has_shape(text: &str, pattern: &str) -> bool {
 }
 
 /// Reads `2024-01-02`, alone or with a time and an offset.
-pub(crate) fn parse_iso_date_time(text: &str) -> Option<i64> {
+pub(crate) fn parse_iso_date_time(text: &str) -> Option<Parsed> {
     let is_date = text.len() == 10 && has_shape(text, "0000-00-00");
     (is_date || has_shape(text, "0000-00-00T00:00")).then_some(())?;
-    parse(text, Locale::EN_US)?.instant(None)
+    parse(text, Locale::en_us())
 }
 
 /// Reads `03:04:05`, alone or with a fraction.

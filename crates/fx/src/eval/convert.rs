@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Context, Number};
-use crate::calendar::{self, DAY};
+use crate::calendar::{self, DAY, Parsed};
 use crate::error::{Outcome, Stop, hold, invalid};
 use crate::locale::Locale;
 use crate::number::{self, Digits};
@@ -146,7 +146,7 @@ impl Context<'_> {
                 let rows = table.rows().iter().map(|row| self.convert_row(row, fields));
                 Ok(Value::Table(rows.collect::<Outcome<_>>()?))
             }
-            (Value::Text(text), _) => self.parse(text, wanted, Locale::EN_US),
+            (Value::Text(text), _) => self.parse(text, wanted, Locale::en_us()),
             (Value::Dynamic(dynamic), _) => self.convert_dynamic(dynamic, wanted),
             _ => self.convert_scalar(value, wanted),
         }
@@ -237,47 +237,52 @@ impl Context<'_> {
         wanted: &Type,
         locale: &Locale,
     ) -> Outcome<Option<Value>> {
-        self.budget.spend_on_steps(8 * FORMATTING_STEPS)?;
-        let Some(parsed) = calendar::parse(text, locale) else {
-            return Ok(None);
-        };
-        if *wanted == Type::Time {
-            return Ok(Some(calendar::time(parsed.time_of_day())));
+        // Each word is compared with every name of a month or day.
+        let letters = text.matches(char::is_alphabetic).count();
+        self.budget
+            .spend_on_steps((8 + letters) * FORMATTING_STEPS)?;
+        Ok(calendar::parse(text, locale).and_then(|parsed| self.moment(parsed, wanted)))
+    }
+
+    /// A date keeps the day that was written. A time with an offset is moved to the local zone.
+    fn moment(&mut self, parsed: Parsed, wanted: &Type) -> Option<Value> {
+        // A time alone falls on day zero, and a date without a year in the current one. A zone's
+        // offset on day zero is of no use, so today's is taken.
+        let is_recent = parsed.needs_year() || *wanted == Type::Time && parsed.offset.is_some();
+        let reference = if is_recent { self.now() } else { 0 };
+        let today = calendar::instant(reference).map(|now| now.date());
+        match wanted {
+            Type::Date => calendar::date(parsed.written(today)?),
+            Type::Time => Some(calendar::time(
+                parsed.local(today, self.zone())?.rem_euclid(DAY),
+            )),
+            _ => calendar::date_time(parsed.local(today, self.zone())?),
         }
-        // A time alone falls on day zero, and a date without a year in the current one.
-        let reference = if parsed.needs_year() { self.now() } else { 0 };
-        let today = calendar::instant(reference);
-        let build = if *wanted == Type::Date {
-            calendar::date
-        } else {
-            calendar::date_time
-        };
-        Ok(parsed.instant(today.map(|now| now.date())).and_then(build))
     }
 
     fn convert_dynamic(&mut self, dynamic: &Dynamic, wanted: &Type) -> Outcome {
         match (dynamic.json(), wanted) {
             (Json::Text(text) | Json::Number(text), Type::Text) => Ok(text.clone().into()),
             (Json::Number(text), Type::Decimal | Type::Float) => {
-                self.parse(text, wanted, Locale::EN_US)
+                self.parse(text, wanted, Locale::en_us())
             }
             (Json::Number(text), Type::Boolean) => {
-                let number = self.parse(text, &Type::Float, Locale::EN_US)?;
+                let number = self.parse(text, &Type::Float, Locale::en_us())?;
                 self.convert(&number, wanted)
             }
             (Json::Text(text), Type::Date | Type::DateTime | Type::Time) => {
                 self.budget.spend_on_steps(8 * FORMATTING_STEPS)?;
                 let value = match wanted {
                     Type::Time => calendar::parse_iso_time(text).map(calendar::time),
-                    Type::Date => calendar::parse_iso_date_time(text).and_then(calendar::date),
-                    _ => calendar::parse_iso_date_time(text).and_then(calendar::date_time),
+                    _ => calendar::parse_iso_date_time(text)
+                        .and_then(|parsed| self.moment(parsed, wanted)),
                 };
                 value.ok_or_else(|| unreadable(text, wanted))
             }
             (Json::Text(text), Type::Choice(ChoiceSet::Color)) => {
-                self.parse(text, &Type::Color, Locale::EN_US)
+                self.parse(text, &Type::Color, Locale::en_us())
             }
-            (Json::Text(text), _) => self.parse(text, wanted, Locale::EN_US),
+            (Json::Text(text), _) => self.parse(text, wanted, Locale::en_us()),
             (Json::Boolean(flag), _) => self.convert(&Value::Boolean(*flag), wanted),
             _ => Err(mismatch(dynamic.description(), wanted)),
         }

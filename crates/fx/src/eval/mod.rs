@@ -14,12 +14,22 @@ pub(crate) use calls::Args;
 pub(crate) use operators::{contains_ignoring_case, order};
 pub(crate) use scopes::{Overload, cell, select};
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::tz::TimeZone;
+
 use crate::calendar;
-use crate::error::{Outcome, hold, raise_all};
+use crate::error::{ErrorKind, Outcome, fail, hold, raise_all};
 use crate::formula::{Dialect, Host};
+use crate::locale::Locale;
 use crate::program::{Items, Node};
 use crate::types::Type;
 use crate::value::{Name, Table, Value};
+
+/// Loading a language costs this many steps.
+const LOCALE_STEPS: usize = 5000;
 
 /// The state of one evaluation.
 pub(crate) struct Context<'a> {
@@ -28,6 +38,8 @@ pub(crate) struct Context<'a> {
     pub budget: Budget,
     scopes: Vec<scopes::Scope>,
     now: Option<i64>,
+    zone: OnceCell<TimeZone>,
+    locales: HashMap<String, Option<Arc<Locale>>>,
 }
 
 impl<'a> Context<'a> {
@@ -38,6 +50,8 @@ impl<'a> Context<'a> {
             budget: Budget::new(),
             scopes: Vec::new(),
             now: None,
+            zone: OnceCell::new(),
+            locales: HashMap::new(),
         }
     }
 
@@ -46,10 +60,32 @@ impl<'a> Context<'a> {
     }
 
     /// Milliseconds since day zero; the same throughout an evaluation.
-    pub fn now(&mut self) -> i64 {
+    pub fn utc_now(&mut self) -> i64 {
         *self
             .now
             .get_or_insert_with(|| calendar::millis_of_timestamp(self.host.now()))
+    }
+
+    /// The same moment in local time.
+    pub fn now(&mut self) -> i64 {
+        calendar::to_local(self.utc_now(), self.zone())
+    }
+
+    pub fn zone(&self) -> &TimeZone {
+        self.zone.get_or_init(|| self.host.time_zone())
+    }
+
+    /// The language with a tag, or en-US for none.
+    pub fn locale(&mut self, tag: &str) -> Outcome<Arc<Locale>> {
+        self.budget.spend_on_scan(tag.len())?;
+        if !self.locales.contains_key(tag) {
+            self.budget.spend_on_steps(LOCALE_STEPS)?;
+            self.locales.insert(tag.into(), Locale::find(tag));
+        }
+        self.locales[tag].clone().ok_or_else(|| {
+            let message = format!("the language {} is not known", convert::excerpt(tag));
+            fail(ErrorKind::BadLanguageCode, message)
+        })
     }
 
     pub fn random(&mut self) -> u64 {

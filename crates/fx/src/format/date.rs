@@ -4,28 +4,42 @@ use super::{Format, Token};
 use crate::calendar;
 use crate::locale::Locale;
 
-/// The format that a member of `DateTimeFormat` stands for.
-pub(crate) fn named_format(name: &str, locale: &Locale) -> String {
-    if name == "UTC" {
-        return r"yyyy-mm-dd\Thh:mm:ss.000\Z".into();
+/// What a member of `DateTimeFormat` asks for.
+#[derive(Clone, Copy)]
+pub(crate) struct NamedFormat {
+    pub is_utc: bool,
+    pub is_long: bool,
+    pub has_date: bool,
+    pub has_time: bool,
+    pub has_24_hours: bool,
+}
+
+impl NamedFormat {
+    pub fn new(name: &str) -> Self {
+        Self {
+            is_utc: name == "UTC",
+            is_long: name.starts_with("Long"),
+            has_date: name.contains("Date"),
+            has_time: name.contains("Time"),
+            has_24_hours: name.ends_with("24"),
+        }
     }
-    let is_long = name.starts_with("Long");
-    let date = if is_long {
-        locale.long_date
-    } else {
-        locale.short_date
-    };
-    let hour = if locale.twelve_hours { "h" } else { "hh" };
-    let seconds = if is_long { ":ss" } else { "" };
-    let half = if locale.twelve_hours && !name.ends_with("24") {
-        " AM/PM"
-    } else {
-        ""
-    };
-    match (name.contains("Date"), name.contains("Time")) {
-        (true, true) => format!("{date} {hour}:mm{seconds}{half}"),
-        (true, false) => date.into(),
-        (false, _) => format!("{hour}:mm{seconds}{half}"),
+
+    /// The format that it stands for in en-US.
+    pub fn pattern(self) -> String {
+        if self.is_utc {
+            return r"yyyy-mm-dd\Thh:mm:ss.000\Z".into();
+        }
+        let (date, seconds) = match self.is_long {
+            true => ("dddd, mmmm d, yyyy", ":ss"),
+            false => ("m/d/yyyy", ""),
+        };
+        let half = if self.has_24_hours { "" } else { " AM/PM" };
+        match (self.has_date, self.has_time) {
+            (true, true) => format!("{date} h:mm{seconds}{half}"),
+            (true, false) => date.into(),
+            (false, _) => format!("h:mm{seconds}{half}"),
+        }
     }
 }
 
@@ -41,12 +55,14 @@ pub(crate) fn write_date(format: &Format, at: DateTime, locale: &Locale) -> Stri
             None
         }
     };
-    let name = |names: &str, index: i8| {
-        names
-            .split(' ')
-            .nth(index as usize)
-            .unwrap_or_default()
-            .to_owned()
+    let name = |names: &[String], index: i8| names[index as usize].clone();
+    let has_day = section
+        .iter()
+        .any(|token| matches!(token, Token::Date('d', ..=2)));
+    let days = &locale.names.days;
+    let months = match has_day {
+        true => &locale.names.months_in_dates,
+        false => &locale.names.months,
     };
     let weekday = at.weekday().to_sunday_zero_offset();
     let mut text = String::new();
@@ -60,13 +76,13 @@ pub(crate) fn write_date(format: &Format, at: DateTime, locale: &Locale) -> Stri
         text += &match *token {
             Token::Date('y', ..=2) => format!("{:02}", at.year() % 100),
             Token::Date('y', _) => format!("{:04}", at.year()),
-            Token::Date('m', 3) => name(locale.short_months, at.month() - 1),
-            Token::Date('m', 4..) => name(locale.months, at.month() - 1),
+            Token::Date('m', 3) => name(&months.short, at.month() - 1),
+            Token::Date('m', 4..) => name(&months.long, at.month() - 1),
             Token::Date('m', count) => {
                 padded(if is_minute() { at.minute() } else { at.month() }, count)
             }
-            Token::Date('d', 3) => name(locale.short_days, weekday),
-            Token::Date('d', 4..) => name(locale.days, weekday),
+            Token::Date('d', 3) => name(&days.short, weekday),
+            Token::Date('d', 4..) => name(&days.long, weekday),
             Token::Date('d', count) => padded(at.day(), count),
             Token::Date('h', count) if twelve_hours => padded((at.hour() + 11) % 12 + 1, count),
             Token::Date('h', count) => padded(at.hour(), count),
@@ -75,7 +91,8 @@ pub(crate) fn write_date(format: &Format, at: DateTime, locale: &Locale) -> Stri
                 let digits = format!("{:03}", at.millisecond()) + &"0".repeat(count);
                 format!(".{}", &digits[..count])
             }
-            Token::HalfOfDay(width) => (if at.hour() < 12 { "AM" } else { "PM" })[..width].into(),
+            Token::HalfOfDay(1) => (if at.hour() < 12 { "A" } else { "P" }).into(),
+            Token::HalfOfDay(_) => name(&locale.names.halves_of_day, at.hour() / 12),
             Token::Literal(character) => character.into(),
             Token::Point => ".".into(),
             Token::Comma => ",".into(),

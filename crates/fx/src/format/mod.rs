@@ -3,7 +3,7 @@
 mod date;
 mod number;
 
-pub(crate) use date::{named_format, write_date};
+pub(crate) use date::{NamedFormat, write_date};
 pub(crate) use number::write_number;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

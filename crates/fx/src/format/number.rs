@@ -129,7 +129,8 @@ pub(crate) fn write_number(format: &Format, mut number: Digits, locale: &Locale)
         while whole.len() > to_come {
             text.extend(whole.next().map(char::from));
             text.extend(
-                (layout.grouped && whole.len() > 0 && whole.len() % 3 == 0).then_some(locale.group),
+                (layout.grouped && locale.numbers.groups_before(whole.len()))
+                    .then_some(locale.numbers.group),
             );
         }
     };
@@ -145,7 +146,7 @@ pub(crate) fn write_number(format: &Format, mut number: Digits, locale: &Locale)
                 write_whole(&mut text, 0);
                 // As in .NET, the point goes when every digit after it does.
                 let is_shown = fraction.len() > 0 || layout.fraction.is_empty();
-                text.extend(is_shown.then_some(locale.decimal));
+                text.extend(is_shown.then_some(locale.numbers.decimal));
             }
             Token::Exponent {
                 letter,

@@ -3,11 +3,11 @@
 use super::declaration::{BOOLEAN, Checked, Param, TEXT, custom, takes};
 use crate::bind::Binder;
 use crate::calendar;
-use crate::error::{ErrorKind, Outcome, ProblemKind, fail, invalid, overflow};
-use crate::eval::convert::{excerpt, out_of_range};
+use crate::error::{Outcome, ProblemKind, invalid, overflow};
+use crate::eval::convert::out_of_range;
 use crate::eval::{Args, Context, Number};
-use crate::format::{Format, named_format, write_date, write_number};
-use crate::locale::Locale;
+use crate::format::{Format, NamedFormat, write_date, write_number};
+use crate::locale::{Locale, write_named};
 use crate::number::Digits;
 use crate::program::Node;
 use crate::syntax::Expr;
@@ -43,13 +43,13 @@ declare! { "Conversion", Plain:
     r#"TimeValue("5:30 PM")"# => "Time(17, 30, 0, 0)",
     custom(1, 2, |binder, args| check(binder, args, Type::Time)), Eager(|context, args| read(context, args, &Type::Time));
 
-    DateTimeValue "(text, [language])", "The date and time that text spells, in UTC.",
+    DateTimeValue "(text, [language])", "The date and time that text spells. One with an offset is moved to local time.",
     r#"DateTimeValue("2024-05-06T09:00:00+02:00")"# => "DateTime(2024, 5, 6, 7, 0, 0, 0)",
     custom(1, 2, |binder, args| check(binder, args, Type::DateTime)), Eager(|context, args| read(context, args, &Type::DateTime));
 
     Language "()", "The language that formulas run in, which is always the same.",
     "Language()" => r#""en-US""#,
-    takes(&[], TEXT), Eager(|_, _| Ok(Locale::EN_US.tag.into()));
+    takes(&[], TEXT), Eager(|_, _| Ok(Locale::en_us().tag.as_str().into()));
 }
 
 /// Checks a value to convert, and an optional language.
@@ -97,24 +97,28 @@ fn text(context: &mut Context, args: Args) -> Outcome {
     if !args.has(1) {
         return context.convert(args.get(0), &Type::Text);
     }
-    let locale = locale(args.text(2))?;
-    let format = match args
+    let locale = &*context.locale(args.text(2))?;
+    let named = args
         .choice(1)
         .filter(|named| named.set() == ChoiceSet::DateTimeFormat)
-    {
-        Some(named) => named_format(&named.name(), locale).into(),
+        .map(|named| NamedFormat::new(&named.name()));
+    let format = match named {
+        Some(named) => named.pattern().into(),
         None => context.text(args.get(1))?,
     };
     context.budget.spend_on_steps(32 + 2 * format.len())?;
     let format = Format::parse(&format).map_err(|reason| invalid(invalid_format(reason)))?;
     let value = context.plain(args.get(0))?;
     let text = if format.is_for_dates() {
-        let millis = calendar::millis(&context.convert(&value, &Type::DateTime)?).unwrap_or(0);
-        write_date(
-            &format,
-            calendar::instant(millis).ok_or_else(out_of_range)?,
-            locale,
-        )
+        let mut millis = calendar::millis(&context.convert(&value, &Type::DateTime)?).unwrap_or(0);
+        if named.is_some_and(|named| named.is_utc) {
+            millis = calendar::to_utc(millis, context.zone());
+        }
+        let at = calendar::instant(millis).ok_or_else(out_of_range)?;
+        match named.filter(|named| !named.is_utc && !locale.is_en_us()) {
+            Some(named) => write_named(named, at, locale).ok_or_else(out_of_range)?,
+            None => write_date(&format, at, locale),
+        }
     } else {
         let digits = match context.number(&value, matches!(value, Value::Float(_)))? {
             Number::Decimal(decimal) => Digits::of_decimal(decimal),
@@ -126,22 +130,8 @@ fn text(context: &mut Context, args: Args) -> Outcome {
     Ok(text.into())
 }
 
-fn locale(tag: &str) -> Outcome<&'static Locale> {
-    let unknown = || {
-        fail(
-            ErrorKind::BadLanguageCode,
-            format!("the language {} is not supported", excerpt(tag)),
-        )
-    };
-    if tag.is_empty() {
-        Ok(Locale::EN_US)
-    } else {
-        Locale::find(tag).ok_or_else(unknown)
-    }
-}
-
 fn read(context: &mut Context, args: Args, wanted: &Type) -> Outcome {
-    let locale = locale(args.text(1))?;
+    let locale = &*context.locale(args.text(1))?;
     match args.get(0) {
         Value::Text(text) => context.parse(text, wanted, locale),
         Value::Dynamic(dynamic)

@@ -1,4 +1,4 @@
-//! Dates and times. The time zone is always UTC.
+//! Dates and times. All are in the host's time zone, unless their name says UTC.
 
 use jiff::civil::DateTime;
 
@@ -18,21 +18,21 @@ const PART: Rule = takes(&[Moment], DECIMAL);
 const OF_WEEK: Rule = takes(&[Moment, Choice(StartOfWeek)], DECIMAL).optional(1);
 
 declare! { "Dates and times", Plain:
-    Now "()", "The current date and time, in UTC.",
+    Now "()", "The current date and time, in the run's time zone.",
     "Now() >= Today()" => "true",
     takes(&[], DATE_TIME), Eager(|context, _| temporal(context.now(), &Type::DateTime));
 
-    UTCNow "()", "The same as `Now`.",
-    "UTCNow() = Now()" => "true",
-    takes(&[], DATE_TIME), Eager(|context, _| temporal(context.now(), &Type::DateTime));
+    UTCNow "()", "The current date and time, in UTC.",
+    "UTCNow() >= UTCToday()" => "true",
+    takes(&[], DATE_TIME), Eager(|context, _| temporal(context.utc_now(), &Type::DateTime));
 
-    Today "()", "The current date, in UTC.",
+    Today "()", "The current date, in the run's time zone.",
     "Hour(Today())" => "0",
-    takes(&[], DATE), Eager(today);
+    takes(&[], DATE), Eager(|context, _| day_of(context.now()));
 
-    UTCToday "()", "The same as `Today`.",
-    "UTCToday() = Today()" => "true",
-    takes(&[], DATE), Eager(today);
+    UTCToday "()", "The current date, in UTC.",
+    "Hour(UTCToday())" => "0",
+    takes(&[], DATE), Eager(|context, _| day_of(context.utc_now()));
 
     IsToday "(date)", "Whether a date falls on the current day.",
     "IsToday(Today() - 1)" => "false",
@@ -102,9 +102,9 @@ declare! { "Dates and times", Plain:
     "EOMonth(Date(2024, 1, 6), 1)" => "Date(2024, 2, 29)",
     takes(&[Moment, Float], DATE), Eager(|_, args| Ok(Value::Date(months_on(args)?.date().last_of_month())));
 
-    TimeZoneOffset "([date])", "The minutes from local time to UTC. Formulas run in UTC, so there are none.",
+    TimeZoneOffset "([date])", "The minutes from local time to UTC. They are negative east of Greenwich.",
     "TimeZoneOffset()" => "0",
-    PART.optional(1), Eager(|_, _| Ok(0_i64.into()));
+    PART.optional(1), Eager(zone_offset);
 }
 
 /// A unit of time: a number of months, or a fixed length.
@@ -130,8 +130,22 @@ fn instant(args: Args, index: usize) -> Outcome<DateTime> {
     calendar::instant(args.millis(index)).ok_or_else(out_of_range)
 }
 
-fn today(context: &mut Context, _: Args) -> Outcome {
-    calendar::date(context.now()).ok_or_else(out_of_range)
+fn day_of(millis: i64) -> Outcome {
+    calendar::date(millis).ok_or_else(out_of_range)
+}
+
+fn zone_offset(context: &mut Context, args: Args) -> Outcome {
+    let behind = match args.has(0) {
+        true => -calendar::offset_at(args.millis(0), context.zone()),
+        false => context.utc_now() - context.now(),
+    };
+    Ok((behind / MINUTE).into())
+}
+
+/// Hours and shorter units count the time that passes, even if the clocks change meanwhile. Days
+/// count by the calendar, and a time of day is on none.
+fn counts_real_time(unit: i64, value: &Value) -> bool {
+    unit < DAY && Type::of(value) != Type::Time
 }
 
 fn day_from(args: Args) -> Outcome<i64> {
@@ -185,8 +199,13 @@ fn week_number(_: &mut Context, args: Args) -> Outcome {
     Ok((days / 7 + 1).into())
 }
 
-fn add(_: &mut Context, args: Args) -> Outcome {
+fn add(context: &mut Context, args: Args) -> Outcome {
     let moved = match unit(args, 2) {
+        Unit::Millis(unit) if counts_real_time(unit, args.get(0)) => {
+            let start = calendar::to_utc(args.millis(0), context.zone());
+            calendar::length(args.float(1), unit)
+                .map(|length| calendar::to_local(start + length, context.zone()))
+        }
         Unit::Millis(unit) => {
             calendar::length(args.float(1), unit).map(|length| args.millis(0) + length)
         }
@@ -198,9 +217,14 @@ fn add(_: &mut Context, args: Args) -> Outcome {
     temporal(moved.ok_or_else(out_of_range)?, &Type::of(args.get(0)))
 }
 
-fn difference(_: &mut Context, args: Args) -> Outcome {
+fn difference(context: &mut Context, args: Args) -> Outcome {
+    let offset = |index| calendar::offset_at(args.millis(index), context.zone());
     let position = |index| -> Outcome<i64> {
         Ok(match unit(args, 2) {
+            // Both are read on the clock of the start, whose hours need not begin with UTC's.
+            Unit::Millis(unit) if counts_real_time(unit, args.get(0)) => {
+                (args.millis(index) - offset(index) + offset(0)).div_euclid(unit)
+            }
             Unit::Millis(unit) => args.millis(index).div_euclid(unit),
             Unit::Months(unit) => {
                 let at = instant(args, index)?;

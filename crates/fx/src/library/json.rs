@@ -4,6 +4,7 @@ use super::declaration::{Checked, custom};
 use crate::bind::Binder;
 use crate::calendar;
 use crate::error::{Outcome, ProblemKind, hold, invalid};
+use crate::eval::convert::out_of_range;
 use crate::eval::{Args, Context, cell};
 use crate::program::{Call, Detail, Items};
 use crate::syntax::{Expr, ExprKind};
@@ -210,7 +211,7 @@ fn write(context: &mut Context, args: Args) -> Outcome {
     Ok(writer.text.into())
 }
 
-/// Writes JSON directly, because `serde_json::Value` would round a Decimal to a Float.
+/// Writes JSON directly, so that it draws on the budget as it grows.
 struct Writer<'a, 'host> {
     context: &'a mut Context<'host>,
     text: String,
@@ -247,9 +248,15 @@ impl Writer<'_, '_> {
         match value {
             Value::Blank => self.push("null"),
             Value::Error(faults) => Err(faults.clone().into()),
+            // A workflow's numbers go back with the digits that they came with.
+            Value::Decimal(_) if self.context.in_workflow() => self.push(&value.render()),
             Value::Boolean(_) | Value::Decimal(_) | Value::Float(_) => self.push(&value.literal()),
             Value::Text(text) => self.string(text),
-            Value::DateTime(instant) => self.string(&format!("{instant:.3}Z")),
+            Value::DateTime(instant) => {
+                let utc = calendar::to_utc(calendar::millis_of(*instant), self.context.zone());
+                let utc = calendar::instant(utc).ok_or_else(out_of_range)?;
+                self.string(&format!("{utc:.3}Z"))
+            }
             Value::Time(time) => self.string(&format!("{time:.3}")),
             Value::Duration(length) => {
                 self.value(&calendar::time(length.rem_euclid(calendar::DAY)), depth)
@@ -259,7 +266,7 @@ impl Writer<'_, '_> {
             }
             Value::Record(record) => self.object(record.iter(), depth),
             Value::Table(table) => {
-                let flatten = self.flatten;
+                let flatten = self.flatten || self.context.in_workflow() && table.is_list();
                 let item = |row| {
                     (
                         None,

@@ -13,6 +13,7 @@ use crate::calendar;
 use crate::error::{ErrorKind, Outcome, fail, invalid};
 use crate::eval::convert::excerpt;
 use crate::eval::{Args, Context, cell};
+use crate::locale::sort_key;
 use crate::program::{Call, Node};
 use crate::syntax::{Expr, ExprKind, Identifier};
 use crate::types::Type;
@@ -73,8 +74,7 @@ enum Key {
     Number(f64, Option<Decimal>),
     Moment(i64),
     Boolean(bool),
-    /// Lower case first, so that case only breaks ties.
-    Text(String, Arc<str>),
+    Text(Vec<u8>),
     Blank,
 }
 
@@ -95,7 +95,7 @@ impl Key {
             _ => {
                 let text = context.text(&value)?;
                 context.budget.spend_on_scan(text.len())?;
-                Self::Text(text.to_lowercase(), text)
+                Self::Text(sort_key(&text))
             }
         })
     }
@@ -107,9 +107,7 @@ impl Key {
             }
             (Self::Moment(a), Self::Moment(b)) => a.cmp(b),
             (Self::Boolean(a), Self::Boolean(b)) => a.cmp(b),
-            (Self::Text(a, cased_a), Self::Text(b, cased_b)) => {
-                a.cmp(b).then_with(|| cased_b.cmp(cased_a))
-            }
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
             _ => return matches!(self, Self::Blank).cmp(&matches!(other, Self::Blank)),
         };
         if descending {

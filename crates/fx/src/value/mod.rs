@@ -204,27 +204,7 @@ impl Value {
 
     /// Reads a number as `Value` does in en-US. One too large for a Decimal is a Float.
     pub fn parse_number(text: &str) -> Option<Value> {
-        let digits = number::Digits::parse(text, Locale::EN_US)?;
-        let decimal = digits.to_decimal().map(Self::Decimal);
-        decimal.or_else(|| digits.to_float().map(Self::Float))
-    }
-
-    /// Reads a date as `DateValue` does. The text must give a year.
-    pub fn parse_date(text: &str) -> Option<Value> {
-        calendar::date(calendar::parse(text, Locale::EN_US)?.instant(None)?)
-    }
-
-    /// Reads a date and time as `DateTimeValue` does. The text must give a year.
-    pub fn parse_date_time(text: &str) -> Option<Value> {
-        calendar::date_time(calendar::parse(text, Locale::EN_US)?.instant(None)?)
-    }
-
-    /// Reads a time of day. The text must give one, and may give a date too.
-    pub fn parse_time(text: &str) -> Option<Value> {
-        let parsed = calendar::parse(text, Locale::EN_US)?;
-        parsed
-            .has_time()
-            .then(|| calendar::time(parsed.time_of_day()))
+        number::Digits::parse(text, Locale::en_us())?.to_value()
     }
 
     pub(crate) fn is_transient(&self) -> bool {

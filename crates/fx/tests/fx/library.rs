@@ -25,7 +25,7 @@ fn numbers() {
         Round(Float(1.005), 2) => 1.01
         Mod(7, -4) => -1
         Value("($1,000.25)") => -1000.25
-        Value("1.000,25", "de-AT") => 1000.25
+        Value("1.000,25", "de-DE") => 1000.25
         Value("1", "tlh") => BadLanguageCode
         Average(Filter([1], false), Value) => Div0
         Hex2Dec(Dec2Hex(-19)) => -19

@@ -6,5 +6,7 @@ mod limits;
 mod properties;
 mod reference;
 mod support;
+mod typed;
 mod values;
 mod workflow;
+mod world;

@@ -6,6 +6,7 @@ use serde_json::json;
 /// Variables under `Local`, a stopped clock, and a fixed series of random numbers.
 pub struct TestHost {
     pub local: Value,
+    pub zone: &'static str,
     drawn: Cell<u64>,
 }
 
@@ -21,6 +22,7 @@ impl TestHost {
         });
         Self {
             local: Value::from_json(&local),
+            zone: "UTC",
             drawn: Cell::new(0),
         }
     }
@@ -33,6 +35,10 @@ impl Host for TestHost {
 
     fn now(&self) -> jiff::Timestamp {
         "2025-03-04T05:06:07Z".parse().unwrap()
+    }
+
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        baton_fx::time_zone(self.zone).unwrap()
     }
 
     fn random(&self) -> u64 {
@@ -54,16 +60,27 @@ pub fn problems(source: &str, dialect: Dialect) -> Vec<Problem> {
 }
 
 /// Checks lines of `formula => result`.
-fn check_lines(lines: &str, result: impl Fn(&str) -> String) {
+pub fn check_lines(lines: &str, result: impl Fn(&str) -> String) {
+    let mut wrong = Vec::new();
     for line in lines.lines().map(str::trim).filter(|line| !line.is_empty()) {
         let (source, expected) = line.rsplit_once(" => ").expect(line);
-        assert_eq!(result(source), expected, "{source}");
+        let found = result(source);
+        wrong.extend((found != expected).then(|| format!("{line}, but it is {found}")));
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 /// In plain Power Fx. An error is written as its kind, and so is a problem, after `!`.
 pub fn check_plain(lines: &str) {
-    check_lines(lines, |source| match eval_plain(source, &TestHost::new()) {
+    check_in_zone("UTC", lines);
+}
+
+pub fn check_in_zone(zone: &'static str, lines: &str) {
+    let host = TestHost {
+        zone,
+        ..TestHost::new()
+    };
+    check_lines(lines, |source| match eval_plain(source, &host) {
         Ok(value) => {
             let kind = value.strip_prefix("Error({Kind:ErrorKind.");
             kind.map_or(&*value, |kind| kind.trim_end_matches("})"))

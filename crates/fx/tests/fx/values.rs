@@ -90,20 +90,27 @@ fn many_shapes_stand_for_messages() {
 }
 
 #[test]
-fn typed_answers_are_parsed() {
-    assert_eq!(Value::parse_number(" 1,200 "), run("1200").ok());
-    assert_eq!(Value::parse_date("March 4, 2025"), run("Today()").ok());
-    assert_eq!(
-        Value::parse_date_time("2025-03-04 5:06:07"),
-        run("Now()").ok()
-    );
-    assert_eq!(Value::parse_time("12 am"), run("Time(0, 0, 0)").ok());
-    assert_eq!(
-        [
-            Value::parse_number(""),
-            Value::parse_date("9:00"),
-            Value::parse_time("1/2/2025")
-        ],
-        [None, None, None]
-    );
+fn json_numbers_keep_their_digits() {
+    let text = r#"{"id":123456789012345678901234,"price":1.50,"rate":-0.1234567890123456789012,"rows":[{"n":1.0},null],"tags":["a",null]}"#;
+    let value = Value::from_json(&text.parse().unwrap());
+    assert_eq!(value.to_json().to_string(), text);
+    let literal = Value::from(text).literal();
+    let stored = format!("With({{parsed: ParseJSON({literal})}}, JSON(parsed))");
+    assert_eq!(run(&stored), Ok(text.into()));
+}
+
+#[test]
+fn a_workflow_writes_lists_as_plain_arrays() {
+    for (source, json) in [
+        (
+            "JSON({tags: Local.tags, sum: 1.50})",
+            r#"{"sum":1.50,"tags":["red","green"]}"#,
+        ),
+        (
+            "JSON(First(Local.orders))",
+            r#"{"id":1,"note":"gift","total":9.5}"#,
+        ),
+    ] {
+        assert_eq!(run(source), Ok(json.into()));
+    }
 }

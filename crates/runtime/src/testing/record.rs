@@ -39,8 +39,12 @@ impl WorkflowTest {
         let mentions =
             |words: &[&str]| sources().any(|source| words.iter().any(|word| source.contains(word)));
         let mut inputs = fields(&setup.inputs);
-        let implied =
-            baton_engine::resolve_inputs(&run.plan().root().inputs, &setup.message, Record::new());
+        let implied = baton_engine::resolve_inputs(
+            &run.plan().root().inputs,
+            &setup.message,
+            Record::new(),
+            &setup.zone(),
+        );
         inputs.retain(|name, _| {
             implied.as_ref() != Ok(&setup.inputs)
                 && (name != "input"
