@@ -24,7 +24,7 @@ wire! {
 
     pub struct AgentForm {
         pub text: String,
-        /// Absent while the text is not an agent's.
+        /// Absent while the text is not an agent's, and for an export of Foundry's.
         pub fields: Option<AgentFields>,
         pub diagnostics: Vec<Diagnostic>,
     }

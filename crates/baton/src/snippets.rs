@@ -24,6 +24,8 @@ pub fn write(
         },
         path.display().to_string(),
     );
+    // The renderer takes a lone CR for no line end. The swap keeps every offset.
+    let source = &source.replace("\r\n", " \n").replace('\r', "\n");
     let body = source.trim_start_matches('\u{feff}');
     for (place, found) in diagnostics.iter().enumerate() {
         let (level, word) = if found.is_blocking() {
@@ -42,7 +44,7 @@ pub fn write(
             continue;
         }
         let line_end = body[start..]
-            .find(['\r', '\n'])
+            .find('\n')
             .map_or(body.len(), |length| start + length);
         let label = found
             .action

@@ -151,6 +151,11 @@ impl Draft {
         &self,
         change: impl FnOnce(&mut Tree) -> Option<()>,
     ) -> Result<String, Refusal> {
+        if self.document.is_export {
+            return Err(
+                "This file is an export of Foundry's, so it is changed as YAML only.".to_owned(),
+            );
+        }
         let root = self
             .root
             .as_ref()

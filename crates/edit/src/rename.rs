@@ -93,12 +93,13 @@ impl Draft {
         });
         let writes = facts.writes.iter().filter_map(|write| {
             let written = self.text().get(write.span.start..write.span.end)?;
+            let symbol = Symbol::of(&write.path)?;
             let segment = written
                 .split('.')
                 .count()
                 .saturating_sub(write.path.segments().len() - 1);
             Some(Use {
-                symbol: Symbol::of(&write.path)?,
+                symbol,
                 span: write.span,
                 segment,
             })

@@ -8,7 +8,7 @@ use baton_fx::{Formula, Value};
 use crate::problems::Problems;
 use crate::read::Reader;
 use crate::yaml::{self, Node};
-use crate::{Agent, Facts, FileFacts, Linked, Names, Program, Surroundings, check, graph};
+use crate::{Agent, Facts, FileFacts, Linked, Names, Program, Surroundings, check, foundry, graph};
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -21,6 +21,8 @@ pub struct Document {
     pub facts: Facts,
     /// Whether the text is YAML at all.
     pub parsed: bool,
+    /// Whether it is an export of Foundry's, whose parts are not where forms would look for them.
+    pub is_export: bool,
     pub(crate) problems: Problems,
 }
 
@@ -40,11 +42,27 @@ impl Document {
             Ok(root) => root,
             Err(error) => return Self::unreadable(id, source, error.span, error.message),
         };
-        let mut reader = Reader::new(id, source, Names::default(), evaluate);
+        let mut problems = Problems::default();
+        let definition = foundry::definition(&root);
+        let unwrapped =
+            definition.map(|found| foundry::unwrap(&root, found, source, &mut problems));
+        let is_export = unwrapped.is_some();
+        let Some(root) = unwrapped.unwrap_or(Some(root)) else {
+            return Self {
+                is_export,
+                ..Self::with_only(id, source, problems)
+            };
+        };
+        let new_reader = |names| {
+            let mut reader = Reader::new(id, source, names, evaluate);
+            reader.problems = problems.clone();
+            reader
+        };
+        let mut reader = new_reader(Names::default());
         let mut content = reader.document(&root);
         // Whether `{name}` is a hole depends on writes that may come later in the file.
         if let Some(names) = reader.names_that_change_templates(&content) {
-            reader = Reader::new(id, source, names, evaluate);
+            reader = new_reader(names);
             content = reader.document(&root);
         }
         let label = |key| {
@@ -67,6 +85,7 @@ impl Document {
             content,
             facts: reader.facts,
             parsed: true,
+            is_export,
             problems: reader.problems,
         }
     }
@@ -75,7 +94,27 @@ impl Document {
     pub fn unreadable(id: &str, source: &str, span: baton_api::Span, reason: String) -> Self {
         let mut problems = Problems::default();
         problems.error(span, reason);
-        let is_agent = source.lines().any(|line| line.starts_with("instructions:"));
+        Self::with_only(id, source, problems)
+    }
+
+    /// Its kind and name are made out from its lines, so that a file which names it finds it.
+    fn with_only(id: &str, source: &str, problems: Problems) -> Self {
+        let lines = || source.split(['\u{feff}', '\r', '\n']);
+        let top_level = |key| {
+            let value = lines().find_map(|line| line.strip_prefix(key))?;
+            Some(value.split(" #").next()?.trim().trim_matches(['"', '\'']))
+                .filter(|text| !text.is_empty())
+        };
+        let is_agent = match top_level("kind:") {
+            Some(kind) => ["Prompt", "Agent"]
+                .iter()
+                .any(|word| word.eq_ignore_ascii_case(kind)),
+            None => lines().any(|line| {
+                ["instructions:", "  instructions:"]
+                    .iter()
+                    .any(|key| line.starts_with(key))
+            }),
+        };
         let content = match is_agent {
             true => Content::Agent(Arc::new(Agent {
                 id: id.to_owned(),
@@ -86,13 +125,20 @@ impl Document {
         Self {
             id: id.to_owned(),
             source: source.into(),
-            name: stem(id).to_owned(),
+            name: top_level("name:").unwrap_or(stem(id)).to_owned(),
             description: String::new(),
             content,
             facts: Facts::default(),
             parsed: false,
+            is_export: false,
             problems,
         }
+    }
+
+    /// Adds a blocking problem that only the server can find.
+    pub fn reject(&mut self, span: baton_api::Span, reason: String) {
+        self.problems.action = None;
+        self.problems.error(span, reason);
     }
 
     /// Every problem, in the order of the file.

@@ -38,6 +38,8 @@ pub enum Manner {
     AppendRow,
     /// Any other edit of a table, which depends on the rows that it has.
     EditRows,
+    /// Empties a whole namespace.
+    Clear,
 }
 
 /// A mention of something outside the action.
@@ -64,6 +66,10 @@ pub enum Linked {
     Url(String),
     Model(Vec<String>),
     MaxTurns(u64),
+    /// An agent's output schema, which only the server can compile.
+    Schema(serde_json::Value),
+    /// The name of a time zone, which only the server can look up.
+    TimeZone(String),
     /// A kind or a key that only Baton reads.
     Extension(&'static str),
 }

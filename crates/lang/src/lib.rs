@@ -9,6 +9,7 @@ mod check;
 mod document;
 mod expr;
 mod facts;
+mod foundry;
 mod graph;
 mod json_schema;
 pub mod limits;

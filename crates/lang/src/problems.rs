@@ -100,8 +100,8 @@ impl Problems {
             .filter(|(_, c)| *c != '\u{feff}')
             .peekable();
         let locate = |problem: Problem| {
-            while let Some((_, c)) = rest.next_if(|(at, _)| *at < problem.span.start) {
-                (line, column) = if c == '\n' {
+            while let Some((at, _)) = rest.next_if(|(at, _)| *at < problem.span.start) {
+                (line, column) = if crate::yaml::ends_line(source, at) {
                     (line + 1, 1)
                 } else {
                     (line, column + 1)

@@ -22,6 +22,7 @@ pub struct Program {
     /// The names of the declared outputs.
     pub outputs: Vec<String>,
     pub max_turns: Option<u64>,
+    pub time_zone: Option<String>,
     /// The file's own `agents` map.
     pub agents: BTreeMap<String, OwnAgent>,
     /// In the order of the file, each container before its children.

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use baton_api::{CORE_AGENT, Diagnostic, EntryKind, Severity, Span};
 use baton_engine::{Plan, Run, Setup, resolve_inputs, take_out_secrets};
 use baton_fx::{Message, Record, Value};
-use baton_lang::{Document, FileFacts, Linked, OwnAgent, Policy, Surroundings};
+use baton_lang::{Document, FileFacts, Link, Linked, OwnAgent, Policy, Surroundings};
 
 use crate::bundle::env_record;
-use crate::{Bundle, Env, SourceFile, read_document};
+use crate::{Bundle, Env, SourceFile, read_document, reply_schema};
 
 #[derive(Debug, Clone)]
 pub struct Library {
@@ -43,10 +43,18 @@ pub struct Launch {
 
 impl Entry {
     fn read(file: SourceFile, env: &Env) -> Self {
-        let document = match file.text {
+        let mut document = match file.text {
             Ok(text) => read_document(&file.id, &text, env),
             Err(reason) => Document::unreadable(&file.id, "", Span::default(), reason),
         };
+        let fault = |link: &Link| match &link.to {
+            Linked::Schema(schema) => Some((link.span, reply_schema::compile(schema).err()?)),
+            _ => None,
+        };
+        let faults: Vec<_> = document.facts.links.iter().filter_map(fault).collect();
+        for (span, reason) in faults {
+            document.reject(span, reason);
+        }
         Self {
             document: Arc::new(document),
             path: file.path,
@@ -56,6 +64,15 @@ impl Entry {
 
     pub fn is_runnable(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_blocking)
+    }
+
+    /// With its file and line, as it is shown at a step in another file.
+    fn first_problem(&self) -> Option<String> {
+        let found = self.diagnostics.iter().find(|found| found.is_blocking())?;
+        let extension = self.path.as_ref().and_then(|path| path.extension());
+        let extension = extension.map_or("yaml".into(), |extension| extension.to_string_lossy());
+        let (id, line) = (&self.document.id, found.line);
+        Some(format!("{id}.{extension}, line {line}: {}", found.message))
     }
 
     /// Whether checking or running it needs any other file.
@@ -173,7 +190,7 @@ impl Library {
             {
                 entry.diagnostics = entry.document.check(&self.surroundings);
                 if self.surroundings.files[place].problem.is_none() && !entry.is_runnable() {
-                    self.surroundings.files[place] = entry.document.file_facts(&entry.diagnostics);
+                    self.surroundings.files[place].problem = entry.first_problem();
                     is_settled = false;
                 }
             }

@@ -1,50 +1,62 @@
 //! Holds a reply to the schema that an agent's file gives, since some providers ignore it.
 
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
-pub(crate) fn check(reply: &str, schema: &Value) -> Result<(), String> {
-    fits(
-        &baton_engine::json_in_reply(reply).ok_or("it holds no JSON")?,
-        schema,
-        "the reply",
-    )
+/// Fails for a schema that is not valid, or that refers to one outside its file.
+pub(crate) fn compile(schema: &Value) -> Result<Validator, String> {
+    let options = jsonschema::options().should_validate_formats(true);
+    options
+        .build(schema)
+        .map_err(|error| format!("the outputSchema is not valid: {error}"))
 }
 
-/// Covers the keywords that an `outputSchema` is turned into. A field too many does no harm.
-fn fits(value: &Value, schema: &Value, place: &str) -> Result<(), String> {
-    let wanted = schema["type"].as_str().unwrap_or("");
-    let has_type = match wanted {
-        "string" => value.is_string(),
-        "number" => value.is_number(),
-        "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
-        "boolean" => value.is_boolean(),
-        "array" => value.is_array(),
-        "object" => value.is_object(),
-        _ => true,
+pub(crate) fn check(reply: &str, schema: &Value) -> Result<(), String> {
+    let validator = compile(schema)?;
+    let mut reply = baton_engine::json_in_reply(reply).ok_or("it holds no JSON")?;
+    // Models write null for a field that they leave out, and strict mode makes them.
+    let nulls: Vec<String> = validator
+        .iter_errors(&reply)
+        .filter(|error| error.instance().is_null())
+        .map(|error| error.instance_path().to_string())
+        .collect();
+    for (owner, name) in nulls.iter().filter_map(|path| path.rsplit_once('/')) {
+        let fields = reply.pointer_mut(owner).and_then(Value::as_object_mut);
+        fields.map(|fields| fields.swap_remove(&unescaped(name)));
+    }
+    // A field too many does no harm.
+    let is_extra = |error: &ValidationError| {
+        matches!(
+            error.kind(),
+            ValidationErrorKind::AdditionalProperties { .. }
+        )
     };
-    if !has_type {
-        return Err(format!("{place} is not of the type {wanted}"));
-    }
-    if schema["enum"]
-        .as_array()
-        .is_some_and(|allowed| !allowed.contains(value))
-    {
-        return Err(format!("{place} is not one of {}", schema["enum"]));
-    }
-    for item in value.as_array().into_iter().flatten() {
-        fits(item, &schema["items"], &format!("an item of {place}"))?;
-    }
-    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let is_required = schema["required"]
-            .as_array()
-            .is_some_and(|names| names.iter().any(|other| other == name));
-        match &value[name] {
-            Value::Null if is_required => return Err(format!("`{name}` is missing")),
-            Value::Null => {}
-            field => fits(field, property, &format!("`{name}`"))?,
+    let mut errors = validator.iter_errors(&reply);
+    errors
+        .find(|error| !is_extra(error))
+        .map_or(Ok(()), |error| Err(explain(&error)))
+}
+
+/// One name of a JSON pointer.
+fn unescaped(name: &str) -> String {
+    name.replace("~1", "/").replace("~0", "~")
+}
+
+/// It names the field and not its value, which may be long.
+fn explain(error: &ValidationError) -> String {
+    let path = error.instance_path().to_string();
+    let mut names: Vec<String> = path.split('/').skip(1).map(unescaped).collect();
+    match error.kind() {
+        ValidationErrorKind::Required { property } => {
+            names.extend(property.as_str().map(str::to_owned));
+            format!("`{}` is missing", names.join("."))
         }
+        _ if names.is_empty() => error.masked_with("the reply").to_string(),
+        _ => error
+            .masked_with(format!("`{}`", names.join(".")))
+            .to_string(),
     }
-    Ok(())
 }
 
 #[cfg(test)]
@@ -66,11 +78,48 @@ mod tests {
         assert_eq!(check("{}").unwrap(), "`team` is missing");
         assert_eq!(
             check(r#"{"team": "x"}"#).unwrap(),
-            r#"`team` is not one of ["billing","tech"]"#
+            r#"`team` is not one of "billing" or "tech""#
         );
         assert_eq!(
             check(r#"{"team": "tech", "counts": [1.5]}"#).unwrap(),
-            "an item of `counts` is not of the type integer"
+            r#"`counts.0` is not of type "integer""#
         );
+        assert_eq!(check(r#"{"team": null}"#).unwrap(), "`team` is missing");
+    }
+
+    #[test]
+    fn every_constraint_of_a_file_holds() {
+        let source = "instructions: Sort.
+outputSchema:
+  properties:
+    score: {type: integer, minimum: 1, maximum: 5}
+    code: {pattern: '^[A-Z]{2}$'}
+    zip: {type: string, enum: [0150, 1.10]}
+    due: {type: [string, null], format: date, required: true}
+    tags: {items: {minLength: 2}, maxItems: 1}
+    who: {anyOf: [{$ref: '#/$defs/person'}, {type: null}]}
+  $defs:
+    person: {type: object, required: [name]}";
+        let document = crate::read_document("a", source, &Default::default());
+        let schema = &document.agent().unwrap().output.as_ref().unwrap().schema;
+        let check = |fields| super::check(&format!(r#"{{"due": null, {fields}}}"#), schema);
+        let right =
+            r#""score": 5, "code": "NO", "zip": "0150", "tags": ["ab"], "who": {"name": 1}"#;
+        assert_eq!(check(right), Ok(()));
+        for wrong in [
+            r#""score": 0"#,
+            r#""code": "no""#,
+            r#""zip": "150""#,
+            r#""due": "soon""#,
+            r#""tags": ["a"]"#,
+            r#""tags": ["ab", "cd"]"#,
+            r#""who": {}"#,
+        ] {
+            let name = wrong.split('"').nth(1).unwrap();
+            assert!(
+                check(wrong).is_err_and(|fault| fault.contains(name)),
+                "{wrong}"
+            );
+        }
     }
 }

@@ -72,6 +72,8 @@ pub fn dialog(app: App, id: Option<String>) -> AnyView {
     .into_any()
 }
 
+const YAML_ONLY: &str = "The form cannot show this file, which has a problem or is an export of Foundry's. Change it as YAML.";
+
 fn panes(
     session: Session,
     tools: Remote<ToolList>,
@@ -116,6 +118,10 @@ fn panes(
     view! {
         <div class="agent-panes">
             <div>
+                {move || {
+                    (!session.is_readable.get() && session.fields.read().is_none())
+                        .then(|| notice(Tone::Neutral, YAML_ONLY.to_owned()))
+                }}
                 <fieldset class="agent-fields" disabled=move || !session.is_readable.get()>
                     {move || {
                         session

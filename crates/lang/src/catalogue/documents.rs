@@ -35,6 +35,14 @@ pub const WORKFLOW: &[Field] = &[
         "Stops a run after this many steps, if that is below the server's limit.",
     ),
     field(
+        "timeZone",
+        "Time zone",
+        Text,
+        "Where `Today` and `Now` are, such as `Europe/Oslo`. By default, where the run was started.",
+    )
+    .extension()
+    .rare(),
+    field(
         "inputs",
         "Inputs",
         Other,
@@ -56,6 +64,7 @@ pub const WORKFLOW: &[Field] = &[
     field("actions", "Steps", Actions, "The steps, in order.")
         .also(&["trigger.actions"])
         .required(),
+    legacy("id", Text),
     legacy("trigger.kind", Text),
     legacy("trigger.id", Text),
 ];

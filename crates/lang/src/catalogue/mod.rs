@@ -267,6 +267,7 @@ pub(crate) fn is_group(key: &str, fields: &[&Field]) -> bool {
 /// The fields of every action.
 pub const COMMON: &[Field] = &[
     legacy("kind", Shape::Text),
+    legacy("description", Shape::Text),
     field(
         "displayName",
         "Display name",

@@ -4,6 +4,8 @@ mod flow;
 mod links;
 pub(crate) mod names;
 mod parallel;
+mod portable;
+mod questions;
 
 use crate::problems::Problems;
 use crate::{Document, Surroundings};
@@ -17,5 +19,9 @@ pub(crate) fn all(document: &Document, surroundings: &Surroundings, problems: &m
     {
         flow::check(program, &document.facts, problems);
         parallel::check(program, &document.facts, problems);
+        questions::check(program, &document.facts, problems);
+    }
+    if surroundings.portable && document.parsed {
+        portable::check(&document.source, problems);
     }
 }

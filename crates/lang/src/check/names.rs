@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use baton_api::Span;
+use baton_api::{Severity, Span};
 
 use crate::namespace::{self, AGENT, CONVERSATION, ENV, INPUTS, LOCAL, OUTPUTS, SYSTEM, WORKFLOW};
 use crate::problems::{Problems, quoted};
@@ -54,6 +54,15 @@ pub(super) fn check(document: &Document, policy: &Policy, problems: &mut Problem
     }
 }
 
+/// A blank that is read on purpose does no harm. One that is a slip gives a wrong result.
+fn severity(is_misspelt: bool) -> Severity {
+    if is_misspelt {
+        Severity::Error
+    } else {
+        Severity::Note
+    }
+}
+
 struct Checker<'a> {
     source: &'a str,
     program: &'a Program,
@@ -85,8 +94,9 @@ impl Checker<'_> {
             if !known.contains(&&**name) && (!read.in_row_scope || space == SYSTEM) {
                 let nearest = self.problems.nearest(name, known.iter().copied());
                 let hint = format!("`{space}` has {}.", quoted(known.iter().copied()));
+                let message = format!("`{path}` does not exist, so it is blank");
                 self.problems
-                    .note(span, format!("`{path}` does not exist, so it is blank"))
+                    .add(severity(nearest.is_some()), span, message)
                     .instead(nearest)
                     .hint(hint);
             }
@@ -121,12 +131,11 @@ impl Checker<'_> {
                 .map(|(_, name)| *name);
             let nearest = self.problems.nearest(name, siblings);
             // Another workflow in the same chat may have written a global.
-            if [LOCAL, OUTPUTS].contains(&space) || custom.is_some() || nearest.is_some() {
+            let is_own = [LOCAL, OUTPUTS].contains(&space) || custom.is_some();
+            if is_own || nearest.is_some() {
+                let message = format!("nothing writes `{path}`, so it is always blank");
                 self.problems
-                    .note(
-                        span,
-                        format!("nothing writes `{path}`, so it is always blank"),
-                    )
+                    .add(severity(is_own && nearest.is_some()), span, message)
                     .instead(nearest);
             }
         }

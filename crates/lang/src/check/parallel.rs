@@ -75,9 +75,13 @@ fn clashes<'a>(branches: impl Iterator<Item = &'a Uses<'a>>, problems: &mut Prob
                 .any(|other| !both_append(other))
             {
                 problems.action = Some(write.action);
-                problems
-                    .error(write.span, format!("`{}` is written by two parallel branches", write.path))
-                    .hint("Give each branch a variable of its own, or have each add a row to one table.");
+                let message = format!(
+                    "`{}` is written or cleared by two parallel branches",
+                    write.path
+                );
+                problems.error(write.span, message).hint(
+                    "Give each branch a variable of its own, or have each add a row to one table.",
+                );
             }
         }
         for write in explicit() {
@@ -91,7 +95,11 @@ fn clashes<'a>(branches: impl Iterator<Item = &'a Uses<'a>>, problems: &mut Prob
 
 fn carried_over(program: &Program, body: &Uses, problems: &mut Problems) {
     let mut first = Writes::default();
-    for write in &body.writes {
+    for write in body
+        .writes
+        .iter()
+        .filter(|write| write.manner != Manner::Clear)
+    {
         first.0.entry(write.path.segments()).or_insert(write);
     }
     let is_fresh = |write: &Write, user: ActionIx| match write.manner {
@@ -100,7 +108,7 @@ fn carried_over(program: &Program, body: &Uses, problems: &mut Problems) {
         Manner::Set => {
             write.action < user || write.action == user && reads_own_output(&program[user].op)
         }
-        Manner::AppendRow | Manner::EditRows => false,
+        Manner::AppendRow | Manner::EditRows | Manner::Clear => false,
     };
     let reads = body
         .reads

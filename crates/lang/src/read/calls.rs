@@ -38,8 +38,8 @@ impl Reader<'_> {
         let mut call = AgentCall {
             agent: self.agent_name(fields, "agent.name"),
             conversation: self.value(fields, "conversationId"),
-            messages: self.optional_value(fields, "input.messages"),
-            arguments: self.optional_value(fields, "input.arguments"),
+            messages: self.text_value(fields, "input.messages"),
+            arguments: self.text_value(fields, "input.arguments"),
             auto_send: self.flag(fields, "output.autoSend"),
             store_messages: self.path(fields, "output.messages"),
             store_object: self.path(fields, "output.responseObject"),
@@ -138,8 +138,10 @@ impl Reader<'_> {
         Op::Http(Box::new(HttpCall {
             url: self.value(fields, "url"),
             method: self.value(fields, "method"),
-            headers: self.value(fields, "headers"),
-            query: self.value(fields, "queryParameters"),
+            headers: self.text_value(fields, "headers").unwrap_or_default(),
+            query: self
+                .text_value(fields, "queryParameters")
+                .unwrap_or_default(),
             body: fields
                 .get("body")
                 .map_or(HttpBody::None, |node| self.http_body(node)),
@@ -155,20 +157,23 @@ impl Reader<'_> {
             return match node.text() {
                 Some("") => HttpBody::None,
                 Some(_) => HttpBody::Raw {
-                    content: self.expr(node),
+                    content: self.text_expr(node),
                     content_type: Expr::default(),
                 },
                 None => HttpBody::Json(self.expr(node)),
             };
         };
         let kind = self.word_among(kind, "body.kind", &BODY_KINDS);
+        if let Some("json" | "JsonRequestContent") = kind {
+            let content = node.get("content").map(|content| self.expr(content));
+            return HttpBody::Json(content.unwrap_or_default());
+        }
         let mut part = |key| {
             node.get(key)
-                .map(|part| self.expr(part))
+                .map(|part| self.text_expr(part))
                 .unwrap_or_default()
         };
         match kind {
-            Some("json" | "JsonRequestContent") => HttpBody::Json(part("content")),
             Some("raw" | "RawRequestContent") => HttpBody::Raw {
                 content: part("content"),
                 content_type: part("contentType"),

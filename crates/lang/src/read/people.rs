@@ -73,7 +73,7 @@ impl Reader<'_> {
     ) -> Ask {
         Ask {
             prompt: self.message(fields, prompt).unwrap_or_default(),
-            default: self.optional_value(fields, "default"),
+            default: self.text_value(fields, "default"),
             joins_conversation: if fields.knows("autoSend") {
                 self.flag(fields, "autoSend")
             } else {

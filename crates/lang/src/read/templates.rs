@@ -1,5 +1,6 @@
 //! Text with `{formula}` holes.
 
+use baton_api::Span;
 use baton_fx::{Dialect, Formula, Problem, ProblemKind, Value};
 
 use super::{Fields, Reader};
@@ -10,6 +11,14 @@ use crate::{Expr, namespace};
 const SCANS_OF_THE_TEXT: usize = 40;
 
 type Compiled = Result<Formula, Vec<Problem>>;
+
+/// What stands between two braces.
+enum Braces {
+    Hole(Compiled),
+    Text,
+    /// Text that looks meant as a formula, and why it is none.
+    Slip(String),
+}
 
 impl Reader<'_> {
     /// A template, `{text: template}`, or `{kind: Message, text: [templates]}`.
@@ -55,7 +64,12 @@ impl Reader<'_> {
             }
             (_, value @ (Value::Blank | Value::Boolean(_))) => vec![Expr::Literal(value)],
             (Data::Scalar { text, .. }, _) if text.starts_with('=') => vec![self.formula(node, 1)],
-            (Data::Scalar { text, .. }, _) => self.pieces(node, text),
+            (Data::Scalar { text, plain }, _) => {
+                if *plain {
+                    self.note_hole_in_comment(node);
+                }
+                self.pieces(node, text)
+            }
         };
         Expr::Template(pieces)
     }
@@ -78,7 +92,7 @@ impl Reader<'_> {
     }
 
     fn pieces(&mut self, node: &Node, text: &str) -> Vec<Expr> {
-        let (mut pieces, mut holes) = (Vec::new(), Vec::new());
+        let (mut pieces, mut holes, mut slips) = (Vec::new(), Vec::new(), Vec::new());
         let (mut literal_start, mut at) = (0, 0);
         let mut allowance = SCANS_OF_THE_TEXT * text.len() + 100_000;
         while let Some(open) = text[at..].find('{') {
@@ -93,8 +107,13 @@ impl Reader<'_> {
             };
             allowance = left;
             let content = &text[at..at + length.unwrap_or(0)];
-            let Some(compiled) = self.hole(content) else {
-                continue;
+            let compiled = match self.braces(content) {
+                Braces::Hole(compiled) => compiled,
+                Braces::Text => continue,
+                Braces::Slip(problem) => {
+                    slips.push((at - 1..at + content.len() + 1, problem));
+                    continue;
+                }
             };
             pieces.push(Expr::literal(&text[literal_start..at - 1]));
             pieces.extend(compiled.iter().cloned().map(Expr::Formula));
@@ -105,43 +124,107 @@ impl Reader<'_> {
         pieces.push(Expr::literal(&text[literal_start..]));
         pieces.retain(|piece| piece.as_literal().and_then(Value::as_text) != Some(""));
         self.record_formulas(node, &holes);
+        let (ranges, causes): (Vec<_>, Vec<_>) = slips.into_iter().unzip();
+        for (span, cause) in node.locate(self.source, &ranges).into_iter().zip(causes) {
+            let message = format!("this is sent as it is written, as it is no formula: {cause}");
+            self.problems.note(span, message);
+        }
         pieces
     }
 
-    /// The formula between two braces, unless they are only text.
-    fn hole(&mut self, content: &str) -> Option<Compiled> {
-        if content.trim().is_empty() {
-            return None;
+    /// In unquoted text YAML takes ` #` for the start of a comment, as in `Ticket #{Local.n}`.
+    fn note_hole_in_comment(&mut self, node: &Node) {
+        let after = self.source.get(node.span.end..).unwrap_or("");
+        let comment = after.trim_start_matches([' ', '\t']);
+        if !comment.starts_with('#') {
+            return;
         }
-        let compiled = Formula::compile(content, Dialect::Workflow);
-        let is_hole = match &compiled {
+        let start = self.source.len() - comment.len();
+        let comment = comment.split(['\r', '\n']).next().unwrap_or("");
+        let mut contents = comment
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once('}')?.0));
+        if contents.any(|content| matches!(self.braces(content), Braces::Hole(_))) {
+            let end = start + comment.len();
+            self.problems
+                .note(
+                    Span { start, end },
+                    "YAML takes this `#` for the start of a comment, so the text ends before it",
+                )
+                .hint("Put the whole text in quotes.");
+        }
+    }
+
+    fn braces(&mut self, content: &str) -> Braces {
+        if content.trim().is_empty() {
+            return Braces::Text;
+        }
+        let problems = match Formula::compile(content, Dialect::Workflow) {
+            Err(problems) => problems,
             Ok(formula) => {
-                let roots = || {
-                    formula
-                        .references()
-                        .iter()
-                        .filter_map(|found| found.path.first())
-                };
-                let in_namespace = formula
-                    .references()
+                let references = formula.references();
+                let roots = || references.iter().filter_map(|found| found.path.first());
+                let in_namespace = references
                     .iter()
                     .any(|r| r.path.len() > 1 && namespace::of(&r.path).is_some());
-                let is_hole =
-                    formula.has_calls() || in_namespace || roots().any(|name| self.known.has(name));
-                self.doubtful.extend(roots().filter(|_| !is_hole).cloned());
-                is_hole
-            }
-            Err(problems) => {
-                let root = content.trim_start().split_once('.').map(|(root, _)| root);
-                let parses = problems
-                    .iter()
-                    .all(|found| found.kind != ProblemKind::Syntax);
-                root.is_some_and(|root| namespace::ROOTS.contains(&root))
-                    || parses && content.contains('(')
+                if formula.has_calls() || in_namespace || roots().any(|name| self.known.has(name)) {
+                    return Braces::Hole(Ok(formula));
+                }
+                self.doubtful.extend(roots().cloned());
+                return Braces::Text;
             }
         };
-        is_hole.then_some(compiled)
+        let is_path = |word: &str| {
+            word.split_once('.')
+                .is_some_and(|(root, _)| namespace::ROOTS.contains(&root))
+        };
+        let is_call = |word: &str| {
+            let name = word.strip_suffix('(');
+            name.is_some_and(|name| baton_fx::functions().any(|known| known.name == name))
+        };
+        let looks_meant = words(content).any(|word| is_path(word) || is_call(word));
+        let parses = problems
+            .iter()
+            .all(|found| found.kind != ProblemKind::Syntax);
+        if is_path(content.trim_start()) || parses && looks_meant {
+            return Braces::Hole(Err(problems));
+        }
+        let near_miss = problems.iter().find(|found| found.replacement.is_some());
+        match near_miss.or(problems.first().filter(|_| looks_meant)) {
+            None => Braces::Text,
+            Some(Problem {
+                message,
+                replacement,
+                ..
+            }) => {
+                let nearest = replacement
+                    .iter()
+                    .map(|name| format!("; did you mean `{name}`?"));
+                Braces::Slip(
+                    message.trim_end_matches('.').to_owned() + &nearest.collect::<String>(),
+                )
+            }
+        }
     }
+}
+
+/// The dotted names outside strings and inner braces, each with the `(` that follows it, if one does.
+fn words(content: &str) -> impl Iterator<Item = &str> {
+    let (mut depth, mut in_string) = (0usize, false);
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+    content
+        .split_inclusive(move |c| !is_in_name(c))
+        .filter(move |word| {
+            let counts = depth == 0 && !in_string;
+            match word.chars().next_back() {
+                Some('"') => in_string = !in_string,
+                Some('{') if !in_string => depth += 1,
+                Some('}') if !in_string => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            counts
+        })
 }
 
 /// The offset of the brace that closes one opened just before `text`, passing over strings.

@@ -26,9 +26,38 @@ impl Reader<'_> {
             Shape::Line | Shape::AgentName if node.text().is_none() => {
                 self.wrong_shape(node, key, "text or a formula");
             }
+            Shape::Line | Shape::AgentName => return Some(self.text_expr(node)),
             _ => return Some(self.expr(node)),
         }
         None
+    }
+
+    /// A value that will be used as text, or a list or map of such values.
+    pub fn text_value(&mut self, fields: &Fields, key: &str) -> Option<Expr> {
+        let (field, node) = fields.find(key)?;
+        match (field.shape, node.map()) {
+            (Shape::ValueMap, None) => self.optional_value(fields, key),
+            _ => Some(self.text_expr(node)),
+        }
+    }
+
+    /// As [`expr`](Self::expr), but a number keeps its spelling, as in `0150`.
+    pub fn text_expr(&mut self, node: &Node) -> Expr {
+        let spelt = |node: &Node| {
+            let mut node = node.clone();
+            let is_respelt = node.is_respelt();
+            if let Data::Scalar { plain, .. } = &mut node.data {
+                *plain &= !is_respelt;
+            }
+            node
+        };
+        let mut node = spelt(node);
+        match &mut node.data {
+            Data::Scalar { .. } => {}
+            Data::List(items) => items.iter_mut().for_each(|item| *item = spelt(item)),
+            Data::Map(entries) => entries.iter_mut().for_each(|e| e.value = spelt(&e.value)),
+        }
+        self.expr(&node)
     }
 
     pub fn expr(&mut self, node: &Node) -> Expr {
@@ -248,7 +277,7 @@ impl Reader<'_> {
             [space, name, ..] if &**space == namespace::LOCAL => {
                 self.program.names.locals.insert(name.clone())
             }
-            [space, ..] if ![namespace::GLOBAL, namespace::OUTPUTS].contains(&&**space) => {
+            [space, _, ..] if ![namespace::GLOBAL, namespace::OUTPUTS].contains(&&**space) => {
                 self.program.names.custom_namespaces.insert(space.clone())
             }
             _ => false,

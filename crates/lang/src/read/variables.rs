@@ -49,23 +49,31 @@ impl Reader<'_> {
 
     pub(super) fn clear(&mut self, fields: &Fields) -> Op {
         match (self.word(fields, "variables"), fields.get("variables")) {
-            (Some("AllGlobalVariables"), _) => Op::Clear(Path::whole(namespace::GLOBAL)),
+            (Some("AllGlobalVariables"), _) => self.clear_namespace(fields, namespace::GLOBAL),
             (Some(word @ ("ConversationHistory" | "UserScopedVariables")), Some(node)) => {
                 self.problems
                     .note(node.span, format!("clearing `{word}` does nothing"));
                 Op::Nothing
             }
-            _ => Op::Clear(Path::whole(namespace::LOCAL)),
+            _ => self.clear_namespace(fields, namespace::LOCAL),
         }
+    }
+
+    fn clear_namespace(&mut self, fields: &Fields, namespace: &str) -> Op {
+        let span = fields.get("kind").unwrap_or(fields.node).span;
+        Op::Clear(self.write(Path::whole(namespace), span, Manner::Clear))
     }
 
     pub(super) fn parse_value(&mut self, fields: &Fields) -> Op {
         let into = fields
             .get("valueType")
             .map_or(ValueType::Same, |node| self.value_type(node));
-        let (variable, value) = self.assignment(fields);
+        let value = match into {
+            ValueType::Text => self.text_value(fields, "value").unwrap_or_default(),
+            _ => self.value(fields, "value"),
+        };
         Op::Parse {
-            variable,
+            variable: self.required_path(fields, "variable"),
             value,
             into,
         }

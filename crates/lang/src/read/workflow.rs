@@ -37,6 +37,11 @@ impl Reader<'_> {
         if let (Some(turns), Some(node)) = (self.program.max_turns, fields.get("maxTurns")) {
             self.link(node.span, Linked::MaxTurns(turns));
         }
+        if let Some((zone, node)) = self.text(&fields, "timeZone").zip(fields.get("timeZone")) {
+            self.link(node.span, Linked::TimeZone(zone.to_owned()));
+            self.link(node.span, Linked::Extension("timeZone"));
+            self.program.time_zone = Some(zone.to_owned());
+        }
         for entry in self.entries(fields.get("inputs"), "inputs") {
             let input = self.input(entry);
             self.program.inputs.push(input);
@@ -94,16 +99,21 @@ impl Reader<'_> {
         let word = written_type
             .and_then(|node| self.word_among(node, "type", &INPUT_TYPES.map(|(word, _)| word)));
         let value_type = INPUT_TYPES.iter().find(|(known, _)| Some(*known) == word);
+        let value_type = value_type.map_or(InputType::String, |(_, value_type)| *value_type);
+        let typed = |node: &Node| match node.text() {
+            Some(text) if value_type == InputType::String => text.into(),
+            _ => node.json(),
+        };
         InputField {
             name: key.to_string(),
-            value_type: value_type.map_or(InputType::String, |(_, value_type)| *value_type),
+            value_type,
             description: self.text(&fields, "description").unwrap_or("").to_owned(),
-            default: fields.get("default").map(|node| node.value().to_json()),
+            default: fields.get("default").map(typed),
             required: self.switch(&fields, "required"),
             choices: self
                 .items(fields.get("enum"), "enum")
                 .iter()
-                .map(|node| node.value().to_json())
+                .map(typed)
                 .collect(),
         }
     }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use baton_api::Span;
 use baton_fx::{Name, Record, Value};
 
+pub use bare_formulas::bare_formulas;
 pub use parse::{YamlError, parse};
 
 #[derive(Debug, Clone)]
@@ -89,6 +90,21 @@ impl Node {
         }
     }
 
+    /// The node as JSON, by the same rules.
+    pub fn json(&self) -> serde_json::Value {
+        match &self.data {
+            Data::Scalar { .. } => self.value().to_json(),
+            Data::List(items) => items.iter().map(Node::json).collect(),
+            Data::Map(entries) => entries.iter().map(|e| (&*e.key, e.value.json())).collect(),
+        }
+    }
+
+    /// Whether it is a number that would not be shown as it is written, such as `0150`.
+    pub fn is_respelt(&self) -> bool {
+        let is_other = |text| matches!(self.value(), number @ (Value::Decimal(_) | Value::Float(_)) if number.render() != text);
+        self.text().is_some_and(is_other)
+    }
+
     /// Where in the file these bytes of the scalar's text were written.
     pub fn locate(&self, source: &str, ranges: &[Range<usize>]) -> Vec<Span> {
         let raw = source.get(self.span.start..self.span.end).unwrap_or("");
@@ -115,6 +131,18 @@ impl Node {
             .map(|range| place(range).unwrap_or(self.span))
             .collect()
     }
+}
+
+/// The line that a byte is on, counted from 1.
+pub fn line_of(source: &str, offset: usize) -> usize {
+    let before = source.char_indices().take_while(|(at, _)| *at < offset);
+    before.filter(|(at, _)| ends_line(source, *at)).count() + 1
+}
+
+/// A line may end in LF, CR LF or CR.
+pub(crate) fn ends_line(source: &str, at: usize) -> bool {
+    matches!(source.as_bytes()[at..], [b'\n', ..] | [b'\r'])
+        || matches!(source.as_bytes()[at..], [b'\r', next, ..] if next != b'\n')
 }
 
 fn plain_value(text: &str) -> Option<Value> {

@@ -30,13 +30,15 @@ pub fn parse(source: &str) -> Result<Node, YamlError> {
             "the file is larger than the limit of 2 MiB",
         );
     }
-    Builder::new(source, &[]).build(source).or_else(|first| {
-        let (masked, formulas) = bare_formulas::mask(source);
-        if formulas.is_empty() {
-            return Err(first);
-        }
-        Builder::new(source, &formulas).build(&masked)
-    })
+    let formulas = bare_formulas::bare_formulas(source);
+    let as_written = || Builder::new(source, &[]).build(source);
+    if formulas.is_empty() {
+        return as_written();
+    }
+    let masked = bare_formulas::mask(source, &formulas);
+    Builder::new(source, &formulas)
+        .build(&masked)
+        .or_else(|error| as_written().map_err(|_| error))
 }
 
 /// What a node amounts to once its aliases are expanded.
@@ -276,7 +278,9 @@ impl<'a> Builder<'a> {
     fn explain(&self, error: &ScanError, offset: usize) -> YamlError {
         let at = error.marker().byte_offset().unwrap_or(0) + offset;
         let mut at = self.source.floor_char_boundary(at);
-        let line = &self.source[self.source[..at].rfind('\n').map_or(0, |end| end + 1)..];
+        let line = &self.source[self.source[..at]
+            .rfind(['\n', '\r'])
+            .map_or(0, |end| end + 1)..];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let cause = error.info();
         let message = if indent.contains('\t') {

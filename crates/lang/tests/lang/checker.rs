@@ -4,7 +4,7 @@
 use crate::{check, read, surroundings};
 
 #[track_caller]
-fn expect(source: &str) {
+pub fn expect(source: &str) {
     let (mut expected, mut announced) = (Vec::new(), Vec::new());
     for (line, number) in source.lines().zip(1..) {
         match line
@@ -45,7 +45,7 @@ actions:
   # error: did you mean `SetVariable`?
   - {kind: SetVarible, variable: Local.count, value: 1}
   # note: did you mean `displayName`?
-  # note: nothing writes `Local.cuont`, so it is always blank; did you mean `count`?
+  # error: nothing writes `Local.cuont`, so it is always blank; did you mean `count`?
   - {kind: SendActivity, displayname: x, activity: "{Local.cuont}"}
   # error: did you mean `Upper`?
   - {kind: SendActivity, activity: =Uper("a")}
@@ -53,7 +53,7 @@ actions:
   - {kind: SendActivity, activity: =Left("a")}
   # error: did you mean `Local`?
   - {kind: SendActivity, activity: =Locl.count}
-  # note: `System.LastMesage` does not exist
+  # error: `System.LastMesage` does not exist
   - {kind: SendActivity, activity: =System.LastMesage}
   # error: WORKFLOW_ENV_ALLOWED
   - {kind: SendActivity, activity: =Env.HOME}
@@ -270,5 +270,62 @@ fn a_half_written_workflow_still_draws_and_hides_secrets() {
             ("if_1", ""),
             ("set_variable_1", "Local.api_key = ***")
         ]
+    );
+}
+
+#[test]
+fn text_that_was_meant_as_a_formula_is_pointed_out() {
+    expect(
+        r#"
+actions:
+  - {kind: SetVariable, variable: count, value: 1}
+  - kind: SendActivity
+    # note: start of a comment
+    activity: Parcel #{Local.count} has left
+  - kind: SendActivity
+    activity: Done # says {nothing} of note
+  # note: sent as it is written
+  - {kind: SendActivity, activity: "{If(Local.count == 1, 2, 3)}"}
+  # note: did you mean `Upper`?
+  - {kind: SendActivity, activity: "{Uper(1)}"}
+  # error: did you mean `Upper`?
+  - {kind: SendActivity, activity: "{Uper(Local.count)}"}
+  - {kind: SendActivity, activity: 'while (on) { tick(2) } and {"n": {Local.count}, "s": "Local.x"}'}
+  # note: nothing writes `Local.optional`
+  - {kind: SendActivity, activity: =Local.optional}
+"#,
+    );
+}
+
+#[test]
+fn a_question_that_cannot_be_asked_is_pointed_out() {
+    expect(
+        r#"
+actions:
+  - {kind: Question, id: one, question: A?, variable: sure, entity: Boolean}
+  # note: the step `one` has given `Local.sure` a value
+  - {kind: Question, question: B?, variable: sure, entity: Boolean}
+  - {kind: Question, question: C?, variable: sure, entity: Boolean, alwaysPrompt: true}
+  - {kind: ResetVariable, variable: sure}
+  - {kind: Question, question: D?, variable: sure, entity: Boolean}
+  - {kind: ClearAllVariables}
+  - {kind: If, condition: =Local.sure, then: [{kind: SetVariable, variable: sure, value: true}]}
+  - {kind: Question, question: E?, variable: sure, entity: Boolean}
+"#,
+    );
+}
+
+#[test]
+fn a_branch_may_not_clear_what_another_writes() {
+    expect(
+        r#"
+actions:
+  - kind: Parallel
+    branches:
+      - actions: [{kind: ClearAllVariables}]
+      # error: written or cleared by two
+      - actions: [{kind: SetVariable, variable: n, value: 1}]
+      - actions: [{kind: SetVariable, variable: Global.n, value: 1}]
+"#,
     );
 }

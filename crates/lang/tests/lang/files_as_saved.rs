@@ -1,3 +1,6 @@
+use baton_lang::{Op, Surroundings, yaml};
+use serde_json::json;
+
 use crate::{check, read};
 
 const CLEAN: &str = "name: 挨拶\nactions:\n  - kind: SetVariable\n    variable: Local.rows\n    value: =[{id: 3}]\n  - kind: SendActivity\n    activity: |\n      こんにちは\n      key: =stays: text\n  - kind: SendActivity\n    activity: {Local.rows}\n";
@@ -21,6 +24,8 @@ fn each_way_of_saving_gives_the_same_workflow() {
     let variants = [
         format!("\u{feff}{CLEAN}"),
         CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace("3}]", "3}]  # it's a table"),
         format!("# top\n---\n{CLEAN}...\n"),
         format!("{CLEAN}---\n"),
         CLEAN.trim_end().to_owned(),
@@ -54,6 +59,7 @@ fn a_broken_file_names_its_cause_and_line() {
     for (source, cause, line) in [
         ("actions:\n\t- kind: EndWorkflow\n", "tab", 2),
         ("\u{feff}name: a\r\nname: b\r\n", "duplicate key `name`", 2),
+        ("name: a\r\rname: b\r", "duplicate key `name`", 3),
         ("name: a\n---\nname: b\n", "second YAML document", 3),
         ("```yaml\nname: a\n```\n", "code fence", 1),
         ("kind:\u{a0}Workflow\nname: a\n", "no-break space", 1),
@@ -71,4 +77,69 @@ fn a_broken_file_names_its_cause_and_line() {
             "{source:?} gave {found:?}"
         );
     }
+}
+
+#[test]
+fn an_unquoted_formula_runs_to_the_end_of_its_line() {
+    let source = r#"
+hash: ="No #" & n # a comment
+items:
+  - ="To: " & n
+  - &own
+    key: =[{a: 1}]
+below:
+  ={a: 1}
+quoted: "one
+  two: =a: b"
+flow: {a: 1,
+  b: =x #y
+  }
+block: |
+  - =a: b #c
+"#;
+    assert_eq!(
+        yaml::parse(source).unwrap().json(),
+        json!({"hash": "=\"No #\" & n", "items": ["=\"To: \" & n", {"key": "=[{a: 1}]"}], "below": "={a: 1}",
+            "quoted": "one two: =a: b", "flow": {"a": 1, "b": "=x"}, "block": "- =a: b #c\n"})
+    );
+}
+
+#[test]
+fn a_formula_that_standard_yaml_refuses_is_not_portable() {
+    let source = "actions:\n- kind: SetVariable\n  variable: v\n  value: ={a: \"b\"}\n";
+    let portable = Surroundings {
+        portable: true,
+        ..Surroundings::default()
+    };
+    let found = read(source).check(&portable);
+    assert_eq!((found.len(), found[0].line, check(source).len()), (1, 4, 0));
+    assert_eq!(found[0].fix.as_ref().unwrap().text, r#"'={a: "b"}'"#);
+}
+
+#[test]
+fn a_scalar_that_is_text_keeps_its_spelling() {
+    let document = read(
+        "inputs: {zip: {default: 0047, enum: [0047, 2.50, 1e3]}, count: {type: int, default: 0047}}
+actions:
+- {kind: Question, question: Zip?, variable: zip, default: 0047}
+- {kind: HttpRequestAction, url: 'https://a.test', queryParameters: {zip: 0047, on: true}}",
+    );
+    let program = document.program().unwrap();
+    assert_eq!(
+        json!([
+            program.inputs[0].default,
+            program.inputs[0].choices,
+            program.inputs[1].default
+        ]),
+        json!(["0047", ["0047", "2.50", "1e3"], 47])
+    );
+    let (Op::Ask(ask), Op::Http(call)) = (&program.actions[0].op, &program.actions[1].op) else {
+        panic!("other steps")
+    };
+    let literals = [ask.default.as_ref().unwrap(), &call.query]
+        .map(|expr| expr.as_literal().unwrap().to_json());
+    assert_eq!(
+        literals,
+        [json!("0047"), json!({"zip": "0047", "on": true})]
+    );
 }

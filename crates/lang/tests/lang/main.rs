@@ -1,5 +1,6 @@
 mod checker;
 mod files_as_saved;
+mod foundry;
 mod generated;
 mod hostile;
 

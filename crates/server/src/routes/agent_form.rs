@@ -57,7 +57,9 @@ async fn edit_agent(
             .and_then(|field| Some(draft.node(&draft.locate(&field))?.value().to_json()))
             .unwrap_or_default()
     };
-    let fields = (entry.document.parsed && entry.document.agent().is_some()).then(|| AgentFields {
+    let document = &entry.document;
+    let has_form = document.parsed && !document.is_export && document.agent().is_some();
+    let fields = has_form.then(|| AgentFields {
         name: written("name"),
         description: written("description"),
         instructions: written("instructions"),
