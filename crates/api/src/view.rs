@@ -73,6 +73,8 @@ wire! {
         Text { text: String },
         /// A question that has been answered.
         Answered { question: String, answer: String },
+        /// The text before this ends where the model's limit of tokens cut it off.
+        Truncated,
         /// A tool that an agent called.
         ToolCall { name: String, failed: bool },
     }

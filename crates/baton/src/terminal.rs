@@ -84,7 +84,10 @@ impl Terminal {
                     printable(default)
                 ))
         );
-        let line = stdin().lines().next()?.ok()?;
+        let line = match question.secret {
+            true => rpassword::read_password().ok()?,
+            false => stdin().lines().next()?.ok()?,
+        };
         let is_choice = question
             .choices
             .iter()
@@ -156,6 +159,9 @@ impl Terminal {
             if let Change::Say(text) = change {
                 say(&format!("{text}\n\n"));
             }
+        }
+        if event.sends_a_cut_reply() {
+            tell("That reply was cut off at its limit of tokens.");
         }
         match &event.then {
             Then::Retry(cause) => tell(&format!("Trying again: {cause}")),

@@ -60,6 +60,7 @@ pub(crate) fn recognise(
             .ok_or(Unread::Invalid),
         Entity::Date => typed::date(text),
         Entity::DateTime => typed::date_time(text, zone),
+        Entity::DateTimeAsWritten => typed::written_date_time(text),
         Entity::Duration => {
             typed::time(text).or_else(|_| text_if(text.parse::<jiff::Span>().is_ok()))
         }

@@ -45,6 +45,17 @@ pub struct Event {
     pub opened: Vec<Pending>,
 }
 
+impl Event {
+    /// Whether it sends the user a model's reply that a limit on its length has cut off.
+    pub fn sends_a_cut_reply(&self) -> bool {
+        matches!(self.settled.as_deref(), Some((_, Outcome::Reply(reply))) if reply.cut)
+            && self
+                .changes
+                .iter()
+                .any(|change| matches!(change, Change::Say(_)))
+    }
+}
+
 /// Where a step stands in the author's terms.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

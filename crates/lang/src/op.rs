@@ -183,6 +183,8 @@ pub enum Entity {
     Boolean,
     Date,
     DateTime,
+    /// An offset is ignored.
+    DateTimeAsWritten,
     Duration,
     Email,
     Url,

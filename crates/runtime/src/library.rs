@@ -37,7 +37,7 @@ pub struct Launch {
     /// Whether to record the detail that steps' logs show.
     pub detail: bool,
     pub rehearsal: Option<baton_engine::Rehearsal>,
-    /// An IANA name such as `Australia/Sydney`. Absent means UTC.
+    /// An IANA name such as `Australia/Sydney`. The workflow's own `timeZone` wins, and with neither it is UTC.
     pub time_zone: Option<String>,
 }
 
@@ -49,6 +49,7 @@ impl Entry {
         };
         let fault = |link: &Link| match &link.to {
             Linked::Schema(schema) => Some((link.span, reply_schema::compile(schema).err()?)),
+            Linked::TimeZone(name) => Some((link.span, zone(name).err()?)),
             _ => None,
         };
         let faults: Vec<_> = document.facts.links.iter().filter_map(fault).collect();
@@ -84,6 +85,11 @@ impl Entry {
             )
         })
     }
+}
+
+fn zone(name: &str) -> Result<jiff::tz::TimeZone, String> {
+    baton_fx::time_zone(name)
+        .ok_or_else(|| format!("`{name}` is not a time zone; give a name such as `Europe/Oslo`"))
 }
 
 /// A reason not to start that has no place in the file.
@@ -294,18 +300,15 @@ impl Library {
             .iter()
             .map(|(name, json)| (name.as_str().into(), Value::from_json(json)))
             .collect();
-        let zone_name = launch.time_zone.as_deref().unwrap_or("UTC");
-        let zone = baton_fx::time_zone(zone_name).ok_or_else(|| {
-            refuse(vec![format!(
-                "`{zone_name}` is not a time zone; give a name such as `Europe/Oslo`"
-            )])
-        })?;
+        let time_zone = plan.root().time_zone.clone().or(launch.time_zone);
+        let zone =
+            zone(time_zone.as_deref().unwrap_or("UTC")).map_err(|reason| refuse(vec![reason]))?;
         let declared = &plan.root().inputs;
         let mut inputs = resolve_inputs(declared, &launch.message, named, &zone).map_err(refuse)?;
         let setup = Setup {
             message: take_out_secrets(&launch.message, declared, &mut inputs).into(),
             inputs,
-            time_zone: launch.time_zone,
+            time_zone,
             history: launch.history,
             global: launch.global,
             env: env_record(&bundle.env),

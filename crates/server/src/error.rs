@@ -134,3 +134,17 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
         Ok(Self(query.0))
     }
 }
+
+/// The zone that a client says it is in, by the header `Time-Zone`.
+pub(crate) struct Zone(pub Option<String>);
+
+impl<S: Send + Sync> FromRequestParts<S> for Zone {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let name = parts.headers.get("time-zone");
+        Ok(Self(name.map(|name| {
+            String::from_utf8_lossy(name.as_bytes()).into_owned()
+        })))
+    }
+}

@@ -10,7 +10,7 @@ interface Request {
 /**
  * A Chat Completions server that answers "You said: " and the last message.
  * A message with HOLD in it gets the first part of that, and the rest after `release()`.
- * To "CALL name" it answers with a call of that tool.
+ * With CUT in it, the reply ends at its limit of tokens. To "CALL name" it answers with a call of that tool.
  */
 export class ScriptedModel {
   readonly requests: Request[] = [];
@@ -47,7 +47,8 @@ export class ScriptedModel {
     }
     send({ choices: [{ index: 0, delta: { content: "You said: " } }] });
     if (said.includes("HOLD")) await new Promise<void>((resume) => this.held.push(resume));
-    send({ choices: [{ index: 0, delta: { content: said }, finish_reason: "stop" }] });
+    const finish_reason = said.includes("CUT") ? "length" : "stop";
+    send({ choices: [{ index: 0, delta: { content: said }, finish_reason }] });
     send({ choices: [], usage: { prompt_tokens: 30, completion_tokens: 12, total_tokens: 42 } });
     response.end("data: [DONE]\n\n");
   }

@@ -87,12 +87,24 @@ pub fn attempt(work: impl Future<Output = Result<()>> + 'static) {
     start(Box::pin(work));
 }
 
+/// A run that this browser starts takes its dates and times from here.
+fn time_zone() -> Option<String> {
+    let format = js_sys::Intl::DateTimeFormat::new(&js_sys::Array::new(), &js_sys::Object::new());
+    let zone = js_sys::Reflect::get(&format.resolved_options(), &"timeZone".into()).ok()?;
+    zone.as_string().filter(|name| name != "Etc/Unknown")
+}
+
 async fn exchange(method: Method, address: &str, json: Option<String>) -> Result<String> {
     let unreachable = |_| Failure {
         message: "Baton cannot be reached. Check that it is running.".to_owned(),
         ..Failure::default()
     };
-    let request = RequestBuilder::new(address).method(method);
+    let mut request = RequestBuilder::new(address).method(method.clone());
+    if method == Method::POST
+        && let Some(zone) = time_zone()
+    {
+        request = request.header("time-zone", &zone);
+    }
     let request = match json {
         Some(json) => request
             .header("content-type", "application/json")

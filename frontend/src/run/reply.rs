@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::client::Run;
 use crate::model::format::count;
 use crate::model::markdown::to_html;
-use crate::ui::{Button, Tone, badge, icon, icons, markdown};
+use crate::ui::{Button, Tone, badge, icon, icons, markdown, notice};
 
 /// How many parts are drawn at first, from the end.
 const PAGE: usize = 200;
@@ -75,6 +75,10 @@ fn part(content: PartContent) -> AnyView {
             </div>
         }
         .into_any(),
+        PartContent::Truncated => notice(
+            Tone::Warning,
+            "This reply was cut off at its limit of tokens.".to_owned(),
+        ),
         PartContent::ToolCall { name, failed } => view! {
             <p class="tool-call">
                 {icon(icons::LuWrench)} "Used " <code>{name}</code>

@@ -230,3 +230,34 @@ async fn a_rerun_calls_no_model_for_what_came_before() {
         .await;
     assert_eq!(site.at_rest(&again).await["variables"]["Local"]["x"], 9.5);
 }
+
+#[tokio::test]
+async fn a_run_is_in_the_zone_of_its_workflow_or_else_of_its_caller() {
+    let step = "actions: [{kind: SendActivity, activity: =System.Conversation.LocalTimeZone}]";
+    let (own, unknown) = ["Europe/Oslo", "Mars/Base"]
+        .map(|zone| format!("timeZone: {zone}\n{step}"))
+        .into();
+    let site = Site::start(&[("plain", step), ("own", &own), ("unknown", &unknown)]).await;
+    for (workflow, expected) in [("plain", "Australia/Sydney"), ("own", "Europe/Oslo")] {
+        let request = site
+            .request(Method::POST, "/api/runs")
+            .header("Time-Zone", "Australia/Sydney");
+        let response = request
+            .json(&json!({"workflow": workflow}))
+            .send()
+            .await
+            .unwrap();
+        let id = response.json::<serde_json::Value>().await.unwrap()["id"].take();
+        let run = format!("/api/runs/{}", id.as_str().unwrap());
+        assert_eq!(site.at_rest(&run).await["messages"][0], expected);
+        let (_, test) = site
+            .post(&format!("{run}/test"), json!({"name": "a"}))
+            .await;
+        assert_eq!(test["differences"], json!([]));
+    }
+    let (status, refusal) = site.post("/api/runs", json!({"workflow": "unknown"})).await;
+    assert_eq!(
+        (status, &refusal["diagnostics"][0]["line"]),
+        (422, &json!(1))
+    );
+}

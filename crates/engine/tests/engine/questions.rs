@@ -176,3 +176,12 @@ fn addresses_are_checked() {
         }
     }
 }
+
+#[test]
+fn a_time_with_no_zone_keeps_its_hour() {
+    let stored = |entity| ask_for(entity).answer("2025-06-05T09:00+02:00").local()["v"].take();
+    assert_eq!(
+        ["DateTime", "DateTimeNoTimeZone"].map(stored),
+        ["2025-06-05T07:00:00", "2025-06-05T09:00:00"]
+    );
+}

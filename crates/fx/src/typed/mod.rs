@@ -6,7 +6,7 @@
 mod moment;
 mod number;
 
-pub use moment::{date, date_time, time};
+pub use moment::{date, date_time, time, written_date_time};
 pub use number::{Points, first_number, number};
 use unicode_general_category::{GeneralCategory, get_general_category};
 

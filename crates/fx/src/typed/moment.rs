@@ -30,6 +30,14 @@ pub fn date_time(text: &str, zone: &TimeZone) -> Result<Value, Unread> {
     calendar::date_time(with_date(text)?.local(None, zone).ok_or(PARTS)?).ok_or(Unread::Invalid)
 }
 
+/// The day and hour that were written, whatever offset goes with them.
+pub fn written_date_time(text: &str) -> Result<Value, Unread> {
+    let mut written = with_date(text)?;
+    written.offset = None;
+    let moment = written.local(None, &TimeZone::UTC).ok_or(PARTS)?;
+    calendar::date_time(moment).ok_or(Unread::Invalid)
+}
+
 /// The time of day that was written, whatever date and offset go with it.
 pub fn time(text: &str) -> Result<Value, Unread> {
     let time = readings(&plain(text)).first().and_then(|found| found.time);

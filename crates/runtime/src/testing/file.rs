@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use baton_api::RunStatus;
 use baton_engine::{HttpResponse, Outcome, Reply, Script, ToolItem, ToolOutput};
+use baton_lang::yaml::{self, Data, Node};
 use baton_lang::{Op, Program};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -17,7 +18,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WorkflowTest {
-    #[serde(skip_serializing_if = "is_default", deserialize_with = "as_text")]
+    #[serde(skip_serializing_if = "is_default")]
     pub message: String,
     #[serde(skip_serializing_if = "is_default")]
     pub inputs: Map<String, Value>,
@@ -34,6 +35,8 @@ pub struct WorkflowTest {
     /// What `Now` gives.
     #[serde(skip_serializing_if = "is_default")]
     pub now: Option<jiff::Timestamp>,
+    #[serde(rename = "timeZone", skip_serializing_if = "is_default")]
+    pub time_zone: Option<String>,
     /// What each step's agent, tool or service says, call by call.
     #[serde(skip_serializing_if = "is_default")]
     pub replies: BTreeMap<String, Vec<Value>>,
@@ -67,17 +70,52 @@ pub(super) fn text_of(value: &Value) -> String {
         .map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn as_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    Value::deserialize(deserializer).map(|value| text_of(&value))
+/// The node as JSON, with what is text as it was spelt. In `place`, `*` stands for any name or item.
+fn as_meant(node: &Node, place: &str) -> Value {
+    const TEXTS: [&str; 9] = [
+        ".message",
+        ".seed",
+        ".env.*",
+        ".history.*.text",
+        ".answers.*.*",
+        ".replies.*.*",
+        ".expect.failsAt",
+        ".expect.messages.*",
+        ".expect.steps.*",
+    ];
+    match (&node.data, node.text()) {
+        (_, Some(text)) if place == ".expect.status" => text.to_ascii_lowercase().into(),
+        (_, Some(text)) if TEXTS.contains(&place) => text.into(),
+        // An input that is declared as a number is converted when the run starts.
+        (_, Some(text)) if place == ".inputs.*" && node.is_respelt() => text.into(),
+        (Data::Scalar { .. }, _) => node.json(),
+        _ if place == ".message" => node.json().to_string().into(),
+        (Data::List(items), _) => {
+            let place = format!("{place}.*");
+            items.iter().map(|item| as_meant(item, &place)).collect()
+        }
+        (Data::Map(entries), _) => {
+            let is_by_name = [".env", ".answers", ".replies", ".inputs"].contains(&place);
+            let inner = |key: &str| format!("{place}.{}", if is_by_name { "*" } else { key });
+            (entries.iter())
+                .filter(|entry| !(place.is_empty() && entry.value.is_null()))
+                .map(|entry| (&*entry.key, as_meant(&entry.value, &inner(&entry.key))))
+                .collect()
+        }
+    }
 }
 
 impl WorkflowTest {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let line = |at| text.get(..at).unwrap_or("").matches('\n').count() + 1;
-        let root = baton_lang::yaml::parse(text)
-            .map_err(|error| format!("line {}: {}", line(error.span.start), error.message))?;
+        let root = yaml::parse(text).map_err(|error| {
+            format!(
+                "line {}: {}",
+                yaml::line_of(text, error.span.start),
+                error.message
+            )
+        })?;
         root.entry("expect").ok_or("a test needs `expect`")?;
-        serde_json::from_value(root.value().to_json()).map_err(|error| error.to_string())
+        serde_json::from_value(as_meant(&root, "")).map_err(|error| error.to_string())
     }
 
     pub fn to_yaml(&self) -> Result<String, String> {
@@ -168,7 +206,8 @@ fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
             },
         ),
         Some(_) => Outcome::Reply(Reply {
-            text: text_of(written),
+            text: text_of(only("truncated").unwrap_or(written)),
+            cut: only("truncated").is_some(),
             model: "scripted".to_owned(),
             ..Reply::default()
         }),
@@ -181,6 +220,7 @@ pub(super) fn written(outcome: &Outcome) -> Value {
         ToolItem::Uri(uri) => json!({"uri": uri}),
     };
     match outcome {
+        Outcome::Reply(reply) if reply.cut => json!({"truncated": reply.text}),
         Outcome::Reply(Reply { text, .. }) | Outcome::Answer(text) => json!(text),
         Outcome::Tool(output) if output.failed => json!({"toolError": output.joined()}),
         Outcome::Tool(output) if matches!(output.items[..], [ToolItem::Text(_)]) => {
@@ -201,4 +241,14 @@ pub(super) fn written(outcome: &Outcome) -> Value {
         Outcome::Unsent(cause) => json!({"unreachable": cause}),
         Outcome::Elapsed => json!({"timesOut": true}),
     }
+}
+
+#[test]
+fn a_test_is_read_as_people_write_it() {
+    let source = "message: 007\rinputs: {zip: 0150, n: 2}\renv: {PORT: 80}\rreplies:\ranswers: {ask: [1e3, True]}\rexpect: {status: COMPLETED, messages: [0150]}";
+    assert_eq!(
+        serde_json::to_value(WorkflowTest::parse(source).unwrap()).unwrap(),
+        json!({"message": "007", "inputs": {"zip": "0150", "n": 2}, "env": {"PORT": "80"},
+            "answers": {"ask": ["1e3", "True"]}, "expect": {"status": "completed", "messages": ["0150"]}})
+    );
 }

@@ -180,6 +180,7 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
     let launch = Launch {
         message: test.message.clone(),
         inputs: test.inputs.clone(),
+        time_zone: test.time_zone.clone(),
         history: Message::list_from(&Value::from_json(&test.history.clone().into())),
         global: test
             .global

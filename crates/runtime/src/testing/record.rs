@@ -72,6 +72,7 @@ impl WorkflowTest {
                 .first()
                 .filter(|_| mentions(&["Now(", "Today("]))
                 .and_then(|event| jiff::Timestamp::from_millisecond(event.at).ok()),
+            time_zone: setup.time_zone.clone().filter(|zone| zone != "UTC"),
             replies: lists(&script.replies),
             answers: lists(&script.answers),
             expect: Expectation {

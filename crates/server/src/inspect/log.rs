@@ -142,8 +142,15 @@ fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
         Some(Outcome::Reply(reply)) => {
             let (model, input_tokens, output_tokens) =
                 (reply.model.clone(), reply.input_tokens, reply.output_tokens);
+            if !reply.reasoning.is_empty() {
+                add("Reasoning", text(mask, &reply.reasoning));
+            }
             add(
-                "Reply",
+                if reply.cut {
+                    "Reply, cut off at its limit of tokens"
+                } else {
+                    "Reply"
+                },
                 LogBody::Reply {
                     text: mask.text(&reply.text),
                     model,

@@ -43,6 +43,11 @@ pub(crate) fn updates(event: &Event) -> Vec<RunUpdate> {
         })),
         _ => None,
     }));
+    updates.extend(
+        event
+            .sends_a_cut_reply()
+            .then(|| said(PartContent::Truncated)),
+    );
     updates.extend(event.notes.iter().filter_map(|note| match note {
         Note::ToolCalled { name, failed } => Some(said(PartContent::ToolCall {
             name: name.clone(),

@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::app::{App, AppState, new_id};
-use crate::error::{ApiError, ApiResult, Body};
+use crate::error::{ApiError, ApiResult, Body, Zone};
 use crate::feed::Change;
 use crate::inspect;
 use crate::launch::{self, Occasion};
@@ -143,6 +143,7 @@ async fn retarget_chat(
 async fn send_message(
     State(app): AppState,
     Path(id): Path<String>,
+    Zone(time_zone): Zone,
     Body(message): Body<ChatMessage>,
 ) -> ApiResult<(StatusCode, Json<RunView>)> {
     let (chat, memory, library) = (
@@ -154,6 +155,7 @@ async fn send_message(
         message: message.text,
         history: memory.history,
         global: memory.global,
+        time_zone,
         ..Launch::default()
     };
     let mut occasion = Occasion {

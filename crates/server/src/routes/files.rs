@@ -17,7 +17,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::runs::{Started, started};
 use crate::app::{App, AppState};
-use crate::error::{ApiError, ApiResult, Body, Params};
+use crate::error::{ApiError, ApiResult, Body, Params, Zone};
 use crate::examples::EXAMPLES;
 use crate::launch::{self, Occasion};
 use crate::replay::Stored;
@@ -264,7 +264,11 @@ async fn get_version(State(app): AppState, Path(number): Path<i64>) -> ApiResult
 
 /// Run text that need not be saved.
 #[utoipa::path(post, path = "/api/test-runs", request_body = TestRun, responses((status = 201, body = Created), (status = 422, body = ErrorBody)))]
-async fn start_test_run(State(app): AppState, Body(test): Body<TestRun>) -> ApiResult<Started> {
+async fn start_test_run(
+    State(app): AppState,
+    Zone(time_zone): Zone,
+    Body(test): Body<TestRun>,
+) -> ApiResult<Started> {
     // Where files cannot be written, nobody may run a workflow of their own making either.
     writable_folder(&app)?;
     let library = app.library();
@@ -282,6 +286,7 @@ async fn start_test_run(State(app): AppState, Body(test): Body<TestRun>) -> ApiR
         rehearsal: Some(rehearsal),
         message: test.message,
         inputs: test.inputs,
+        time_zone,
         ..Launch::default()
     };
     launch::start(

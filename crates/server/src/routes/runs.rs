@@ -17,7 +17,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::app::{App, AppState};
-use crate::error::{ApiError, ApiResult, Body, Params};
+use crate::error::{ApiError, ApiResult, Body, Params, Zone};
 use crate::feed::Change;
 use crate::inspect::{self, Mask};
 use crate::launch::{self, Occasion};
@@ -48,11 +48,16 @@ pub(super) fn routes() -> Routes {
 /// Start a workflow as a background job.
 #[utoipa::path(post, path = "/api/runs", request_body = StartRun,
     responses((status = 201, body = Created), (status = 404, body = ErrorBody), (status = 422, body = ErrorBody)))]
-async fn start_run(State(app): AppState, Body(request): Body<StartRun>) -> ApiResult<Started> {
+async fn start_run(
+    State(app): AppState,
+    Zone(time_zone): Zone,
+    Body(request): Body<StartRun>,
+) -> ApiResult<Started> {
     let library = app.library();
     let launch = Launch {
         message: request.message.unwrap_or_default(),
         inputs: request.inputs.unwrap_or_default(),
+        time_zone,
         ..Launch::default()
     };
     launch::start(
@@ -167,6 +172,7 @@ async fn run_again(
     State(app): AppState,
     Path(id): Path<String>,
     Params(consent): Params<Consent>,
+    Zone(time_zone): Zone,
 ) -> ApiResult<Started> {
     let old = Stored::load(&app, &id).await?;
     if !consent.confirmed {
@@ -175,6 +181,7 @@ async fn run_again(
     let (library, setup) = (app.library(), old.fresh.setup());
     let launch = Launch {
         message: setup.message.to_string(),
+        time_zone: time_zone.or_else(|| setup.time_zone.clone()),
         inputs: (setup.inputs.iter())
             .map(|(name, value)| (name.to_string(), value.to_json()))
             .collect(),
