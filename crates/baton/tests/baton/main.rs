@@ -14,4 +14,5 @@ mod runs;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;
 mod secrets;
+mod upgrade;
 mod values;

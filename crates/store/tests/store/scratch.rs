@@ -16,6 +16,6 @@ pub async fn postgres() -> String {
 
 pub async fn execute(url: &str, sql: &str) {
     let mut db = PgConnection::connect(url).await.unwrap();
-    let query = sqlx::query(AssertSqlSafe(sql));
+    let query = sqlx::raw_sql(AssertSqlSafe(sql));
     query.execute(&mut db).await.unwrap();
 }

@@ -1,0 +1,114 @@
+//! Databases that Baton 0.1 wrote. `../release-0.1/make.mjs` says what is in them.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::chats::say;
+use crate::harness::Site;
+use crate::scratch;
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/release-0.1")
+        .join(name)
+}
+
+fn read(name: &str) -> String {
+    std::fs::read_to_string(fixture(name)).unwrap()
+}
+
+/// Of the workflows, it has only the one that a chat goes on with. Runs hold their own sources.
+async fn open(database: &str) -> Site {
+    let env = [
+        ("DATABASE_URL", database),
+        ("WORKFLOW_FUNCTION_ACTIONS_ENABLED", "true"),
+    ];
+    Site::with(&[("count", &read("agents/count.yaml"))], &env).await
+}
+
+/// An object may have gained fields since.
+fn holds(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Object(_), Value::Object(fields)) => {
+            fields.iter().all(|(name, then)| holds(&now[name], then))
+        }
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| holds(now, then))
+        }
+        _ => now == then,
+    }
+}
+
+async fn reads_as_it_did(site: &Site, said: &Value) {
+    for (path, report) in said["reports"].as_object().unwrap() {
+        assert_eq!(&site.get(path).await, report);
+    }
+    for (path, then) in said["others"].as_object().unwrap() {
+        let now = site.get(path).await;
+        assert!(holds(&now, then), "{path} was {then}\nand is {now}");
+    }
+}
+
+async fn goes_on(site: &Site, said: &Value, (verdict, result): (&str, &str)) {
+    let run = |name: &str| said["runs"][name].as_str().unwrap();
+    for (name, answers, messages) in [
+        ("ask", &["small"][..], json!(["Hello", "small it is"])),
+        ("approve", &[verdict], json!([result])),
+        ("both", &["ett", "tre"], json!(["ett, två, tre"])),
+        ("rerun", &["Ada"], json!(["Ada gets 3"])),
+        ("limit-late", &["in time"], json!(["in time"])),
+        ("limit-soon", &[], json!(["no answer"])),
+        ("retry-soon", &[], json!(["re:refuse"])),
+    ] {
+        for answer in answers {
+            assert_eq!(site.answer(run(name), answer).await, 204, "{name}");
+        }
+        let is_over =
+            |report: &Value| report["status"] == "completed" || !report["error"].is_null();
+        let report = site.until(run(name), is_over).await;
+        assert_eq!(report["messages"], messages, "{name}: {report}");
+    }
+    assert_eq!(site.model.inputs(), ["refuse"]);
+    assert_eq!(
+        site.get("/api/runs?status=waiting").await["runs"],
+        json!([])
+    );
+
+    let cancel = format!("{}/cancel", run("retry-late"));
+    assert_eq!(site.post(&cancel, Value::Null).await.0, 204);
+    assert_eq!(site.get(run("retry-late")).await["status"], "cancelled");
+
+    let chat = |name: &str| said["chats"][name].as_str().unwrap();
+    let turn = say(site, chat("count"), "three").await;
+    assert_eq!(site.at_rest(&turn).await["messages"], json!(["3 of 5"]));
+    site.at_rest(&say(site, chat("plain"), "three").await).await;
+    let sent = site.model.requests().pop().unwrap();
+    let texts: Vec<&Value> = (sent["messages"].as_array().unwrap().iter().skip(1))
+        .map(|message| &message["content"])
+        .collect();
+    assert_eq!(texts, ["one", "re:one", "two", "re:two", "three"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_sqlite_file_of_the_first_release_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("baton.db");
+    std::fs::copy(fixture("sqlite.db"), &copy).unwrap();
+    let site = open(&format!("sqlite://{}", copy.display())).await;
+    let said = serde_json::from_str(&read("sqlite.json")).unwrap();
+    reads_as_it_did(&site, &said).await;
+    goes_on(&site, &said, ("approve", "told the time")).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_postgres_dump_of_the_first_release_opens_whole() {
+    let url = scratch::postgres().await;
+    scratch::execute(&url, &read("postgres.sql")).await;
+    let site = open(&url).await;
+    let said = serde_json::from_str(&read("postgres.json")).unwrap();
+    reads_as_it_did(&site, &said).await;
+    // On PostgreSQL an approved call fails as interrupted, as it did in that release.
+    goes_on(&site, &said, ("reject", "told the time")).await;
+}

@@ -1,0 +1,3 @@
+actions:
+- {kind: Question, id: ask, question: Well?, variable: a, default: no answer, timeoutInMilliseconds: 10000}
+- {kind: SendActivity, id: tell, activity: '{a}'}
