@@ -294,8 +294,12 @@ impl<'a> Turn<'a> {
         Ok(())
     }
 
-    pub fn store(&mut self, path: &Option<Path>, value: impl FnOnce() -> Value) -> Attempt<()> {
-        path.as_ref().map_or(Ok(()), |path| self.set(path, value()))
+    pub fn store<'p>(
+        &mut self,
+        path: impl Into<Option<&'p Path>>,
+        value: impl FnOnce() -> Value,
+    ) -> Attempt<()> {
+        path.into().map_or(Ok(()), |path| self.set(path, value()))
     }
 
     /// Sends the trimmed text to the user, unless it is empty.

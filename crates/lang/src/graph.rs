@@ -3,8 +3,9 @@
 use baton_api::{Category, Graph, Lane, Node};
 use baton_fx::Value;
 
+use crate::catalogue::{self, Presence};
 use crate::{
-    Action, ConversationOp, Expr, LaneIx, MASK, Op, Path, Program, TableOperation, Test, mask_text,
+    Action, Arguments, Expr, LaneIx, MASK, Op, Path, Program, TableOperation, Test, mask_text,
 };
 
 const LINE_CHARACTERS: usize = 120;
@@ -99,13 +100,7 @@ fn summary(op: &Op) -> String {
         }
         Op::Goto(target) => format!("Go to {target}"),
         Op::Send(message) => describe(message),
-        Op::Conversation(op) => match &**op {
-            ConversationOp::Create { id: stored }
-            | ConversationOp::RetrieveOne { stored, .. }
-            | ConversationOp::RetrieveMany { stored, .. } => format!("→ {stored}"),
-            ConversationOp::Add { conversation, .. }
-            | ConversationOp::Copy { conversation, .. } => describe(conversation),
-        },
+        Op::Plain(name, arguments) => plain_summary(name, arguments).unwrap_or_default(),
         Op::Agent(call) => describe(&call.agent),
         Op::Ask(ask) => describe(&ask.prompt),
         Op::Tool(tool) => describe(&tool.name),
@@ -113,6 +108,17 @@ fn summary(op: &Op) -> String {
         Op::Invoke(call) => call.workflow.clone(),
         Op::Nothing | Op::Parallel { .. } | Op::Break | Op::Continue | Op::End => String::new(),
     }
+}
+
+/// The variable that it must write, or else its first field.
+fn plain_summary(kind: &str, arguments: &Arguments) -> Option<String> {
+    let fields = catalogue::kind(kind)?.fields;
+    let mut required = fields
+        .iter()
+        .filter(|field| field.presence == Presence::Required);
+    let stored = required.find_map(|field| arguments.path(field.key));
+    let first = || Some(describe(arguments.expr(fields.first()?.key)));
+    stored.map(|path| format!("→ {path}")).or_else(first)
 }
 
 fn assignment(path: &Path, value: &Expr) -> String {

@@ -4,6 +4,7 @@
 //! [`Document::check`] adds the problems that depend on other files and on the operator's settings.
 
 mod agent;
+mod arguments;
 pub mod catalogue;
 mod check;
 mod document;
@@ -24,6 +25,7 @@ mod surroundings;
 pub mod yaml;
 
 pub use agent::*;
+pub use arguments::Arguments;
 pub use check::names::FIXED as FIXED_NAMES;
 pub use document::*;
 pub use expr::*;

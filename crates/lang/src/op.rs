@@ -1,8 +1,8 @@
 //! The canonical actions: all that the engine knows of the format.
 
-use baton_fx::{ContentKind, Name, Role};
+use baton_fx::Name;
 
-use crate::{Expr, Path};
+use crate::{Arguments, Expr, Path};
 
 #[derive(Debug, Clone, Default)]
 pub enum Op {
@@ -33,7 +33,8 @@ pub enum Op {
     Goto(Name),
     End,
     Send(Expr),
-    Conversation(Box<ConversationOp>),
+    /// A kind that the checker need know nothing special of, by its name in the catalogue.
+    Plain(&'static str, Arguments),
     Agent(Box<AgentCall>),
     Ask(Box<Ask>),
     Tool(Box<ToolUse>),
@@ -97,44 +98,6 @@ pub struct Foreach {
     pub index: Option<Path>,
     /// How many passes run at once, in parallel mode.
     pub parallelism: Option<usize>,
-}
-
-#[derive(Debug, Clone)]
-pub enum ConversationOp {
-    Create {
-        id: Path,
-    },
-    Add {
-        conversation: Expr,
-        role: Role,
-        content: Vec<ContentPart>,
-        metadata: Expr,
-        stored: Option<Path>,
-    },
-    Copy {
-        conversation: Expr,
-        messages: Expr,
-    },
-    RetrieveOne {
-        conversation: Expr,
-        id: Expr,
-        stored: Path,
-    },
-    RetrieveMany {
-        conversation: Expr,
-        stored: Path,
-        limit: Expr,
-        after: Expr,
-        before: Expr,
-        newest_first: bool,
-    },
-}
-
-#[derive(Debug, Clone)]
-pub struct ContentPart {
-    pub kind: ContentKind,
-    pub value: Expr,
-    pub media_type: Option<Name>,
 }
 
 #[derive(Debug, Clone)]

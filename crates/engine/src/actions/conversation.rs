@@ -1,104 +1,98 @@
 //! Actions on conversations.
 
-use baton_fx::{Content, Message, Name, Role};
-use baton_lang::{ConversationOp, Expr};
+use baton_fx::{Content, ContentKind, Message, Name, Role};
+use baton_lang::{Arguments, Expr};
 
+use super::Behaviour;
 use crate::memory::message_table;
 use crate::turn::{Attempt, Turn};
 
 const DEFAULT_MESSAGES: u64 = 20;
 const MOST_MESSAGES: u64 = 100;
 
-impl Turn<'_> {
-    pub(super) fn use_conversation(&mut self, op: &ConversationOp) -> Attempt<()> {
-        match op {
-            ConversationOp::Create { id: path } => {
-                let id = self.new_id("conv");
-                self.set(path, id.clone().into())?;
-                self.append(&id, Vec::new());
-                Ok(())
-            }
-            ConversationOp::Add {
-                conversation,
-                role,
-                content,
-                metadata,
-                stored,
-            } => {
-                let conversation = self.conversation_id(conversation)?;
-                let mut message = self.identified(Message::new(*role, ""));
-                message.metadata = self.record(metadata, "metadata")?.into();
-                message.content.clear();
-                for part in content {
-                    let value = self.optional_text(&part.value)?;
-                    message.content.extend(value.map(|value| Content {
-                        kind: part.kind,
-                        value,
-                        media_type: part.media_type.clone(),
-                    }));
-                }
-                self.store(stored, || message.to_value())?;
-                self.add_messages(&conversation, vec![message]);
-                Ok(())
-            }
-            ConversationOp::Copy {
-                conversation,
-                messages,
-            } => {
-                let (conversation, messages) = (
-                    self.conversation_id(conversation)?,
-                    self.messages(messages)?,
-                );
-                self.add_messages(&conversation, messages);
-                Ok(())
-            }
-            ConversationOp::RetrieveOne {
-                conversation,
-                id,
-                stored,
-            } => {
-                let messages = self
-                    .thread
-                    .memory
-                    .conversation(&self.conversation_id(conversation)?);
-                let place = position(messages, &self.text(id)?)?;
-                self.set(stored, messages[place].to_value())
-            }
-            ConversationOp::RetrieveMany {
-                conversation,
-                stored,
-                limit,
-                after,
-                before,
-                newest_first,
-            } => {
-                let messages = self
-                    .thread
-                    .memory
-                    .conversation(&self.conversation_id(conversation)?);
-                let limit = self
-                    .whole_number(limit, "limit")?
-                    .unwrap_or(DEFAULT_MESSAGES)
-                    .min(MOST_MESSAGES) as usize;
-                let start = self
-                    .optional_text(after)?
-                    .map_or(Ok(0), |id| position(messages, &id).map(|place| place + 1))?;
-                let end = self
-                    .optional_text(before)?
-                    .map_or(Ok(messages.len()), |id| position(messages, &id))?;
-                let between = messages.get(start..end).unwrap_or_default().iter();
-                self.set(
-                    stored,
-                    if *newest_first {
-                        message_table(between.rev().take(limit))
-                    } else {
-                        message_table(between.take(limit))
-                    },
-                )
-            }
-        }
-    }
+pub(super) const KINDS: &[(&str, Behaviour)] = &[
+    ("CreateConversation", create),
+    ("AddConversationMessage", add),
+    ("CopyConversationMessages", copy),
+    ("RetrieveConversationMessage", retrieve_one),
+    ("RetrieveConversationMessages", retrieve_many),
+];
 
+fn create(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
+    let id = turn.new_id("conv");
+    turn.store(arguments.path("conversationId"), || id.clone().into())?;
+    turn.append(&id, Vec::new());
+    Ok(())
+}
+
+fn add(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
+    let conversation = turn.conversation_id(arguments)?;
+    let role = match arguments.text("role") {
+        Some("Agent") => Role::Assistant,
+        _ => Role::User,
+    };
+    let mut message = turn.identified(Message::new(role, ""));
+    message.metadata = turn.record(arguments.expr("metadata"), "metadata")?.into();
+    message.content.clear();
+    for part in arguments.rows("content") {
+        let kind = match part.text("type") {
+            Some("ImageUrl") => ContentKind::ImageUrl,
+            Some("ImageFile") => ContentKind::ImageFile,
+            _ => ContentKind::Text,
+        };
+        let value = turn.optional_text(part.expr("value"))?;
+        message.content.extend(value.map(|value| Content {
+            kind,
+            value,
+            media_type: part.text("mediaType").map(Name::from),
+        }));
+    }
+    turn.store(arguments.path("message"), || message.to_value())?;
+    turn.add_messages(&conversation, vec![message]);
+    Ok(())
+}
+
+fn copy(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
+    let conversation = turn.conversation_id(arguments)?;
+    let messages = turn.messages(arguments.expr("messages"))?;
+    turn.add_messages(&conversation, messages);
+    Ok(())
+}
+
+fn retrieve_one(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
+    let messages = turn
+        .thread
+        .memory
+        .conversation(&turn.conversation_id(arguments)?);
+    let place = position(messages, &turn.text(arguments.expr("messageId"))?)?;
+    turn.store(arguments.path("message"), || messages[place].to_value())
+}
+
+fn retrieve_many(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
+    let messages = turn
+        .thread
+        .memory
+        .conversation(&turn.conversation_id(arguments)?);
+    let limit = turn
+        .whole_number(arguments.expr("limit"), "limit")?
+        .unwrap_or(DEFAULT_MESSAGES)
+        .min(MOST_MESSAGES) as usize;
+    let start = turn
+        .optional_text(arguments.expr("messageAfter"))?
+        .map_or(Ok(0), |id| position(messages, &id).map(|place| place + 1))?;
+    let end = turn
+        .optional_text(arguments.expr("messageBefore"))?
+        .map_or(Ok(messages.len()), |id| position(messages, &id))?;
+    let between = messages.get(start..end).unwrap_or_default().iter();
+    turn.store(arguments.path("messages"), || {
+        match arguments.text("sortOrder") {
+            Some("NewestFirst") => message_table(between.rev().take(limit)),
+            _ => message_table(between.take(limit)),
+        }
+    })
+}
+
+impl Turn<'_> {
     /// The value as messages, each with an id.
     pub(super) fn messages(&mut self, expr: &Expr) -> Attempt<Vec<Message>> {
         let messages = Message::list_from(&self.eval(expr)?).into_iter();
@@ -115,9 +109,9 @@ impl Turn<'_> {
             .collect())
     }
 
-    fn conversation_id(&mut self, expr: &Expr) -> Attempt<Name> {
+    fn conversation_id(&mut self, arguments: &Arguments) -> Attempt<Name> {
         Ok(self
-            .optional_text(expr)?
+            .optional_text(arguments.expr("conversationId"))?
             .ok_or_else(|| "`conversationId` is blank".to_owned())?)
     }
 

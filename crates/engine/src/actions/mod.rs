@@ -9,12 +9,20 @@ mod table;
 mod tool;
 
 use baton_fx::{Record, Table, Value};
-use baton_lang::{ActionIx, Expr, Op, Test};
+use baton_lang::{ActionIx, Arguments, Expr, Op, Test};
 
 use crate::convert::{convert, matches};
 use crate::thread::Frame;
 use crate::turn::{Attempt, Turn};
 use crate::{Exit, Note, Operand, Outcome, Request, Then};
+
+/// What a plain kind does. Its fields have been read by their shapes in the catalogue.
+type Behaviour = fn(&mut Turn, &Arguments) -> Attempt<()>;
+
+fn behaviour_of(kind: &str) -> Option<Behaviour> {
+    let mut known = [conversation::KINDS].into_iter().flatten();
+    known.find_map(|(name, behaviour)| (*name == kind).then_some(*behaviour))
+}
 
 impl Turn<'_> {
     pub(crate) fn begin(&mut self, index: ActionIx) -> Attempt<Then> {
@@ -41,7 +49,10 @@ impl Turn<'_> {
                 let text = self.text(message)?;
                 self.say(&text);
             }
-            Op::Conversation(op) => self.use_conversation(op)?,
+            Op::Plain(kind, arguments) => {
+                let unknown = || format!("this program cannot run `{kind}`");
+                behaviour_of(kind).ok_or_else(unknown)?(self, arguments)?
+            }
             Op::Choose { subject, tests } => return self.choose(subject, tests),
             Op::Foreach(each) => {
                 let items = match self.eval(&each.source)? {
@@ -181,5 +192,16 @@ impl Turn<'_> {
             }
         }
         Ok(Then::Enter(tests.len() as u32))
+    }
+}
+
+#[test]
+fn every_kind_in_the_catalogue_does_something() {
+    for kind in baton_lang::catalogue::kinds() {
+        let source = format!("actions: [{{kind: {}}}]", kind.name);
+        let document = baton_lang::Document::read("test", &source, &|_| Err(String::new()));
+        if let Op::Plain(name, _) = document.program().unwrap().actions[0].op {
+            assert!(behaviour_of(name).is_some(), "{name}");
+        }
     }
 }

@@ -192,11 +192,6 @@ impl Reader<'_> {
             "GotoAction" | "Goto" => self.goto(fields),
             "EndWorkflow" | "EndConversation" => Op::End,
             "SendActivity" => Op::Send(self.message(fields, "activity").unwrap_or_default()),
-            "CreateConversation"
-            | "AddConversationMessage"
-            | "CopyConversationMessages"
-            | "RetrieveConversationMessage"
-            | "RetrieveConversationMessages" => self.conversation(kind.name, fields),
             "Question" => self.question(fields),
             "RequestExternalInput" => self.external_input(fields, "externalInput"),
             "WaitForInput" => self.external_input(fields, "input"),
@@ -211,7 +206,8 @@ impl Reader<'_> {
             "send" => Op::Send(self.minimal_text(fields, "text")),
             "if" => self.minimal_if(fields),
             "agent" => self.minimal_agent(fields),
-            _ => Op::Nothing,
+            "Join" => Op::Nothing,
+            name => Op::Plain(name, self.arguments(fields, kind.fields)),
         }
     }
 

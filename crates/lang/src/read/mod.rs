@@ -1,6 +1,7 @@
 //! From the YAML tree to a program. Every spelling is resolved here, and nowhere later.
 
 mod actions;
+mod arguments;
 mod calls;
 mod control;
 mod fields;

@@ -1,69 +1,13 @@
-//! Questions, and actions on conversations.
-
-use baton_fx::{ContentKind, Role};
+//! Questions.
 
 use super::{Fields, Reader};
 use crate::catalogue::ENTITIES;
 use crate::yaml::Node;
-use crate::{Ask, ContentPart, ConversationOp, Entity, Expr, Manner, Op, Path, Skip};
+use crate::{Ask, Entity, Expr, Manner, Op, Path, Skip};
 
 const ENTITY_SUFFIX: &str = "PrebuiltEntity";
 
 impl Reader<'_> {
-    pub(super) fn conversation(&mut self, kind: &str, fields: &Fields) -> Op {
-        if kind == "CreateConversation" {
-            let id = self.required_path(fields, "conversationId");
-            return Op::Conversation(Box::new(ConversationOp::Create { id }));
-        }
-        let conversation = self.value(fields, "conversationId");
-        Op::Conversation(Box::new(match kind {
-            "AddConversationMessage" => ConversationOp::Add {
-                conversation,
-                role: if self.word(fields, "role") == Some("Agent") {
-                    Role::Assistant
-                } else {
-                    Role::User
-                },
-                content: self
-                    .rows(fields, "content")
-                    .iter()
-                    .map(|part| self.content_part(part))
-                    .collect(),
-                metadata: self.value(fields, "metadata"),
-                stored: self.path(fields, "message"),
-            },
-            "CopyConversationMessages" => ConversationOp::Copy {
-                conversation,
-                messages: self.value(fields, "messages"),
-            },
-            "RetrieveConversationMessage" => ConversationOp::RetrieveOne {
-                conversation,
-                id: self.value(fields, "messageId"),
-                stored: self.required_path(fields, "message"),
-            },
-            _ => ConversationOp::RetrieveMany {
-                conversation,
-                limit: self.value(fields, "limit"),
-                after: self.value(fields, "messageAfter"),
-                before: self.value(fields, "messageBefore"),
-                newest_first: self.word(fields, "sortOrder") == Some("NewestFirst"),
-                stored: self.required_path(fields, "messages"),
-            },
-        }))
-    }
-
-    fn content_part(&mut self, part: &Fields) -> ContentPart {
-        ContentPart {
-            kind: match self.word(part, "type") {
-                Some("ImageUrl") => ContentKind::ImageUrl,
-                Some("ImageFile") => ContentKind::ImageFile,
-                _ => ContentKind::Text,
-            },
-            value: self.message(part, "value").unwrap_or_default(),
-            media_type: self.text(part, "mediaType").map(Into::into),
-        }
-    }
-
     /// A question that takes any text.
     fn plain_question(
         &mut self,
