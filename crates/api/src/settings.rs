@@ -14,6 +14,7 @@ wire! {
     pub struct ModelEntry {
         /// What agents' files and the UI call it.
         pub name: String,
+        /// A key in it is listed as `***`, and is kept if it comes back so.
         pub base_url: String,
         /// What the provider calls it. On Azure, the deployment.
         pub model: String,
@@ -39,6 +40,8 @@ wire! {
     pub struct ModelTest {
         pub reply: String,
         pub milliseconds: u64,
+        /// What the model turned out not to take.
+        pub remarks: Vec<String>,
     }
 
     /// `GET /api/tools`. Listing connects to each MCP server.

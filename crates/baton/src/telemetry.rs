@@ -39,7 +39,11 @@ impl Telemetry {
             layer.with_filter(Targets::new().with_target("baton", LevelFilter::INFO))
         });
         // Libraries stay at warnings, as their detail may quote a request and its key.
-        let others = Targets::new().with_default(level.min(LevelFilter::WARN));
+        // Even the warnings of these two do, and Baton reports their failures itself.
+        let others = Targets::new()
+            .with_default(level.min(LevelFilter::WARN))
+            .with_target("rmcp", LevelFilter::OFF)
+            .with_target("async_openai", LevelFilter::OFF);
         tracing_subscriber::registry()
             .with(log.with_filter(others.with_target("baton", level)))
             .with(export)

@@ -1,5 +1,14 @@
 //! What every HTTP client here starts from.
 
+use std::time::Duration;
+
+use encoding_rs::{Encoding, UTF_8};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::redirect::Policy;
+use url::Url;
+
+const MOST_REDIRECTS: usize = 5;
+
 /// Chooses the cryptography of every TLS client in the process.
 pub fn install_tls() {
     // This fails only if a provider is installed already.
@@ -14,8 +23,29 @@ pub fn install_tls() {
 pub fn http_client() -> reqwest::ClientBuilder {
     install_tls();
     reqwest::Client::builder()
-        .redirect(reqwest::redirect::Policy::none())
+        .redirect(Policy::none())
         .user_agent(concat!("baton/", env!("CARGO_PKG_VERSION")))
+}
+
+/// A client for a server that the operator has named. It follows a redirect that keeps the request
+/// as it is and stays at that server, such as one that adds a slash.
+pub(crate) fn client_for_server() -> Result<reqwest::Client, String> {
+    let policy = Policy::custom(|attempt| {
+        let stays = |from: &Url| from.origin() == attempt.url().origin();
+        if [307, 308].contains(&attempt.status().as_u16())
+            && attempt.previous().len() <= MOST_REDIRECTS
+            && attempt.previous().iter().all(stays)
+        {
+            attempt.follow()
+        } else {
+            attempt.stop()
+        }
+    });
+    http_client()
+        .redirect(policy)
+        .connect_timeout(Duration::from_secs(15))
+        .build()
+        .map_err(|error| cause(&error))
 }
 
 /// The root of an error's chain, which is the part that says what went wrong.
@@ -26,7 +56,7 @@ pub(crate) fn cause(error: &(dyn std::error::Error + 'static)) -> String {
         .to_string()
 }
 
-/// The body, unless it is longer than `limit` bytes.
+/// The body, read as its byte order mark or its charset says, unless it is longer than `limit` bytes.
 pub(crate) async fn body_within(
     mut response: reqwest::Response,
     limit: usize,
@@ -38,5 +68,17 @@ pub(crate) async fn body_within(
         }
         bytes.extend_from_slice(&chunk);
     }
-    Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+    let declared = || {
+        let kind: mime::Mime = response
+            .headers()
+            .get(CONTENT_TYPE)?
+            .to_str()
+            .ok()?
+            .parse()
+            .ok()?;
+        Encoding::for_label_no_replacement(kind.get_param(mime::CHARSET)?.as_str().as_bytes())
+    };
+    Ok(Some(
+        declared().unwrap_or(UTF_8).decode(&bytes).0.into_owned(),
+    ))
 }

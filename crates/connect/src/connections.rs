@@ -75,12 +75,7 @@ impl Connections {
                 .map(|function| function.describe().name)
                 .collect(),
             mcp_servers: self.mcp.facts(),
-            models: self
-                .models
-                .list()
-                .into_iter()
-                .flat_map(|config| [config.name, config.model])
-                .collect(),
+            models: self.models.names(),
         }
     }
 

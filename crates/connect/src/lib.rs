@@ -5,8 +5,11 @@ mod client;
 mod connections;
 pub mod functions;
 pub mod mcp;
+mod meter;
 pub mod models;
 mod operator_file;
+mod process;
+mod secrets;
 pub mod web;
 
 pub use client::{http_client, install_tls};

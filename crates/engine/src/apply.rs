@@ -1,6 +1,6 @@
 //! The one place where a run's state changes. It evaluates no formula, so a replay cannot differ.
 
-use baton_fx::Record;
+use baton_fx::{Message, Record, Role};
 use baton_lang::{Op, Place, Program, namespace};
 
 use crate::actions::agent::tool_result_for_model;
@@ -361,13 +361,16 @@ impl Frame {
         match (&pending.request, outcome) {
             (_, Outcome::Reply(reply)) if reply.calls.is_empty() => talk.replied = true,
             (_, Outcome::Reply(reply)) => {
-                let calls = reply
-                    .calls
-                    .iter()
-                    .enumerate()
-                    .map(|(slot, call)| (call.clone(), call.to_call(slot).err()));
+                let calls = reply.calls.iter().enumerate().map(|(slot, call)| {
+                    let refusal = call.to_call(slot).err();
+                    (
+                        call.clone(),
+                        refusal.map(|told| Message::new(Role::Tool, &told)),
+                    )
+                });
                 talk.rounds.push(Round {
                     text: reply.text.clone(),
+                    reasoning: reply.reasoning.clone(),
                     calls: calls.collect(),
                 });
             }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use baton_fx::{ContentKind, Record, Role};
+use baton_fx::{ContentKind, Message, Record, Role};
 use baton_lang::Agent;
 
+use crate::request::media_type_of;
 use crate::{Key, ModelCall, Run};
 
 #[derive(Debug, Clone)]
@@ -21,6 +22,8 @@ pub struct PromptMessage {
     pub role: Role,
     pub text: String,
     pub image_urls: Vec<String>,
+    /// What led an assistant to its calls.
+    pub reasoning: String,
     /// The tools that an assistant message calls.
     pub calls: Vec<ModelCall>,
     /// The id of the call that a tool message answers.
@@ -33,9 +36,24 @@ impl PromptMessage {
             role,
             text: text.into(),
             image_urls: Vec::new(),
+            reasoning: String::new(),
             calls: Vec::new(),
             answers: None,
         }
+    }
+
+    /// A tool step stores an image as its address, so text that is only that is an image too.
+    fn of(role: Role, message: &Message) -> Self {
+        let mut said = Self::new(role, "");
+        for part in &message.content {
+            let is_image =
+                media_type_of(&part.value).is_some_and(|kind| kind.starts_with("image/"));
+            match part.kind {
+                ContentKind::Text if !is_image => said.text.push_str(&part.value),
+                _ => said.image_urls.push(part.value.to_string()),
+            }
+        }
+        said
     }
 }
 
@@ -65,15 +83,7 @@ impl Run {
             } else {
                 message.role
             };
-            let images = message
-                .content
-                .iter()
-                .filter(|part| part.kind == ContentKind::ImageUrl);
-            let image_urls = images.map(|part| part.value.to_string()).collect();
-            messages.push(PromptMessage {
-                image_urls,
-                ..PromptMessage::new(role, message.text())
-            });
+            messages.push(PromptMessage::of(role, message));
         }
         if let Some(last) = messages
             .last_mut()
@@ -85,11 +95,18 @@ impl Run {
             let calls = round.calls.iter().map(|(call, _)| call.clone()).collect();
             messages.push(PromptMessage {
                 calls,
+                reasoning: round.reasoning.clone(),
                 ..PromptMessage::new(Role::Assistant, &round.text)
             });
-            messages.extend(round.calls.iter().map(|(call, result)| PromptMessage {
-                answers: Some(call.id.clone()),
-                ..PromptMessage::new(Role::Tool, result.clone().unwrap_or_default())
+            messages.extend(round.calls.iter().map(|(call, result)| {
+                PromptMessage {
+                    answers: Some(call.id.clone()),
+                    ..result
+                        .as_ref()
+                        .map_or(PromptMessage::new(Role::Tool, ""), |result| {
+                            PromptMessage::of(Role::Tool, result)
+                        })
+                }
             }));
         }
         let shown = crate::turn::Turn::new(self, id, thread, 0).will_show_reply();

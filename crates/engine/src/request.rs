@@ -1,7 +1,7 @@
 //! What a run asks of the outside world, and what comes back. These are stored in events.
 
 use baton_api::Choice;
-use baton_fx::{Message, Name, Record, Value};
+use baton_fx::{Content, ContentKind, Message, Name, Record, Role, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::event::is_default;
@@ -97,9 +97,10 @@ impl std::fmt::Display for ToolTarget {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Function(name) => f.write_str(name),
-            Self::Mcp { label, url, tool } => {
-                write!(f, "{}/{tool}", if label.is_empty() { url } else { label })
+            Self::Mcp { label, url, tool } if label.is_empty() => {
+                write!(f, "{}/{tool}", baton_lang::shown_address(url))
             }
+            Self::Mcp { label, tool, .. } => write!(f, "{label}/{tool}"),
         }
     }
 }
@@ -161,6 +162,9 @@ pub struct Reply {
     pub model: String,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// How the request had to differ from what the agent's file says. They become the step's notes.
+    #[serde(skip)]
+    pub remarks: Vec<String>,
 }
 
 impl Reply {
@@ -230,6 +234,12 @@ pub enum ToolItem {
     Uri(String),
 }
 
+/// What a text holds, if it is a `data:` address in base64.
+pub(crate) fn media_type_of(text: &str) -> Option<&str> {
+    let (kind, data) = text.strip_prefix("data:")?.split_once(";base64,")?;
+    (!kind.contains(' ') && !data.contains(' ')).then_some(kind)
+}
+
 impl ToolOutput {
     pub fn text(text: impl Into<String>) -> Self {
         Self {
@@ -243,6 +253,33 @@ impl ToolOutput {
             failed: true,
             ..Self::text(text)
         }
+    }
+
+    /// The items as a message for a model to read. An image stays one, and other data is only named.
+    pub(crate) fn to_message(&self, role: Role) -> Message {
+        let (mut lines, mut images) = (Vec::new(), Vec::new());
+        for item in &self.items {
+            let (ToolItem::Text(text) | ToolItem::Uri(text)) = item;
+            match (item, media_type_of(text)) {
+                (ToolItem::Uri(_), Some(kind)) if kind.starts_with("image/") => {
+                    images.push(Content {
+                        kind: ContentKind::ImageUrl,
+                        value: text.as_str().into(),
+                        media_type: Some(kind.into()),
+                    })
+                }
+                (ToolItem::Uri(_), Some(kind)) => lines.push(format!(
+                    "[The tool gave data of the type `{kind}`, which cannot be passed to a model.]"
+                )),
+                _ => lines.push(text.clone()),
+            }
+        }
+        if lines.is_empty() && !images.is_empty() {
+            lines.push("[The tool gave an image.]".to_owned());
+        }
+        let mut message = Message::new(role, &lines.join("\n"));
+        message.content.extend(images);
+        message
     }
 
     /// The items, one to a line.

@@ -81,6 +81,7 @@ impl Script {
                 let outcome = match outcome {
                     Outcome::Reply(reply) => Outcome::Reply(crate::Reply {
                         text: reply.text.clone(),
+                        cut: reply.cut,
                         model: "pinned".to_owned(),
                         ..Default::default()
                     }),

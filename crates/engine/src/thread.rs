@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use baton_api::LaneRole;
-use baton_fx::{Name, Table, Value};
+use baton_fx::{Message, Name, Table, Value};
 use baton_lang::{ActionIx, Place, Program};
 
 use crate::memory::Memory;
@@ -112,7 +112,8 @@ pub(crate) struct Talk {
 #[derive(Debug, Clone)]
 pub(crate) struct Round {
     pub text: String,
-    pub calls: Vec<(ModelCall, Option<String>)>,
+    pub reasoning: String,
+    pub calls: Vec<(ModelCall, Option<Message>)>,
 }
 
 impl Thread {

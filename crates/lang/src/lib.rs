@@ -3,6 +3,7 @@
 //! [`Document::read`] needs only the text, and always gives as much as it could make out.
 //! [`Document::check`] adds the problems that depend on other files and on the operator's settings.
 
+mod address;
 mod agent;
 mod arguments;
 pub mod catalogue;
@@ -14,6 +15,7 @@ mod foundry;
 mod graph;
 mod json_schema;
 pub mod limits;
+mod model_names;
 mod op;
 mod path;
 mod problems;
@@ -24,6 +26,7 @@ mod secret;
 mod surroundings;
 pub mod yaml;
 
+pub use address::shown_address;
 pub use agent::*;
 pub use arguments::Arguments;
 pub use check::names::FIXED as FIXED_NAMES;
@@ -31,6 +34,7 @@ pub use document::*;
 pub use expr::*;
 pub use facts::*;
 pub use json_schema::json_schema;
+pub use model_names::ModelNames;
 pub use op::*;
 pub use path::*;
 pub use program::*;

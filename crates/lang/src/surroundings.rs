@@ -1,7 +1,10 @@
 //! All that the checker knows beyond one file. It is plain data, so the browser can have it too.
 
 use baton_api::EntryKind;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::ModelNames;
+use crate::address::fingerprint;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Surroundings {
@@ -31,15 +34,21 @@ pub struct Policy {
     pub env_allowed: Vec<String>,
     pub functions: Vec<String>,
     pub mcp_servers: Vec<McpServerFacts>,
-    pub models: Vec<String>,
+    pub models: ModelNames,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct McpServerFacts {
     pub label: String,
+    /// Any part of it may be a key, so only its fingerprint is written out.
+    #[serde(serialize_with = "as_fingerprint")]
     pub url: Option<String>,
     /// The tools that are switched on.
     pub tools: Vec<String>,
+}
+
+fn as_fingerprint<S: Serializer>(url: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {
+    url.as_deref().map(fingerprint).serialize(serializer)
 }
 
 /// A class of action that reaches outside, and is off until its flag is on.
@@ -71,7 +80,7 @@ impl Default for Policy {
             env_allowed: Vec::new(),
             functions: Vec::new(),
             mcp_servers: Vec::new(),
-            models: Vec::new(),
+            models: ModelNames::default(),
         }
     }
 }
@@ -80,9 +89,10 @@ impl Policy {
     /// The server with this label, or else with this URL.
     pub fn mcp_server(&self, label: &str, url: &str) -> Option<&McpServerFacts> {
         let servers = || self.mcp_servers.iter();
+        let is_same = |known: &str| known == url || known == fingerprint(url);
         servers()
             .find(|s| s.label == label)
-            .or_else(|| servers().find(|s| s.url.as_deref() == Some(url)))
+            .or_else(|| servers().find(|s| s.url.as_deref().is_some_and(is_same)))
     }
 }
 

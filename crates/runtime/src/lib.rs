@@ -10,11 +10,14 @@ mod driver;
 mod effects;
 mod folder;
 mod library;
+mod model_turn;
 mod offline;
+mod reasoning;
 mod reply_schema;
 mod services;
 mod spans;
 pub mod testing;
+mod toolbox;
 
 pub use async_trait::async_trait;
 pub use baton_api::{Question, Report, RunStatus};
@@ -23,10 +26,11 @@ pub use baton_lang::{CallClass, Policy};
 pub use bundle::*;
 pub use draft::{DraftPiece, OnDraft};
 pub use driver::*;
-pub use effects::ask_agent;
 pub use folder::*;
 pub use library::*;
+pub use model_turn::{ask_agent, check_image};
 pub use offline::StandIn;
+pub use reasoning::{END_OF_THOUGHT, end_of_thought};
 pub use services::*;
 
 /// Milliseconds since the Unix epoch.

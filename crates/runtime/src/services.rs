@@ -64,6 +64,8 @@ pub struct ToolInfo {
     pub parameters: serde_json::Value,
     pub output: Option<serde_json::Value>,
     pub needs_approval: bool,
+    /// It writes files or runs commands, so an agent's call needs approval unless its file says not.
+    pub acts_on_machine: bool,
 }
 
 /// A function that agents and `InvokeFunctionTool` steps may call.
@@ -92,7 +94,16 @@ pub trait McpServers: Send + Sync {
 /// Sends a workflow's HTTP requests, to the hosts that it may reach.
 #[async_trait]
 pub trait Web: Send + Sync {
-    async fn send(&self, request: &HttpRequest) -> Result<HttpResponse, String>;
+    async fn send(&self, request: &HttpRequest) -> Result<HttpResponse, WebError>;
+}
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum WebError {
+    /// Nothing reached the service, so the request is safe to send again.
+    #[error("{0}")]
+    Unsent(String),
+    #[error("{0}")]
+    Unanswered(String),
 }
 
 /// The agent, with a run's own choices over what its file says.
@@ -101,7 +112,9 @@ pub(crate) fn steer(agent: &Arc<Agent>, steering: &Steering) -> Arc<Agent> {
         return agent.clone();
     }
     let mut agent = Agent::clone(agent);
-    agent.models.splice(..0, steering.model.clone());
+    if let Some(model) = &steering.model {
+        agent.models = vec![model.clone()];
+    }
     agent.options.reasoning_effort = steering
         .reasoning_effort
         .clone()

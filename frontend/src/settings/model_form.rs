@@ -65,10 +65,12 @@ pub(super) fn dialog(app: App, old: ModelEntry, on_close: Callback<()>) -> AnyVi
                 Ok(ModelTest {
                     reply,
                     milliseconds,
-                }) => (
-                    Tone::Success,
-                    format!("It answered in {}: {reply}", duration(milliseconds as i64)),
-                ),
+                    remarks,
+                }) => {
+                    let answer =
+                        format!("It answered in {}: {reply}", duration(milliseconds as i64));
+                    (Tone::Success, [remarks, vec![answer]].concat().join(" "))
+                }
                 Err(failure) => (Tone::Danger, failure.message),
             }));
         });

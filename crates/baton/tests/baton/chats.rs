@@ -1,5 +1,5 @@
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::Site;
 
@@ -71,54 +71,4 @@ async fn the_active_agent_answers_plain_chat_with_its_tools_and_the_messages_own
         (&sent["messages"][0]["content"], &sent["reasoning_effort"]),
         (&json!("Tell the time."), &json!("high"))
     );
-}
-
-#[tokio::test]
-async fn programs_reach_the_active_agent_as_a_model() {
-    let site = Site::start(&[]).await;
-    assert_eq!(site.get("/v1/models").await["data"][0]["id"], "CORE");
-    let ask = async |stream| {
-        site.post("/v1/chat/completions", json!({"stream": stream, "messages": [{"role": "user", "content": [{"type": "text", "text": "hi"}]}]})).await.1
-    };
-    let whole = ask(false).await;
-    assert_eq!(
-        (
-            &whole["choices"][0]["message"]["content"],
-            &whole["usage"]["total_tokens"]
-        ),
-        (&json!("re:hi"), &json!(5))
-    );
-    let streamed = ask(true).await;
-    assert!(streamed.as_str().is_some_and(
-        |text| text.contains(r#""content":"re:hi""#) && text.ends_with("data: [DONE]\n\n")
-    ));
-    assert_eq!(
-        site.post("/v1/chat/completions", json!({"messages": []}))
-            .await
-            .1["error"]["type"],
-        "invalid_request_error"
-    );
-}
-
-#[tokio::test]
-async fn a_models_key_is_private_and_stays_with_its_address() {
-    let site = Site::with(&[], &[("OPENAI_MODEL", "")]).await;
-    let entry = json!({"name": "Mine", "base_url": site.model.url, "model": "m", "api_key": "sk-hush-hush"});
-    let (_, listed) = site
-        .send(Method::PUT, "/api/models", json!({"models": [entry]}))
-        .await;
-    let mut entry: Value = listed["models"][0].clone();
-    assert!(entry["has_key"] == true && !listed.to_string().contains("hush"));
-    #[cfg(unix)]
-    assert_eq!(
-        std::os::unix::fs::MetadataExt::mode(&site.path("models.json").metadata().unwrap()) & 0o777,
-        0o600
-    );
-    assert_eq!(
-        site.post("/api/models/test", entry.clone()).await.1["reply"],
-        "re:Say hello."
-    );
-    assert_eq!(site.get("/api/library").await["model"], "Mine");
-    entry["base_url"] = format!("{}/elsewhere", site.model.url).into();
-    assert_eq!(site.post("/api/models/test", entry).await.0, 422);
 }

@@ -59,8 +59,9 @@ impl Site {
             client,
         };
         for (id, text) in files {
-            std::fs::create_dir_all(site.path("agents")).unwrap();
-            std::fs::write(site.path(&format!("agents/{id}.yaml")), text).unwrap();
+            let path = site.path(&format!("agents/{id}.yaml"));
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
         }
         site.restart();
         site

@@ -7,6 +7,7 @@ mod durability;
 mod files;
 mod harness;
 mod model;
+mod model_settings;
 mod operations;
 mod rehearsals;
 mod replicas;
@@ -14,5 +15,6 @@ mod runs;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;
 mod secrets;
+mod tools;
 mod upgrade;
 mod values;

@@ -1,10 +1,12 @@
 //! A scripted model. It answers `re:` and the last message. To `hold` it writes `Hal` and then
-//! waits; to `time?` it calls the function `current_time` first.
+//! waits; to `time?` it calls the function `current_time` first, and to `call NAME ARGUMENTS` it
+//! says so and calls that one. To `long` it is cut off, and to `refuse STATUS` it gives that error.
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use axum::http::{StatusCode, Uri};
 use axum::response::sse::{Event, Sse};
 use futures_util::StreamExt;
 use serde_json::{Value, json};
@@ -18,9 +20,12 @@ pub struct Model {
 }
 
 fn last_message(request: &Value) -> &str {
-    request["messages"].as_array().unwrap().last().unwrap()["content"]
-        .as_str()
-        .unwrap()
+    let content = &request["messages"].as_array().unwrap().last().unwrap()["content"];
+    content.as_str().or(content[0]["text"].as_str()).unwrap()
+}
+
+fn call(name: &str, arguments: &str) -> Value {
+    json!([{"index": 0, "id": "call", "function": {"name": name, "arguments": arguments}}])
 }
 
 impl Model {
@@ -32,14 +37,18 @@ impl Model {
             released: watch::Sender::new(false),
         };
         let own = model.clone();
-        let respond = move |axum::Json(request): axum::Json<Value>| {
+        let respond = move |uri: Uri, axum::Json(request): axum::Json<Value>| {
             let (input, mut released) =
                 (last_message(&request).to_owned(), own.released.subscribe());
             own.requests.lock().unwrap().push(request);
-            let first = match input.as_str() {
-                "hold" => json!({"content": "Hal"}),
-                "time?" => {
-                    json!({"tool_calls": [{"index": 0, "id": "call", "function": {"name": "current_time", "arguments": "{}"}}]})
+            let refusal = input
+                .strip_prefix("refuse ")
+                .map(|status| status.parse::<StatusCode>().unwrap());
+            let first = match input.splitn(3, ' ').collect::<Vec<_>>()[..] {
+                ["hold"] => json!({"content": "Hal"}),
+                ["time?"] => json!({"tool_calls": call("current_time", "{}")}),
+                ["call", name, arguments] => {
+                    json!({"content": "<think>A tool!</think> Calling. ", "tool_calls": call(name, arguments)})
                 }
                 _ => json!({"content": format!("re:{input}")}),
             };
@@ -50,16 +59,17 @@ impl Model {
                     .await
                     .unwrap();
                 let text = if input == "hold" { "lo" } else { "" };
-                json!({"choices": [{"delta": {"content": text}, "finish_reason": "stop"}], "usage": {"prompt_tokens": 3, "completion_tokens": 2}})
+                let reason = if input == "long" { "length" } else { "stop" };
+                json!({"choices": [{"delta": {"content": text}, "finish_reason": reason}], "usage": {"prompt_tokens": 3, "completion_tokens": 2}})
             };
             let chunks = futures_util::stream::iter([json!({"choices": [{"delta": first}]})])
                 .chain(futures_util::stream::once(last));
-            async {
-                Sse::new(
-                    chunks
-                        .map(|chunk| Ok::<_, Infallible>(Event::default().data(chunk.to_string()))),
-                )
-            }
+            let events =
+                chunks.map(|chunk| Ok::<_, Infallible>(Event::default().data(chunk.to_string())));
+            std::future::ready(match refusal {
+                Some(status) => Err((status, format!("no, not at {uri}"))),
+                None => Ok(Sse::new(events)),
+            })
         };
         tokio::spawn(axum::serve(listener, axum::Router::new().fallback(respond)).into_future());
         model

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use baton_runtime::{Arguments, Function, ToolInfo};
 use cap_std::fs::Dir;
+use encoding_rs::{Encoding, UTF_8};
 
-use super::{LONGEST_OUTPUT, describe, text, within_limit};
+use super::{LONGEST_OUTPUT, OVER_THE_LIMIT, describe, number, text};
 
-const MOST_MATCHES: usize = 1000;
-/// A search reads this much of each file.
-const LONGEST_SEARCH: usize = 8 << 20;
+/// The largest file that is searched, or read in parts.
+const LARGEST_FILE: usize = 64 << 20;
 
 struct Workspace {
     folder: PathBuf,
@@ -37,15 +37,31 @@ pub(super) fn all(folder: &Path) -> io::Result<Vec<Arc<dyn Function>>> {
     let files = "A pattern of paths, such as **/*.md.";
     let tools: [(ToolInfo, Work); 4] = [
         (
-            describe("file_read", "Reads a text file.", &[path]),
+            describe(
+                "file_read",
+                "Reads a text file, or some lines of it.",
+                &[
+                    path,
+                    ("first_line", "Where to start; 1 by default.", false),
+                    ("line_count", "How many lines; all by default.", false),
+                    (
+                        "encoding",
+                        "Such as windows-1252, if it is not Unicode.",
+                        false,
+                    ),
+                ],
+            ),
             Workspace::read,
         ),
         (
-            describe(
-                "file_write",
-                "Writes a text file, replacing any that is there.",
-                &[path, ("content", "The whole text.", true)],
-            ),
+            ToolInfo {
+                acts_on_machine: true,
+                ..describe(
+                    "file_write",
+                    "Writes a text file, replacing any that is there.",
+                    &[path, ("content", "The whole text.", true)],
+                )
+            },
             Workspace::write,
         ),
         (
@@ -87,29 +103,60 @@ impl Function for FileTool {
 
     async fn call(&self, arguments: &Arguments) -> Result<String, String> {
         let (workspace, work, arguments) = (self.workspace.clone(), self.work, arguments.clone());
-        tokio::task::spawn_blocking(move || work(&workspace, &arguments).map(within_limit))
+        tokio::task::spawn_blocking(move || work(&workspace, &arguments))
             .await
             .map_err(|error| error.to_string())?
     }
 }
 
 impl Workspace {
-    fn text_of(&self, path: &str, limit: usize) -> io::Result<String> {
+    /// One byte more than the largest file, at most.
+    fn bytes_of(&self, path: &str) -> io::Result<Vec<u8>> {
         if !self.dir.metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
         let mut bytes = Vec::new();
         self.dir
             .open(path)?
-            .take(limit as u64 + 1)
+            .take(LARGEST_FILE as u64 + 1)
             .read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(bytes)
     }
 
+    /// Line ends are given as `\n`, whichever the file has.
     fn read(&self, arguments: &Arguments) -> Result<String, String> {
         let path = text(arguments, "path")?;
-        self.text_of(path, LONGEST_OUTPUT)
-            .map_err(|error| format!("`{path}` cannot be read: {error}"))
+        let encoding = match text(arguments, "encoding").unwrap_or("") {
+            "" => UTF_8,
+            label => Encoding::for_label_no_replacement(label.as_bytes())
+                .ok_or_else(|| format!("there is no encoding `{label}`"))?,
+        };
+        let bytes = self
+            .bytes_of(path)
+            .map_err(|error| unreadable(path, error))?;
+        check_size(path, &bytes)?;
+        let (content, encoding, is_damaged) = encoding.decode(&bytes);
+        if is_damaged || content.contains('\0') {
+            let name = encoding.name();
+            let cause =
+                format!("it is not text in {name}; if it is in another encoding, give `encoding`");
+            return Err(unreadable(path, cause));
+        }
+        let content = content.replace("\r\n", "\n").replace('\r', "\n");
+        let first = number(arguments, "first_line")?.map_or(1, |line| line.ceil() as usize);
+        let count = number(arguments, "line_count")?.map_or(usize::MAX, |count| count as usize);
+        let part: String = content
+            .split_inclusive('\n')
+            .skip(first - 1)
+            .take(count)
+            .collect();
+        if part.len() > LONGEST_OUTPUT {
+            let lines = content.lines().count();
+            return Err(format!(
+                "`{path}` {OVER_THE_LIMIT}; read its {lines} lines in parts, with `first_line` and `line_count`"
+            ));
+        }
+        Ok(part)
     }
 
     fn write(&self, arguments: &Arguments) -> Result<String, String> {
@@ -151,40 +198,61 @@ impl Workspace {
     }
 
     fn glob(&self, arguments: &Arguments) -> Result<String, String> {
-        Ok(lines(self.matching(text(arguments, "pattern")?)?))
+        let mut found = Matches::default();
+        for path in self.matching(text(arguments, "pattern")?)? {
+            found.add(&path)?;
+        }
+        Ok(found.0)
     }
 
+    /// Files that are not text are passed over.
     fn grep(&self, arguments: &Arguments) -> Result<String, String> {
         let wanted = regex_lite::Regex::new(text(arguments, "pattern")?)
             .map_err(|error| format!("the pattern is not valid: {error}"))?;
-        let in_file = |path: String| {
-            let content = self
-                .text_of(&path, LONGEST_SEARCH)
-                .ok()
-                .filter(|content| !content.contains('\0'))
-                .unwrap_or_default();
-            let found = content
-                .lines()
-                .zip(1..)
-                .filter(|(line, _)| wanted.is_match(line))
-                .take(MOST_MATCHES + 1);
-            found
-                .map(|(line, number)| format!("{path}:{number}: {line:.300}"))
-                .collect::<Vec<_>>()
-        };
-        Ok(lines(
-            self.matching(text(arguments, "glob").unwrap_or("**/*"))?
-                .flat_map(in_file),
-        ))
+        let glob = text(arguments, "glob").ok().filter(|glob| !glob.is_empty());
+        let mut found = Matches::default();
+        for path in self.matching(glob.unwrap_or("**/*"))? {
+            let bytes = self
+                .bytes_of(&path)
+                .map_err(|error| unreadable(&path, error))?;
+            let content = UTF_8.decode(&bytes).0;
+            if content.contains('\0') {
+                continue;
+            }
+            check_size(&path, &bytes)?;
+            let lines = content.lines().flat_map(|line| line.split('\r')).zip(1..);
+            for (line, number) in lines.filter(|(line, _)| wanted.is_match(line)) {
+                found.add(&format!("{path}:{number}: {line}"))?;
+            }
+        }
+        Ok(found.0)
     }
 }
 
-fn lines(mut found: impl Iterator<Item = String>) -> String {
-    let mut shown: Vec<String> = found.by_ref().take(MOST_MATCHES).collect();
-    shown.extend(
-        found
-            .next()
-            .map(|_| format!("[cut at {MOST_MATCHES} matches]")),
-    );
-    shown.join("\n")
+fn unreadable(path: &str, cause: impl std::fmt::Display) -> String {
+    format!("`{path}` cannot be read: {cause}")
+}
+
+fn check_size(path: &str, bytes: &[u8]) -> Result<(), String> {
+    match bytes.len() > LARGEST_FILE {
+        true => Err(unreadable(path, "it is larger than the limit of 64 MiB")),
+        false => Ok(()),
+    }
+}
+
+/// One to a line.
+#[derive(Default)]
+struct Matches(String);
+
+impl Matches {
+    fn add(&mut self, found: &str) -> Result<(), String> {
+        let separator = if self.0.is_empty() { "" } else { "\n" };
+        self.0.extend([separator, found]);
+        match self.0.len() > LONGEST_OUTPUT {
+            true => Err(format!(
+                "the list of matches {OVER_THE_LIMIT}; narrow the pattern"
+            )),
+            false => Ok(()),
+        }
+    }
 }

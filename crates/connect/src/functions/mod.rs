@@ -1,7 +1,7 @@
 //! The functions that Baton itself offers to agents and workflows.
 
 mod files;
-pub(crate) mod shell;
+mod shell;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,8 +10,9 @@ use async_trait::async_trait;
 use baton_runtime::{Arguments, Function, ToolInfo};
 use serde_json::{Map, json};
 
-/// The most that a function gives back, in bytes.
-const LONGEST_OUTPUT: usize = 256 << 10;
+/// The most that a function gives back, in bytes. More is an error, since a part would pass for the whole.
+const LONGEST_OUTPUT: usize = 10 << 20;
+const OVER_THE_LIMIT: &str = "is larger than the limit of 10 MiB";
 
 /// The file and shell tools come only with a workspace.
 pub fn built_in(workspace: Option<&Path>) -> Result<Vec<Arc<dyn Function>>, String> {
@@ -62,14 +63,21 @@ fn text<'a>(arguments: &'a Arguments, name: &str) -> Result<&'a str, String> {
         .ok_or_else(|| format!("the argument `{name}` must be given, as text"))
 }
 
-fn within_limit(mut output: String) -> String {
-    if output.len() > LONGEST_OUTPUT {
-        output.replace_range(
-            output.floor_char_boundary(LONGEST_OUTPUT)..,
-            "\n[cut at 256 KiB]",
-        );
+/// Models write a number as text as often as not.
+fn number(arguments: &Arguments, name: &str) -> Result<Option<f64>, String> {
+    let Some(given) = arguments
+        .get(name)
+        .filter(|given| !given.is_null() && *given != "")
+    else {
+        return Ok(None);
+    };
+    let number = given
+        .as_f64()
+        .or_else(|| given.as_str()?.trim().parse().ok());
+    match number.filter(|number| *number > 0.0) {
+        None => Err(format!("the argument `{name}` must be a number above 0")),
+        number => Ok(number),
     }
-    output
 }
 
 struct CurrentTime;

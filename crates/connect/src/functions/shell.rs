@@ -7,40 +7,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use baton_runtime::{Arguments, Function, ToolInfo};
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::Command;
 
-use super::{LONGEST_OUTPUT, describe, text, within_limit};
+use super::{LONGEST_OUTPUT, OVER_THE_LIMIT, describe, number, text};
+use crate::process::{Running, bare_command};
 
 const LONGEST_SECONDS: f64 = 120.0;
 
 pub(super) struct Shell {
     pub folder: PathBuf,
-}
-
-/// A command with none of the server's environment but what any program needs.
-pub(crate) fn bare_command(program: &str) -> Command {
-    let mut command = Command::new(program);
-    let kept = ["PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT", "APPDATA"]
-        .into_iter()
-        .filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command.env_clear().envs(kept).kill_on_drop(true);
-    command
-}
-
-/// Ends whatever the command started, however the call ends.
-struct ProcessGroup(Option<u32>);
-
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        if let Some(leader) = self
-            .0
-            .and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?))
-        {
-            // It fails only if they have all ended.
-            let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
-        }
-    }
 }
 
 #[async_trait]
@@ -56,6 +30,7 @@ impl Function for Shell {
         ];
         ToolInfo {
             needs_approval: true,
+            acts_on_machine: true,
             ..describe(
                 "shell",
                 "Runs a shell command in the workspace, and gives its output.",
@@ -65,12 +40,8 @@ impl Function for Shell {
     }
 
     async fn call(&self, arguments: &Arguments) -> Result<String, String> {
-        let asked = arguments
-            .get("timeout_seconds")
-            .and_then(|seconds| seconds.as_f64().or_else(|| seconds.as_str()?.parse().ok()));
-        let seconds = asked
-            .filter(|seconds| (0.0..LONGEST_SECONDS).contains(seconds))
-            .unwrap_or(LONGEST_SECONDS);
+        let asked = number(arguments, "timeout_seconds")?;
+        let seconds = asked.map_or(LONGEST_SECONDS, |asked| asked.min(LONGEST_SECONDS));
         let (program, option) = if cfg!(windows) {
             ("cmd", "/C")
         } else {
@@ -79,34 +50,39 @@ impl Function for Shell {
         let mut command = bare_command(program);
         command
             .args([option, text(arguments, "command")?])
-            .current_dir(&self.folder);
-        command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        #[cfg(unix)]
-        command.process_group(0);
-        let mut child = command
-            .spawn()
+            .current_dir(&self.folder)
+            .stdin(Stdio::null());
+        let mut running = Running::start(command)
             .map_err(|error| format!("the shell cannot be started: {error}"))?;
-        let _group = ProcessGroup(child.id());
-        let (stdout, stderr) = (capture(child.stdout.take()), capture(child.stderr.take()));
+        let child = running.0.inner_mut();
+        let (stdout, stderr) = (
+            capture(child.stdout().take()),
+            capture(child.stderr().take()),
+        );
         let finished = tokio::time::timeout(Duration::from_secs_f64(seconds), async {
             tokio::join!(stdout, stderr, child.wait())
         });
         let (stdout, stderr, status) = finished
             .await
             .map_err(|_| format!("the command was stopped after {seconds} seconds"))?;
-        let output = within_limit(stdout + &stderr);
-        match status.map_err(|error| error.to_string())? {
-            status if status.success() => Ok(output),
-            status => Err(format!("the command ended with {status}\n{output}")),
+        let status = status.map_err(|error| error.to_string())?;
+        if stdout.len() + stderr.len() > LONGEST_OUTPUT {
+            return Err(format!(
+                "the command ended with {status}, but its output {OVER_THE_LIMIT}; send it to a file"
+            ));
+        }
+        let output = [stdout, stderr]
+            .map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+            .concat();
+        match status.success() {
+            true => Ok(output),
+            false => Err(format!("the command ended with {status}\n{output}")),
         }
     }
 }
 
 /// What passes the limit is read and thrown away, so that the command is not held up.
-async fn capture(pipe: Option<impl AsyncRead + Unpin>) -> String {
+async fn capture(pipe: Option<impl AsyncRead + Unpin>) -> Vec<u8> {
     let mut bytes = Vec::new();
     if let Some(mut pipe) = pipe
         && (&mut pipe)
@@ -117,5 +93,5 @@ async fn capture(pipe: Option<impl AsyncRead + Unpin>) -> String {
     {
         let _ = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await;
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    bytes
 }

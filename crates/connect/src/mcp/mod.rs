@@ -1,6 +1,11 @@
 //! The MCP servers in the operator's file, and the list of their tools that are switched on.
 
+mod config;
+mod connection;
+mod http;
 mod server;
+mod sse;
+mod stdio;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -13,11 +18,13 @@ use baton_runtime::{Arguments, McpServers, ToolInfo};
 use serde::Deserialize;
 
 use crate::operator_file;
-use server::{Server, ServerConfig};
+use config::ServerConfig;
+use server::Server;
 
 #[derive(Default, Deserialize)]
 struct McpFile {
-    #[serde(rename = "mcpServers")]
+    /// The other name is VS Code's.
+    #[serde(rename = "mcpServers", alias = "servers")]
     servers: BTreeMap<String, ServerConfig>,
 }
 

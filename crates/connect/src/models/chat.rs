@@ -1,54 +1,46 @@
 //! Chat Completions. Chunks are read as loose JSON, since providers leave out and add fields freely.
 
 use baton_engine::{ModelCall, PromptMessage, Reply};
-use baton_runtime::{ModelRequest, OnText};
+use baton_fx::Role;
 use serde_json::{Value, json};
 
-use super::transport::{BROKE_OFF, Transport};
-use super::{ModelConfig, format};
+use super::format::{self, Asking, ReplyFormat};
+use super::habits::Echo;
 
-pub(super) async fn complete(
-    transport: &Transport,
-    config: &ModelConfig,
-    request: &ModelRequest,
-    on_text: OnText<'_>,
-) -> Result<Reply, String> {
-    let mut chunks = transport
-        .post(config, "/chat/completions", body(config, request))
-        .await?;
-    let (mut reply, mut indexes, mut refusal, mut ending) =
-        (Reply::default(), Vec::new(), String::new(), None);
-    let written = |reply: &Reply| {
-        reply.text.len()
-            + reply
-                .calls
-                .iter()
-                .map(|call| call.arguments.len() + 1024)
-                .sum::<usize>()
-    };
-    while let Some(chunk) = chunks.next(written(&reply) + refusal.len()).await? {
+const LONGEST_REFUSAL: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Reader {
+    /// The index under which each call's pieces come.
+    indexes: Vec<Option<u64>>,
+    refusal: String,
+    has_ended: bool,
+}
+
+impl super::call::Reader for Reader {
+    fn take(&mut self, chunk: &Value, reply: &mut Reply) -> Result<bool, String> {
         let (choice, usage) = (&chunk["choices"][0], &chunk["usage"]);
-        if let Some(text) = choice["delta"]["content"]
-            .as_str()
-            .filter(|text| !text.is_empty())
-        {
-            reply.text.push_str(text);
-            on_text(text);
+        let delta = &choice["delta"];
+        add_content(&delta["content"], &mut reply.text, &mut reply.reasoning);
+        // Some servers send both names, with the same text.
+        let reasoning = ["reasoning_content", "reasoning"].map(|name| delta[name].as_str());
+        let mut reasoning = reasoning.into_iter().flatten();
+        reply
+            .reasoning
+            .extend(reasoning.find(|text| !text.is_empty()));
+        if self.refusal.len() < LONGEST_REFUSAL {
+            self.refusal.extend(delta["refusal"].as_str());
         }
-        refusal.push_str(choice["delta"]["refusal"].as_str().unwrap_or(""));
-        for piece in choice["delta"]["tool_calls"]
-            .as_array()
-            .into_iter()
-            .flatten()
-        {
-            add_call_piece(&mut reply.calls, &mut indexes, piece);
+        for piece in delta["tool_calls"].as_array().into_iter().flatten() {
+            add_call_piece(reply, &mut self.indexes, piece)?;
         }
         // Azure's filter may give a second reason after `stop`, so reading goes on.
         if let Some(reason) = choice["finish_reason"]
             .as_str()
             .filter(|reason| !reason.is_empty())
         {
-            ending = Some(format::judge_ending(reason, request)?);
+            reply.cut |= format::is_cut(reason)?;
+            self.has_ended = true;
         }
         reply.input_tokens = usage["prompt_tokens"]
             .as_u64()
@@ -56,35 +48,54 @@ pub(super) async fn complete(
         reply.output_tokens = usage["completion_tokens"]
             .as_u64()
             .unwrap_or(reply.output_tokens);
+        Ok(true)
     }
-    ending.ok_or(BROKE_OFF)?;
-    if refusal.is_empty() {
-        Ok(reply)
-    } else {
-        Err(format!("it refused: {refusal}"))
+
+    fn has_ended(&self) -> Result<bool, String> {
+        match self.refusal.as_str() {
+            "" => Ok(self.has_ended),
+            refusal => Err(format!("it refused: {refusal}")),
+        }
+    }
+}
+
+/// Content is text, or, from Mistral and Databricks, a list of parts of which some are reasoning.
+fn add_content(content: &Value, text: &mut String, reasoning: &mut String) {
+    text.extend(content.as_str());
+    for part in content.as_array().into_iter().flatten() {
+        if part["type"] == "thinking" || part["type"] == "reasoning" {
+            for field in ["thinking", "summary", "text"] {
+                add_content(&part[field], reasoning, &mut String::new());
+            }
+        } else {
+            text.extend(part["text"].as_str().or(part.as_str()));
+        }
     }
 }
 
 /// Pieces are joined by their index. Gemini gives none, so there a new id or name starts a call.
-fn add_call_piece(calls: &mut Vec<ModelCall>, indexes: &mut Vec<Option<u64>>, piece: &Value) {
+fn add_call_piece(
+    reply: &mut Reply,
+    indexes: &mut Vec<Option<u64>>,
+    piece: &Value,
+) -> Result<(), String> {
     let (index, function) = (piece["index"].as_u64(), &piece["function"]);
     let [id, name] = [&piece["id"], &function["name"]]
         .map(|field| field.as_str().filter(|text| !text.is_empty()));
     let continues = |place: &usize| {
         id.map_or(index.is_some() || name.is_none(), |id| {
-            calls[*place].id == id
+            reply.calls[*place].id == id
         })
     };
-    let place = indexes
-        .iter()
-        .rposition(|known| *known == index)
-        .filter(continues)
-        .unwrap_or_else(|| {
+    let known = indexes.iter().rposition(|known| *known == index);
+    let place = match known.filter(continues) {
+        Some(place) => place,
+        None => {
             indexes.push(index);
-            calls.push(format::new_call(calls.len()));
-            calls.len() - 1
-        });
-    let call = &mut calls[place];
+            format::start_call(reply)?
+        }
+    };
+    let call = &mut reply.calls[place];
     id.into_iter().for_each(|id| call.id = id.to_owned());
     name.into_iter()
         .for_each(|name| call.name = name.to_owned());
@@ -95,50 +106,40 @@ fn add_call_piece(calls: &mut Vec<ModelCall>, indexes: &mut Vec<Option<u64>>, pi
         .get("extra_content")
         .filter(|extra| baton_fx::Value::from_json(extra).check_limits().is_ok());
     call.extra = extra.cloned().or(call.extra.take());
+    Ok(())
 }
 
-fn body(config: &ModelConfig, request: &ModelRequest) -> Value {
-    let options = &request.agent.options;
-    let response_format =
-        request
-            .agent
-            .output
-            .as_ref()
-            .map(|output| match format::named_schema(output) {
-                Some(schema) => json!({"type": "json_schema", "json_schema": schema}),
-                None => json!({"type": "json_object"}),
-            });
+pub(super) fn body(asking: &Asking) -> Value {
+    let (options, habits) = (&asking.request.agent.options, asking.habits);
+    let response_format = asking.reply_format().map(|format| match format {
+        ReplyFormat::Schema(schema) => json!({"type": "json_schema", "json_schema": schema}),
+        ReplyFormat::AnyObject => json!({"type": "json_object"}),
+    });
     // OpenAI's reasoning models refuse the older name, and Ollama reads only that one.
-    let is_openai = [".openai.com", ".azure.com"]
-        .iter()
-        .any(|domain| config.base_url.contains(domain));
-    let length_field = if is_openai {
+    let length_field = if asking.config.is_openai() != habits.swaps_length_field {
         "max_completion_tokens"
     } else {
         "max_tokens"
     };
-    let own = json!({
-        "model": config.model,
-        "messages": request.messages.iter().enumerate().map(|(place, said)| message(said, (place == 0).then_some(request))).collect::<Vec<_>>(),
-        "tools": request.tools.iter().map(|tool| json!({"type": "function", "function": format::function(tool)})).collect::<Vec<_>>(),
-        "stream_options": {"include_usage": true},
+    let messages = asking.messages();
+    asking.body(json!({
+        "model": asking.config.model,
+        "messages": messages.iter().map(|said| message(said, habits.echo)).collect::<Value>(),
+        "tools": asking.functions().map(|function| json!({"type": "function", "function": function})).collect::<Value>(),
+        "stream_options": (!habits.lacks_stream_options).then(|| json!({"include_usage": true})),
         "response_format": response_format,
         length_field: options.max_output_tokens,
         "frequency_penalty": options.frequency_penalty,
         "presence_penalty": options.presence_penalty,
         "seed": options.seed,
         "stop": (!options.stop.is_empty()).then_some(&options.stop),
-        "reasoning_effort": options.reasoning_effort,
-        "verbosity": options.verbosity,
-    });
-    format::body(own, request)
+        "reasoning_effort": asking.effort(),
+        "verbosity": asking.verbosity(),
+    }))
 }
 
-fn message(message: &PromptMessage, instructs: Option<&ModelRequest>) -> Value {
-    let text = instructs.map_or_else(
-        || message.text.clone(),
-        |request| format::instructions(&message.text, request),
-    );
+fn message(message: &PromptMessage, echo: Echo) -> Value {
+    let text = message.text.as_str();
     let images = message
         .image_urls
         .iter()
@@ -146,7 +147,8 @@ fn message(message: &PromptMessage, instructs: Option<&ModelRequest>) -> Value {
     let content = match message.image_urls.is_empty() {
         true if text.is_empty() && !message.calls.is_empty() => Value::Null,
         true => text.into(),
-        false => [json!({"type": "text", "text": text})]
+        false => (!text.is_empty())
+            .then(|| json!({"type": "text", "text": text}))
             .into_iter()
             .chain(images)
             .collect(),
@@ -159,7 +161,17 @@ fn message(message: &PromptMessage, instructs: Option<&ModelRequest>) -> Value {
     };
     let calls =
         (!message.calls.is_empty()).then(|| message.calls.iter().map(call).collect::<Vec<_>>());
-    format::without_nulls(
-        json!({"role": message.role.as_str(), "content": content, "tool_calls": calls, "tool_call_id": message.answers}),
-    )
+    // DeepSeek and Kimi refuse to go on after a call without the reasoning that led to it.
+    let is_echoed = match echo {
+        Echo::WithCalls => !message.reasoning.is_empty(),
+        Echo::All => message.role == Role::Assistant,
+        Echo::None => false,
+    };
+    format::without_nulls(json!({
+        "role": message.role.as_str(),
+        "content": content,
+        "reasoning_content": is_echoed.then_some(&message.reasoning),
+        "tool_calls": calls,
+        "tool_call_id": message.answers,
+    }))
 }

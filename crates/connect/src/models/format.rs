@@ -1,96 +1,122 @@
-//! What the two protocols share: the shape of a structured reply, and of a tool.
+//! What the two protocols share: the prompt, the tools, the reply's format, and how a reply ends.
 
-use baton_engine::ModelCall;
-use baton_lang::OutputSchema;
+use baton_engine::{ModelCall, PromptMessage, Reply};
 use baton_runtime::{ModelRequest, ToolInfo};
 use serde_json::{Value, json};
 
-/// `{name, schema, strict}`, or nothing if any JSON object will do.
-pub(super) fn named_schema(output: &OutputSchema) -> Option<Value> {
-    output.schema.get("properties")?;
-    let schema = if output.strict {
-        strict(output.schema.clone())
-    } else {
-        output.schema.clone()
-    };
-    Some(json!({"name": "reply", "schema": schema, "strict": output.strict}))
+use super::habits::{Format, Habits};
+use super::{ModelConfig, schema, turns};
+
+const MOST_CALLS: usize = 256;
+
+/// One way of putting a request to a model.
+pub(super) struct Asking<'a> {
+    pub config: &'a ModelConfig,
+    pub request: &'a ModelRequest,
+    pub habits: Habits,
 }
 
-/// In strict mode every property is required, so an optional one becomes nullable.
-fn strict(mut schema: Value) -> Value {
-    let Some(keywords) = schema.as_object_mut() else {
-        return schema;
-    };
-    keywords.retain(|keyword, _| !["default", "examples"].contains(&keyword.as_str()));
-    if let Some(items) = keywords.get_mut("items") {
-        *items = strict(items.take());
+pub(super) enum ReplyFormat {
+    /// `{name, schema, strict}`.
+    Schema(Value),
+    AnyObject,
+}
+
+impl Asking<'_> {
+    fn tools(&self) -> &[ToolInfo] {
+        if self.habits.lacks_tools {
+            &[]
+        } else {
+            &self.request.tools
+        }
     }
-    if schema["type"] == "object" {
-        let required = schema["required"].take();
-        let mut properties = schema["properties"]
-            .as_object()
-            .cloned()
-            .unwrap_or_default();
-        for (name, property) in &mut properties {
-            *property = strict(property.take());
-            if !required
-                .as_array()
-                .is_some_and(|names| names.iter().any(|other| other == name))
-            {
-                *property = json!({"anyOf": [property.take(), {"type": "null"}]});
+
+    /// Each as `{name, description, parameters}`.
+    pub fn functions(&self) -> impl Iterator<Item = Value> {
+        self.tools().iter().map(|tool| {
+            let parameters = schema::parameters(&tool.parameters);
+            json!({"name": tool.name, "description": tool.description, "parameters": parameters})
+        })
+    }
+
+    pub fn reply_format(&self) -> Option<ReplyFormat> {
+        let agent = &self.request.agent;
+        let (output, format) = (agent.output.as_ref()?, self.habits.format);
+        // Held to a format, a model on Ollama or vLLM cannot call a tool, and nothing says so.
+        let may_call = !self.tools().is_empty() && agent.options.tool_choice != Some("none");
+        if format == Format::Unasked || may_call && !self.config.is_openai() {
+            return None;
+        }
+        if format == Format::AnyObject || schema::is_any_object(&output.schema) {
+            return Some(ReplyFormat::AnyObject);
+        }
+        let strict = (output.strict || format == Format::ShapeOnly)
+            .then(|| schema::strict(&output.schema, format == Format::AsWritten))
+            .flatten();
+        let is_strict = strict.is_some();
+        let mut schema = strict.unwrap_or_else(|| output.schema.clone());
+        schema::with_items(&mut schema);
+        Some(ReplyFormat::Schema(
+            json!({"name": "reply", "schema": schema, "strict": is_strict}),
+        ))
+    }
+
+    pub fn verbosity(&self) -> Option<&str> {
+        let asked = self.request.agent.options.verbosity.as_deref();
+        asked.filter(|_| !self.habits.lacks_verbosity)
+    }
+
+    pub fn effort(&self) -> Option<&str> {
+        let asked = self.request.agent.options.reasoning_effort.as_deref();
+        asked.filter(|_| !self.habits.lacks_effort)
+    }
+
+    /// The instructions spell the schema out: some providers ignore the field meant for it, and
+    /// OpenAI refuses JSON mode unless a message mentions JSON.
+    pub fn messages(&self) -> Vec<PromptMessage> {
+        let (agent, mut messages) = (&self.request.agent, self.request.messages.clone());
+        let length = match agent.options.verbosity.as_deref() {
+            _ if !self.habits.lacks_verbosity => "",
+            Some("low") => "\n\nKeep your answer brief.",
+            Some("high") => "\n\nAnswer in detail.",
+            Some(_) => "\n\nAnswer at moderate length.",
+            None => "",
+        };
+        let shape = match agent.output.as_ref().map(|output| &output.schema) {
+            None => String::new(),
+            Some(schema) if schema::is_any_object(schema) => {
+                "\n\nAnswer with one JSON object.".to_owned()
             }
+            Some(schema) => {
+                format!("\n\nAnswer with one JSON object that fits this schema: {schema}")
+            }
+        };
+        if let Some(instructions) = messages.first_mut() {
+            instructions.text.extend([length, &shape]);
         }
-        schema["required"] = properties.keys().cloned().collect();
-        schema["properties"] = properties.into();
-        schema["additionalProperties"] = false.into();
+        turns::arranged(messages, self.habits.turns)
     }
-    schema
-}
 
-/// The instructions, with the schema spelt out: some providers ignore the field meant for it, and
-/// OpenAI refuses JSON mode unless a message mentions JSON.
-pub(super) fn instructions(text: &str, request: &ModelRequest) -> String {
-    match request.agent.output.as_ref().map(|output| &output.schema) {
-        None => text.to_owned(),
-        Some(schema) if schema.get("properties").is_none() => {
-            format!("{text}\n\nAnswer with one JSON object.")
+    /// The fields that both protocols spell alike, over those of one, with no nulls.
+    pub fn body(&self, mut own: Value) -> Value {
+        let options = &self.request.agent.options;
+        own["stream"] = true.into();
+        own["temperature"] = options.temperature.into();
+        own["top_p"] = options.top_p.into();
+        if self.tools().is_empty() {
+            own["tools"] = Value::Null;
+        } else {
+            // A model that had to call a tool at every turn could never answer.
+            let mut messages = self.request.messages.iter();
+            let has_called = messages.any(|message| !message.calls.is_empty());
+            own["tool_choice"] = options
+                .tool_choice
+                .filter(|choice| *choice != "required" || !has_called)
+                .into();
+            own["parallel_tool_calls"] = options.parallel_tool_calls.into();
         }
-        Some(schema) => {
-            format!("{text}\n\nAnswer with one JSON object that fits this schema: {schema}")
-        }
+        without_nulls(own)
     }
-}
-
-pub(super) fn function(tool: &ToolInfo) -> Value {
-    let parameters = if tool.parameters.is_object() {
-        tool.parameters.clone()
-    } else {
-        json!({"type": "object", "properties": {}})
-    };
-    json!({"name": tool.name, "description": tool.description, "parameters": parameters})
-}
-
-/// The fields that both protocols spell alike, over those of one, with no nulls.
-pub(super) fn body(mut own: Value, request: &ModelRequest) -> Value {
-    let options = &request.agent.options;
-    own["stream"] = true.into();
-    own["temperature"] = options.temperature.into();
-    own["top_p"] = options.top_p.into();
-    if request.tools.is_empty() {
-        own["tools"] = Value::Null;
-    } else {
-        // A model that had to call a tool at every turn could never answer.
-        let has_called = request
-            .messages
-            .iter()
-            .any(|message| !message.calls.is_empty());
-        own["tool_choice"] = options
-            .tool_choice
-            .filter(|choice| *choice != "required" || !has_called)
-            .into();
-        own["parallel_tool_calls"] = options.parallel_tool_calls.into();
-    }
-    without_nulls(own)
 }
 
 pub(super) fn without_nulls(mut object: Value) -> Value {
@@ -101,28 +127,52 @@ pub(super) fn without_nulls(mut object: Value) -> Value {
     object
 }
 
-pub(super) fn new_call(place: usize) -> ModelCall {
-    ModelCall {
+/// Adds a call that is still to be filled in, and gives its position.
+pub(super) fn start_call(reply: &mut Reply) -> Result<usize, String> {
+    let place = reply.calls.len();
+    if place >= MOST_CALLS {
+        return Err(format!(
+            "it made more than the limit of {MOST_CALLS} tool calls at once"
+        ));
+    }
+    reply.calls.push(ModelCall {
         id: format!("call_{place}"),
         name: String::new(),
         arguments: String::new(),
         extra: None,
         target: None,
         needs_approval: false,
-    }
+    });
+    Ok(place)
 }
 
-/// Why a reply that ended for this reason cannot be used, if it cannot.
-pub(super) fn judge_ending(reason: &str, request: &ModelRequest) -> Result<(), String> {
-    // An author who sets a length wants plain text cut at it.
-    let is_wanted =
-        request.agent.options.max_output_tokens.is_some() && request.agent.output.is_none();
-    match reason {
-        "length" | "max_output_tokens" if !is_wanted => {
-            Err("its reply was cut off at the model's limit of tokens".to_owned())
-        }
-        "content_filter" => Err("the provider's content filter stopped its reply".to_owned()),
-        "error" => Err("it stopped with an error".to_owned()),
-        _ => Ok(()),
+/// Whether a reply that ended for this reason is cut short. It is an error if it is of no use.
+/// Providers add to OpenAI's words, as in Gemini's `content_filter: RECITATION`.
+pub(super) fn is_cut(reason: &str) -> Result<bool, String> {
+    let lower = reason.to_lowercase();
+    let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
+    if says(&[
+        "error",
+        "malformed",
+        "abort",
+        "insufficient",
+        "function_call_filter",
+    ]) {
+        Err(format!("it stopped with an error ({reason})"))
+    } else if says(&[
+        "filter",
+        "safety",
+        "recitation",
+        "refusal",
+        "sensitive",
+        "prohibited",
+        "blocklist",
+        "guardrail",
+    ]) {
+        Err(format!(
+            "the provider's content filter stopped its reply ({reason})"
+        ))
+    } else {
+        Ok(says(&["length", "_tokens", "context_window"]))
     }
 }

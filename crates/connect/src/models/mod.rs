@@ -1,55 +1,54 @@
 //! The operator's named models, over OpenAI's two protocols.
 
+mod call;
 mod chat;
+mod config;
 mod format;
+mod habits;
 mod responses;
+mod schema;
+mod stream;
+mod surrogates;
 mod transport;
+mod turns;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
 use async_trait::async_trait;
-use baton_api::ModelProtocol;
 use baton_engine::Reply;
+use baton_lang::ModelNames;
 use baton_runtime::{ModelRequest, Models, OnText};
 use serde::{Deserialize, Serialize};
 
 use crate::operator_file;
-pub use transport::Patience;
-use transport::Transport;
+use call::Caller;
+pub use config::ModelConfig;
+pub use transport::{Patience, refusal_status};
 
 pub const NO_MODEL: &str = "no model is connected; add one under Settings, or set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL";
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ModelConfig {
-    /// What agents' files and the UI call it.
-    pub name: String,
-    pub base_url: String,
-    pub api_key: String,
-    /// What the provider calls it. On Azure, the deployment.
-    pub model: String,
-    pub protocol: ModelProtocol,
-}
-
-impl std::fmt::Debug for ModelConfig {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ModelConfig")
-            .field("name", &self.name)
-            .finish_non_exhaustive()
-    }
-}
+/// Lies beside the models' file, and lists every name that has been in it.
+const NAMES_FILE: &str = "model-names.json";
 
 #[derive(Default, Serialize, Deserialize)]
 struct ModelsFile {
     models: Vec<ModelConfig>,
 }
 
+#[derive(Default)]
+struct Stored {
+    models: Vec<ModelConfig>,
+    ever_used: BTreeSet<String>,
+}
+
+#[derive(Default)]
 pub struct ModelSet {
     path: PathBuf,
     from_env: Option<ModelConfig>,
-    stored: RwLock<Vec<ModelConfig>>,
-    transport: Transport,
+    stored: RwLock<Stored>,
+    caller: Caller,
 }
 
 impl ModelSet {
@@ -57,24 +56,50 @@ impl ModelSet {
         let set = Self {
             path,
             from_env,
-            stored: RwLock::default(),
-            transport: Transport::default(),
+            ..Self::default()
         };
         set.reload().map(|()| set)
     }
 
-    pub(crate) fn reload(&self) -> Result<(), String> {
-        let mut stored = self.stored.write().unwrap_or_else(PoisonError::into_inner);
+    /// One model that no file holds, and of which nothing has been learnt.
+    pub fn only(config: ModelConfig) -> Self {
+        Self {
+            from_env: Some(config),
+            ..Self::default()
+        }
+    }
+
+    fn read_models(&self) -> Result<Vec<ModelConfig>, String> {
         let ModelsFile { mut models } = operator_file::read(&self.path)?;
         for config in models.iter_mut().filter(|config| config.name.is_empty()) {
             config.name.clone_from(&config.model);
         }
-        *stored = models;
+        Ok(models)
+    }
+
+    pub(crate) fn reload(&self) -> Result<(), String> {
+        let mut stored = self.stored.write().unwrap_or_else(PoisonError::into_inner);
+        self.take_in(&mut stored, self.read_models()?)
+    }
+
+    fn take_in(&self, stored: &mut Stored, models: Vec<ModelConfig>) -> Result<(), String> {
+        let path = self.path.with_file_name(NAMES_FILE);
+        let recorded: BTreeSet<String> = operator_file::read(&path)?;
+        let names = models.iter().flat_map(|model| [&model.name, &model.model]);
+        stored.ever_used.extend(names.chain(&recorded).cloned());
+        stored.models = models;
+        self.caller.forget();
+        if stored.ever_used != recorded
+            && let Err(problem) = operator_file::write(&path, &stored.ever_used)
+        {
+            // The folder may be read-only, and the models work all the same.
+            tracing::info!("{problem}");
+        }
         Ok(())
     }
 
     pub fn with_patience(mut self, patience: Patience) -> Self {
-        self.transport.patience = patience;
+        self.caller.transport.patience = patience;
         self
     }
 
@@ -83,10 +108,8 @@ impl ModelSet {
     }
 
     pub fn stored(&self) -> Vec<ModelConfig> {
-        self.stored
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        let stored = self.stored.read().unwrap_or_else(PoisonError::into_inner);
+        stored.models.clone()
     }
 
     /// The default model is the first.
@@ -94,42 +117,28 @@ impl ModelSet {
         self.from_env.iter().cloned().chain(self.stored()).collect()
     }
 
-    pub fn store(&self, models: Vec<ModelConfig>) -> Result<(), String> {
-        let mut stored = self.stored.write().unwrap_or_else(PoisonError::into_inner);
-        let file = ModelsFile { models };
-        operator_file::write(&self.path, &file)?;
-        *stored = file.models;
-        Ok(())
+    pub(crate) fn names(&self) -> ModelNames {
+        self.names_of(&self.list())
     }
 
-    /// Calls this model, whatever the agent's file names.
-    pub async fn call(
-        &self,
-        config: &ModelConfig,
-        request: &ModelRequest,
-        on_text: OnText<'_>,
-    ) -> Result<Reply, String> {
-        let reply = match config.protocol {
-            ModelProtocol::Chat => chat::complete(&self.transport, config, request, on_text).await,
-            ModelProtocol::Responses => {
-                responses::complete(&self.transport, config, request, on_text).await
-            }
-        };
-        // Some providers quote a wrong key back.
-        let without_key = |cause: String| {
-            if config.api_key.len() < 8 {
-                cause
-            } else {
-                cause.replace(&config.api_key, "***")
-            }
-        };
-        let reply = reply.map_err(|cause| {
-            format!("the model `{}` failed: {}", config.name, without_key(cause))
-        })?;
-        Ok(Reply {
-            model: config.name.clone(),
-            ..reply
-        })
+    fn names_of(&self, models: &[ModelConfig]) -> ModelNames {
+        let stored = self.stored.read().unwrap_or_else(PoisonError::into_inner);
+        let names = |config: &ModelConfig| (config.name.clone(), config.model.clone());
+        ModelNames {
+            configured: models.iter().map(names).collect(),
+            ever_used: stored.ever_used.iter().cloned().collect(),
+        }
+    }
+
+    /// False, and nothing is written, if someone has edited the file since it was read.
+    pub fn store(&self, models: Vec<ModelConfig>) -> Result<bool, String> {
+        let mut stored = self.stored.write().unwrap_or_else(PoisonError::into_inner);
+        if self.read_models()? != stored.models {
+            return Ok(false);
+        }
+        let file = ModelsFile { models };
+        operator_file::write(&self.path, &file)?;
+        self.take_in(&mut stored, file.models).map(|()| true)
     }
 }
 
@@ -137,19 +146,18 @@ impl ModelSet {
 impl Models for ModelSet {
     async fn complete(&self, request: &ModelRequest, on_text: OnText<'_>) -> Result<Reply, String> {
         let models = self.list();
-        let named = |name: &String| {
-            models
-                .iter()
-                .find(|config| config.name == *name)
-                .or_else(|| models.iter().find(|config| config.model == *name))
-        };
-        let config = request
-            .agent
-            .models
-            .iter()
-            .find_map(named)
-            .or(models.first())
-            .ok_or(NO_MODEL)?;
-        self.call(config, request, on_text).await
+        let chosen = self.names_of(&models).choose(&request.agent.models)?;
+        let config = models.get(chosen.unwrap_or(0)).ok_or(NO_MODEL)?;
+        match self.caller.call(config, request, on_text).await {
+            Ok(reply) => Ok(Reply {
+                model: config.name.clone(),
+                ..reply
+            }),
+            Err(cause) => Err(format!(
+                "the model `{}` failed: {:.600}",
+                config.name,
+                config.secrets().hide(&cause)
+            )),
+        }
     }
 }

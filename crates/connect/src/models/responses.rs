@@ -1,59 +1,52 @@
 //! The Responses protocol, with nothing stored at the provider.
 
 use baton_engine::{ModelCall, PromptMessage, Reply};
-use baton_runtime::{ModelRequest, OnText};
 use serde_json::{Value, json};
 
-use super::transport::{BROKE_OFF, Transport};
-use super::{ModelConfig, format};
+use super::format::{self, Asking, ReplyFormat};
 
-pub(super) async fn complete(
-    transport: &Transport,
-    config: &ModelConfig,
-    request: &ModelRequest,
-    on_text: OnText<'_>,
-) -> Result<Reply, String> {
-    let mut events = transport
-        .post(config, "/responses", body(config, request))
-        .await?;
-    let (mut reply, mut item_ids, mut written) = (Reply::default(), Vec::new(), 0);
-    while let Some(event) = events.next(written).await? {
+#[derive(Default)]
+pub(super) struct Reader {
+    /// The id under which each call's pieces come.
+    item_ids: Vec<Value>,
+    has_ended: bool,
+}
+
+impl super::call::Reader for Reader {
+    fn take(&mut self, event: &Value, reply: &mut Reply) -> Result<bool, String> {
         let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
-        let (item, response, delta) = (&event["item"], &event["response"], text(&event["delta"]));
-        written += delta.len();
+        let (item, response, delta) = (&event["item"], &event["response"], event["delta"].as_str());
+        let place_of = |id: &Value| self.item_ids.iter().position(|known| known == id);
         match event["type"].as_str().unwrap_or("") {
-            "response.output_text.delta" => {
-                on_text(&delta);
-                reply.text.push_str(&delta);
+            "response.output_text.delta" => reply.text.extend(delta),
+            "response.reasoning_text.delta" | "response.reasoning_summary_text.delta" => {
+                reply.reasoning.extend(delta);
             }
             "response.output_item.added" | "response.output_item.done"
                 if item["type"] == "function_call" =>
             {
-                let place = item_ids
-                    .iter()
-                    .position(|id| *id == item["id"])
-                    .unwrap_or(item_ids.len());
-                if place == item_ids.len() {
-                    item_ids.push(item["id"].clone());
-                    reply.calls.push(ModelCall {
-                        id: text(&item["call_id"]),
-                        name: text(&item["name"]),
-                        ..format::new_call(place)
-                    });
-                    written += 1024;
-                }
-                if let Some(whole) = item["arguments"]
-                    .as_str()
-                    .filter(|arguments| !arguments.is_empty())
-                {
-                    reply.calls[place].arguments = whole.to_owned();
+                let place = match place_of(&item["id"]) {
+                    Some(place) => place,
+                    None => {
+                        self.item_ids.push(item["id"].clone());
+                        format::start_call(reply)?
+                    }
+                };
+                let call = &mut reply.calls[place];
+                for (field, name) in [
+                    (&mut call.id, "call_id"),
+                    (&mut call.name, "name"),
+                    (&mut call.arguments, "arguments"),
+                ] {
+                    if let Some(whole) = item[name].as_str().filter(|whole| !whole.is_empty()) {
+                        whole.clone_into(field);
+                    }
                 }
             }
             "response.function_call_arguments.delta" => {
-                let place = item_ids.iter().position(|id| *id == event["item_id"]);
-                place
-                    .into_iter()
-                    .for_each(|place| reply.calls[place].arguments.push_str(&delta));
+                if let Some(place) = place_of(&event["item_id"]) {
+                    reply.calls[place].arguments.extend(delta);
+                }
             }
             "response.refusal.done" => {
                 return Err(format!("it refused: {}", text(&event["refusal"])));
@@ -61,65 +54,51 @@ pub(super) async fn complete(
             "response.failed" => return Err(text(&response["error"]["message"])),
             "error" => return Err(text(&event["message"])),
             kind @ ("response.completed" | "response.incomplete") => {
-                if kind == "response.incomplete" {
-                    format::judge_ending(
-                        response["incomplete_details"]["reason"]
-                            .as_str()
-                            .unwrap_or("error"),
-                        request,
-                    )?;
+                let reason = text(&response["incomplete_details"]["reason"]);
+                reply.cut = format::is_cut(&reason)?;
+                if kind == "response.incomplete" && !reply.cut {
+                    return Err(format!("it left its reply incomplete ({reason})"));
                 }
                 let tokens = |name: &str| response["usage"][name].as_u64().unwrap_or(0);
-                return Ok(Reply {
-                    input_tokens: tokens("input_tokens"),
-                    output_tokens: tokens("output_tokens"),
-                    ..reply
-                });
+                reply.input_tokens = tokens("input_tokens");
+                reply.output_tokens = tokens("output_tokens");
+                self.has_ended = true;
             }
             _ => {}
         }
+        Ok(!self.has_ended)
     }
-    Err(BROKE_OFF.to_owned())
+
+    fn has_ended(&self) -> Result<bool, String> {
+        Ok(self.has_ended)
+    }
 }
 
-fn body(config: &ModelConfig, request: &ModelRequest) -> Value {
-    let options = &request.agent.options;
+pub(super) fn body(asking: &Asking) -> Value {
     let typed = |kind: &str, mut fields: Value| {
         fields["type"] = kind.into();
         fields
     };
-    let reply_format =
-        request
-            .agent
-            .output
-            .as_ref()
-            .map(|output| match format::named_schema(output) {
-                Some(schema) => typed("json_schema", schema),
-                None => json!({"type": "json_object"}),
-            });
-    let input = request
-        .messages
-        .iter()
-        .enumerate()
-        .flat_map(|(place, message)| match place {
-            0 => items(&PromptMessage::new(
-                message.role,
-                format::instructions(&message.text, request),
-            )),
-            _ => items(message),
-        });
-    let text =
-        format::without_nulls(json!({"format": reply_format, "verbosity": options.verbosity}));
-    let own = json!({
-        "model": config.model,
-        "input": input.collect::<Vec<_>>(),
-        "tools": request.tools.iter().map(|tool| typed("function", format::function(tool))).collect::<Vec<_>>(),
-        "store": false,
-        "max_output_tokens": options.max_output_tokens,
-        "reasoning": options.reasoning_effort.as_ref().map(|effort| json!({"effort": effort})),
-        "text": (text != json!({})).then_some(text),
+    let reply_format = asking.reply_format().map(|format| match format {
+        ReplyFormat::Schema(schema) => typed("json_schema", schema),
+        ReplyFormat::AnyObject => json!({"type": "json_object"}),
     });
-    format::body(own, request)
+    // Left unsaid it is true here, and makes each optional argument required.
+    let tool = |mut function: Value| {
+        function["strict"] = false.into();
+        typed("function", function)
+    };
+    let text =
+        format::without_nulls(json!({"format": reply_format, "verbosity": asking.verbosity()}));
+    asking.body(json!({
+        "model": asking.config.model,
+        "input": asking.messages().iter().flat_map(items).collect::<Value>(),
+        "tools": asking.functions().map(tool).collect::<Value>(),
+        "store": false,
+        "max_output_tokens": asking.request.agent.options.max_output_tokens,
+        "reasoning": asking.effort().map(|effort| json!({"effort": effort})),
+        "text": (text != json!({})).then_some(text),
+    }))
 }
 
 fn items(message: &PromptMessage) -> Vec<Value> {

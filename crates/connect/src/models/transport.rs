@@ -6,18 +6,19 @@ use std::time::Duration;
 use async_openai::config::Config;
 use async_openai::error::OpenAIError;
 use async_openai::middleware::HttpRequestFactory;
-use async_openai::types::stream::StreamResponse;
-use futures_util::StreamExt;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::header::HeaderMap;
 use reqwest::{Response, StatusCode};
 use secrecy::SecretString;
 use serde_json::Value;
 
 use super::ModelConfig;
-use crate::client::{body_within, cause, http_client};
+use super::stream::{Chunks, Pace, error_in, silent};
+use crate::client::{body_within, cause, client_for_server};
 
 const LONGEST_ERROR_BODY: usize = 64 << 10;
-const LONGEST_REPLY: usize = 16 << 20;
+/// The statuses with which servers refuse a request for what it holds. An error in a chat template
+/// is a 500 from llama.cpp, and a feature that a model lacks is a 404 from OpenRouter.
+const COMPLAINTS: [u16; 5] = [400, 404, 422, 500, 501];
 
 #[derive(Debug, Clone, Copy)]
 pub struct Patience {
@@ -40,6 +41,43 @@ impl Default for Patience {
         }
     }
 }
+
+impl Patience {
+    /// How long to wait before trying again, if that is worth doing.
+    pub(super) fn wait_after(&self, attempt: u32, failure: &Failure) -> Option<Duration> {
+        let backoff = self.first_wait * 2u32.saturating_pow(attempt - 1);
+        Some(failure.asked_wait.unwrap_or(backoff)).filter(|wait| {
+            failure.may_pass && attempt < self.attempts && *wait <= self.longest_wait
+        })
+    }
+}
+
+/// Why a request was not taken.
+#[derive(Debug, Default)]
+pub(super) struct Failure {
+    pub message: String,
+    /// All that the server said against the request itself, in lower case.
+    pub complaint: String,
+    may_pass: bool,
+    asked_wait: Option<Duration>,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self {
+            message,
+            ..Self::default()
+        }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
 
 #[derive(Default)]
 pub(super) struct Transport {
@@ -79,138 +117,70 @@ impl Config for Endpoint {
     }
 }
 
-pub(super) struct Chunks {
-    stream: StreamResponse<Value>,
-    silence: Duration,
-}
-
 impl Transport {
-    pub async fn post(
-        &self,
-        config: &ModelConfig,
-        path: &str,
-        body: Value,
-    ) -> Result<Chunks, String> {
-        let build = || {
-            http_client()
-                .connect_timeout(Duration::from_secs(15))
-                .build()
-                .map_err(|error| cause(&error))
-        };
-        let (http, patience) = (self.client.get_or_init(build).clone()?, self.patience);
-        let url = format!("{}{path}", config.base_url.trim().trim_end_matches('/'));
-        if !url::Url::parse(&url).is_ok_and(|url| ["http", "https"].contains(&url.scheme())) {
-            return Err("its address does not start with http:// or https://".to_owned());
-        }
-        let mut headers = HeaderMap::new();
-        if !config.api_key.trim().is_empty() {
-            let mut bearer = HeaderValue::try_from(format!("Bearer {}", config.api_key.trim()))
-                .map_err(|_| "its key holds a character that a key cannot have")?;
-            bearer.set_sensitive(true);
-            headers.insert(AUTHORIZATION, bearer);
-        }
+    /// One attempt, which has succeeded once the reply's first chunk is no error.
+    pub async fn post(&self, config: &ModelConfig, body: &Value) -> Result<Chunks, Failure> {
+        let (http, url) = (
+            self.client.get_or_init(client_for_server).clone()?,
+            config.url()?,
+        );
         let endpoint = Endpoint {
-            url,
-            headers,
+            headers: config.headers(&url)?,
+            url: url.into(),
             key: config.api_key.as_str().into(),
         };
-        let sender = http.clone();
-        let service = tower::service_fn(move |factory| send(sender.clone(), factory, patience));
+        let (sender, pace, silence) = (http.clone(), Pace::default(), self.patience.silence);
+        let paced = pace.clone();
+        let service = tower::service_fn(move |factory: HttpRequestFactory| {
+            let (sender, pace) = (sender.clone(), paced.clone());
+            async move {
+                match send(&sender, factory.build().await?, silence).await {
+                    Ok(response) => Ok(pace.applied_to(response)),
+                    Err(failure) => Err(OpenAIError::Boxed(Box::new(failure))),
+                }
+            }
+        });
         let client = async_openai::Client::build(http, endpoint).with_http_service(service);
-        let stream = client
-            .chat()
-            .create_stream_byot(body)
-            .await
-            .map_err(|error| error.to_string())?;
-        Ok(Chunks {
-            stream,
-            silence: patience.silence,
-        })
-    }
-}
-
-impl Chunks {
-    /// `written` is the length of the reply so far.
-    pub async fn next(&mut self, written: usize) -> Result<Option<Value>, String> {
-        if written > LONGEST_REPLY {
-            return Err("its reply is longer than the limit of 16 MiB".to_owned());
-        }
-        match tokio::time::timeout(self.silence, self.stream.next())
-            .await
-            .map_err(|_| silent(self.silence))?
-        {
-            Some(Ok(chunk)) => error_in(&chunk).map_or(Ok(Some(chunk)), Err),
-            Some(Err(OpenAIError::JSONDeserialize(_, data))) if data.trim().is_empty() => {
-                Ok(Some(Value::Null))
+        let mut chunks = match client.chat().create_stream_byot(body).await {
+            Ok(stream) => Chunks::new(stream, pace, silence),
+            Err(OpenAIError::Boxed(error)) => {
+                return Err(error
+                    .downcast()
+                    .map_or_else(|other| cause(&*other).into(), |own| *own));
             }
-            Some(Err(OpenAIError::JSONDeserialize(..))) => {
-                Err("it sent something that is not JSON".to_owned())
-            }
-            Some(Err(_)) => Err(BROKE_OFF.to_owned()),
-            None => Ok(None),
-        }
+            Err(error) => return Err(cause(&error).into()),
+        };
+        chunks.ahead = chunks.next().await.map_err(|message| Failure {
+            complaint: message.to_lowercase(),
+            ..message.into()
+        })?;
+        Ok(chunks)
     }
-}
-
-pub(super) const BROKE_OFF: &str = "its reply broke off before the end";
-
-fn silent(silence: Duration) -> String {
-    format!("it said nothing for {} seconds", silence.as_secs_f32())
-}
-
-/// Gemini wraps an error in an array, and some servers give it as plain text.
-fn error_in(body: &Value) -> Option<String> {
-    let error = body
-        .get(0)
-        .unwrap_or(body)
-        .get("error")
-        .filter(|error| !error.is_null())?;
-    Some(
-        error["message"]
-            .as_str()
-            .or(error.as_str())
-            .map_or_else(|| error.to_string(), str::to_owned),
-    )
 }
 
 async fn send(
-    http: reqwest::Client,
-    factory: HttpRequestFactory,
-    patience: Patience,
-) -> Result<Response, OpenAIError> {
-    let mut attempt = 1;
-    loop {
-        let backoff = patience.first_wait * 2u32.saturating_pow(attempt - 1);
-        let (problem, wait) = match tokio::time::timeout(
-            patience.silence,
-            http.execute(factory.build().await?),
-        )
-        .await
-        {
-            Ok(Ok(response)) if response.status().is_success() => return Ok(response),
-            Ok(Ok(response)) => refusal(response, backoff).await,
-            Ok(Err(error)) => (
-                format!("it cannot be reached: {}", cause(&error)),
-                Some(backoff),
-            ),
-            Err(_) => (silent(patience.silence), None),
-        };
-        match wait.filter(|wait| attempt < patience.attempts && *wait <= patience.longest_wait) {
-            Some(wait) => tokio::time::sleep(wait).await,
-            None => return Err(OpenAIError::Boxed(problem.into())),
+    http: &reqwest::Client,
+    request: reqwest::Request,
+    silence: Duration,
+) -> Result<Response, Failure> {
+    let exchange = async {
+        match http.execute(request).await {
+            Ok(response) if response.status().is_success() => Ok(response),
+            Ok(response) => Err(refusal(response).await),
+            Err(error) => Err(Failure {
+                may_pass: true,
+                ..format!("it cannot be reached: {}", cause(&error.without_url())).into()
+            }),
         }
-        attempt += 1;
-    }
+    };
+    let outcome = tokio::time::timeout(silence, exchange).await;
+    outcome.unwrap_or_else(|_| Err(silent(silence).into()))
 }
 
-/// What to report, and how long to wait if another attempt may help.
-async fn refusal(response: Response, backoff: Duration) -> (String, Option<Duration>) {
-    let (status, asked) = (response.status(), retry_after(response.headers()));
-    let body = body_within(response, LONGEST_ERROR_BODY)
-        .await
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+async fn refusal(response: Response) -> Failure {
+    let (status, asked_wait) = (response.status(), retry_after(response.headers()));
+    let body = body_within(response, LONGEST_ERROR_BODY).await;
+    let body = body.ok().flatten().unwrap_or_default();
     let message = serde_json::from_str(&body)
         .ok()
         .and_then(|json| error_in(&json));
@@ -218,13 +188,27 @@ async fn refusal(response: Response, backoff: Duration) -> (String, Option<Durat
         (!body.trim().is_empty() && !body.trim_start().starts_with('<'))
             .then(|| body.trim().to_owned()),
     );
-    let is_passing = status.is_server_error()
-        || status == StatusCode::REQUEST_TIMEOUT
-        || status == StatusCode::TOO_MANY_REQUESTS && !body.contains("insufficient_quota");
-    let problem = message.map_or(format!("HTTP {status}"), |message| {
-        format!("HTTP {status}: {message:.500}")
-    });
-    (problem, is_passing.then(|| asked.unwrap_or(backoff)))
+    let is_complaint = message.is_some() && COMPLAINTS.contains(&status.as_u16());
+    Failure {
+        message: message.map_or(format!("HTTP {status}"), |message| {
+            format!("HTTP {status}: {message}")
+        }),
+        complaint: if is_complaint {
+            body.to_lowercase()
+        } else {
+            String::new()
+        },
+        may_pass: status.is_server_error()
+            || status == StatusCode::REQUEST_TIMEOUT
+            || status == StatusCode::TOO_MANY_REQUESTS && !body.contains("insufficient_quota"),
+        asked_wait,
+    }
+}
+
+/// The status with which a provider refused a call, from the error that its step failed with.
+pub fn refusal_status(error: &str) -> Option<StatusCode> {
+    let (_, rest) = error.strip_prefix("the model `")?.split_once(": HTTP ")?;
+    rest.get(..3)?.parse().ok()
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

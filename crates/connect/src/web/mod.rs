@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use baton_engine::{HttpRequest, HttpResponse};
-use baton_runtime::Web;
+use baton_runtime::{Web, WebError};
+use reqwest::RequestBuilder;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use url::{Host, Url};
 
@@ -105,7 +106,16 @@ impl GuardedWeb {
             .collect())
     }
 
-    async fn exchange(&self, request: &HttpRequest) -> Result<HttpResponse, String> {
+    fn secrets_for(&self, url: &Url) -> impl Iterator<Item = (&String, &String)> {
+        let origin = url.origin().ascii_serialization();
+        let secrets = self
+            .secret_headers
+            .get(&origin)
+            .or_else(|| self.secret_headers.get(origin.strip_prefix("https://")?));
+        secrets.into_iter().flatten()
+    }
+
+    async fn prepare(&self, request: &HttpRequest) -> Result<(RequestBuilder, Url), String> {
         let mut url = Url::parse(&request.url)
             .map_err(|error| format!("the address is not valid: {error}"))?;
         if !request.query.is_empty() {
@@ -115,18 +125,12 @@ impl GuardedWeb {
             self.check(&url).await?,
             url.host_str().unwrap_or("").to_owned(),
         );
-        let origin = url.origin().ascii_serialization();
-        let secrets = self
-            .secret_headers
-            .get(&origin)
-            .or_else(|| self.secret_headers.get(origin.strip_prefix("https://")?));
-        let secrets = || secrets.into_iter().flatten();
         let mut headers = HeaderMap::new();
         for (name, value) in request
             .headers
             .iter()
             .map(|(name, value)| (name, value))
-            .chain(secrets())
+            .chain(self.secrets_for(&url))
         {
             let header = HeaderName::try_from(name)
                 .ok()
@@ -139,29 +143,36 @@ impl GuardedWeb {
             .method
             .parse()
             .map_err(|_| format!("`{}` is not an HTTP method", request.method))?;
-        let failed = |error: reqwest::Error| {
-            format!(
-                "the request to `{host}` failed: {}",
-                cause(&error.without_url())
-            )
-        };
         let client = http_client()
             .no_proxy()
             .resolve_to_addrs(&host, &addresses)
             .build()
-            .map_err(failed)?;
-        let call = client.request(method, url).headers(headers);
-        let response = if let Some(body) = &request.body {
-            call.body(body.clone())
-        } else {
-            call
+            .map_err(|error| cause(&error))?;
+        let mut call = client.request(method, url.clone()).headers(headers);
+        if let Some(body) = &request.body {
+            call = call.body(body.clone());
         }
-        .send()
-        .await
-        .map_err(failed)?;
+        Ok((call, url))
+    }
+
+    async fn exchange(&self, request: &HttpRequest) -> Result<HttpResponse, WebError> {
+        let (call, url) = self.prepare(request).await.map_err(WebError::Unsent)?;
+        let failed = |error: reqwest::Error| {
+            let (host, is_unsent) = (url.host_str().unwrap_or(""), error.is_connect());
+            let cause = format!(
+                "the request to `{host}` failed: {}",
+                cause(&error.without_url())
+            );
+            if is_unsent {
+                WebError::Unsent(cause)
+            } else {
+                WebError::Unanswered(cause)
+            }
+        };
+        let response = call.send().await.map_err(failed)?;
         // A service that echoes its request must not hand the operator's secret to the workflow.
         let tokens = || {
-            secrets()
+            self.secrets_for(&url)
                 .filter_map(|(_, value)| value.split(' ').next_back())
                 .filter(|token| token.len() >= 6)
         };
@@ -181,7 +192,9 @@ impl GuardedWeb {
         let body = body_within(response, LONGEST_BODY)
             .await
             .map_err(failed)?
-            .ok_or("the response is larger than the limit of 10 MiB")?;
+            .ok_or_else(|| {
+                WebError::Unanswered("the response is larger than the limit of 10 MiB".to_owned())
+            })?;
         Ok(HttpResponse {
             status,
             headers,
@@ -192,13 +205,18 @@ impl GuardedWeb {
 
 #[async_trait]
 impl Web for GuardedWeb {
-    async fn send(&self, request: &HttpRequest) -> Result<HttpResponse, String> {
+    async fn send(&self, request: &HttpRequest) -> Result<HttpResponse, WebError> {
         let limit = request.timeout_ms.map_or(self.timeout, |ms| {
             self.timeout.min(Duration::from_millis(ms))
         });
         tokio::time::timeout(limit, self.exchange(request))
             .await
-            .map_err(|_| format!("the request timed out after {} ms", limit.as_millis()))?
+            .map_err(|_| {
+                WebError::Unanswered(format!(
+                    "the request timed out after {} ms",
+                    limit.as_millis()
+                ))
+            })?
     }
 }
 

@@ -32,7 +32,7 @@ impl Network for Rebinding {
 }
 
 /// The outcome, and how many requests the server got. `PORT` in the URL is the server's.
-async fn send(request: HttpRequest) -> (Result<HttpResponse, String>, usize) {
+async fn send(request: HttpRequest) -> (Result<HttpResponse, WebError>, usize) {
     let hits = Arc::new(AtomicUsize::new(0));
     let counter = hits.clone();
     let echo = |request: Request| async move {
@@ -47,6 +47,15 @@ async fn send(request: HttpRequest) -> (Result<HttpResponse, String>, usize) {
         .route("/echo", any(echo))
         .route("/moved", get(Redirect::to("/echo")))
         .route("/large", get(|| async { "x".repeat(LONGEST_BODY + 1) }))
+        .route(
+            "/latin",
+            get((
+                [("content-type", "text/plain; charset=\"ISO-8859-1\"")],
+                &b"Zo\xeb"[..],
+            )),
+        )
+        .route("/utf8", get("\u{feff}Zoë"))
+        .route("/utf16", get(&b"\xff\xfeZ\0o\0\xeb\0"[..]))
         .route("/slow", get(std::future::pending::<()>))
         .layer(axum::middleware::map_request(move |request: Request| {
             counter.fetch_add(1, Ordering::SeqCst);
@@ -109,7 +118,10 @@ async fn refuses_before_connecting() {
         ("ftp://api.test:PORT/echo", "http://"),
     ] {
         let (outcome, hits) = send(get_of(url)).await;
-        assert!(outcome.unwrap_err().contains(reason), "{url}");
+        assert!(
+            matches!(outcome, Err(WebError::Unsent(cause)) if cause.contains(reason)),
+            "{url}"
+        );
         assert_eq!(hits, 0, "{url}");
     }
 }
@@ -123,7 +135,7 @@ async fn a_header_stays_one_header() {
             ..get_of("http://api.test:PORT/echo")
         })
         .await;
-        assert!(outcome.unwrap_err().contains(name) && hits == 0);
+        assert!(outcome.unwrap_err().to_string().contains(name) && hits == 0);
     }
 }
 
@@ -146,6 +158,7 @@ async fn size_and_time_are_limited() {
             .await
             .0
             .unwrap_err()
+            .to_string()
             .contains("10 MiB")
     );
     let slow = HttpRequest {
@@ -154,6 +167,14 @@ async fn size_and_time_are_limited() {
     };
     assert_eq!(
         send(slow).await.0.unwrap_err(),
-        "the request timed out after 50 ms"
+        WebError::Unanswered("the request timed out after 50 ms".to_owned())
     );
+}
+
+#[tokio::test]
+async fn a_body_is_read_as_its_charset_or_its_byte_order_mark_says() {
+    for path in ["latin", "utf8", "utf16"] {
+        let (response, _) = send(get_of(&format!("http://api.test:PORT/{path}"))).await;
+        assert_eq!(response.unwrap().body, "Zoë");
+    }
 }

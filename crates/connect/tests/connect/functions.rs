@@ -124,14 +124,72 @@ async fn a_command_is_limited_and_sees_none_of_the_servers_environment() {
             .unwrap_err()
             .ends_with("3\noops\n")
     );
-    assert!(
-        shell("yes | head -c 999999", 60.0)
-            .await
-            .unwrap()
-            .ends_with("[cut at 256 KiB]")
+    assert_eq!(
+        shell("yes | head -c 999999", 60.0).await.unwrap().len(),
+        999_999
     );
+    let error = shell("head -c 11000000 /dev/zero", 60.0).await.unwrap_err();
+    assert!(error.contains("limit of 10 MiB"), "{error}");
     assert_eq!(
         shell("sleep 600", 0.05).await.unwrap_err(),
         "the command was stopped after 0.05 seconds"
     );
+}
+
+#[tokio::test]
+async fn nothing_is_cut() {
+    let folder = tempfile::tempdir().unwrap();
+    let row = format!("{}\n", "x".repeat(999));
+    std::fs::write(folder.path().join("rows.csv"), row.repeat(1500)).unwrap();
+    std::fs::write(folder.path().join("huge.log"), row.repeat(11_000) + "end").unwrap();
+    let call = async |name, given| call(folder.path(), name, given).await;
+    assert!(call("file_read", json!({"path": "rows.csv"})).await == Ok(row.repeat(1500)));
+    let found = call("file_grep", json!({"pattern": "^x", "glob": "*.csv"}))
+        .await
+        .unwrap();
+    assert_eq!(
+        found
+            .lines()
+            .filter(|line| line.ends_with(row.trim()))
+            .count(),
+        1500
+    );
+    let error = call("file_read", json!({"path": "huge.log"}))
+        .await
+        .unwrap_err();
+    assert!(
+        error.contains("10 MiB") && error.contains("11001 lines"),
+        "{error}"
+    );
+    let part = json!({"path": "huge.log", "first_line": "11000", "line_count": 2});
+    assert_eq!(call("file_read", part).await, Ok(row + "end"));
+}
+
+#[tokio::test]
+async fn files_are_read_as_people_save_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let call = async |name, given| call(folder.path(), name, given).await;
+    let save = |bytes: &[u8]| std::fs::write(folder.path().join("a.csv"), bytes).unwrap();
+    let marked = "\u{feff}id\r\nZoë\r\n";
+    let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [marked.as_bytes(), &utf16, "id\rZoë\r".as_bytes()] {
+        save(bytes);
+        assert_eq!(
+            call("file_read", json!({"path": "a.csv"})).await.unwrap(),
+            "id\nZoë\n"
+        );
+        assert_eq!(
+            call("file_grep", json!({"pattern": "^(id|Zoë)$"}))
+                .await
+                .unwrap(),
+            "a.csv:1: id\na.csv:2: Zoë"
+        );
+    }
+    save(b"Zo\xeb");
+    let error = call("file_read", json!({"path": "a.csv"}))
+        .await
+        .unwrap_err();
+    assert!(error.contains("not text in UTF-8"), "{error}");
+    let named = json!({"path": "a.csv", "encoding": "windows-1252"});
+    assert_eq!(call("file_read", named).await.unwrap(), "Zoë");
 }

@@ -30,7 +30,7 @@ static SERVER: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.join("node_modules/@modelcontextprotocol/server-everything/dist/index.js")
 });
 
-fn pool(folder: &Path, server: Value) -> McpPool {
+pub fn pool(folder: &Path, server: Value) -> McpPool {
     std::fs::write(
         folder.join("mcp.json"),
         json!({"mcpServers": {"everything": server, "off": {"command": "x", "disabled": true}}})
@@ -40,7 +40,7 @@ fn pool(folder: &Path, server: Value) -> McpPool {
     McpPool::open(&folder.join("mcp.json"), folder.join("gates.json")).unwrap()
 }
 
-async fn call(pool: &McpPool, tool: &str, given: Value) -> Result<ToolOutput, String> {
+pub async fn call(pool: &McpPool, tool: &str, given: Value) -> Result<ToolOutput, String> {
     pool.call("everything", tool, &crate::arguments(given))
         .await
 }
@@ -91,11 +91,11 @@ async fn over_stdio() {
     assert!(environment.contains("GIVEN") && !environment.contains("CARGO_MANIFEST_DIR"));
 }
 
-async fn listening_on(port: u16) -> Child {
+async fn listening_on(port: u16, transport: &str) -> Child {
     let mut node = Command::new("node");
     let mut child = node
         .arg(&*SERVER)
-        .arg("streamableHttp")
+        .arg(transport)
         .env("PORT", port.to_string())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
@@ -112,18 +112,28 @@ async fn listening_on(port: u16) -> Child {
     child
 }
 
+fn free_port() -> u16 {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap().port()
+}
+
+#[tokio::test]
+async fn over_the_first_versions_event_stream_whether_or_not_the_file_says_so() {
+    let port = free_port();
+    let (_server, url) = (
+        listening_on(port, "sse").await,
+        format!("http://127.0.0.1:{port}/sse"),
+    );
+    for entry in [json!({"type": "sse", "url": url}), json!({"url": url})] {
+        exercise(&pool(tempfile::tempdir().unwrap().path(), entry)).await;
+    }
+}
+
 #[tokio::test]
 async fn over_http_through_a_death_and_a_return() {
-    let (folder, port) = (
-        tempfile::tempdir().unwrap(),
-        std::net::TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-            .port(),
-    );
+    let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
     let (mut server, pool) = (
-        listening_on(port).await,
+        listening_on(port, "streamableHttp").await,
         pool(
             folder.path(),
             json!({"url": format!("http://127.0.0.1:{port}/mcp")}),
@@ -136,7 +146,7 @@ async fn over_http_through_a_death_and_a_return() {
         failure.starts_with("the MCP server `everything` failed: ") && !failure.contains("/mcp"),
         "{failure}"
     );
-    let _server = listening_on(port).await;
+    let _server = listening_on(port, "streamableHttp").await;
     assert_eq!(pool.tools("everything").await.unwrap().len(), 3);
 }
 
@@ -151,7 +161,8 @@ async fn a_server_that_cannot_start_is_named_with_the_cause() {
     .await
     .unwrap_err();
     assert!(
-        failure.starts_with("the MCP server `everything` failed: No such file"),
+        failure.starts_with("the MCP server `everything` failed: ")
+            && failure.ends_with("missing` cannot be started: there is no such program"),
         "{failure}"
     );
 }

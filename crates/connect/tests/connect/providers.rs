@@ -1,137 +1,30 @@
-//! A scripted server replays what each provider is documented, or reported, to do.
+//! Reading replies: a scripted server sends what providers are documented, or reported, to send.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
-use axum::http::{HeaderMap, StatusCode, Uri};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use baton_api::ModelProtocol::{self, Chat, Responses};
-use baton_connect::models::{ModelConfig, ModelSet, Patience};
 use baton_engine::{PromptMessage, Reply};
 use baton_fx::Role;
-use baton_runtime::{Env, Services, ask_agent, read_document};
 use serde_json::{Value, json};
 
-const KEY: &str = "sk-test-0123456789";
-
-fn events(chunks: &[Value]) -> Response {
-    (
-        [("content-type", "text/event-stream")],
-        chunks
-            .iter()
-            .map(|chunk| format!("data: {chunk}\n\n"))
-            .collect::<String>(),
-    )
-        .into_response()
-}
-
-fn delta(delta: Value) -> Value {
-    json!({"choices": [{"delta": delta}]})
-}
-
-fn finish(reason: &str) -> Value {
-    json!({"choices": [{"finish_reason": reason}]})
-}
-
-fn says(text: &str) -> Response {
-    events(&[delta(json!({"content": text})), finish("stop")])
-}
-
-fn refuses(status: u16, headers: &[(&'static str, &str)], body: &str) -> Response {
-    let headers: HeaderMap = headers
-        .iter()
-        .map(|(name, value)| {
-            (
-                axum::http::HeaderName::from_static(name),
-                value.parse().unwrap(),
-            )
-        })
-        .collect();
-    (
-        StatusCode::from_u16(status).unwrap(),
-        headers,
-        body.to_owned(),
-    )
-        .into_response()
-}
-
-struct Exchange {
-    result: Result<Reply, String>,
-    streamed: String,
-    /// Each request's body, with its path under `path`.
-    requests: Vec<Value>,
-}
+use crate::provider::*;
 
 /// Past the end of its script, the server says nothing.
 async fn exchange(
     protocol: ModelProtocol,
-    agent: &str,
-    earlier: Vec<PromptMessage>,
+    rest_of_agent: &str,
+    later: Vec<PromptMessage>,
     script: Vec<Response>,
 ) -> Exchange {
     let silence = Duration::from_millis(if script.is_empty() { 50 } else { 60_000 });
-    let (script, requests) = (
-        Arc::new(Mutex::new(script.into_iter())),
-        Arc::new(Mutex::new(Vec::new())),
+    let script = Mutex::new(script.into_iter());
+    let provider = Provider::with(
+        |config, patience| (config.protocol, patience.silence) = (protocol, silence),
+        move |_| script.lock().unwrap().next(),
     );
-    let seen = requests.clone();
-    let respond = move |uri: Uri, headers: HeaderMap, axum::Json(mut body): axum::Json<Value>| {
-        assert_eq!(headers["authorization"], format!("Bearer {KEY}"));
-        body["path"] = uri.path().into();
-        seen.lock().unwrap().push(body);
-        let next = script.lock().unwrap().next();
-        async move {
-            if let Some(response) = next {
-                response
-            } else {
-                std::future::pending().await
-            }
-        }
-    };
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let base_url = format!("http://{}/v1/", listener.local_addr().unwrap());
-    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(respond)).into_future());
-    let config = ModelConfig {
-        name: "m".into(),
-        model: "model-1".into(),
-        api_key: KEY.into(),
-        base_url,
-        protocol,
-    };
-    let patience = Patience {
-        first_wait: Duration::from_millis(1),
-        silence,
-        ..Patience::default()
-    };
-    let models = ModelSet::open("no-such-file.json".into(), Some(config))
-        .unwrap()
-        .with_patience(patience);
-    let services = Services {
-        functions: baton_connect::functions::built_in(None).unwrap(),
-        ..Services::new(models)
-    };
-    let agent = read_document("a", &format!("instructions: Help.\n{agent}"), &Env::new())
-        .agent()
-        .unwrap()
-        .clone();
-    let messages = [
-        vec![
-            PromptMessage::new(Role::System, "Help."),
-            PromptMessage::new(Role::User, "Hi"),
-        ],
-        earlier,
-    ]
-    .concat();
-    let streamed = Mutex::new(String::new());
-    let result = ask_agent(&services, agent, messages, &|text| {
-        streamed.lock().unwrap().push_str(text)
-    })
-    .await;
-    Exchange {
-        result,
-        streamed: streamed.into_inner().unwrap(),
-        requests: requests.lock().unwrap().clone(),
-    }
+    provider.await.talk(agent(rest_of_agent), later).await
 }
 
 async fn chat(agent: &str, script: Vec<Response>) -> Exchange {
@@ -152,6 +45,7 @@ async fn odd_chunks_are_read_and_only_what_the_author_set_is_sent() {
         done.result,
         Ok(Reply {
             text: "Hallo".into(),
+            reasoning: "hm".into(),
             model: "m".into(),
             input_tokens: 7,
             output_tokens: 2,
@@ -180,6 +74,11 @@ async fn a_reply_that_does_not_end_well_is_a_failure_and_is_not_asked_for_again(
         (
             vec![finish("stop"), finish("content_filter")],
             "content filter",
+        ),
+        (vec![finish("content_filter: RECITATION")], "RECITATION"),
+        (
+            vec![finish("function_call_filter: MALFORMED_FUNCTION_CALL")],
+            "with an error",
         ),
         (vec![finish("length")], "cut off"),
         (
@@ -346,7 +245,7 @@ async fn a_strict_schema_is_sent_as_openai_wants_it_and_checked_here() {
     assert!(
         done.result
             .unwrap_err()
-            .ends_with("`a` is not of the type integer")
+            .ends_with(r#"`a` is not of type "integer""#)
     );
     let properties =
         json!({"a": {"type": "integer"}, "b": {"anyOf": [{"type": "string"}, {"type": "null"}]}});
@@ -395,6 +294,7 @@ async fn the_responses_protocol() {
         (&done.requests[0]["store"], &done.requests[0]["path"]),
         (&json!(false), &json!("/v1/responses"))
     );
+    assert_eq!(done.requests[0]["tools"][0]["strict"], false);
     for (rest, cause) in [
         (vec![], "broke off before the end"),
         (vec![json!({"type": "error", "message": "lost"})], "lost"),
@@ -411,4 +311,73 @@ async fn the_responses_protocol() {
     ] {
         assert!(ending(rest).await.result.unwrap_err().ends_with(cause));
     }
+}
+
+#[tokio::test]
+async fn only_text_cut_at_the_authors_own_limit_is_kept_and_it_is_marked() {
+    let cut = async |more: &str, written: Value| {
+        let agent = format!("model: {{options: {{maxOutputTokens: 9}}}}\n{more}");
+        chat(&agent, vec![events(&[delta(written), finish("length")])])
+            .await
+            .result
+    };
+    let reply = cut("", json!({"content": "Hal"})).await.unwrap();
+    assert_eq!((reply.text.as_str(), reply.cut), ("Hal", true));
+    let call = json!({"index": 0, "function": {"name": "current_time", "arguments": "{}"}});
+    for (more, written, cause) in [
+        ("", json!({"reasoning_content": "Well"}), "on thinking"),
+        ("", json!({"content": "<think>Well"}), "on thinking"),
+        (WITH_TOOL, json!({"tool_calls": [call]}), "a tool call"),
+        (
+            "outputSchema: {}",
+            json!({"content": "{\"a\": 1} and"}),
+            "outputSchema",
+        ),
+    ] {
+        let error = cut(more, written).await.unwrap_err();
+        assert!(
+            error.contains(cause) && error.contains("`maxOutputTokens` of 9"),
+            "{error}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn content_may_be_a_list_of_parts() {
+    let thinking = json!({"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]});
+    let chunks = [
+        delta(json!({"content": [thinking]})),
+        delta(json!({"content": [{"type": "text", "text": "Hal"}]})),
+        delta(json!({"content": "lo"})),
+        finish("stop"),
+    ];
+    let done = chat("", vec![events(&chunks)]).await;
+    let reply = done.result.unwrap();
+    assert_eq!(
+        [reply.reasoning, reply.text, done.streamed],
+        ["Hm.", "Hallo", "Hallo"]
+    );
+}
+
+#[tokio::test]
+async fn an_emoji_may_be_split_between_chunks_or_between_packets() {
+    let pieces = [r"\\ud83d é \ud83d", r"\ude00 \ud83d\ude01 😂 \ud83d"];
+    let chunks = pieces.map(|text| {
+        format!("data: {{\"choices\": [{{\"delta\": {{\"content\": \"{text}\"}}}}]}}\r\n\r\n")
+    });
+    let body = format!("\u{feff}{}data: {}\n\n", chunks.concat(), finish("stop"));
+    let packets = futures_util::StreamExt::then(
+        futures_util::stream::iter(body.into_bytes()),
+        async |byte| {
+            tokio::task::yield_now().await;
+            std::io::Result::Ok(vec![byte])
+        },
+    );
+    let done = chat(
+        "",
+        vec![Response::new(axum::body::Body::from_stream(packets))],
+    )
+    .await;
+    let text = "\\ud83d é 😀 😁 😂 \u{fffd}";
+    assert_eq!([done.result.unwrap().text, done.streamed], [text, text]);
 }

@@ -1,5 +1,7 @@
 //! Calling an agent: its input, its tool calls, its reply, and the external loop.
 
+use std::collections::HashSet;
+
 use baton_fx::{Content, ContentKind, Message, Record, Role, Value};
 use baton_lang::{Action, AgentCall, Op, Path, namespace};
 
@@ -16,16 +18,25 @@ const MOST_TOOL_ROUNDS: usize = 10;
 pub(super) const UNEXPECTED: &str = "the step was given an outcome that it did not ask for";
 
 /// What the model is told of a call, once the call is over.
-pub(crate) fn tool_result_for_model(outcome: &Outcome) -> Option<String> {
+pub(crate) fn tool_result_for_model(outcome: &Outcome) -> Option<Message> {
     match outcome {
-        Outcome::Tool(output) if output.failed => Some(format!("Error: {}", output.joined())),
-        Outcome::Tool(output) => Some(output.joined()),
-        Outcome::Answer(answer) if answer == REJECT => {
-            Some("Error: the user rejected this call.".to_owned())
+        Outcome::Tool(output) => {
+            let mut message = output.to_message(Role::Tool);
+            if output.failed {
+                message.content.insert(0, Content::text("Error: "));
+            }
+            Some(message)
         }
+        Outcome::Answer(answer) if answer == REJECT => Some(Message::new(
+            Role::Tool,
+            "Error: the user rejected this call.",
+        )),
         _ => None,
     }
 }
+
+/// The metadata of a reply that was cut off has this field.
+const TRUNCATED: &str = "truncated";
 
 impl Turn<'_> {
     pub(super) fn call_agent(&mut self, action: &Action, call: &AgentCall) -> Attempt<Then> {
@@ -42,6 +53,11 @@ impl Turn<'_> {
             .map(|messages| self.messages(messages))
             .transpose()?
             .unwrap_or_default();
+        let held = self.thread.memory.conversation(&conversation);
+        if !input.is_empty() {
+            let ids: HashSet<_> = held.iter().map(|message| &message.id).collect();
+            input.retain(|message| !ids.contains(&message.id));
+        }
         let given = call
             .arguments
             .as_ref()
@@ -59,17 +75,25 @@ impl Turn<'_> {
                 }),
             }
         }
-        let unplaced = given
-            .iter()
-            .filter(|(name, _)| arguments.get(name).is_none());
-        self.put_ahead(
-            &unplaced
-                .map(|(name, value)| format!("{name}: {}", value.render()))
-                .collect::<Vec<_>>()
-                .join("\n"),
-            &mut input,
-        );
-        if input.is_empty() && self.thread.memory.conversation(&conversation).is_empty() {
+        // With nothing else to read, the agent is given even those that its instructions hold.
+        let is_alone = input.is_empty() && held.is_empty();
+        let lines = |is_wanted: &dyn Fn(&str) -> bool| {
+            let wanted = given.iter().filter(|(name, _)| is_wanted(name));
+            let lines = wanted.map(|(name, value)| format!("{name}: {}", value.render()));
+            lines.collect::<Vec<_>>().join("\n")
+        };
+        match lines(&|name| arguments.get(name).is_none()) {
+            unplaced if unplaced.is_empty() && is_alone => {
+                self.put_ahead(&lines(&|_| true), &mut input)
+            }
+            unplaced => self.put_ahead(&unplaced, &mut input),
+        }
+        if input.is_empty() && held.is_empty() {
+            if call.messages.is_some() || call.arguments.is_some() {
+                return Err("the agent has nothing to read, as its `input` is blank"
+                    .to_owned()
+                    .into());
+            }
             let last = self
                 .thread
                 .memory
@@ -119,9 +143,14 @@ impl Turn<'_> {
         outcome: &Outcome,
     ) -> Attempt<Then> {
         let talk = self.thread.talk().ok_or_else(|| UNEXPECTED.to_owned())?;
+        if let Outcome::Reply(reply) = outcome {
+            for remark in &reply.remarks {
+                self.remark(|| remark.clone());
+            }
+        }
         match (request, outcome) {
             (_, Outcome::Reply(reply)) if reply.calls.is_empty() => {
-                return self.take_reply(action, call, talk, &reply.text);
+                return self.take_reply(action, call, talk, reply);
             }
             (Request::Question(_), Outcome::Answer(answer)) => {
                 return self.continue_talking(action, call, talk, answer);
@@ -164,22 +193,31 @@ impl Turn<'_> {
         action: &Action,
         call: &AgentCall,
         talk: &Talk,
-        text: &str,
+        reply: &Reply,
     ) -> Attempt<Then> {
-        let name = self.agent_name(talk);
+        let (name, text, is_cut) = (self.agent_name(talk), reply.text.as_str(), reply.cut);
         let reply = Message {
             author: Some(name.as_str().into()),
+            metadata: if is_cut {
+                record([(TRUNCATED, true.into())])
+            } else {
+                Value::Blank
+            },
             ..self.identified(Message::new(Role::Assistant, text))
         };
         let is_sent = self.flag(&call.auto_send)?;
         self.set_agent(talk, Some(&reply), Value::Blank)?;
         self.store(&call.store_messages, || message_table([&reply]))?;
         self.store(&call.store_text, || text.into())?;
-        self.store(&call.store_object, || match json_in_reply(text) {
-            Some(json) => Value::from_json(&json),
-            None if text.trim().is_empty() => Value::Blank,
-            None => text.into(),
-        })?;
+        if let Some(path) = &call.store_object {
+            // What parses in a reply that was cut off may be any part of what was meant.
+            match json_in_reply(text).filter(|_| !is_cut) {
+                Some(json) => self.set(path, Value::from_json(&json))?,
+                None if call.store_messages == call.store_object => {}
+                None if text.trim().is_empty() => self.set(path, Value::Blank)?,
+                None => self.set(path, text.into())?,
+            }
+        }
         let (conversation, main) = (&talk.brief.conversation, &self.thread.memory.main);
         self.append(
             conversation,
@@ -264,7 +302,9 @@ impl Turn<'_> {
             .iter()
             .flat_map(|round| &round.calls)
             .map(|(call, result)| {
-                let result = result.as_deref().map_or(Value::Blank, Value::from);
+                let result = result
+                    .as_ref()
+                    .map_or(Value::Blank, |said| said.text().into());
                 record([
                     ("name", call.name.as_str().into()),
                     ("arguments", json_or_text(&call.arguments)),
@@ -278,6 +318,10 @@ impl Turn<'_> {
             ("messages", message_table(reply)),
             ("toolCalls", list(calls)),
             ("error", error),
+            (
+                TRUNCATED,
+                reply.is_some_and(|reply| !reply.metadata.is_blank()).into(),
+            ),
         ]);
         self.set(&Path::whole(namespace::AGENT), agent)
     }

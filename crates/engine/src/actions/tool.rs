@@ -1,6 +1,6 @@
 //! Steps that call a function or an MCP tool.
 
-use baton_api::Choice;
+use baton_api::{Choice, LaneRole};
 use baton_fx::{Message, Role, Value};
 use baton_lang::{Action, ToolUse};
 
@@ -61,11 +61,13 @@ impl Turn<'_> {
         output: &ToolOutput,
     ) -> Attempt<Then> {
         let joined = output.joined();
-        if output.failed && tool.store_result.is_none() {
-            return Err(format!("the tool reported an error: {joined}").into());
-        }
         if output.failed {
-            return self.store_setback(tool, &joined, record([("error", joined.as_str().into())]));
+            let cause = output.to_message(Role::Tool).text();
+            self.store_setback(tool, &cause, record([("error", cause.as_str().into())]))?;
+            return match tool.store_result.is_some() && !self.failure_would_be_handled() {
+                true => Ok(Then::DONE),
+                false => Err(format!("the tool reported an error: {cause}").into()),
+            };
         }
         let row = |item: &ToolItem| match item {
             ToolItem::Text(text) => json_or_text(text),
@@ -90,14 +92,42 @@ impl Turn<'_> {
             self.flag(&tool.auto_send)?,
             self.optional_text(&tool.conversation)?,
         );
-        let message = self.identified(Message::new(Role::Tool, &text));
+        let as_message = |role| match is_all_text {
+            true => Message::new(role, &text),
+            false => output.to_message(role),
+        };
+        let message = self.identified(as_message(Role::Tool));
         self.store(&tool.store_result, || result)?;
         self.store(&tool.store_messages, || message_table([&message]))?;
-        self.append_result(conversation, &text);
+        if let Some(conversation) = conversation.filter(|_| !text.is_empty()) {
+            self.append(
+                &conversation,
+                vec![self.identified(as_message(Role::Assistant))],
+            );
+        }
         if is_sent {
             self.say(&text);
         }
         Ok(Then::DONE)
+    }
+
+    /// Whether the step has an attempt left, or an `onError` of its own or around it in its file.
+    fn failure_would_be_handled(&self) -> bool {
+        let (program, Some(frame)) = (&self.thread.program, self.thread.frames.last()) else {
+            return false;
+        };
+        let action = &program[frame.action];
+        let guarded = program.enclosing(action.place.lane).filter_map(|lane| {
+            program[lane]
+                .owner
+                .filter(|_| program[lane].role != LaneRole::OnError)
+        });
+        action
+            .retry
+            .is_some_and(|retry| frame.failures + 1 < retry.attempts)
+            || guarded
+                .chain([frame.action])
+                .any(|action| program.handler(action).is_some())
     }
 
     pub(super) fn take_rejection(&mut self, tool: &ToolUse) -> Attempt<Then> {

@@ -152,3 +152,104 @@ fn tool_rounds_are_bounded() {
     }
     assert!(play.error().contains("limit of 10 rounds"));
 }
+
+#[test]
+fn a_message_that_the_conversation_holds_is_not_added_again() {
+    let mut play = play(
+        "- {kind: InvokeAzureAgent, agent: Echo, conversationId: =System.ConversationId, input: {messages: '=[System.LastMessage, UserMessage(\"hello\")]'}}
+- {kind: SetVariable, variable: count, value: =CountRows(Conversation.messages)}",
+    );
+    assert_eq!(
+        play.prompt(),
+        ["system: Repeat.", "user: hello", "user: hello"]
+    );
+    assert_eq!(play.settle(reply("hi")).local()["count"], 3);
+}
+
+#[test]
+fn the_chats_message_never_stands_in_for_an_input() {
+    let step = |input| {
+        play(&format!(
+            "- {{kind: InvokeAzureAgent, agent: Greeter, input: {input}}}"
+        ))
+    };
+    for input in [
+        "{messages: =Blank()}",
+        "{messages: =\"\"}",
+        "{arguments: =Blank()}",
+    ] {
+        assert!(
+            step(input).error().ends_with("its `input` is blank"),
+            "{input}"
+        );
+    }
+    assert_eq!(
+        step("{arguments: {name: Ada}}").prompt()[1..],
+        ["user: name: Ada"]
+    );
+}
+
+#[test]
+fn a_variable_for_both_outputs_keeps_the_messages_unless_there_is_json() {
+    let stored = |text| {
+        play("- {kind: InvokeAzureAgent, agent: Echo, output: {messages: r, responseObject: r}}")
+            .settle(reply(text))
+            .local()
+    };
+    assert_eq!(stored("Fine.")["r"][0]["Text"], "Fine.");
+    assert_eq!(stored(r#"{"a": 1}"#)["r"]["a"], 1);
+}
+
+#[test]
+fn a_cut_reply_is_marked_and_is_not_parsed() {
+    let text = r#"First {"a": 1}, and then"#;
+    for cut in [true, false] {
+        let local = play(
+            "- {kind: InvokeAzureAgent, agent: Echo, output: {messages: said, responseObject: r}}
+- {kind: SetVariable, variable: cut, value: =Agent.truncated}",
+        )
+        .settle(Outcome::Reply(Reply {
+            text: text.into(),
+            cut,
+            ..Reply::default()
+        }))
+        .local();
+        assert_eq!(local["cut"], cut);
+        assert_eq!(local["said"][0]["Metadata"]["truncated"] == true, cut);
+        assert_eq!(local["r"] == text, cut);
+    }
+}
+
+#[test]
+fn a_tools_image_reaches_the_model_as_an_image_by_every_road() {
+    let image = "data:image/png;base64,QUJD";
+    let items = [image, "data:audio/wav;base64,QUJD"].map(|uri| ToolItem::Uri(uri.into()));
+    let output = |count: usize| {
+        Outcome::Tool(ToolOutput {
+            items: items[..count].into(),
+            failed: false,
+        })
+    };
+    let after_step = |input: &str, count| {
+        let mut play = play(&format!(
+            "- {{kind: InvokeMcpTool, serverLabel: docs, toolName: search, conversationId: side, output: {{result: r, messages: m}}}}
+- {{kind: InvokeAzureAgent, agent: Echo, {input}}}"
+        ));
+        play.settle(output(count)).clone()
+    };
+    let mut called = play("- {kind: InvokeAzureAgent, agent: Echo}");
+    called
+        .settle(calling(vec![wish("a", "{}", false)]))
+        .settle(output(2));
+    assert!(called.prompt()[3].contains("`audio/wav`"));
+    for play in [
+        called,
+        after_step("conversationId: side", 2),
+        after_step("input: {messages: =Local.m}", 2),
+        after_step("input: {messages: =Local.r}", 1),
+    ] {
+        let prompt = play.run.prompt(play.pending()[0].key).unwrap();
+        assert_eq!(prompt.messages.last().unwrap().image_urls, [image]);
+        assert!(!play.prompt().concat().contains("QUJD"));
+    }
+}

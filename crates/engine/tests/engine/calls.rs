@@ -103,3 +103,30 @@ fn an_http_step() {
     );
     assert_eq!(play.local(), json!({"headers": {"vary": "a,b"}}));
 }
+
+#[test]
+fn a_tools_error_is_retried_and_caught_even_if_it_is_stored() {
+    let step = "kind: InvokeMcpTool, serverLabel: docs, toolName: search, output: {result: r}";
+    let handler = "onError: [{kind: SendActivity, activity: =System.Error.Message}]";
+    let down = || Outcome::Tool(ToolOutput::error("down"));
+    for actions in [
+        format!("- {{{step}, {handler}}}"),
+        format!("- {{kind: If, condition: true, then: [{{{step}}}], {handler}}}"),
+    ] {
+        let mut play = play(&actions);
+        assert_eq!(
+            play.settle(down()).messages(),
+            ["the tool reported an error: down"]
+        );
+        assert_eq!(play.local()["r"], "Error: down");
+    }
+    // Nothing is left to handle the last attempt's error, or one inside the handler.
+    let mut retried = play(&format!("- {{{step}, retry: {{attempts: 2}}}}"));
+    assert_eq!(retried.settle(down()).request(), Request::Delay);
+    retried.settle(Outcome::Elapsed).settle(down());
+    let mut inside = play(&format!("- {{{step}, onError: [{{{step}}}]}}"));
+    inside.settle(down()).settle(down());
+    for play in [retried, inside] {
+        assert_eq!(play.run.status(), baton_api::RunStatus::Completed);
+    }
+}

@@ -23,7 +23,7 @@ pub struct Agent {
     pub description: String,
     /// With its `{{name}}` placeholders still in it.
     pub instructions: String,
-    /// The first of these that is configured is used, or else the default model.
+    /// The first of these that is configured is used, as [`ModelNames`](crate::ModelNames) decides.
     pub models: Vec<String>,
     pub options: ModelOptions,
     pub output: Option<OutputSchema>,
@@ -42,7 +42,11 @@ pub struct OutputSchema {
 pub enum ToolGrant {
     /// All that the operator has switched on.
     Everything,
-    Function(String),
+    Function {
+        name: String,
+        /// Whether each call needs approval, if the file says.
+        approval: Option<bool>,
+    },
     Mcp {
         server: String,
         url: String,
@@ -70,6 +74,12 @@ impl Agent {
             ..Self::default()
         }
     }
+}
+
+/// These names of models, less each formula that gave none.
+pub(crate) fn resolved(names: &[String]) -> Vec<String> {
+    let named = names.iter().filter(|name| !name.starts_with('='));
+    named.cloned().collect()
 }
 
 impl Reader<'_> {
@@ -154,7 +164,7 @@ impl Reader<'_> {
         if !names.is_empty() {
             self.link(node.span, Linked::Model(names.clone()));
         }
-        names
+        resolved(&names)
     }
 
     fn tool_grant(&mut self, tool: &Node) -> Option<ToolGrant> {
@@ -172,7 +182,10 @@ impl Reader<'_> {
         match (kind.as_str(), name.text().map(str::to_owned)) {
             ("function", Some(function)) => {
                 self.link(name.span, Linked::Function(function.clone()));
-                Some(ToolGrant::Function(function))
+                Some(ToolGrant::Function {
+                    name: function,
+                    approval: self.function_approval(tool.get("approvalMode")),
+                })
             }
             ("mcp", server) if server.is_some() || !url.is_empty() => {
                 let server = server.unwrap_or_default();
@@ -204,6 +217,20 @@ impl Reader<'_> {
                 );
                 self.problems
                     .error(tool.get("kind").unwrap_or(tool).span, message);
+                None
+            }
+        }
+    }
+
+    fn function_approval(&mut self, mode: Option<&Node>) -> Option<bool> {
+        let mode = mode.map(|mode| mode.get("kind").unwrap_or(mode))?;
+        match mode.text().map(str::to_ascii_lowercase).as_deref() {
+            Some("always") => Some(true),
+            Some("never") => Some(false),
+            _ => {
+                let message =
+                    "a function's `approvalMode` is `always` or `never`, so this does nothing";
+                self.problems.note(mode.span, message);
                 None
             }
         }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use baton_api::{EntryKind, Span};
 
+use crate::agent::resolved;
 use crate::problems::{Problems, quoted};
-use crate::{CallClass, Document, FileFacts, Link, Linked, OwnAgent, Surroundings};
+use crate::{CallClass, Document, FileFacts, Link, Linked, OwnAgent, Surroundings, shown_address};
 
 pub(super) fn check(document: &Document, surroundings: &Surroundings, problems: &mut Problems) {
     let mut checker = Checker {
@@ -103,6 +104,7 @@ impl Checker<'_> {
                             .iter()
                             .map(|server| server.label.as_str())
                             .collect();
+                        let url = &shown_address(url);
                         self.must_be_among(
                             "MCP server",
                             if label.is_empty() { url } else { label },
@@ -124,13 +126,7 @@ impl Checker<'_> {
                 }
             }
             Linked::Url(url) if applies(CallClass::Http) => self.url(url, span),
-            Linked::Model(names) if !names.iter().any(|name| policy.models.contains(name)) => {
-                let names = quoted(names.iter().map(String::as_str));
-                self.problems.note(
-                    span,
-                    format!("the model {names} is not configured, so the default model is used"),
-                );
-            }
+            Linked::Model(names) => self.model(names, span),
             Linked::MaxTurns(turns) if *turns > policy.max_steps => {
                 let limit = policy.max_steps;
                 self.problems.note(span, format!("`maxTurns` is above WORKFLOW_MAX_ITERATIONS, so a run stops after {limit} steps"));
@@ -144,6 +140,20 @@ impl Checker<'_> {
                 );
             }
             _ => {}
+        }
+    }
+
+    fn model(&mut self, names: &[String], span: Span) {
+        match self.surroundings.policy.models.choose(&resolved(names)) {
+            Ok(Some(_)) => {}
+            Ok(None) => {
+                let names = quoted(names.iter().map(String::as_str));
+                self.problems.note(
+                    span,
+                    format!("the model {names} is not configured, so the default model is used"),
+                );
+            }
+            Err(problem) => drop(self.problems.error(span, problem)),
         }
     }
 

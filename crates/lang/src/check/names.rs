@@ -29,7 +29,15 @@ pub const FIXED: [(&str, &[&str]); 4] = [
     ),
     (
         AGENT,
-        &["name", "text", "response", "messages", "toolCalls", "error"],
+        &[
+            "name",
+            "text",
+            "response",
+            "messages",
+            "toolCalls",
+            "error",
+            "truncated",
+        ],
     ),
     (CONVERSATION, &["messages", "history"]),
     (WORKFLOW, &["Inputs", "Outputs"]),

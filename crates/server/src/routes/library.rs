@@ -105,16 +105,5 @@ async fn activate_agent(
 /// What the checker needs to know beyond one file.
 #[utoipa::path(get, path = "/api/surroundings", responses((status = 200, body = Object)))]
 async fn get_surroundings(State(app): AppState) -> Json<Surroundings> {
-    let mut surroundings = app.library().surroundings().clone();
-    // An address may hold a key, so the browser is given only its hash.
-    for url in surroundings
-        .policy
-        .mcp_servers
-        .iter_mut()
-        .filter_map(|server| server.url.as_mut())
-        .filter(|url| url.contains(['?', '@']))
-    {
-        *url = baton_store::hash(url);
-    }
-    Json(surroundings)
+    Json(app.library().surroundings().clone())
 }

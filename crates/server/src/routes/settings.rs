@@ -9,11 +9,11 @@ use axum::http::StatusCode;
 use baton_api::{
     EnableTools, ErrorBody, McpServerEntry, ModelEntry, ModelList, ModelTest, ToolEntry, ToolList,
 };
-use baton_connect::models::ModelConfig;
+use baton_connect::models::{ModelConfig, ModelSet};
 use baton_engine::PromptMessage;
 use baton_fx::Role;
-use baton_lang::{Agent, McpServerFacts};
-use baton_runtime::{ModelRequest, ToolInfo};
+use baton_lang::{Agent, MASK, McpServerFacts, shown_address};
+use baton_runtime::{Services, ToolInfo, ask_agent};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -47,7 +47,7 @@ async fn list_models(State(app): AppState) -> Json<ModelList> {
         ModelEntry {
             stored_as: Some(name.clone()),
             name,
-            base_url,
+            base_url: shown_address(&base_url),
             model,
             protocol,
             api_key: None,
@@ -81,18 +81,20 @@ fn config_of(app: &App, entry: ModelEntry) -> ApiResult<ModelConfig> {
     let stored = known
         .into_iter()
         .find(|stored| Some(&stored.name) == entry.stored_as.as_ref());
-    let api_key = match (entry.api_key, stored) {
-        (Some(key), _) => key.trim().to_owned(),
-        (None, Some(stored)) if stored.base_url == base_url || stored.api_key.is_empty() => {
-            stored.api_key
-        }
-        (None, Some(_)) => {
-            return Err(ApiError::unacceptable(
-                "the address has changed, so enter the key again",
-            ));
-        }
-        (None, None) => String::new(),
-    };
+    let unmasked = stored
+        .as_ref()
+        .and_then(|stored| stored.unmask_address(&base_url));
+    let is_moved = unmasked.is_none();
+    let base_url = unmasked.unwrap_or(base_url);
+    let stored_key = stored.map(|stored| stored.api_key).unwrap_or_default();
+    if is_moved && (base_url.contains(MASK) || entry.api_key.is_none() && !stored_key.is_empty()) {
+        return Err(ApiError::unacceptable(
+            "the address has changed, so enter the key again",
+        ));
+    }
+    let api_key = entry
+        .api_key
+        .map_or(stored_key, |key| key.trim().to_owned());
     Ok(ModelConfig {
         name: if name.is_empty() { model.clone() } else { name },
         base_url,
@@ -123,41 +125,43 @@ async fn replace_models(
         }
         configs.push(config);
     }
-    app.connections
-        .models
-        .store(configs)
-        .map_err(ApiError::internal)?;
+    let models = &app.connections.models;
+    if !models.store(configs).map_err(ApiError::conflict)? {
+        app.reload_settings();
+        return Err(ApiError::conflict(
+            "the file of models has been edited meanwhile, and is now read again; save once more",
+        ));
+    }
     app.settings_changed();
     Ok(list_models(State(app)).await)
 }
 
-/// Ask a model for a word, to see that it answers.
+/// Ask a model for a word just as plain chat would, tools and all, to see that it answers.
 #[utoipa::path(post, path = "/api/models/test", request_body = ModelEntry, responses((status = 200, body = ModelTest), (status = 422, body = ErrorBody)))]
 async fn test_model(
     State(app): AppState,
     Body(entry): Body<ModelEntry>,
 ) -> ApiResult<Json<ModelTest>> {
-    let messages = vec![
-        PromptMessage::new(Role::System, "Answer in one word."),
-        PromptMessage::new(Role::User, "Say hello."),
-    ];
-    let request = ModelRequest {
-        agent: Arc::new(Agent::default()),
-        messages,
-        tools: Vec::new(),
+    let services = Services {
+        models: Arc::new(ModelSet::only(config_of(&app, entry)?)),
+        ..app.connections.services(None)
     };
-    let (config, start) = (config_of(&app, entry)?, Instant::now());
-    let reply = tokio::time::timeout(
-        TEST_LIMIT,
-        app.connections.models.call(&config, &request, &|_| ()),
-    )
-    .await;
-    let reply = reply
+    let (agent, start) = (Arc::new(Agent::core()), Instant::now());
+    let messages = vec![
+        PromptMessage::new(Role::System, &agent.instructions),
+        PromptMessage::new(Role::User, "Say hello, in one word."),
+    ];
+    let reply = tokio::time::timeout(TEST_LIMIT, ask_agent(&services, agent, messages, &|_| ()))
+        .await
         .unwrap_or_else(|_| Err("the model did not answer within a minute".to_owned()))
         .map_err(ApiError::unacceptable)?;
     Ok(Json(ModelTest {
-        reply: reply.text.chars().take(200).collect(),
+        reply: match reply.calls.first() {
+            Some(call) if reply.text.trim().is_empty() => format!("a call of {:.200}", call.name),
+            _ => format!("{:.200}", reply.text),
+        },
         milliseconds: start.elapsed().as_millis() as u64,
+        remarks: reply.remarks,
     }))
 }
 
@@ -169,6 +173,7 @@ async fn list_tools(State(app): AppState) -> Json<ToolList> {
                      description,
                      parameters,
                      needs_approval,
+                     acts_on_machine,
                      ..
                  },
                  enabled| ToolEntry {
@@ -176,7 +181,7 @@ async fn list_tools(State(app): AppState) -> Json<ToolList> {
         description,
         parameters,
         enabled,
-        needs_approval,
+        needs_approval: needs_approval || acts_on_machine,
     };
     let mcp = &app.connections.mcp;
     let server = async |McpServerFacts {

@@ -1,0 +1,54 @@
+//! One server's entry in the operator's file.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use serde::Deserialize;
+
+use crate::operator_file::Text;
+use crate::secrets::Secrets;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ServerConfig {
+    pub command: Option<String>,
+    pub args: Vec<Text>,
+    pub env: BTreeMap<String, Text>,
+    pub cwd: Option<PathBuf>,
+    pub url: Option<String>,
+    /// Only `sse` says anything that the other keys do not.
+    #[serde(rename = "type")]
+    pub kind: String,
+    headers: BTreeMap<String, Text>,
+    pub disabled: bool,
+    /// The tools whose every call a person must approve.
+    pub require_approval: Vec<String>,
+}
+
+impl ServerConfig {
+    pub fn headers(&self) -> Result<HeaderMap, String> {
+        let header = |(name, Text(value)): (&String, &Text)| {
+            let header = HeaderName::try_from(name)
+                .ok()
+                .zip(HeaderValue::try_from(value).ok());
+            header
+                .ok_or("one of its headers holds a character that a header cannot have".to_owned())
+        };
+        self.headers.iter().map(header).collect()
+    }
+
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = Secrets::default();
+        for (name, Text(value)) in self.env.iter().chain(&self.headers) {
+            secrets.add_setting(name, value);
+        }
+        let mut option = "";
+        for argument in self.url.iter().chain(self.args.iter().map(|text| &text.0)) {
+            secrets.add_setting(option, argument);
+            let takes_value = argument.starts_with('-') && !argument.contains('=');
+            option = if takes_value { argument } else { "" };
+        }
+        secrets
+    }
+}
