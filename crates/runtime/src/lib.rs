@@ -14,6 +14,7 @@ mod model_turn;
 mod offline;
 mod reasoning;
 mod reply_schema;
+mod sample;
 mod services;
 mod spans;
 pub mod testing;

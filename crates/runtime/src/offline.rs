@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use baton_engine::Reply;
-use serde_json::{Map, Value, json};
 
+use crate::sample::sample;
 use crate::{ModelRequest, Models, OnText};
 
 const LONGEST_QUOTE: usize = 600;
@@ -51,37 +51,8 @@ impl Models for StandIn {
     }
 }
 
-fn shorten(text: &str, characters: usize) -> String {
+pub(crate) fn shorten(text: &str, characters: usize) -> String {
     text.char_indices()
         .nth(characters)
         .map_or(text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
-}
-
-/// Among allowed values, one that the input mentions is preferred.
-fn sample(schema: &Value, input: &str) -> Value {
-    if let Some(allowed) = schema["enum"].as_array() {
-        let lower = input.to_lowercase();
-        let mentioned = allowed.iter().find(|value| {
-            value
-                .as_str()
-                .is_some_and(|word| lower.contains(&word.to_lowercase()))
-        });
-        return mentioned.or(allowed.first()).cloned().unwrap_or_default();
-    }
-    if let Some(given) = schema.get("default").or(schema["examples"].get(0)) {
-        return given.clone();
-    }
-    match schema["type"].as_str() {
-        Some("object") => {
-            let properties = schema["properties"].as_object().into_iter().flatten();
-            properties
-                .map(|(name, property)| (name.clone(), sample(property, input)))
-                .collect::<Map<_, _>>()
-                .into()
-        }
-        Some("array") => json!([sample(&schema["items"], input)]),
-        Some("boolean") => json!(true),
-        Some("number" | "integer") => json!(1),
-        _ => json!(shorten(input.lines().next().unwrap_or(""), 80)),
-    }
 }
