@@ -8,6 +8,7 @@ mod files;
 mod harness;
 mod model;
 mod model_settings;
+mod openai;
 mod operations;
 mod rehearsals;
 mod replicas;
