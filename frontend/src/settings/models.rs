@@ -107,7 +107,9 @@ fn row(page: Page, model: ModelEntry, is_default: bool, has_fixed: bool) -> AnyV
         let name = stored.get_value().name;
         confirm(Confirmation {
             title: "Remove this model?",
-            text: format!("The address and the key of “{name}” will be forgotten."),
+            text: format!(
+                "The address and the key of “{name}” will be forgotten. An agent that names it will not run until it names another."
+            ),
             action: "Remove",
             on_confirm: Arc::new(move || {
                 let name = name.clone();

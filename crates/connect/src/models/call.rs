@@ -15,7 +15,8 @@ use super::stream::{BROKE_OFF, Chunks};
 use super::transport::{Failure, Transport};
 use super::{ModelConfig, chat, responses, surrogates};
 
-const LONGEST_REPLY: usize = 16 << 20;
+/// About a million tokens. A reply is held several times over while it is shown.
+const LONGEST_REPLY: usize = 4 << 20;
 /// Words in the names of models whose templates are known to open the `<think>` block themselves.
 const THINKERS: [&str; 3] = ["r1", "qwq", "thinking"];
 
@@ -170,7 +171,7 @@ async fn read(
         });
         let arguments = reply.calls.iter().map(|call| call.arguments.len());
         if reply.text.len() + reply.reasoning.len() + arguments.sum::<usize>() > LONGEST_REPLY {
-            return Err("its reply is longer than the limit of 16 MiB".to_owned());
+            return Err("its reply is longer than the limit of 4 MiB".to_owned());
         }
         if goes_on != Ok(true) {
             shown.follow(&reply);

@@ -71,8 +71,10 @@ impl ModelSet {
 
     fn read_models(&self) -> Result<Vec<ModelConfig>, String> {
         let ModelsFile { mut models } = operator_file::read(&self.path)?;
-        for config in models.iter_mut().filter(|config| config.name.is_empty()) {
-            config.name.clone_from(&config.model);
+        for config in &mut models {
+            config.model = config.model.trim().to_owned();
+            let name = Some(config.name.trim()).filter(|name| !name.is_empty());
+            config.name = name.unwrap_or(&config.model).to_owned();
         }
         Ok(models)
     }

@@ -58,6 +58,8 @@ impl Pace {
 impl Lines {
     async fn next(&mut self) -> io::Result<Option<String>> {
         while self.whole.is_empty() {
+            // Lets the reader of the events run, and a cancellation be seen.
+            tokio::task::yield_now().await;
             // It cannot fail, as the pace is a sender too.
             let _ = self.pace.is_wanted.subscribe().wait_for(|is| *is).await;
             let Some(bytes) = self.response.chunk().await.map_err(io::Error::other)? else {
@@ -79,8 +81,6 @@ impl Lines {
                 self.queue(&String::from_utf8_lossy(&lines));
             }
             self.unfinished.extend_from_slice(rest);
-            // Lets the reader of the events run, and a cancellation be seen.
-            tokio::task::yield_now().await;
         }
         Ok(self.whole.pop_front())
     }
@@ -124,7 +124,8 @@ impl Chunks {
         if self.ahead.is_some() {
             return Ok(self.ahead.take());
         }
-        let next = match self.stream.next().now_or_never() {
+        // Under tokio's budget for a task, a queue that is full would look empty.
+        let next = match tokio::task::unconstrained(self.stream.next()).now_or_never() {
             Some(next) => next,
             None => {
                 self.pace.is_wanted.send_replace(true);

@@ -72,7 +72,10 @@ fn parse<T: DeserializeOwned + Default>(text: &str) -> Result<T, String> {
     let parsed = parsed.map_err(|error| {
         let (line, column) = (error.line_display(), error.column_display());
         let cause = error.kind().to_string().to_lowercase();
-        format!("line {line}, column {column}: {cause}")
+        match text[..error.range().start].trim().is_empty() {
+            true => format!("line {line}: the JSON must start here, with `{{`"),
+            false => format!("line {line}, column {column}: {cause}"),
+        }
     })?;
     let Some(root) = parsed.value else {
         return Ok(T::default());

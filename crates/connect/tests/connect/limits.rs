@@ -7,11 +7,11 @@ use tokio::sync::mpsc;
 
 use crate::provider::*;
 
-/// `alive` is dropped when the reader has hung up.
-pub fn endless(start: String, again: &str, alive: mpsc::Sender<()>) -> Response {
+/// `sent` is told of each block of 64 KiB, and is dropped when the reader has hung up.
+pub fn endless(start: String, again: &str, sent: mpsc::UnboundedSender<()>) -> Response {
     let block = again.repeat(65_536usize.div_ceil(again.len()));
     let rest = std::iter::repeat_with(move || {
-        let _ = &alive;
+        let _ = sent.send(());
         block.clone()
     });
     let blocks = std::iter::once(start).chain(rest).map(std::io::Result::Ok);
@@ -31,20 +31,25 @@ async fn each_endless_stream_meets_a_limit() {
         ("", "data: x\n".to_owned(), "50,000 lines"),
         ("", ": ping\n\n".to_owned(), "50,000 lines"),
         ("", event("content", 1), "250,000 pieces"),
-        ("", event("reasoning_content", 50_000), "16 MiB"),
+        ("", event("reasoning_content", 50_000), "4 MiB"),
         ("", format!("data: {call}\n\n"), "256 tool calls"),
     ] {
-        let (alive, mut hung_up) = mpsc::channel(1);
-        let alive = std::sync::Mutex::new(Some(alive));
+        let (sent, mut blocks) = mpsc::unbounded_channel();
+        let sent = std::sync::Mutex::new(Some(sent));
         let provider = Provider::new(move |_| {
             endless(
                 start.to_owned(),
                 &again,
-                alive.lock().unwrap().take().unwrap(),
+                sent.lock().unwrap().take().unwrap(),
             )
         });
         let error = provider.await.ask("").await.result.unwrap_err();
         assert!(error.contains(&format!("limit of {limit}")), "{error}");
-        assert_eq!(hung_up.recv().await, None);
+        let mut count = 0;
+        while blocks.recv().await.is_some() {
+            count += 1;
+        }
+        // The limit, and what the sockets can hold.
+        assert!(count < 1024, "{limit}: {count} blocks were read");
     }
 }

@@ -84,7 +84,7 @@ async fn over_http(Json(request): Json<Value>) -> Response {
             json!({"content": [{"type": "text", "text": text}]}),
         )
     };
-    let flood = |start: &str, again| endless(start.to_owned(), again, mpsc::channel(1).0);
+    let flood = |start: &str, again| endless(start.to_owned(), again, mpsc::unbounded_channel().0);
     match request["params"]["name"]
         .as_str()
         .or(request["method"].as_str())

@@ -95,6 +95,7 @@ fn a_fault_is_named_with_its_line_and_without_its_value() {
         assert_eq!(file.servers().err(), Some(expected));
     }
     let fault = |text: &str| File::holding(text).models().err().unwrap();
+    assert!(fault("```json\n{}\n```").ends_with("line 1: the JSON must start here, with `{`"));
     assert!(fault(r#"{"model": []}"#).ends_with("the file needs `models`"));
     assert!(
         fault(r#"{"models": [{"protocol": "sk-hush"}]}"#)
