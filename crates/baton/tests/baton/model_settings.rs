@@ -30,7 +30,7 @@ async fn a_models_key_is_private_and_stays_with_its_address() {
     );
     assert_eq!(
         site.post("/api/models/test", entry.clone()).await.1["reply"],
-        "re:Say hello, in one word."
+        "re:Say hello."
     );
     assert_eq!(site.get("/api/library").await["model"], "Mine");
     entry["base_url"] = format!("{}/elsewhere", site.model.url).into();

@@ -56,23 +56,6 @@ async fn an_old_program_is_greeted_in_its_own_way_and_its_last_words_lose_the_ke
     );
 }
 
-#[tokio::test]
-async fn a_program_that_sends_too_much_fails_that_call_alone() {
-    let pool = program();
-    for (tool, limit) in [
-        ("line", "16 MiB"),
-        ("large", "16 MiB"),
-        ("lines", "50,000 lines"),
-    ] {
-        let error = call(&pool, tool, json!({})).await.unwrap_err();
-        assert!(error.contains(&format!("limit of {limit}")), "{error}");
-        assert_eq!(
-            call(&pool, "hello", json!({})).await,
-            Ok(ToolOutput::text("hi"))
-        );
-    }
-}
-
 fn answer(request: &Value, result: Value) -> Response {
     Json(json!({"jsonrpc": "2.0", "id": request["id"], "result": result})).into_response()
 }
@@ -106,19 +89,22 @@ async fn over_http(Json(request): Json<Value>) -> Response {
 }
 
 #[tokio::test]
-async fn a_service_that_sends_too_much_fails_that_call_alone() {
-    let pool = pool(json!({"url": crate::serve(Router::new().route("/", post(over_http))).await}));
-    for (tool, limit) in [
-        ("line", "16 MiB"),
-        ("large", "16 MiB"),
-        ("lines", "50,000 lines"),
-    ] {
-        let error = call(&pool, tool, json!({})).await.unwrap_err();
-        assert!(error.contains(&format!("limit of {limit}")), "{error}");
-        assert_eq!(
-            call(&pool, "hello", json!({})).await,
-            Ok(ToolOutput::text("hi"))
-        );
+async fn a_server_that_sends_too_much_fails_that_call_alone() {
+    let service =
+        pool(json!({"url": crate::serve(Router::new().route("/", post(over_http))).await}));
+    for pool in [service, program()] {
+        for (tool, limit) in [
+            ("line", "16 MiB"),
+            ("large", "16 MiB"),
+            ("lines", "50,000 lines"),
+        ] {
+            let error = call(&pool, tool, json!({})).await.unwrap_err();
+            assert!(error.contains(&format!("limit of {limit}")), "{error}");
+            assert_eq!(
+                call(&pool, "hello", json!({})).await,
+                Ok(ToolOutput::text("hi"))
+            );
+        }
     }
 }
 

@@ -148,8 +148,11 @@ async fn test_model(
     };
     let (agent, start) = (Arc::new(Agent::core()), Instant::now());
     let messages = vec![
-        PromptMessage::new(Role::System, &agent.instructions),
-        PromptMessage::new(Role::User, "Say hello, in one word."),
+        PromptMessage::new(
+            Role::System,
+            format!("{} Answer in one word.", agent.instructions),
+        ),
+        PromptMessage::new(Role::User, "Say hello."),
     ];
     let reply = tokio::time::timeout(TEST_LIMIT, ask_agent(&services, agent, messages, &|_| ()))
         .await
