@@ -11,6 +11,9 @@ wire! {
         pub status: RunStatus,
         /// Each text sent to the user, in order; not the prompts of questions.
         pub messages: Vec<String>,
+        /// Whether one of them is a reply that was cut off at its limit of tokens.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub truncated: bool,
         pub outputs: Value,
         /// `{"Local": {...}}`
         pub variables: Value,
@@ -33,6 +36,7 @@ impl Report {
             id: None,
             status: RunStatus::Rejected,
             messages: Vec::new(),
+            truncated: false,
             outputs: serde_json::json!({}),
             variables: serde_json::json!({"Local": {}}),
             steps: Vec::new(),

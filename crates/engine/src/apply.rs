@@ -27,6 +27,7 @@ impl Run {
         self.events += 1;
         self.note_rehearsal(event);
         self.note_secret_answer(event);
+        self.has_sent_a_cut_reply |= event.sends_a_cut_reply();
         self.paused = event.then == Then::Pause;
         match &event.then {
             Then::Pause => {}
@@ -48,6 +49,8 @@ impl Run {
                 self.count_effects(event, effects);
             }
         }
+        self.agenda
+            .update(event.thread, self.threads.get(&event.thread));
         watch(self);
         self.retire(event.thread);
         Ok(())
@@ -164,6 +167,7 @@ impl Run {
         };
         fork.started = index + 1;
         fork.running.insert(index, id);
+        self.agenda.update(id, Some(&child));
         self.threads.insert(id, child);
         self.retire(id);
         Some(())
@@ -190,6 +194,8 @@ impl Run {
         }
         fork.running.remove(&index);
         fork.finished.insert(index, child.trail);
+        self.agenda.update(id, None);
+        self.agenda.update(parent, self.threads.get(&parent));
         Some(())
     }
 
@@ -207,6 +213,7 @@ impl Run {
         }
         for id in self.descendants(thread) {
             self.threads.remove(&id);
+            self.agenda.update(id, None);
         }
         let thread = self.threads.get_mut(&event.thread)?;
         let frame = thread.frames.last_mut()?;

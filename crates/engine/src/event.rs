@@ -6,7 +6,7 @@ use baton_fx::{Message, Name, Record, Table, Value};
 use baton_lang::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::{Key, Outcome, Pending};
+use crate::{Delta, Key, Outcome, Pending};
 
 /// The version of the encoding of events and of [`Setup`](crate::Setup).
 pub const FORMAT_VERSION: u32 = 2;
@@ -80,6 +80,8 @@ pub struct Start {
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     Set(Path, Value),
+    /// Sets a variable to a value that is much like the one it has.
+    Patch(Path, Delta),
     /// Adds a row, at the end unless a position is given.
     Insert(Path, Option<usize>, Value),
     Replace(Path, usize, Value),
@@ -95,6 +97,7 @@ impl Change {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Set(path, _)
+            | Self::Patch(path, _)
             | Self::Insert(path, ..)
             | Self::Replace(path, ..)
             | Self::Remove(path, _) => Some(path),

@@ -226,11 +226,6 @@ impl<'a> Turn<'a> {
 
     fn tend_fork(&mut self, frame: &Frame, fork: &Fork) -> Option<Then> {
         let op = &self.action(frame.action).op;
-        let at_once = match op {
-            Op::Parallel { parallelism } => *parallelism,
-            Op::Foreach(each) => each.parallelism.unwrap_or(1),
-            _ => 1,
-        };
         let branch = Then::Branch {
             index: fork.started,
             total: fork.total,
@@ -239,7 +234,7 @@ impl<'a> Turn<'a> {
             (Op::Invoke(call), ..) if fork.running.is_empty() => self.return_from(call, fork),
             (_, Some(failure), _) => return Some(self.fail(frame.action, failure.clone())),
             _ if fork.started == fork.total => Ok(fork.running.is_empty().then_some(Then::DONE)?),
-            _ if fork.running.len() >= at_once => return None,
+            _ if fork.running.len() >= op.parallelism() => return None,
             (Op::Foreach(each), _, Some(items)) => {
                 self.set_item(each, items, fork.started).map(|()| branch)
             }

@@ -5,8 +5,10 @@
 //! a new one. Whatever a run needs from outside is a [`Pending`] request.
 
 mod actions;
+mod agenda;
 mod apply;
 mod convert;
+mod delta;
 mod entity;
 mod event;
 mod flow;
@@ -26,6 +28,7 @@ mod thread;
 mod turn;
 
 pub use apply::Mismatch;
+pub use delta::{Delta, Kept};
 pub use event::*;
 pub use plan::*;
 pub use prompt::*;

@@ -81,6 +81,7 @@ impl Memory {
     pub fn apply(&mut self, change: &Change) {
         match change {
             Change::Set(path, value) => self.edit(path, |slot| *slot = value.clone()),
+            Change::Patch(path, delta) => self.edit(path, |slot| delta.apply(slot)),
             Change::Insert(path, place, row) => self.edit_table(path, |table| match place {
                 Some(place) if *place < table.len() => table.insert(*place, row.clone()),
                 _ => table.push(row.clone()),

@@ -81,7 +81,7 @@ impl Run {
             .later_plans
             .pop()
             .ok_or("the run has no other source to go on with")?;
-        for thread in self.threads.values_mut() {
+        for (id, thread) in &mut self.threads {
             let program = match &thread.lineage.call {
                 None => self.plan.root(),
                 Some((_, id)) => self
@@ -91,6 +91,7 @@ impl Run {
                     .ok_or_else(|| format!("the edited files no longer invoke `{id}`"))?,
             };
             thread.move_to(program.clone())?;
+            self.agenda.update(*id, Some(thread));
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use baton_fx::{Record, Value};
 use baton_lang::{Path, Program, namespace};
 use serde::{Deserialize, Serialize};
 
+use crate::agenda::Agenda;
 use crate::memory::Memory;
 use crate::secrets::SecretAnswers;
 use crate::thread::{Lineage, Thread, Trail};
@@ -24,6 +25,7 @@ pub struct Run {
     pub(crate) setup: Arc<Setup>,
     /// The live threads. The root is always among them.
     pub(crate) threads: BTreeMap<u32, Thread>,
+    pub(crate) agenda: Agenda,
     pub(crate) next_thread: u32,
     pub(crate) next_step: u32,
     pub(crate) next_key: Key,
@@ -35,6 +37,7 @@ pub struct Run {
     /// Whether it stops before every step.
     pub(crate) stepping: bool,
     pub(crate) secret_answers: SecretAnswers,
+    pub(crate) has_sent_a_cut_reply: bool,
     pub(crate) paused: bool,
     pub(crate) ending: Option<Ending>,
 }
@@ -66,6 +69,8 @@ impl Run {
             memory,
             setup.seed,
         );
+        let mut agenda = Agenda::default();
+        agenda.update(ROOT, Some(&root));
         let threads = [(ROOT, root)].into();
         Self {
             cues_used: BTreeMap::new(),
@@ -77,12 +82,14 @@ impl Run {
             later_plans,
             setup,
             threads,
+            agenda,
             next_thread: ROOT + 1,
             next_step: 0,
             next_key: 1,
             spent: 0,
             events: 0,
             secret_answers: SecretAnswers::default(),
+            has_sent_a_cut_reply: false,
             paused: false,
             ending: None,
         }
@@ -93,18 +100,14 @@ impl Run {
         if self.ending.is_some() || self.paused {
             return None;
         }
-        let advance = |(id, thread): (&u32, &Thread)| Turn::new(self, *id, thread, now).advance();
-        self.threads
+        let advance = |id: &u32| Turn::new(self, *id, self.threads.get(id)?, now).advance();
+        self.agenda
+            .ready
             .iter()
             .find_map(advance)
             .or_else(|| self.follow_script(now))
             .or_else(|| {
-                let is_busy = self
-                    .threads
-                    .values()
-                    .flat_map(Thread::open)
-                    .any(|pending| pending.request.is_work());
-                (!is_busy).then(|| Event {
+                self.agenda.work.is_empty().then(|| Event {
                     at: now,
                     then: Then::Pause,
                     ..Event::default()
@@ -128,14 +131,14 @@ impl Run {
     }
 
     pub(crate) fn find(&self, key: Key) -> Option<(u32, &Thread, &Pending)> {
-        let mut threads = self.threads.iter().filter(|_| self.ending.is_none());
-        threads.find_map(|(id, thread)| {
-            Some((
-                *id,
-                thread,
-                thread.open().iter().find(|pending| pending.key == key)?,
-            ))
-        })
+        let id = *self
+            .agenda
+            .owners
+            .get(&key)
+            .filter(|_| self.ending.is_none())?;
+        let thread = self.threads.get(&id)?;
+        let pending = thread.open().iter().find(|pending| pending.key == key)?;
+        Some((id, thread, pending))
     }
 
     /// The open requests with the step of each, in branch order.
@@ -163,13 +166,11 @@ impl Run {
 
     /// The earliest deadline of an open request.
     pub fn next_deadline(&self) -> Option<(i64, Key)> {
-        let open = self
-            .threads
-            .values()
+        self.agenda
+            .deadlines
+            .first()
+            .copied()
             .filter(|_| self.ending.is_none())
-            .flat_map(Thread::open);
-        open.filter_map(|pending| Some((pending.deadline?, pending.key)))
-            .min()
     }
 
     pub fn status(&self) -> RunStatus {
@@ -225,6 +226,7 @@ impl Run {
         Report {
             status: self.status(),
             messages: trail.texts.iter().map(|text| text.to_string()).collect(),
+            truncated: self.has_sent_a_cut_reply,
             outputs: space(namespace::OUTPUTS),
             variables: serde_json::json!({"Local": space(namespace::LOCAL)}),
             steps: trail.steps.iter().map(|id| id.to_string()).collect(),

@@ -15,7 +15,7 @@ use baton_lang::{Op, is_secret_name};
 use crate::convert::json_or_text;
 use crate::redactor::DISTINCTIVE_LENGTH;
 use crate::turn::Turn;
-use crate::{Change, Event, Inquiry, Outcome, Redactor, Request, Run, Then};
+use crate::{Change, Delta, Event, Inquiry, Outcome, Redactor, Request, Run, Then};
 
 /// A longer value is hidden under its name only, which bounds the cost of looking for secrets.
 const LONGEST_SECRET: usize = 16 << 10;
@@ -39,26 +39,32 @@ impl Secrets {
         secrets
     }
 
-    /// Those that a person or the operator gave count however short they are.
     fn given_to(run: &Run) -> Self {
-        let (mut secrets, setup) = (run.secret_answers.texts.clone(), &run.setup);
-        for record in [&setup.inputs, &setup.global, &setup.env] {
-            secrets.add_record(record);
-        }
+        let mut secrets = Self::default();
+        secrets.add_given_to(run);
         secrets
     }
 
-    pub fn add_record(&mut self, record: &Record) {
+    /// Those that a person or the operator has given the run so far count however short they are.
+    pub fn add_given_to(&mut self, run: &Run) {
+        self.0.extend(run.secret_answers.texts.0.iter().cloned());
+        for record in [&run.setup.inputs, &run.setup.global, &run.setup.env] {
+            self.add_record(record);
+        }
+    }
+
+    fn add_record(&mut self, record: &Record) {
         self.gather(&record.clone().into(), false, 1);
     }
 
-    fn add_event(&mut self, event: &Event) {
+    pub fn add_event(&mut self, event: &Event) {
         for change in &event.changes {
-            if let Change::Set(path, value)
-            | Change::Insert(path, _, value)
-            | Change::Replace(path, _, value) = change
-            {
-                self.add(value, path.is_secret());
+            match change {
+                Change::Set(path, value)
+                | Change::Insert(path, _, value)
+                | Change::Replace(path, _, value) => self.add(value, path.is_secret()),
+                Change::Patch(_, delta) => self.add_delta(delta, false),
+                Change::Remove(..) | Change::Append(..) | Change::Say(_) => {}
             }
         }
         match event.settled.as_deref() {
@@ -85,6 +91,17 @@ impl Secrets {
                 }
                 _ => {}
             }
+        }
+    }
+
+    fn add_delta(&mut self, delta: &Delta, is_secret: bool) {
+        match delta {
+            Delta::Whole(value) => self.add(value, is_secret),
+            Delta::Rows(_, rows) => self.add(&rows.clone().into(), false),
+            Delta::Fields(fields) => fields
+                .iter()
+                .for_each(|(name, delta)| self.add_delta(delta, is_secret_name(name))),
+            Delta::Text(..) => {}
         }
     }
 

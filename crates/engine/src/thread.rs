@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use baton_api::LaneRole;
 use baton_fx::{Message, Name, Table, Value};
-use baton_lang::{ActionIx, Place, Program};
+use baton_lang::{ActionIx, Path, Place, Program};
 
 use crate::memory::Memory;
 use crate::{Brief, Change, Exit, Failure, ModelCall, Pending};
@@ -46,6 +46,8 @@ pub(crate) struct Trail {
     pub steps: Vec<Name>,
     /// Kept only by a thread that merges.
     pub changes: Vec<Change>,
+    /// The variables that `changes` holds whole, so that later patches of them can follow.
+    patched: BTreeSet<Path>,
     /// The questions that it has come to.
     pub visited: BTreeSet<ActionIx>,
 }
@@ -157,6 +159,23 @@ impl Thread {
             }
     }
 
+    /// Whether it can do nothing until a request is settled or a branch ends.
+    pub fn is_waiting(&self) -> bool {
+        let Some(frame) = self.frames.last().filter(|frame| !self.is_inside(frame)) else {
+            return false;
+        };
+        match &frame.phase {
+            Phase::Plain | Phase::Talk(_) => true,
+            Phase::Loop { .. } => false,
+            Phase::Fork(fork) => {
+                let is_full = fork.running.len() >= self.program[frame.action].op.parallelism();
+                fork.failure.is_none()
+                    && !fork.running.is_empty()
+                    && (fork.started == fork.total || is_full)
+            }
+        }
+    }
+
     pub fn fork(&self) -> Option<&Fork> {
         match &self.frames.last()?.phase {
             Phase::Fork(fork) => Some(fork),
@@ -185,12 +204,20 @@ impl Thread {
     }
 
     pub fn change(&mut self, change: &Change) {
-        match change {
-            Change::Say(text) => return self.trail.texts.push(text.clone()),
-            _ if self.lineage.merges => self.trail.changes.push(change.clone()),
-            _ => {}
+        if let Change::Say(text) = change {
+            return self.trail.texts.push(text.clone());
         }
         self.memory.apply(change);
+        if self.lineage.merges {
+            self.trail.changes.push(match change {
+                // By the time of the merge, another branch may have changed what it was made from.
+                Change::Patch(path, _) if self.trail.patched.insert(path.clone()) => {
+                    let value = self.memory.at(path).ok().flatten();
+                    Change::Set(path.clone(), value.cloned().unwrap_or_default())
+                }
+                _ => change.clone(),
+            });
+        }
     }
 
     /// A number that depends only on this thread's own history, and never on timing.

@@ -10,7 +10,7 @@ use baton_lang::{Expr, Path, namespace, table_of, truth_of};
 use crate::convert::brief;
 use crate::memory::Memory;
 use crate::thread::Thread;
-use crate::{Change, Event, Note, Operand, Pending, Request, Run};
+use crate::{Change, Delta, Event, Note, Operand, Pending, Request, Run};
 
 /// A longer value stays behind its name in a condition's note, so that a log grows linearly.
 const LONGEST_OPERAND: usize = 200;
@@ -291,6 +291,20 @@ impl<'a> Turn<'a> {
             nested.check_limits()?;
         }
         self.event.changes.push(Change::Set(path.clone(), value));
+        Ok(())
+    }
+
+    /// As [`set`](Self::set), for a value that may have been made from the variable's last one. A
+    /// run that is not stored need not look for what they share.
+    pub fn assign(&mut self, path: &Path, value: Value) -> Attempt<()> {
+        let is_worth_a_look = self.run.setup.detail && Delta::is_for(&value) && !path.is_secret();
+        let old = is_worth_a_look.then(|| self.memory().at(path).ok()?.cloned());
+        let delta = old.flatten().map(|old| Delta::between(&old, &value));
+        self.set(path, value)?;
+        if let Some(delta) = delta.filter(|delta| !matches!(delta, Delta::Whole(_))) {
+            self.event.changes.pop();
+            self.event.changes.push(Change::Patch(path.clone(), delta));
+        }
         Ok(())
     }
 

@@ -210,3 +210,14 @@ pub struct WorkflowCall {
     pub auto_send: Expr,
     pub store_result: Option<Path>,
 }
+
+impl Op {
+    /// How many of its branches or passes run at once.
+    pub fn parallelism(&self) -> usize {
+        match self {
+            Self::Parallel { parallelism } => *parallelism,
+            Self::Foreach(each) => each.parallelism.unwrap_or(1),
+            _ => 1,
+        }
+    }
+}

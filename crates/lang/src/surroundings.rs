@@ -1,28 +1,16 @@
 //! All that the checker knows beyond one file. It is plain data, so the browser can have it too.
 
-use baton_api::EntryKind;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::ModelNames;
 use crate::address::fingerprint;
+use crate::{Files, ModelNames};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Surroundings {
-    pub files: Vec<FileFacts>,
+    pub files: Files,
     pub policy: Policy,
     /// Whether each use of an extension to Microsoft's format is a problem.
     pub portable: bool,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct FileFacts {
-    pub id: String,
-    pub name: String,
-    pub kind: EntryKind,
-    /// Its first blocking problem.
-    pub problem: Option<String>,
-    /// The workflows that it invokes, as it names them.
-    pub invokes: Vec<String>,
 }
 
 /// What the operator allows and provides.
@@ -93,16 +81,5 @@ impl Policy {
         servers()
             .find(|s| s.label == label)
             .or_else(|| servers().find(|s| s.url.as_deref().is_some_and(is_same)))
-    }
-}
-
-impl Surroundings {
-    /// The files of one kind that a reference means: the one with that id, or else all of that name.
-    pub fn find(&self, reference: &str, kind: EntryKind) -> Vec<&FileFacts> {
-        let of_kind = || self.files.iter().filter(|file| file.kind == kind);
-        match of_kind().find(|file| file.id == reference) {
-            Some(file) => vec![file],
-            None => of_kind().filter(|file| file.name == reference).collect(),
-        }
     }
 }

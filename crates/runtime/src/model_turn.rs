@@ -130,6 +130,6 @@ fn check_fit(reply: &Reply, agent: &Agent) -> Result<(), String> {
         return Ok(());
     };
     let name = &agent.name;
-    reply_schema::check(&reply.text, &output.schema)
+    reply_schema::check(&reply.text, output)
         .map_err(|fault| format!("the reply of `{name}` does not fit its outputSchema: {fault}"))
 }

@@ -1,5 +1,6 @@
 //! Holds a reply to the schema that an agent's file gives, since some providers ignore it.
 
+use baton_lang::OutputSchema;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
@@ -12,8 +13,8 @@ pub(crate) fn compile(schema: &Value) -> Result<Validator, String> {
         .map_err(|error| format!("the outputSchema is not valid: {error}"))
 }
 
-pub(crate) fn check(reply: &str, schema: &Value) -> Result<(), String> {
-    let validator = compile(schema)?;
+pub(crate) fn check(reply: &str, output: &OutputSchema) -> Result<(), String> {
+    let validator = compile(&output.schema)?;
     let mut reply = baton_engine::json_in_reply(reply).ok_or("it holds no JSON")?;
     // Models write null for a field that they leave out, and strict mode makes them.
     let nulls: Vec<String> = validator
@@ -25,7 +26,6 @@ pub(crate) fn check(reply: &str, schema: &Value) -> Result<(), String> {
         let fields = reply.pointer_mut(owner).and_then(Value::as_object_mut);
         fields.map(|fields| fields.swap_remove(&unescaped(name)));
     }
-    // A field too many does no harm.
     let is_extra = |error: &ValidationError| {
         matches!(
             error.kind(),
@@ -34,7 +34,7 @@ pub(crate) fn check(reply: &str, schema: &Value) -> Result<(), String> {
     };
     let mut errors = validator.iter_errors(&reply);
     errors
-        .find(|error| !is_extra(error))
+        .find(|error| output.is_closed || !is_extra(error))
         .map_or(Ok(()), |error| Err(explain(&error)))
 }
 
@@ -69,7 +69,12 @@ mod tests {
             "team": {"type": "string", "enum": ["billing", "tech"]},
             "counts": {"type": "array", "items": {"type": "integer"}},
         }});
-        let check = |reply| super::check(reply, &schema).err();
+        let output = super::OutputSchema {
+            schema,
+            strict: false,
+            is_closed: false,
+        };
+        let check = |reply| super::check(reply, &output).err();
         assert_eq!(
             check(r#"Sure: {"team": "tech", "counts": null, "extra": 1}"#),
             None
@@ -88,6 +93,21 @@ mod tests {
     }
 
     #[test]
+    fn a_field_too_many_counts_only_if_the_file_forbids_it() {
+        let fits = |more: &str| {
+            let source =
+                format!("instructions: Go.\noutputSchema: {{properties: {{a: string}}{more}}}");
+            let document = crate::read_document("a", &source, &Default::default());
+            super::check(
+                r#"{"b": 1}"#,
+                document.agent().unwrap().output.as_ref().unwrap(),
+            )
+            .is_ok()
+        };
+        assert!(fits("") && !fits(", additionalProperties: false"));
+    }
+
+    #[test]
     fn every_constraint_of_a_file_holds() {
         let source = "instructions: Sort.
 outputSchema:
@@ -101,7 +121,7 @@ outputSchema:
   $defs:
     person: {type: object, required: [name]}";
         let document = crate::read_document("a", source, &Default::default());
-        let schema = &document.agent().unwrap().output.as_ref().unwrap().schema;
+        let schema = document.agent().unwrap().output.as_ref().unwrap();
         let check = |fields| super::check(&format!(r#"{{"due": null, {fields}}}"#), schema);
         let right =
             r#""score": 5, "code": "NO", "zip": "0150", "tags": ["ab"], "who": {"name": 1}"#;

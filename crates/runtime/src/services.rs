@@ -123,6 +123,7 @@ pub(crate) fn steer(agent: &Arc<Agent>, steering: &Steering) -> Arc<Agent> {
     let any_object = || baton_lang::OutputSchema {
         schema: serde_json::json!({"type": "object"}),
         strict: false,
+        is_closed: false,
     };
     agent.output = agent
         .output

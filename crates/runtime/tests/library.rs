@@ -79,3 +79,78 @@ fn a_run_pins_only_the_files_that_it_may_use() {
         "Be dry."
     );
 }
+
+#[test]
+fn a_broken_agent_is_named_with_its_own_problem_and_line() {
+    let caller = |name| {
+        SourceFile::new(
+            "flow",
+            format!("actions: [{{kind: InvokeAzureAgent, agent: {name}}}]"),
+        )
+    };
+    for (name, text, problem) in [
+        (
+            "Clerk",
+            "kind: Prompt\nname: Clerk\nmodel: [a\n",
+            "line 3: this is not valid YAML",
+        ),
+        ("team/ticket-sorter", "", "line 1: the file is empty"),
+        ("TicketSorter", "x: 1\nx: 2", "line 2: duplicate key"),
+    ] {
+        let files = vec![caller(name), SourceFile::new("team/ticket-sorter", text)];
+        let library = Library::new(files, Policy::default(), Env::new());
+        let message = &library.entries()[0].diagnostics[0].message;
+        assert!(
+            message.contains(&format!("team/ticket-sorter.yaml, {problem}")),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn after_a_change_only_that_file_is_read_and_every_verdict_is_as_if_all_were() {
+    let texts = [
+        "name: A\ninstructions: Hi.",
+        "name: B\ninstructions: =1/0",
+        "name: A\nactions: [{kind: InvokeAzureAgent, agent: B}]",
+        "actions: [{kind: InvokeAzureAgent, agent: A}]",
+        "name: B\nactions: [{kind: InvokeWorkflow, workflow: f0}]",
+        "actions: [{kind: InvokeWorkflow, workflow: B}]",
+        "name: B\ninstructions: Hi.",
+        "actions: [{kind: InvokeAzureAgent, agent: own}]\nagents: {own: {file: f1.yaml}}",
+    ];
+    let verdicts = |library: &Library| -> Vec<_> {
+        let entries = library.entries().iter();
+        entries
+            .map(|entry| (entry.is_runnable(), entry.diagnostics.len()))
+            .collect()
+    };
+    let (mut random, mut files) = (
+        fastrand::Rng::with_seed(1),
+        std::collections::BTreeMap::new(),
+    );
+    let mut library = Library::new(Vec::new(), Policy::default(), Env::new());
+    for _ in 0..1000 {
+        let id = format!("f{}", random.usize(..5));
+        match texts.get(random.usize(..texts.len() + 2)) {
+            Some(text) => files.insert(id.clone(), SourceFile::new(&id, *text)),
+            None => files.remove(&id),
+        };
+        let next = library.with_files(files.values());
+        let whole = Library::new(
+            files.values().cloned().collect(),
+            Policy::default(),
+            Env::new(),
+        );
+        assert_eq!(verdicts(&next), verdicts(&whole), "{files:?}");
+        for entry in next
+            .entries()
+            .iter()
+            .filter(|entry| entry.document.id != id)
+        {
+            let before = library.entry(&entry.document.id).unwrap();
+            assert!(std::sync::Arc::ptr_eq(&before.document, &entry.document));
+        }
+        library = next;
+    }
+}

@@ -32,7 +32,7 @@ impl Turn<'_> {
             Op::Set(assignments) => {
                 for (path, expr) in assignments {
                     let value = self.eval(expr)?;
-                    self.set(path, value)?;
+                    self.assign(path, value)?;
                 }
             }
             Op::Clear(namespace) => self.set(namespace, Record::new().into())?,
@@ -42,7 +42,7 @@ impl Turn<'_> {
                 into,
             } => {
                 let value = convert(self.eval(value)?, into, &self.run.setup.zone())?;
-                self.set(variable, value)?;
+                self.assign(variable, value)?;
             }
             Op::EditTable(edit) => self.edit_table(edit)?,
             Op::Send(message) => {

@@ -253,3 +253,17 @@ fn a_tools_image_reaches_the_model_as_an_image_by_every_road() {
         assert!(!play.prompt().concat().contains("QUJD"));
     }
 }
+
+#[test]
+fn a_report_says_whether_a_message_was_cut_off() {
+    let cut = Outcome::Reply(Reply {
+        text: "Hal".into(),
+        cut: true,
+        ..Reply::default()
+    });
+    let mut play = play(
+        "- {kind: InvokeAzureAgent, agent: Echo, output: {autoSend: false}}\n- {kind: InvokeAzureAgent, agent: Echo}",
+    );
+    assert!(!play.settle(cut.clone()).report().truncated);
+    assert!(play.settle(cut).report().truncated);
+}

@@ -3,6 +3,7 @@ mod calls;
 mod control;
 mod encoding;
 mod extensions;
+mod growth;
 mod inputs;
 mod json;
 mod properties;

@@ -35,6 +35,8 @@ pub struct OutputSchema {
     /// A JSON Schema. Without `properties`, any JSON object will do.
     pub schema: serde_json::Value,
     pub strict: bool,
+    /// Whether its author forbids further fields. Otherwise the model is only asked to add none.
+    pub is_closed: bool,
 }
 
 /// Tools that an agent may call.

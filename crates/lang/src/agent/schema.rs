@@ -82,6 +82,16 @@ fn has_any(node: &Node, keys: &[&str]) -> bool {
     keys.iter().any(|key| node.get(key).is_some())
 }
 
+fn mentions(node: &Node, key: &str) -> bool {
+    let entries = node
+        .map()
+        .unwrap_or_default()
+        .iter()
+        .map(|entry| &entry.value);
+    let mut inner = entries.chain(node.list().unwrap_or_default());
+    node.get(key).is_some() || inner.any(|node| mentions(node, key))
+}
+
 /// The type of a property that names none, unless its other keywords settle that.
 fn implied_type(node: &Node) -> Option<&'static str> {
     let allowed = node.get("enum").and_then(Node::list).into_iter().flatten();
@@ -121,6 +131,7 @@ impl Reader<'_> {
         OutputSchema {
             schema,
             strict: is_true(node.get("strict")),
+            is_closed: mentions(node, "additionalProperties"),
         }
     }
 

@@ -64,7 +64,8 @@ impl Checker<'_> {
         let twins: Vec<&str> = self
             .surroundings
             .files
-            .iter()
+            .called(name)
+            .map(|(_, file)| file)
             .filter(is_twin)
             .map(|file| file.id.as_str())
             .collect();
@@ -203,7 +204,12 @@ impl Checker<'_> {
             .document
             .program()
             .and_then(|program| program.agents.get(name));
-        match own.filter(|_| self.surroundings.find(name, EntryKind::Prompt).is_empty()) {
+        match own.filter(|_| {
+            self.surroundings
+                .files
+                .find(name, EntryKind::Prompt)
+                .is_empty()
+        }) {
             Some(OwnAgent::Inline(_)) => {}
             Some(OwnAgent::File(id)) => self.file(id, EntryKind::Prompt, span),
             None => self.file(name, EntryKind::Prompt, span),
@@ -217,6 +223,7 @@ impl Checker<'_> {
         let mut pending = vec![(name, 0)];
         while let Some((reference, depth)) = pending.pop() {
             let Some(file) = surroundings
+                .files
                 .find(reference, EntryKind::Workflow)
                 .first()
                 .copied()
@@ -241,6 +248,21 @@ impl Checker<'_> {
         self.file(name, EntryKind::Workflow, span);
     }
 
+    /// A file that is empty or cannot be read has no kind and no name but that of its file.
+    fn problem_of_likely_file(&self, name: &str) -> Option<&str> {
+        let letters = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+        let wanted = letters(name);
+        let broken = self
+            .surroundings
+            .files
+            .iter()
+            .filter(|file| file.problem.is_some());
+        let mut likely = broken.filter(|file| {
+            file.id != self.document.id && (file.id == name || letters(&file.name) == wanted)
+        });
+        likely.next()?.problem.as_deref()
+    }
+
     fn file(&mut self, name: &str, kind: EntryKind, span: Span) {
         let (what, other_kind, other) = match kind {
             EntryKind::Prompt => (
@@ -250,7 +272,7 @@ impl Checker<'_> {
             ),
             EntryKind::Workflow => ("workflow", EntryKind::Prompt, "an agent, not a workflow"),
         };
-        let message = match self.surroundings.find(name, kind)[..] {
+        let message = match self.surroundings.files.find(name, kind)[..] {
             [FileFacts { problem: None, .. }] => return,
             [
                 FileFacts {
@@ -258,7 +280,10 @@ impl Checker<'_> {
                     ..
                 },
             ] => format!("the {what} `{name}` has a problem: {problem}"),
-            [] if !self.surroundings.find(name, other_kind).is_empty() => {
+            [] if let Some(problem) = self.problem_of_likely_file(name) => {
+                format!("the {what} `{name}` has a problem: {problem}")
+            }
+            [] if !self.surroundings.files.find(name, other_kind).is_empty() => {
                 format!("`{name}` is {other}")
             }
             [] => {

@@ -38,7 +38,7 @@ fn surroundings() -> Surroundings {
         file("test", "test", EntryKind::Workflow, None),
     ];
     Surroundings {
-        files,
+        files: files.into(),
         ..Surroundings::default()
     }
 }

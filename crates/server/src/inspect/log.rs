@@ -81,6 +81,11 @@ fn variable_change(mask: &Mask, run: &Run, thread: u32, change: &Change) -> Opti
     let row = |place: &usize| rows.get(*place).cloned().unwrap_or_default();
     let (suffix, before, after) = match change {
         Change::Set(_, value) => (String::new(), old.clone(), value.clone()),
+        Change::Patch(_, delta) => {
+            let mut new = old.clone();
+            delta.apply(&mut new);
+            (String::new(), old.clone(), new)
+        }
         Change::Insert(_, place, new) => (
             format!("[{}]", place.unwrap_or(rows.len())),
             Value::Blank,

@@ -1,0 +1,122 @@
+//! Checking files against each other. A file's problem blocks those that name it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use baton_api::{CORE_AGENT, EntryKind};
+use baton_lang::{FileFacts, Linked, Surroundings};
+
+use super::{Entry, Library};
+
+/// For each id or name, the places of the files that mention it.
+struct Mentions<'a>(HashMap<&'a str, Vec<usize>>);
+
+impl<'a> Mentions<'a> {
+    fn new(entries: &'a [Entry]) -> Self {
+        let mut places = HashMap::<_, Vec<usize>>::new();
+        for (place, entry) in entries.iter().enumerate() {
+            let linked = entry
+                .document
+                .facts
+                .links
+                .iter()
+                .filter_map(|link| match &link.to {
+                    Linked::Agent(name) | Linked::Workflow(name) => Some(name.as_str()),
+                    _ => None,
+                });
+            // Agents that share a name are each told of the other.
+            let own_name = entry.document.agent().map(|_| entry.document.name.as_str());
+            for name in linked.chain(entry.own_agent_files()).chain(own_name) {
+                places.entry(name).or_default().push(place);
+            }
+        }
+        Self(places)
+    }
+
+    fn of(&self, entry: &Entry) -> impl Iterator<Item = usize> {
+        let names = [&entry.document.id, &entry.document.name];
+        let places = names.map(|name| self.0.get(name.as_str()));
+        places.into_iter().flatten().flatten().copied()
+    }
+}
+
+impl Library {
+    /// `changed` has the places of the entries that have not been checked.
+    pub(super) fn replace_entries(&self, mut entries: Vec<Entry>, changed: Vec<usize>) -> Self {
+        let facts = |entry: &Entry| FileFacts {
+            problem: entry.first_problem(),
+            ..entry.document.file_facts(&[])
+        };
+        let core = FileFacts {
+            id: CORE_AGENT.to_owned(),
+            name: CORE_AGENT.to_owned(),
+            kind: EntryKind::Prompt,
+            problem: None,
+            invokes: Vec::new(),
+        };
+        let mut surroundings = Surroundings {
+            files: entries.iter().map(facts).chain([core]).collect(),
+            policy: self.surroundings.policy.clone(),
+            portable: self.surroundings.portable,
+        };
+        let mentions = Mentions::new(&entries);
+        let mut unchecked = self.affected(&entries, &surroundings, &mentions, changed);
+        for place in &unchecked {
+            surroundings.files.set_problem(*place, None);
+        }
+        let dependents: Vec<Vec<usize>> = entries
+            .iter()
+            .map(|entry| mentions.of(entry).collect())
+            .collect();
+        while let Some(place) = unchecked.pop_first() {
+            let entry = &mut entries[place];
+            entry.diagnostics = entry.document.check(&surroundings);
+            if surroundings.files[place].problem.is_none() && !entry.is_runnable() {
+                surroundings.files.set_problem(place, entry.first_problem());
+                unchecked.extend(&dependents[place]);
+            }
+        }
+        // A caller may have looked for one of those by a name that it could not be known to have.
+        for entry in entries
+            .iter_mut()
+            .filter(|entry| !entry.is_runnable() && entry.names_other_files())
+        {
+            entry.diagnostics = entry.document.check(&surroundings);
+        }
+        Self {
+            entries,
+            surroundings,
+            env: self.env.clone(),
+        }
+    }
+
+    /// The changed entries, and those that depend on them or on one that is gone, at any remove.
+    fn affected(
+        &self,
+        entries: &[Entry],
+        surroundings: &Surroundings,
+        mentions: &Mentions,
+        mut pending: Vec<usize>,
+    ) -> BTreeSet<usize> {
+        let is_gone = |old: &&Entry| {
+            let mut now = surroundings
+                .files
+                .called(&old.document.id)
+                .filter_map(|(place, _)| entries.get(place));
+            !now.any(|entry| Arc::ptr_eq(&entry.document, &old.document))
+        };
+        pending.extend(
+            self.entries
+                .iter()
+                .filter(is_gone)
+                .flat_map(|old| mentions.of(old)),
+        );
+        let mut affected = BTreeSet::new();
+        while let Some(place) = pending.pop() {
+            if affected.insert(place) {
+                pending.extend(mentions.of(&entries[place]));
+            }
+        }
+        affected
+    }
+}

@@ -1,0 +1,202 @@
+//! A set of files, read and checked against each other, from which runs are launched.
+
+mod checking;
+mod launch;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use baton_api::{Diagnostic, EntryKind, Span};
+use baton_lang::{Document, Link, Linked, OwnAgent, Policy, Surroundings};
+
+use crate::{Env, SourceFile, read_document, reply_schema};
+use launch::zone;
+pub use launch::{Launch, refusal};
+
+#[derive(Debug, Clone)]
+pub struct Library {
+    entries: Vec<Entry>,
+    surroundings: Surroundings,
+    env: Env,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub document: Arc<Document>,
+    pub path: Option<PathBuf>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Entry {
+    fn read(file: SourceFile, env: &Env) -> Self {
+        let mut document = match file.text {
+            Ok(text) => read_document(&file.id, &text, env),
+            Err(reason) => Document::unreadable(&file.id, "", Span::default(), reason),
+        };
+        let fault = |link: &Link| match &link.to {
+            Linked::Schema(schema) => Some((link.span, reply_schema::compile(schema).err()?)),
+            Linked::TimeZone(name) => Some((link.span, zone(name).err()?)),
+            _ => None,
+        };
+        let faults: Vec<_> = document.facts.links.iter().filter_map(fault).collect();
+        for (span, reason) in faults {
+            document.reject(span, reason);
+        }
+        Self {
+            document: Arc::new(document),
+            path: file.path,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    fn is_from(&self, file: &SourceFile) -> bool {
+        // A file that cannot be read has no text to compare.
+        let is_same = |text: &String| !text.is_empty() && *self.document.source == **text;
+        self.path == file.path && file.text.as_ref().is_ok_and(is_same)
+    }
+
+    /// The ids of the files that its own `agents` map names.
+    fn own_agent_files(&self) -> impl Iterator<Item = &str> {
+        let programs = self.document.program().into_iter();
+        programs
+            .flat_map(|program| program.agents.values())
+            .filter_map(|agent| match agent {
+                OwnAgent::File(id) => Some(id.as_str()),
+                OwnAgent::Inline(_) => None,
+            })
+    }
+
+    pub fn is_runnable(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_blocking)
+    }
+
+    /// With its file and line, as it is shown at a step in another file.
+    fn first_problem(&self) -> Option<String> {
+        let found = self.diagnostics.iter().find(|found| found.is_blocking())?;
+        let extension = self.path.as_ref().and_then(|path| path.extension());
+        let extension = extension.map_or("yaml".into(), |extension| extension.to_string_lossy());
+        let (id, line) = (&self.document.id, found.line);
+        Some(format!("{id}.{extension}, line {line}: {}", found.message))
+    }
+
+    /// Whether checking or running it needs any other file.
+    pub fn names_other_files(&self) -> bool {
+        self.document.facts.links.iter().any(|link| {
+            matches!(
+                link.to,
+                Linked::Agent(_) | Linked::AnyAgent | Linked::Workflow(_)
+            )
+        })
+    }
+}
+
+impl Library {
+    pub fn new(files: Vec<SourceFile>, policy: Policy, env: Env) -> Self {
+        let empty = Self {
+            entries: Vec::new(),
+            surroundings: Surroundings {
+                policy,
+                ..Surroundings::default()
+            },
+            env,
+        };
+        empty.with_files(&files)
+    }
+
+    /// The library of these files in place of its own. Only those that differ are read, and only
+    /// they and what depends on them are checked.
+    pub fn with_files<'a>(&self, files: impl IntoIterator<Item = &'a SourceFile>) -> Self {
+        let (mut ids, mut entries, mut changed) = (HashSet::new(), Vec::new(), Vec::new());
+        for file in files {
+            let is_taken = !ids.insert(&file.id);
+            let extension = file.path.as_ref().and_then(|path| path.extension());
+            let twin = extension.filter(|_| is_taken).map(|extension| SourceFile {
+                id: format!("{}.{}", file.id, extension.to_string_lossy()),
+                text: Err(format!(
+                    "another file has the id `{}`; rename one of them",
+                    file.id
+                )),
+                path: file.path.clone(),
+            });
+            let file = twin.as_ref().unwrap_or(file);
+            let known = self.entry(&file.id).filter(|entry| entry.is_from(file));
+            changed.extend(known.is_none().then_some(entries.len()));
+            entries.push(
+                known
+                    .cloned()
+                    .unwrap_or_else(|| Entry::read(file.clone(), &self.env)),
+            );
+        }
+        self.replace_entries(entries, changed)
+    }
+
+    /// Reads and checks a file as if it were in the library, without adding it.
+    pub fn check_apart(&self, file: SourceFile) -> Entry {
+        let entry = Entry::read(file, &self.env);
+        Entry {
+            diagnostics: entry.document.check(&self.surroundings),
+            ..entry
+        }
+    }
+
+    /// The library with each use of an extension to Microsoft's format as a problem.
+    pub fn portable(mut self) -> Self {
+        self.surroundings.portable = true;
+        self.replace_entries(self.entries.clone(), (0..self.entries.len()).collect())
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn entry(&self, id: &str) -> Option<&Entry> {
+        let (place, _) = self
+            .surroundings
+            .files
+            .called(id)
+            .find(|(_, file)| file.id == id)?;
+        self.entries.get(place)
+    }
+
+    pub fn surroundings(&self) -> &Surroundings {
+        &self.surroundings
+    }
+
+    pub fn env(&self) -> &Env {
+        &self.env
+    }
+
+    /// The file, and then every file that a run of it may use.
+    pub fn closure<'a>(&'a self, root: &'a Entry) -> Vec<&'a Entry> {
+        let (mut closure, mut seen) = (vec![root], BTreeSet::from([root.document.id.as_str()]));
+        let mut place = 0;
+        while let Some(entry) = closure.get(place).copied() {
+            place += 1;
+            let mut ids: Vec<&str> = entry.own_agent_files().collect();
+            for link in &entry.document.facts.links {
+                let files = match &link.to {
+                    Linked::Agent(name) => self.surroundings.files.find(name, EntryKind::Prompt),
+                    Linked::Workflow(name) => {
+                        self.surroundings.files.find(name, EntryKind::Workflow)
+                    }
+                    Linked::AnyAgent => self
+                        .surroundings
+                        .files
+                        .iter()
+                        .filter(|file| file.kind == EntryKind::Prompt)
+                        .collect(),
+                    _ => Vec::new(),
+                };
+                ids.extend(files.into_iter().map(|file| file.id.as_str()));
+            }
+            closure.extend(
+                ids.into_iter()
+                    .filter(|id| seen.insert(id))
+                    .filter_map(|id| self.entry(id))
+                    .filter(|entry| entry.is_runnable()),
+            );
+        }
+        closure
+    }
+}
