@@ -1,6 +1,8 @@
 //! `cargo xtask bench`: the release binary over HTTP, on SQLite with every commit synced.
 //! docs/figures.md says how each figure is taken. Memory is read from Linux's /proc.
+//! `BATON_BIN` names another build to measure, such as an earlier release.
 
+mod growth;
 mod model;
 mod server;
 
@@ -38,6 +40,24 @@ async fn main() -> Result<()> {
     }
     if is_wanted("waiting") {
         waiting().await?;
+    }
+    if is_wanted("files") {
+        growth::files().await?;
+    }
+    if is_wanted("chat") {
+        growth::chat().await?;
+    }
+    if is_wanted("long-run") {
+        growth::long_run().await?;
+    }
+    if is_wanted("growing-value") {
+        growth::growing_value().await?;
+    }
+    if is_wanted("conversation-log") {
+        growth::conversation_log().await?;
+    }
+    if is_wanted("questions") {
+        growth::questions().await?;
     }
     Ok(())
 }
@@ -94,6 +114,7 @@ async fn throughput() -> Result<()> {
     for (workflow, what) in [
         ("ten", "ten steps"),
         ("ten-with-agent", "ten steps, one an agent's"),
+        ("three-agents", "three agents' steps"),
     ] {
         let (count, start) = (10_000, Instant::now());
         run_many(&server, workflow, count, "total 36").await?;
@@ -173,7 +194,9 @@ async fn waiting() -> Result<()> {
         "?status=failed",
         "?workflow=question&status=failed",
     ] {
-        let page = timed(100, async || server.get(&format!("/api/runs{query}")).await);
+        let page = timed(100, async || {
+            server.get(&format!("/api/runs{query}")).await.map(drop)
+        });
         println!("/api/runs{query} with {MANY} runs: {}", page.await?);
     }
     Ok(())

@@ -14,7 +14,7 @@ use crate::model::Model;
 pub const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 const AGENT: &str = "- {kind: InvokeAzureAgent, agent: CORE}\n";
 
-fn workflows() -> [(&'static str, String); 5] {
+fn workflows() -> [(&'static str, String); 10] {
     let add = |n| format!("- {{kind: SetVariable, variable: total, value: =total + {n}}}\n");
     let ten = |first: &str| {
         let sums: String = (2..=8).map(add).collect();
@@ -24,7 +24,42 @@ fn workflows() -> [(&'static str, String); 5] {
     };
     let add_row = "{kind: EditTableV2, table: rows, item: '={n: item, note: \"row \" & item}'}";
     let pages = "=Sequence(Value(System.LastMessage.Text) / 1000)";
+    let each = |more: &str, step: &str| {
+        format!(
+            "- {{kind: Foreach, source: =Sequence(Value(System.LastMessage.Text)), {more} actions: [{step}]}}"
+        )
+    };
+    let grow = |formula| {
+        each(
+            "",
+            &format!("{{kind: SetVariable, variable: t, value: '={formula}'}}"),
+        )
+    };
+    let private = "- {kind: InvokeAzureAgent, agent: CORE, input: now}\n";
     [
+        (
+            "three-agents",
+            private.repeat(3) + "- {kind: SendActivity, activity: total 36}",
+        ),
+        (
+            "growing-table",
+            grow(r#"Table(Local.t, {id: Local.item, s: "abcdefghij"})"#),
+        ),
+        ("growing-text", grow(r#"Local.t & "abcdefghij""#)),
+        (
+            "conversation",
+            each(
+                "",
+                "{kind: InvokeAzureAgent, agent: CORE, conversationId: =System.ConversationId, input: 'Go on, please.'}",
+            ),
+        ),
+        (
+            "questions",
+            each(
+                "mode: Parallel, maxParallelism: 10000,",
+                "{kind: Question, question: Proceed?, variable: answer}",
+            ),
+        ),
         ("ten", ten("- {kind: SendActivity, activity: hello}\n")),
         ("ten-with-agent", ten(AGENT)),
         ("agent", AGENT.to_owned()),
@@ -51,12 +86,13 @@ pub struct Server {
 
 impl Server {
     pub async fn start_fresh(model: &Model) -> Result<Self> {
+        Self::start_with_files(model, 0).await
+    }
+
+    /// Agents that nothing uses bring the folder up to this many files.
+    pub async fn start_with_files(model: &Model, count: usize) -> Result<Self> {
         let folder = tempfile::tempdir_in(SCRATCH)?;
-        std::fs::create_dir(folder.path().join("agents"))?;
-        for (id, actions) in workflows() {
-            let path = folder.path().join(format!("agents/{id}.yaml"));
-            std::fs::write(path, format!("actions:\n{actions}"))?;
-        }
+        std::fs::create_dir_all(folder.path().join("agents/extra"))?;
         let mut server = Self {
             folder,
             model_url: model.url.clone(),
@@ -64,6 +100,12 @@ impl Server {
             url: String::new(),
             client: baton_connect::http_client().no_proxy().build()?,
         };
+        for (id, actions) in workflows() {
+            server.write_file(id, &format!("actions:\n{actions}"))?;
+        }
+        for number in 0..count.saturating_sub(workflows().len()) {
+            server.write_file(&format!("extra/{number}"), "instructions: Be brief.")?;
+        }
         server.restart()?;
         server.get("/api/library").await?;
         // Files that have only just been written are read again at each request.
@@ -71,8 +113,14 @@ impl Server {
         Ok(server)
     }
 
+    pub fn write_file(&self, id: &str, text: &str) -> Result<()> {
+        let path = self.folder.path().join(format!("agents/{id}.yaml"));
+        Ok(std::fs::write(path, text)?)
+    }
+
     fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_baton"));
+        let own = env!("CARGO_BIN_EXE_baton");
+        let mut command = Command::new(std::env::var_os("BATON_BIN").unwrap_or(own.into()));
         command
             .env_clear()
             .env("BATON_DATA_DIR", self.folder.path());
@@ -106,35 +154,31 @@ impl Server {
         }
     }
 
-    pub async fn get(&self, path: &str) -> Result<()> {
+    /// Gives the size of the answer.
+    pub async fn get(&self, path: &str) -> Result<usize> {
         let response = self
             .client
             .get(format!("{}{path}", self.url))
             .send()
             .await?;
-        Ok(response.error_for_status()?.bytes().await.map(drop)?)
+        Ok(response.error_for_status()?.bytes().await?.len())
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Result<Value> {
+        let request = self.client.post(format!("{}{path}", self.url));
+        Ok(request.json(&body).send().await?.json().await?)
     }
 
     /// Starts a run, and gives the stream of its events.
     pub async fn start(&self, workflow: &str, message: &str) -> Result<Response> {
-        let (runs, body) = (
-            format!("{}/api/runs", self.url),
-            json!({"workflow": workflow, "message": message}),
-        );
-        let created: Value = self
-            .client
-            .post(&runs)
-            .json(&body)
-            .send()
-            .await?
-            .json()
-            .await?;
+        let body = json!({"workflow": workflow, "message": message});
+        let created = self.post("/api/runs", body).await?;
         let id = created["id"]
             .as_str()
             .with_context(|| created.to_string())?;
         Ok(self
             .client
-            .get(format!("{runs}/{id}/events"))
+            .get(format!("{}/api/runs/{id}/events", self.url))
             .send()
             .await?)
     }
