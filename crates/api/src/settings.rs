@@ -6,6 +6,9 @@ wire! {
     pub struct ModelList {
         /// The default model is the first.
         pub models: Vec<ModelEntry>,
+        /// Changes whenever the list does. A `PUT` that has it gets 409 unless it is still the latest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub revision: Option<String>,
     }
 
     /// `POST /api/models/test` with one of these calls the model, and gives a [`ModelTest`].

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use baton_server::Database;
+use baton_app::Database;
 
 use crate::settings;
 
@@ -39,7 +39,7 @@ pub async fn back_up(Options { file, data }: Options) -> Result<ExitCode> {
     let target = std::path::absolute(&file).with_context(cannot_write)?;
     let copy = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(Path::new(".")))
         .with_context(cannot_write)?;
-    baton_server::back_up(&database, copy.path()).await?;
+    baton_app::back_up(&database, copy.path()).await?;
     copy.as_file().sync_all().with_context(cannot_write)?;
     copy.persist_noclobber(&target).with_context(cannot_write)?;
     writeln!(

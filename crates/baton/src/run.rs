@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use baton_api::{Diagnostic, Report, RunStatus};
-use baton_connect::models::NO_MODEL;
 use baton_engine::Event;
 use baton_runtime::{
     DriveError, Driver, Journal, Launch, Library, SourceFile, StandIn, read_folder, refusal,
@@ -108,31 +107,22 @@ async fn execute(options: &Options) -> Result<Report> {
             diagnostics,
         ),
     };
-    let is_example = || {
-        library
-            .closure(&entry)
-            .iter()
-            .all(|entry| baton_server::is_bundled_example(&entry.document))
-    };
-    let (needs_model, has_model) = (
-        library.needs_model(&entry),
-        !connections.models.list().is_empty(),
-    );
-    let offline = needs_model && (options.offline || !has_model && is_example());
+    let has_model = !connections.models.list().is_empty();
+    let choice = baton_app::uses_stand_in(&library, &entry, has_model, options.offline);
     let launch = Launch {
         message: options.message.clone(),
         inputs: inputs(options)?,
         time_zone: options.time_zone.clone(),
         ..Launch::default()
     };
-    let launched = library.launch(&entry, launch).and_then(|launched| {
-        match needs_model && !has_model && !offline {
-            true => Err(vec![refusal(format!("{NO_MODEL}; or pass --offline"))]),
-            false => Ok(launched),
-        }
-    });
-    let run = match launched {
-        Ok((run, _)) => run,
+    let launched = library
+        .launch(&entry, launch)
+        .and_then(|(run, _)| match choice {
+            Ok(offline) => Ok((run, offline)),
+            Err(reason) => Err(vec![refusal(format!("{reason}; or pass --offline"))]),
+        });
+    let (run, offline) = match launched {
+        Ok(launched) => launched,
         Err(diagnostics) => return Ok(show(&diagnostics).map(|()| Report::rejected(diagnostics))?),
     };
     show(&entry.diagnostics)?;

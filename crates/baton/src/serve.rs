@@ -3,16 +3,21 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use baton_server::{Config, Server};
+use baton_app::{App, Background, Config};
 use tokio::net::TcpListener;
 
 use crate::settings;
 use crate::telemetry::Telemetry;
 
 const SECONDS_IN_A_DAY: u64 = 86_400;
+/// Kubernetes allows 30 seconds before it kills.
+const GRACE: Duration = Duration::from_secs(25);
+/// After the grace, runs are still handed on and requests answered.
+const TIME_TO_TIDY_UP: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -48,14 +53,15 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
         database: settings::database(&data_dir)?,
         agents_dir: agents_dir(options.agents, &data_dir)?,
         offline: options.offline,
-        token: settings::text("BATON_TOKEN"),
-        allowed_hosts: settings::list("BATON_ALLOWED_HOSTS")
-            .iter()
-            .map(|host| host.to_lowercase())
-            .collect(),
         max_jobs: settings::positive("BATON_MAX_JOBS")?.unwrap_or(32) as usize,
         retention: settings::positive("BATON_RETENTION_DAYS")?
             .map(|days| Duration::from_secs(days.saturating_mul(SECONDS_IN_A_DAY))),
+        grace: settings::seconds("BATON_SHUTDOWN_SECONDS")?.unwrap_or(GRACE),
+    };
+    let hosts = settings::list("BATON_ALLOWED_HOSTS");
+    let access = baton_server::Config {
+        token: settings::text("BATON_TOKEN"),
+        allowed_hosts: hosts.iter().map(|host| host.to_lowercase()).collect(),
     };
     let cannot_listen = || {
         format!(
@@ -69,13 +75,14 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
         .collect();
     addresses
         .iter()
-        .try_for_each(|address| config.check_address(address.ip()))?;
+        .try_for_each(|address| access.check_address(address.ip()))?;
     let listener = TcpListener::bind(&*addresses)
         .await
         .with_context(cannot_listen)?;
-    let (connections, stop) = (settings::connections(data_dir)?, stop_signal()?);
+    let (connections, stop) = (settings::connections(data_dir)?, StopSignal::listen()?);
     let lacks_model = connections.models.list().is_empty() && !config.offline;
-    let server = Server::open(config, connections).await?;
+    let longest_stop = config.grace + TIME_TO_TIDY_UP;
+    let (app, background) = App::open(config, connections).await?;
     writeln!(
         std::io::stdout(),
         "Baton is at http://{}",
@@ -87,9 +94,45 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
             "No model is connected, so a stand-in answers in the examples. Add one under Settings, or set OPENAI_MODEL."
         )?;
     }
-    let pages = crate::ui::router();
-    server.serve(listener, pages, stop).await?;
+    let app = Arc::new(app);
+    let serving = baton_server::serve(&app, &access, listener, crate::ui::router());
+    work_until_stopped(&app, serving, background, stop, longest_stop).await?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A second signal stops it at once, which is no worse than a crash.
+async fn work_until_stopped(
+    app: &App,
+    serving: impl Future<Output = std::io::Result<()>>,
+    background: Background,
+    mut stop: StopSignal,
+    longest_stop: Duration,
+) -> Result<()> {
+    let out_of_time = async {
+        stop.next().await;
+        app.stopping.cancel();
+        let notice = async {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            let _ = writeln!(
+                std::io::stderr(),
+                "Calls are still finishing. Press Ctrl+C to stop at once."
+            );
+            std::future::pending().await
+        };
+        tokio::select! {
+            () = notice => {}
+            _ = tokio::time::timeout(longest_stop, stop.next()) => {}
+        }
+    };
+    let work = async {
+        let (served, ()) = tokio::join!(serving, background.run());
+        app.close().await;
+        served
+    };
+    tokio::select! {
+        served = work => Ok(served?),
+        () = out_of_time => Ok(()),
+    }
 }
 
 /// The database holds everything that people have said.
@@ -111,7 +154,7 @@ fn agents_dir(given: Option<PathBuf>, data_dir: &Path) -> Result<Option<PathBuf>
         }
         None => {
             let folder = data_dir.join("agents");
-            baton_server::install_examples(&folder).with_context(|| {
+            baton_app::install_examples(&folder).with_context(|| {
                 format!("the examples cannot be written to {}", folder.display())
             })?;
             Ok(Some(folder))
@@ -120,21 +163,37 @@ fn agents_dir(given: Option<PathBuf>, data_dir: &Path) -> Result<Option<PathBuf>
 }
 
 #[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
-    Ok(async move {
+struct StopSignal([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl StopSignal {
+    fn listen() -> Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        ]))
+    }
+
+    async fn next(&mut self) {
+        let [terminate, interrupt] = &mut self.0;
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
         }
-    })
+    }
 }
 
 #[cfg(not(unix))]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+struct StopSignal;
+
+#[cfg(not(unix))]
+impl StopSignal {
+    fn listen() -> Result<Self> {
+        Ok(Self)
+    }
+
+    async fn next(&mut self) {
+        let _ = tokio::signal::ctrl_c().await;
+    }
 }

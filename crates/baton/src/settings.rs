@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use baton_app::Database;
 use baton_connect::models::ModelConfig;
 use baton_connect::{Connections, Settings};
 use baton_lang::CallClass;
-use baton_server::Database;
 
 /// An empty variable counts as unset.
 pub fn text(name: &str) -> Option<String> {
@@ -31,6 +31,15 @@ pub fn positive(name: &str) -> Result<Option<u64>> {
             .ok()
             .filter(|number| *number > 0)
             .with_context(|| format!("{name} must be a whole number above 0, not `{value}`"))
+    };
+    text(name).map(parse).transpose()
+}
+
+pub fn seconds(name: &str) -> Result<Option<Duration>> {
+    let parse = |value: String| {
+        let count: u32 = (value.parse().ok())
+            .with_context(|| format!("{name} must be a whole number of seconds, not `{value}`"))?;
+        Ok(Duration::from_secs(count.into()))
     };
     text(name).map(parse).transpose()
 }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use baton_api::Steering;
+use baton_api::{RunStatus, Steering};
 use baton_engine::{Ending, Event, Key, Mismatch, Outcome, Refusal, Request, Run};
 use serde::{Deserialize, Serialize};
-use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::Instrument;
 
@@ -37,17 +36,26 @@ impl<F: FnMut(&Event) + Send> Journal for F {
     }
 }
 
-/// Something asked of a run while it is driven. The answer comes once the effect is committed.
-#[derive(Debug)]
-pub struct Command {
-    pub order: Order,
-    pub done: oneshot::Sender<Result<(), DriveError>>,
-}
-
+/// Something asked of a run from outside. A server stores it until it is handled.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Order {
+#[serde(rename_all = "snake_case")]
+pub enum RunCommand {
     Answer { key: String, text: String },
     Cancel,
+}
+
+/// What a run is doing between two commits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    /// It has more steps to take at once.
+    Stepping,
+    Calling,
+    /// Nothing but a command can move it before this time.
+    Sleeping {
+        until: i64,
+    },
+    /// It has ended, or waits for an answer.
+    AtRest,
 }
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -68,6 +76,8 @@ pub struct Driver<J> {
     journal: J,
     pub steering: Steering,
     pub on_draft: OnDraft,
+    /// If not, requests are committed, and their calls are left for later or for another driver.
+    pub starts_calls: bool,
     uncommitted: Vec<Event>,
     /// Requests to start once the events that opened them are committed.
     unstarted: Vec<(u32, Key, Request)>,
@@ -79,12 +89,20 @@ pub struct Driver<J> {
     spans: Spans,
 }
 
+fn is_call(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Model(_) | Request::Tool(_) | Request::Http(_)
+    )
+}
+
 impl<J: Journal> Driver<J> {
     /// The run may be new, or rebuilt from its log.
     pub fn new(run: Run, services: Arc<Services>, journal: J) -> Self {
         let (again, doubtful): (Vec<_>, Vec<_>) = run
             .pending()
             .into_iter()
+            .filter(|(_, pending)| is_call(&pending.request))
             .partition(|(_, pending)| !pending.request.has_side_effects());
         Self {
             unstarted: again
@@ -97,6 +115,7 @@ impl<J: Journal> Driver<J> {
             journal,
             steering: Steering::default(),
             on_draft: Arc::new(|_| ()),
+            starts_calls: true,
             uncommitted: Vec::new(),
             calls: JoinSet::new(),
             keys: HashMap::new(),
@@ -118,91 +137,118 @@ impl<J: Journal> Driver<J> {
         &self.journal
     }
 
-    /// Goes on until the run ends, or waits for an answer.
-    pub async fn drive(&mut self) -> Result<(), DriveError> {
-        self.drive_with(&mut mpsc::unbounded_channel().1).await
+    pub fn run_and_journal(&mut self) -> (&Run, &mut J) {
+        (&self.run, &mut self.journal)
     }
 
-    /// As [`drive`](Self::drive), while obeying commands.
-    pub async fn drive_with(
-        &mut self,
-        commands: &mut mpsc::UnboundedReceiver<Command>,
-    ) -> Result<(), DriveError> {
+    /// Says which open requests no earlier driver has started, so that they do not fail as interrupted.
+    pub fn take_as_unsent(&mut self, is_unsent: impl Fn(Key) -> bool) {
+        for key in self.interrupted.extract_if(.., |key| is_unsent(*key)) {
+            let found = self
+                .run
+                .pending()
+                .into_iter()
+                .find(|(_, open)| open.key == key);
+            (self.unstarted).extend(found.map(|(step, open)| (step, key, open.request.clone())));
+        }
+    }
+
+    pub fn has_unsent_side_effects(&self) -> bool {
+        let mut unstarted = self.unstarted.iter();
+        unstarted.any(|(_, _, request)| request.has_side_effects())
+    }
+
+    pub fn has_calls_in_flight(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    /// Goes on until the run ends, or waits for an answer.
+    pub async fn drive(&mut self) -> Result<(), DriveError> {
+        loop {
+            match self.advance().await? {
+                Activity::AtRest => return Ok(()),
+                activity => self.wait(activity).await?,
+            }
+        }
+    }
+
+    /// Commits a batch of what can happen now, and starts the calls that follow from it.
+    pub async fn advance(&mut self) -> Result<Activity, DriveError> {
         for key in std::mem::take(&mut self.interrupted) {
             self.settle(key, Outcome::Failed(INTERRUPTED.to_owned()))?;
         }
-        loop {
-            let is_idle = self.advance()?;
-            self.commit().await?;
-            // Until the run is idle, its script may still settle a request.
-            if is_idle || self.run.setup().rehearsal.is_none() {
-                self.start_calls();
+        while let Some(joined) = self.calls.try_join_next_with_id() {
+            self.take(joined)?;
+        }
+        let is_idle = self.take_steps()?;
+        self.commit().await?;
+        // Until the run is idle, its script may still settle a request.
+        if self.starts_calls && (is_idle || self.run.setup().rehearsal.is_none()) {
+            self.start_calls();
+        }
+        Ok(if !is_idle {
+            Activity::Stepping
+        } else if self.run.status() != RunStatus::Running {
+            Activity::AtRest
+        } else if self.has_calls_in_flight() || !self.unstarted.is_empty() {
+            Activity::Calling
+        } else {
+            match self.run.next_deadline() {
+                Some((until, _)) if until > now() => Activity::Sleeping { until },
+                Some(_) => Activity::Stepping,
+                None => Activity::Calling,
             }
-            if is_idle && self.run.status() != baton_api::RunStatus::Running {
-                return Ok(());
+        })
+    }
+
+    /// Waits until [`advance`](Self::advance) has something to do. Dropping it half-way loses nothing.
+    pub async fn wait(&mut self, activity: Activity) -> Result<(), DriveError> {
+        if activity == Activity::Stepping {
+            tokio::task::yield_now().await;
+            return Ok(());
+        }
+        let deadline = self.run.next_deadline();
+        let time_is_up = async {
+            match deadline.map(|(at, _)| at.saturating_sub(now()).max(0)) {
+                Some(wait) => tokio::time::sleep(Duration::from_millis(wait as u64)).await,
+                None => std::future::pending().await,
             }
-            let wait = self
-                .run
-                .next_deadline()
-                .map(|(at, _)| Duration::from_millis(at.saturating_sub(now()).max(0) as u64));
-            tokio::select! {
-                biased;
-                Some(command) = commands.recv() => self.obey(command).await?,
-                Some(joined) = self.calls.join_next_with_id() => self.take(joined)?,
-                () = tokio::task::yield_now(), if !is_idle => {}
-                () = tokio::time::sleep(wait.unwrap_or(Duration::from_secs(3600))) => {}
-            }
+        };
+        tokio::select! {
+            biased;
+            Some(joined) = self.calls.join_next_with_id() => self.take(joined),
+            () = time_is_up => Ok(()),
         }
     }
 
-    /// Commits an answer or a cancellation, and starts nothing.
-    pub async fn order(&mut self, order: Order) -> Result<(), DriveError> {
-        let event = match order {
-            Order::Answer { key, text } => self.run.settle(
-                key.parse().map_err(|_| Refusal::NotOpen)?,
-                Outcome::Answer(text),
-                now(),
-            )?,
-            Order::Cancel => {
+    /// Takes an answer or a cancellation in. It counts from the next commit.
+    pub fn handle(&mut self, command: RunCommand) -> Result<(), DriveError> {
+        let event = match command {
+            RunCommand::Answer { key, text } => {
+                let key = key.parse().map_err(|_| Refusal::NotOpen)?;
+                self.run.settle(key, Outcome::Answer(text), now())?
+            }
+            RunCommand::Cancel => {
                 let stop = self.run.stop(Ending::Cancelled, now());
+                let drafts = self.drafts.values();
                 Event {
-                    notes: self
-                        .drafts
-                        .values()
-                        .filter_map(|draft| draft.cut_short())
-                        .collect(),
+                    notes: drafts.filter_map(|draft| draft.cut_short()).collect(),
                     ..stop.ok_or(Refusal::NotOpen)?
                 }
             }
         };
-        self.record(event)?;
+        self.record(event)
+    }
+
+    /// Commits an answer, and starts nothing.
+    pub async fn answer(&mut self, key: &str, text: &str) -> Result<(), DriveError> {
+        let (key, text) = (key.to_owned(), text.to_owned());
+        self.handle(RunCommand::Answer { key, text })?;
         self.commit().await
     }
 
-    pub async fn answer(&mut self, key: &str, text: &str) -> Result<(), DriveError> {
-        self.order(Order::Answer {
-            key: key.to_owned(),
-            text: text.to_owned(),
-        })
-        .await
-    }
-
-    /// Tells the command's sender how it went. A refusal is no error of the driver's.
-    pub async fn obey(&mut self, command: Command) -> Result<(), DriveError> {
-        let result = self.order(command.order).await;
-        // A sender that has gone no longer cares.
-        let _ = command.done.send(result.clone());
-        result.or_else(|error| {
-            if matches!(error, DriveError::Refused(_)) {
-                Ok(())
-            } else {
-                Err(error)
-            }
-        })
-    }
-
     /// Whether the run came to rest within one batch.
-    fn advance(&mut self) -> Result<bool, DriveError> {
+    fn take_steps(&mut self) -> Result<bool, DriveError> {
         while let Some((_, key)) = self
             .run
             .next_deadline()
@@ -264,13 +310,14 @@ impl<J: Journal> Driver<J> {
             event
                 .opened
                 .iter()
+                .filter(|pending| is_call(&pending.request))
                 .map(|pending| (event.step, pending.key, pending.request.clone())),
         );
         self.uncommitted.push(event);
         Ok(())
     }
 
-    async fn commit(&mut self) -> Result<(), DriveError> {
+    pub async fn commit(&mut self) -> Result<(), DriveError> {
         if !self.uncommitted.is_empty() {
             let expected = self.run.event_count() - self.uncommitted.len() as u64;
             self.journal
@@ -297,13 +344,7 @@ impl<J: Journal> Driver<J> {
                         .unwrap_or_else(Outcome::Failed)
                 }),
                 Request::Model(_) => self.start_model(step, key),
-                Request::Question(_)
-                | Request::Approval(..)
-                | Request::Breakpoint(_)
-                | Request::Delay
-                | Request::Watch => {
-                    continue;
-                }
+                _ => continue,
             };
             self.keys.insert(call.id(), (key, call));
         }

@@ -40,6 +40,7 @@ impl Site {
         let env = [
             ("OPENAI_BASE_URL", model.url.as_str()),
             ("OPENAI_MODEL", "scripted"),
+            ("BATON_SHUTDOWN_SECONDS", "0"),
         ]
         .iter()
         .chain(env)

@@ -93,7 +93,7 @@ async fn a_draft_stops_at_breakpoints_and_takes_pinned_replies() {
 #[test]
 fn the_examples_pass_their_tests() {
     let folder = tempfile::tempdir().unwrap();
-    baton_server::install_examples(&folder.path().join("agents")).unwrap();
+    baton_app::install_examples(&folder.path().join("agents")).unwrap();
     let output = baton(folder.path())
         .arg("test")
         .arg(folder.path().join("agents"))

@@ -50,11 +50,11 @@ async fn reads_as_it_did(site: &Site, said: &Value) {
     }
 }
 
-async fn goes_on(site: &Site, said: &Value, (verdict, result): (&str, &str)) {
+async fn goes_on(site: &Site, said: &Value) {
     let run = |name: &str| said["runs"][name].as_str().unwrap();
     for (name, answers, messages) in [
         ("ask", &["small"][..], json!(["Hello", "small it is"])),
-        ("approve", &[verdict], json!([result])),
+        ("approve", &["approve"], json!(["told the time"])),
         ("both", &["ett", "tre"], json!(["ett, två, tre"])),
         ("rerun", &["Ada"], json!(["Ada gets 3"])),
         ("limit-late", &["in time"], json!(["in time"])),
@@ -98,7 +98,7 @@ async fn a_sqlite_file_of_the_first_release_opens_whole() {
     let site = open(&format!("sqlite://{}", copy.display())).await;
     let said = serde_json::from_str(&read("sqlite.json")).unwrap();
     reads_as_it_did(&site, &said).await;
-    goes_on(&site, &said, ("approve", "told the time")).await;
+    goes_on(&site, &said).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -109,6 +109,5 @@ async fn a_postgres_dump_of_the_first_release_opens_whole() {
     let site = open(&url).await;
     let said = serde_json::from_str(&read("postgres.json")).unwrap();
     reads_as_it_did(&site, &said).await;
-    // On PostgreSQL an approved call fails as interrupted, as it did in that release.
-    goes_on(&site, &said, ("reject", "told the time")).await;
+    goes_on(&site, &said).await;
 }

@@ -3,16 +3,13 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use baton_api::{ActivateAgent, CORE_AGENT, EntryKind, ErrorBody, Library, LibraryEntry};
-use baton_lang::{Agent, Surroundings};
-use baton_runtime::Entry;
+use axum::response::IntoResponse;
+use baton_api::{ActivateAgent, ErrorBody, Library};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::app::{ACTIVE_AGENT, AppState};
-use crate::error::{ApiError, ApiResult, Body};
-use crate::feed::Change;
-use crate::launch::uses_stand_in;
+use crate::error::ApiResult;
+use crate::extract::{AppState, Body};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -24,60 +21,7 @@ pub(super) fn routes() -> Routes {
 /// The agents and workflows, each with its problems.
 #[utoipa::path(get, path = "/api/library", responses((status = 200, body = Library)))]
 async fn get_library(State(app): AppState) -> ApiResult<Json<Library>> {
-    let library = app.library();
-    let listed = |entry: &Entry| {
-        let (document, program) = (&entry.document, entry.document.program());
-        LibraryEntry {
-            id: document.id.clone(),
-            kind: document.kind(),
-            name: document.name.clone(),
-            description: document.description.clone(),
-            diagnostics: entry.diagnostics.clone(),
-            inputs: program
-                .map(|program| program.inputs.clone())
-                .unwrap_or_default(),
-            actions: program.map_or(0, |program| program.actions.len()),
-            offline: program.map_or(app.config.offline, |_| uses_stand_in(&app, &library, entry)),
-        }
-    };
-    let mut entries: Vec<LibraryEntry> = library.entries().iter().map(listed).collect();
-    entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
-    if library.entry(CORE_AGENT).is_none() {
-        let (
-            Agent {
-                id,
-                name,
-                description,
-                ..
-            },
-            offline,
-        ) = (Agent::core(), app.config.offline);
-        entries.insert(
-            0,
-            LibraryEntry {
-                id,
-                kind: EntryKind::Prompt,
-                name,
-                description,
-                diagnostics: Vec::new(),
-                inputs: Vec::new(),
-                actions: 0,
-                offline,
-            },
-        );
-    }
-    Ok(Json(Library {
-        entries,
-        active_agent: app.active_agent(&library).await?,
-        model: app
-            .connections
-            .models
-            .list()
-            .into_iter()
-            .next()
-            .map(|model| model.name),
-        read_only: app.folder.writable().err(),
-    }))
+    Ok(Json(app.library.list().await?))
 }
 
 /// Choose the agent that answers plain chat.
@@ -86,24 +30,12 @@ async fn activate_agent(
     State(app): AppState,
     Body(ActivateAgent { id }): Body<ActivateAgent>,
 ) -> ApiResult<StatusCode> {
-    let library = app.library();
-    let found = library
-        .surroundings()
-        .files
-        .iter()
-        .find(|file| file.id == id && file.kind == EntryKind::Prompt);
-    if let Some(problem) = &found.ok_or_else(|| ApiError::not_found("agent"))?.problem {
-        return Err(ApiError::unacceptable(format!(
-            "this agent has a problem: {problem}"
-        )));
-    }
-    app.store.set_setting(ACTIVE_AGENT, &id).await?;
-    app.feeds.tell(Change::Library);
+    app.active_agent.choose(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// What the checker needs to know beyond one file.
 #[utoipa::path(get, path = "/api/surroundings", responses((status = 200, body = Object)))]
-async fn get_surroundings(State(app): AppState) -> Json<Surroundings> {
-    Json(app.library().surroundings().clone())
+async fn get_surroundings(State(app): AppState) -> impl IntoResponse {
+    Json(app.library.surroundings())
 }

@@ -1,11 +1,11 @@
 //! The routes, by resource. Each handler carries its own part of the OpenAPI description.
 
-mod agent_form;
 mod chats;
 mod files;
+mod inspect;
 mod library;
+mod metrics;
 mod openai;
-mod rerun;
 mod runs;
 mod settings;
 mod streams;
@@ -13,27 +13,33 @@ mod tests;
 
 use std::sync::Arc;
 
+use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get};
 use axum::{Json, Router};
+use baton_api::Created;
+use baton_app::{App, RunRecord};
 use utoipa::openapi::{Info, OpenApiBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::app::App;
 use crate::error::ApiError;
-use crate::metrics;
 
 type Routes = OpenApiRouter<Arc<App>>;
+type Started = (StatusCode, Json<Created>);
+
+fn started(run: &RunRecord) -> Started {
+    let id = run.id.to_string();
+    (StatusCode::CREATED, Json(Created { id }))
+}
 
 pub(crate) fn router(app: &Arc<App>) -> Router {
     let resources = [
         runs::routes(),
-        rerun::routes(),
+        inspect::routes(),
         streams::routes(),
         chats::routes(),
         library::routes(),
         files::routes(),
-        agent_form::routes(),
         settings::routes(),
         openai::routes(),
         tests::routes(),
@@ -57,20 +63,15 @@ pub(crate) fn router(app: &Arc<App>) -> Router {
         .route("/healthz", get("ok"))
         .route(
             "/api/openapi.json",
-            get((
-                [(axum::http::header::CONTENT_TYPE, "application/json")],
-                description,
-            )),
+            get(([(header::CONTENT_TYPE, "application/json")], description)),
         )
         .route(
             "/api/schema.json",
-            get(async || Json(baton_lang::json_schema())),
+            get(async || Json(baton_app::json_schema())),
         )
         .route(
             "/api/{*unknown}",
-            any(async || {
-                ApiError::new(axum::http::StatusCode::NOT_FOUND, "there is no such route")
-            }),
+            any(async || ApiError::new(StatusCode::NOT_FOUND, "there is no such route")),
         )
         .with_state(app.clone())
 }

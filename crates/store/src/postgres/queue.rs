@@ -9,7 +9,7 @@ use graphile_worker::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Cluster, Lease, Result, StoreError};
+use crate::{Cluster, Lane, Lease, Result, RunId, StoreError};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// A replica that has been silent for this long loses its runs.
@@ -19,15 +19,9 @@ const POLL: Duration = Duration::from_millis(500);
 /// Jobs are fetched a few at a time, and given back soon if no place comes free.
 const FETCHED_AT_ONCE: usize = 8;
 const LONGEST_HOARDING: Duration = Duration::from_secs(2);
+const PAUSE_AFTER_A_FAULT: Duration = Duration::from_secs(2);
 
-/// Chats have a queue of their own, so that jobs never hold them up.
-#[derive(Debug, Clone, Copy)]
-pub enum Lane {
-    Jobs,
-    Chats,
-}
-
-/// Drives a run, and says whether it came to rest. If not, it is tried again later.
+/// Drives a run, and says whether that went well. If not, it is tried again after a pause.
 type Drive = dyn Fn(Lease) -> BoxFuture<'static, bool> + Send + Sync;
 
 #[derive(Clone)]
@@ -41,20 +35,20 @@ impl std::fmt::Debug for Driving {
 
 #[derive(Serialize, Deserialize)]
 struct Job<const IS_CHAT: bool> {
-    run: String,
+    run: RunId,
 }
 
 impl<const IS_CHAT: bool> TaskHandler for Job<IS_CHAT> {
     const IDENTIFIER: &'static str = if IS_CHAT { "chat" } else { "job" };
 
     async fn run(self, context: WorkerContext) -> impl IntoTaskHandlerResult {
-        attend(self.run, context).await
+        run_task(self.run, context).await
     }
 }
 
 /// Success deletes the job whoever has it by then, so it is reported only once the run has no more
 /// need of this job. After a failure, the job is tried again.
-async fn attend(run: String, context: WorkerContext) -> Result<()> {
+async fn run_task(run: RunId, context: WorkerContext) -> Result<()> {
     let cluster = Cluster {
         pool: context.pg_pool().clone(),
     };
@@ -62,14 +56,16 @@ async fn attend(run: String, context: WorkerContext) -> Result<()> {
     let Driving(drive) = context
         .get_ext()
         .ok_or_else(|| failed("the worker has no driver"))?;
-    let Some(lease) = cluster.claim(run, job, worker).await? else {
-        return Ok(());
-    };
-    let has_come_to_rest = drive(lease.clone()).await;
-    if has_come_to_rest && cluster.release(&lease).await? {
-        return Ok(());
+    if let Some(lease) = cluster.claim(&run, job, worker).await? {
+        let pause = match drive(lease.clone()).await {
+            true => Duration::ZERO,
+            false => PAUSE_AFTER_A_FAULT,
+        };
+        if cluster.release(&lease, pause).await? {
+            return Ok(());
+        }
     }
-    match cluster.needs_job(&lease.run, job).await? {
+    match cluster.needs_job(&run, job).await? {
         true => Err(StoreError::Conflict),
         false => Ok(()),
     }
@@ -77,13 +73,15 @@ async fn attend(run: String, context: WorkerContext) -> Result<()> {
 
 impl Cluster {
     /// Calls `drive` for runs that can move, with at most `places` at once, until `stop` is ready
-    /// or the database fails. Runs that are under way then go back to the queue.
+    /// or the database fails. Runs that are under way then get `grace` to end their turn in, and go
+    /// back to the queue.
     pub async fn work(
         &self,
         lane: Lane,
         places: usize,
         drive: Arc<Drive>,
         stop: impl Future<Output = ()> + Send + 'static,
+        grace: Duration,
     ) -> Result<()> {
         let fetching = LocalQueueConfig::default()
             .with_size(FETCHED_AT_ONCE.min(places))
@@ -99,7 +97,7 @@ impl Cluster {
             .recovery_delay(Duration::ZERO)
             .listen_os_shutdown_signals(false)
             .shutdown_signal(stop)
-            .shutdown_grace_period(Duration::ZERO)
+            .shutdown_grace_period(grace)
             .shutdown_interrupted_job_retry_delay(Duration::ZERO)
             .add_extension(Driving(drive));
         let options = match lane {

@@ -1,9 +1,10 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use baton_store::{Database, Heard, Lane, Store, StoreError};
 use tokio::sync::mpsc;
 
-use crate::{add, finish, scratch};
+use crate::{add, finish, scratch, writer};
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
@@ -22,19 +23,22 @@ async fn a_worker_that_lost_its_run_cannot_write_to_it() {
         let free = "SELECT graphile_worker.force_unlock_workers(array_agg(worker)) FROM runs";
         scratch::execute(&url, free).await;
         let new = leases.recv().await.unwrap();
-        assert_eq!(cluster.holder("a").await.unwrap().as_ref(), Some(&new));
+        assert_eq!(
+            cluster.holder(&"a".into()).await.unwrap().as_ref(),
+            Some(&new)
+        );
         let events = finish(&mut run);
-        for lease in [Some(&old), None] {
-            let refused = store.append("a", lease, &run, 0, &events).await;
-            assert!(matches!(refused, Err(StoreError::Conflict)));
+        for (lease, may_write) in [(Some(old), false), (None, false), (Some(new), true)] {
+            let mut writer = writer(&store, "a").await;
+            writer.lease = lease;
+            match writer.append(&run, 0, &events).await {
+                Ok(_) => assert!(may_write),
+                Err(error) => assert!(!may_write && matches!(error, StoreError::Conflict)),
+            }
         }
-        store
-            .append("a", Some(&new), &run, 0, &events)
-            .await
-            .unwrap();
     };
     tokio::select! {
-        ended = cluster.work(Lane::Jobs, 2, stall, std::future::pending()) => panic!("{ended:?}"),
+        ended = cluster.work(Lane::Jobs, 2, stall, std::future::pending(), Duration::ZERO) => panic!("{ended:?}"),
         () = check => {}
     }
 }

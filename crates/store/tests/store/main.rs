@@ -3,12 +3,33 @@
 mod cluster;
 mod scratch;
 
-use baton_api::{ChatSummary, RunInfo, RunStatus, Steering, VersionCause};
-use baton_runtime::{Env, Event, Launch, Library, Policy, Run, SourceFile};
-use baton_store::{Database, NewRun, RunFilter, Store, StoreError};
+use baton_engine::{Outcome, Refusal};
+use baton_runtime::{Env, Event, Launch, Library, Policy, Run, RunCommand, SourceFile};
+use baton_store::{
+    ChatRecord, Database, LogWriter, ModelOverrides, NewRun, RunFilter, RunRecord, Status, Store,
+    StoreError, VersionCause,
+};
+
+const SHORT: &str = "actions: [{kind: SetVariable, variable: Global.n, value: 1}, {kind: SendActivity, activity: done}]";
+const MANY_QUESTIONS: &str = "actions: [{kind: Parallel, branches: [
+    {actions: [{kind: Question, question: A?, variable: a}, {kind: Question, question: A again?, variable: a}]},
+    {actions: [{kind: Question, question: B?, variable: b}]},
+    {actions: [{kind: Question, question: C?, variable: c}]}]}]";
 
 async fn add(store: &Store, id: &str, chat: Option<&str>) -> Result<Run, StoreError> {
-    let source = "actions: [{kind: SetVariable, variable: Global.n, value: 1}, {kind: SendActivity, activity: done}]";
+    add_from(store, id, chat, SHORT).await
+}
+
+async fn writer(store: &Store, id: &str) -> LogWriter {
+    store.log_writer(&store.run_start(&id.into()).await.unwrap())
+}
+
+async fn add_from(
+    store: &Store,
+    id: &str,
+    chat: Option<&str>,
+    source: &str,
+) -> Result<Run, StoreError> {
     let library = Library::new(
         vec![SourceFile::new("w", source)],
         Policy::default(),
@@ -17,7 +38,7 @@ async fn add(store: &Store, id: &str, chat: Option<&str>) -> Result<Run, StoreEr
     let (run, bundle) = library
         .launch(&library.entries()[0], Launch::default())
         .unwrap();
-    let info = RunInfo {
+    let record = RunRecord {
         id: id.into(),
         workflow: "w".into(),
         name: "w".into(),
@@ -30,14 +51,14 @@ async fn add(store: &Store, id: &str, chat: Option<&str>) -> Result<Run, StoreEr
     };
     store
         .add_run(NewRun {
-            info: &info,
+            record: &record,
             bundle: &bundle,
-            steering: &Steering::default(),
-            run: &run,
-            events: &[],
+            overrides: &ModelOverrides::default(),
+            run,
+            inherited: &[],
         })
         .await
-        .map(|()| run)
+        .map(|(run, _)| run)
 }
 
 fn finish(run: &mut Run) -> Vec<Event> {
@@ -70,21 +91,27 @@ on_both_databases![
     a_log_has_one_writer_and_is_read_from_any_cursor,
     a_chat_has_one_turn_at_a_time_and_remembers_the_last,
     runs_are_paged_and_only_old_finished_ones_expire,
-    a_refusal_undoes_no_other_write,
+    a_failed_write_undoes_itself_and_no_other,
+    a_command_is_handled_once_and_in_its_turn,
+    the_list_follows_each_question,
     versions_keep_any_text_exactly,
 ];
 
 async fn a_log_has_one_writer_and_is_read_from_any_cursor(store: Store) {
     let mut run = add(&store, "a", None).await.unwrap();
     let events = finish(&mut run);
-    store.append("a", None, &run, 0, &events).await.unwrap();
+    writer(&store, "a")
+        .await
+        .append(&run, 0, &events)
+        .await
+        .unwrap();
     assert!(matches!(
-        store.append("a", None, &run, 0, &events).await,
+        writer(&store, "a").await.append(&run, 0, &events).await,
         Err(StoreError::Conflict)
     ));
     for after in 0..=events.len() {
         assert_eq!(
-            store.events("a", after as u64).await.unwrap(),
+            store.events(&"a".into(), after as u64).await.unwrap(),
             events[after..]
         );
     }
@@ -92,7 +119,7 @@ async fn a_log_has_one_writer_and_is_read_from_any_cursor(store: Store) {
 
 async fn a_chat_has_one_turn_at_a_time_and_remembers_the_last(store: Store) {
     store
-        .add_chat(&ChatSummary {
+        .add_chat(&ChatRecord {
             id: "c".into(),
             title: String::new(),
             workflow: None,
@@ -106,8 +133,13 @@ async fn a_chat_has_one_turn_at_a_time_and_remembers_the_last(store: Store) {
         Err(StoreError::ChatBusy)
     ));
     let events = finish(&mut run);
-    store.append("a", None, &run, 0, &events).await.unwrap();
-    let memory = store.chat_memory("c").await.unwrap();
+    writer(&store, "a")
+        .await
+        .append(&run, 0, &events)
+        .await
+        .unwrap();
+    let next = add(&store, "b", Some("c")).await.unwrap();
+    let memory = next.setup();
     assert_eq!(
         memory
             .history
@@ -118,23 +150,31 @@ async fn a_chat_has_one_turn_at_a_time_and_remembers_the_last(store: Store) {
     );
     assert_eq!(memory.global.get("n"), Some(&1i64.into()));
     store.delete_jobs_before(i64::MAX).await.unwrap();
-    assert_eq!(store.turns("c").await.unwrap(), ["a"]);
-    store.delete_chat("c").await.unwrap();
-    assert_eq!(store.events("a", 0).await.unwrap(), []);
+    let turns = store.turns(&"c".into()).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(turns.iter().map(|turn| turn.id.as_str())),
+        ["a", "b"]
+    );
+    store.delete_chat(&"c".into()).await.unwrap();
+    assert_eq!(store.events(&"a".into(), 0).await.unwrap(), []);
 }
 
 async fn runs_are_paged_and_only_old_finished_ones_expire(store: Store) {
     let mut run = add(&store, "a", None).await.unwrap();
     let events = finish(&mut run);
-    store.append("a", None, &run, 0, &events).await.unwrap();
+    writer(&store, "a")
+        .await
+        .append(&run, 0, &events)
+        .await
+        .unwrap();
     for id in ["b", "c"] {
         add(&store, id, None).await.unwrap();
     }
-    let page = async |status, before: Option<&str>| {
+    let page = async |status, before| {
         let page = store
             .runs(&RunFilter {
                 status,
-                before: before.map(|next| next.parse().unwrap()),
+                before,
                 limit: 2,
                 workflow: None,
             })
@@ -143,34 +183,118 @@ async fn runs_are_paged_and_only_old_finished_ones_expire(store: Store) {
         (
             page.runs
                 .into_iter()
-                .map(|run| run.info.id)
+                .map(|run| run.record.id.to_string())
                 .collect::<String>(),
             page.next,
         )
     };
     let (first, next) = page(None, None).await;
     assert_eq!(
-        (first.as_str(), page(None, next.as_deref()).await),
+        (first.as_str(), page(None, next).await),
         ("cb", ("a".into(), None))
     );
     store.delete_jobs_before(5).await.unwrap();
-    assert_eq!(page(Some(RunStatus::Completed), None).await.0, "a");
+    assert_eq!(page(Some(Status::Completed), None).await.0, "a");
     store.delete_jobs_before(6).await.unwrap();
     assert_eq!(page(None, None).await, ("cb".into(), None));
 }
 
-async fn a_refusal_undoes_no_other_write(store: Store) {
+async fn a_failed_write_undoes_itself_and_no_other(store: Store) {
     let added = tokio::join!(
         add(&store, "a", None),
         add(&store, "b", Some("no such chat")),
         add(&store, "c", None),
     );
-    assert!(matches!(added, (Ok(_), Err(StoreError::Conflict), Ok(_))));
-    assert_eq!(store.count(RunStatus::Queued).await.unwrap(), 2);
-    store.delete_run("a").await.unwrap();
-    let start = store.run_start("c").await.unwrap().unwrap();
+    assert!(matches!(added, (Ok(_), Err(StoreError::NoSuchChat), Ok(_))));
+    // The second of these fails in a way that nothing expects.
+    let added = tokio::join!(
+        add(&store, "d", None),
+        add(&store, "a", None),
+        add(&store, "e", None)
+    );
+    assert!(matches!(
+        added,
+        (Ok(_), Err(StoreError::Database(_)), Ok(_))
+    ));
+    // It expects the wrong event, and so must leave none of its own.
+    let mut run = add(&store, "f", None).await.unwrap();
+    let events = finish(&mut run);
+    let mut writer = writer(&store, "f").await;
+    let (late, other) = tokio::join!(writer.append(&run, 1, &events[1..]), add(&store, "g", None));
+    assert!(matches!((late, other), (Err(StoreError::Conflict), Ok(_))));
+    assert_eq!(store.events(&"f".into(), 0).await.unwrap(), []);
+    assert_eq!(store.count(Status::Queued).await.unwrap(), 6);
+    store.delete_run(&"a".into()).await.unwrap();
+    let start = store.run_start(&"c".into()).await.unwrap();
     assert_eq!(store.bundle(&start.bundle).await.unwrap().files[0].0, "w");
-    assert!(store.run_start("\0").await.unwrap().is_none());
+    assert!(matches!(
+        store.run_start(&"\0".into()).await,
+        Err(StoreError::NoSuchRun)
+    ));
+}
+
+async fn a_command_is_handled_once_and_in_its_turn(store: Store) {
+    let (id, mut run) = ("a".into(), add(&store, "a", None).await.unwrap());
+    let answer = RunCommand::Answer {
+        key: "1".into(),
+        text: "a\0b".into(),
+    };
+    let first = store.add_command(&id, &answer).await.unwrap();
+    let second = store.add_command(&id, &RunCommand::Cancel).await.unwrap();
+    assert_eq!(store.command_outcome(&id, first).await.unwrap(), None);
+    let (mut one, mut other) = (writer(&store, "a").await, writer(&store, "a").await);
+    assert!(matches!(
+        &one.open_commands().await.unwrap()[..],
+        [RunCommand::Answer { text, .. }, RunCommand::Cancel] if text == "a\0b"
+    ));
+    one.note_handled(Some(Refusal::NotOpen));
+    one.append(&run, 0, &[]).await.unwrap();
+    other.note_handled(None);
+    assert!(matches!(
+        other.append(&run, 0, &[]).await,
+        Err(StoreError::Conflict)
+    ));
+    assert_eq!(store.command_outcome(&id, second).await.unwrap(), None);
+    one.note_handled(None);
+    let events = finish(&mut run);
+    one.append(&run, 0, &events).await.unwrap();
+    assert_eq!(
+        store.command_outcome(&id, first).await.unwrap(),
+        Some(Err(Refusal::NotOpen))
+    );
+    assert_eq!(
+        store.command_outcome(&id, second).await.unwrap(),
+        Some(Ok(()))
+    );
+    assert!(store.due_runs(0).await.unwrap().is_empty());
+    assert!(matches!(
+        store.add_command(&id, &answer).await,
+        Err(StoreError::RunIsOver(Status::Completed))
+    ));
+}
+
+async fn the_list_follows_each_question(store: Store) {
+    let mut run = add_from(&store, "a", None, MANY_QUESTIONS).await.unwrap();
+    let (mut writer, mut events) = (writer(&store, "a").await, finish(&mut run));
+    for open in ["A? B? C?", "B? C? A again?", "C? A again?", "A again?", ""] {
+        let expected = run.event_count() - events.len() as u64;
+        writer.append(&run, expected, &events).await.unwrap();
+        let filter = RunFilter {
+            limit: 1,
+            ..RunFilter::default()
+        };
+        let listed = store.runs(&filter).await.unwrap().runs.remove(0).questions;
+        assert_eq!(
+            Vec::from_iter(listed.iter().map(|asked| &*asked.text)).join(" "),
+            open
+        );
+        let Some(first) = listed.first() else { break };
+        let answer = run
+            .settle(first.key.parse().unwrap(), Outcome::Answer("x".into()), 5)
+            .unwrap();
+        run.apply(&answer).unwrap();
+        events = [answer].into_iter().chain(finish(&mut run)).collect();
+    }
 }
 
 async fn versions_keep_any_text_exactly(store: Store) {

@@ -1,6 +1,5 @@
 //! The active agent behind OpenAI's Chat Completions protocol. Nothing of these runs is stored.
 
-mod answer;
 mod request;
 
 use std::time::Duration;
@@ -10,20 +9,18 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::sse::Event as SseEvent;
 use axum::response::{IntoResponse, Response};
-use baton_engine::Reply;
-use baton_runtime::{Launch, StandIn, now};
+use baton_app::App;
+use baton_app::completions::{Answer, Written};
 use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use utoipa_axum::routes;
 
 use super::Routes;
-use super::streams::{Outlet, data, stream};
-use crate::app::{App, AppState, new_id};
-use crate::error::{ApiError, ApiResult, Body};
-use crate::launch;
-use answer::{Written, answer};
-use request::Completion;
+use crate::error::{ApiError, ApiResult};
+use crate::extract::{AppState, Body};
+use crate::sse::{SseSender, data, stream};
+use request::Request;
 
 /// A stream's status waits this long for the first word, so that a refusal can still have its own.
 /// Proxies give up on a longer silence.
@@ -53,7 +50,7 @@ fn respond(result: ApiResult<impl IntoResponse>) -> Response {
 }
 
 async fn active_model(app: &App) -> ApiResult<Value> {
-    let id = app.active_agent(&app.library()).await?;
+    let id = app.active_agent.id().await?;
     Ok(json!({"id": id, "object": "model", "created": 0, "owned_by": "baton"}))
 }
 
@@ -85,35 +82,17 @@ async fn get_agent_as_model(State(app): AppState, Path(id): Path<String>) -> Res
 
 /// Ask the active agent, whatever `model` says.
 #[utoipa::path(post, path = "/v1/chat/completions", request_body = Object, responses((status = 200, body = Object)))]
-async fn complete_chat(State(app): AppState, request: ApiResult<Body<Completion>>) -> Response {
+async fn complete_chat(State(app): AppState, request: ApiResult<Body<Request>>) -> Response {
     respond(async { complete(&app, request?.0).await }.await)
 }
 
-async fn complete(app: &App, request: Completion) -> ApiResult<Response> {
-    // A run's own message is only text, so the last one goes with the history, images and all.
-    let conversation = Launch {
-        history: request.conversation()?,
-        ..Launch::default()
-    };
-    let library = app.library();
-    let agent = app.active_agent(&library).await?;
-    let entry = launch::plain_chat(&library, &agent);
-    let (run, _) = library
-        .launch(&entry, conversation)
-        .map_err(ApiError::cannot_start)?;
-    let services = app
-        .connections
-        .services(launch::choose_stand_in(app, &library, &entry, false)?.then(StandIn::default));
-    let file = library
-        .entry(&agent)
-        .and_then(|entry| entry.document.agent());
-    let structured = file.is_some_and(|agent| agent.output.is_some());
-    let (writer, mut written) = watch::channel(Written::default());
-    let mut answering = answer(run, services, structured, writer).boxed();
+async fn complete(app: &App, request: Request) -> ApiResult<Response> {
+    let completion = app.completions.ask(request.conversation()?).await?;
+    let (mut answering, mut written) = (completion.answer, completion.written);
     let envelope = Envelope {
-        id: format!("chatcmpl-{}", new_id()),
-        created: now() / 1000,
-        model: agent,
+        id: format!("chatcmpl-{}", completion.id),
+        created: completion.created_at / 1000,
+        model: completion.agent,
     };
     if request.stream != Some(true) {
         let reply = answering.await?;
@@ -136,20 +115,20 @@ async fn complete(app: &App, request: Completion) -> ApiResult<Response> {
         answering = std::future::ready(Ok(reply)).boxed();
     }
     let with_usage = request.stream_options["include_usage"] == true;
-    Ok(stream(app, async move |outlet| {
-        relay(&outlet, &envelope, answering, written, with_usage).await
+    Ok(stream(async move |client| {
+        relay(&client, &envelope, answering, written, with_usage).await
     }))
 }
 
 async fn relay(
-    outlet: &Outlet,
+    client: &SseSender,
     envelope: &Envelope,
-    answering: impl Future<Output = ApiResult<Reply>>,
+    answering: impl Future<Output = baton_app::Result<Answer>>,
     mut written: watch::Receiver<Written>,
     with_usage: bool,
 ) {
     let send = |choices, usage| {
-        outlet.send(data(&envelope.around(
+        client.send(data(&envelope.around(
             "chat.completion.chunk",
             choices,
             usage,
@@ -176,13 +155,13 @@ async fn relay(
     };
     let reply = match tokio::join!(answering, pieces).0 {
         Ok(reply) => reply,
-        Err(error) => return outlet.send(data(&error_body(&error))).await,
+        Err(error) => return client.send(data(&error_body(&error.into()))).await,
     };
     send_delta(json!({}), Some(finish_reason(&reply))).await;
     if with_usage {
         send(json!([]), usage(&reply)).await;
     }
-    outlet.send(SseEvent::default().data("[DONE]")).await;
+    client.send(SseEvent::default().data("[DONE]")).await;
 }
 
 struct Envelope {
@@ -197,10 +176,11 @@ impl Envelope {
     }
 }
 
-fn finish_reason(reply: &Reply) -> &'static str {
+fn finish_reason(reply: &Answer) -> &'static str {
     if reply.cut { "length" } else { "stop" }
 }
 
-fn usage(reply: &Reply) -> Value {
-    json!({"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens, "total_tokens": reply.tokens()})
+fn usage(reply: &Answer) -> Value {
+    let total = reply.input_tokens.saturating_add(reply.output_tokens);
+    json!({"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens, "total_tokens": total})
 }

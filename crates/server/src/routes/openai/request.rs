@@ -1,22 +1,22 @@
 //! What a client sends.
 
 use axum::http::StatusCode;
-use baton_fx::{Content, ContentKind, Message, Role};
+use baton_app::completions::{Role, Said, check_image};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::{ApiError, ApiResult};
 
 #[derive(Deserialize)]
-pub(super) struct Completion {
-    messages: Vec<Said>,
+pub(super) struct Request {
+    messages: Vec<Message>,
     pub stream: Option<bool>,
     #[serde(default)]
     pub stream_options: Value,
 }
 
 #[derive(Deserialize)]
-struct Said {
+struct Message {
     role: String,
     #[serde(default)]
     content: Value,
@@ -26,12 +26,12 @@ fn bad_request(reason: impl AsRef<str>) -> ApiError {
     ApiError::new(StatusCode::BAD_REQUEST, reason)
 }
 
-impl Completion {
-    pub fn conversation(&self) -> ApiResult<Vec<Message>> {
+impl Request {
+    pub fn conversation(&self) -> ApiResult<Vec<Said>> {
         let messages: Vec<_> = self
             .messages
             .iter()
-            .map(Said::message)
+            .map(Message::said)
             .collect::<Result<_, _>>()?;
         match messages.last() {
             Some(last) if last.role == Role::User => Ok(messages),
@@ -42,8 +42,8 @@ impl Completion {
     }
 }
 
-impl Said {
-    fn message(&self) -> ApiResult<Message> {
+impl Message {
+    fn said(&self) -> ApiResult<Said> {
         let role = match self.role.as_str() {
             "system" | "developer" => Role::System,
             "user" => Role::User,
@@ -63,11 +63,8 @@ impl Said {
             match (text, image["url"].as_str().or(image.as_str())) {
                 (Some(text), _) => texts.push(text),
                 (None, Some(url)) => {
-                    baton_runtime::check_image(url).map_err(bad_request)?;
-                    images.push(Content {
-                        kind: ContentKind::ImageUrl,
-                        ..Content::text(url)
-                    });
+                    check_image(url).map_err(bad_request)?;
+                    images.push(url.to_owned());
                 }
                 (None, None) => {
                     let kind = part["type"].as_str().unwrap_or("unknown");
@@ -77,8 +74,7 @@ impl Said {
                 }
             }
         }
-        let mut message = Message::new(role, &texts.join("\n"));
-        message.content.extend(images);
-        Ok(message)
+        let text = texts.join("\n");
+        Ok(Said { role, text, images })
     }
 }

@@ -1,0 +1,54 @@
+//! The agent that answers plain chat.
+
+use std::sync::Arc;
+
+use baton_api::{CORE_AGENT, EntryKind};
+use baton_runtime::{Entry, Library, SourceFile};
+use baton_store::Store;
+
+use crate::error::{Error, Result};
+use crate::notifications::{Change, Notifications};
+use crate::sources::Sources;
+
+const SETTING: &str = "active_agent";
+
+pub struct ActiveAgent {
+    pub(crate) store: Store,
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) notifications: Arc<Notifications>,
+}
+
+impl ActiveAgent {
+    pub async fn id(&self) -> Result<String> {
+        self.id_in(&self.sources.library()).await
+    }
+
+    /// The built-in agent stands in for one whose file has gone.
+    pub(crate) async fn id_in(&self, library: &Library) -> Result<String> {
+        let is_agent = |entry: &Entry| entry.document.agent().is_some();
+        let chosen = self.store.setting(SETTING).await?;
+        let chosen = chosen.filter(|id| library.entry(id).is_some_and(is_agent));
+        Ok(chosen.unwrap_or_else(|| CORE_AGENT.to_owned()))
+    }
+
+    pub async fn choose(&self, id: &str) -> Result<()> {
+        let library = self.sources.library();
+        let mut files = library.surroundings().files.iter();
+        let found = files.find(|file| file.id == id && file.kind == EntryKind::Prompt);
+        if let Some(problem) = &found.ok_or_else(|| Error::not_found("agent"))?.problem {
+            return Err(Error::invalid(format!(
+                "this agent has a problem: {problem}"
+            )));
+        }
+        self.store.set_setting(SETTING, id).await?;
+        self.notifications.publish(Change::Library);
+        Ok(())
+    }
+}
+
+/// Plain chat is a workflow of one step, so an agent behaves the same there as anywhere.
+pub(crate) fn plain_chat(library: &Library, agent: &str) -> Entry {
+    let step = serde_json::json!({"kind": "InvokeAzureAgent", "id": "reply", "displayName": "Reply", "agent": {"name": agent}});
+    let text = serde_json::json!({"actions": [step]}).to_string();
+    library.check_apart(SourceFile::new(".chat", text))
+}

@@ -1,0 +1,115 @@
+//! Making and changing chats, and sending messages in them.
+
+use std::sync::Arc;
+
+use baton_api::{ChatMessage, ChatSummary};
+use baton_runtime::now;
+use baton_store::{ChatId, ChatRecord, RunRecord, Store};
+
+use crate::access::{Access, Authorized};
+use crate::error::{Error, Result};
+use crate::identity::Actor;
+use crate::ids::new_id;
+use crate::notifications::{Change, Notifications};
+use crate::runs::{Input, Runs, Source, StartRun, Trigger};
+use crate::sources::{Sources, workflow};
+use crate::view::chat_summary;
+
+const LONGEST_TITLE: usize = 200;
+
+pub struct Chats {
+    pub(crate) store: Store,
+    pub(crate) access: Arc<Access>,
+    pub(crate) notifications: Arc<Notifications>,
+    pub(crate) runs: Arc<Runs>,
+    pub(crate) sources: Arc<Sources>,
+}
+
+impl Chats {
+    pub async fn create(&self, workflow: Option<String>) -> Result<ChatSummary> {
+        self.check_target(workflow.as_deref())?;
+        let chat = ChatRecord {
+            id: new_id(),
+            title: String::new(),
+            workflow,
+            updated_at: now(),
+        };
+        self.store.add_chat(&chat).await?;
+        self.changed(&chat.id).await
+    }
+
+    pub async fn rename(&self, chat: &Authorized<ChatRecord>, title: &str) -> Result<ChatSummary> {
+        if title.chars().count() > LONGEST_TITLE {
+            return Err(Error::invalid("a title has a limit of 200 characters"));
+        }
+        self.store.rename_chat(&chat.id, title.trim()).await?;
+        self.changed(&chat.id).await
+    }
+
+    /// Chooses the workflow that its messages start, or none for the active agent.
+    pub async fn retarget(
+        &self,
+        chat: &Authorized<ChatRecord>,
+        workflow: Option<&str>,
+    ) -> Result<ChatSummary> {
+        self.check_target(workflow)?;
+        self.store.retarget_chat(&chat.id, workflow).await?;
+        self.changed(&chat.id).await
+    }
+
+    /// Its runs go with it.
+    pub async fn delete(&self, chat: &Authorized<ChatRecord>) -> Result<()> {
+        let turns = self.access.turns(chat).await?;
+        if let Some(last) = turns.last() {
+            self.runs.cancel(last).await?;
+        }
+        self.store.delete_chat(&chat.id).await?;
+        for turn in turns {
+            self.notifications
+                .publish(Change::RunDeleted(turn.id.clone()));
+        }
+        self.notifications.publish(Change::Chat(chat.id.clone()));
+        Ok(())
+    }
+
+    /// Starts a turn.
+    pub async fn send(
+        &self,
+        actor: &Actor,
+        chat: Authorized<ChatRecord>,
+        message: ChatMessage,
+        time_zone: Option<String>,
+    ) -> Result<Authorized<RunRecord>> {
+        let source = match &chat.workflow {
+            Some(id) => Source::Workflow(id.clone()),
+            None => Source::ActiveAgent(message.steering),
+        };
+        let turn = StartRun::Fresh {
+            source,
+            trigger: Trigger::Chat(chat),
+            input: Input {
+                message: message.text,
+                time_zone,
+                ..Input::default()
+            },
+            debug: None,
+        };
+        self.runs.start(actor, turn).await
+    }
+
+    async fn changed(&self, id: &ChatId) -> Result<ChatSummary> {
+        self.notifications.publish(Change::Chat(id.clone()));
+        let chat = self.store.chat(id).await?;
+        Ok(chat_summary(&chat.ok_or_else(|| Error::not_found("chat"))?))
+    }
+
+    fn check_target(&self, id: Option<&str>) -> Result<()> {
+        let Some(id) = id else { return Ok(()) };
+        match workflow(&self.sources.library(), id)?.document.program() {
+            Some(_) => Ok(()),
+            None => Err(Error::invalid(format!(
+                "`{id}` is an agent, not a workflow"
+            ))),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The one error of every use case. All that it holds is fit for a client.
+
+use baton_api::Diagnostic;
+use baton_engine::{Mismatch, Refusal};
+use baton_runtime::DriveError;
+use baton_store::StoreError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// It names the kind of thing.
+    #[error("this {0} does not exist, or has been deleted")]
+    NotFound(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    Invalid(String),
+    #[error("the run cannot start: {}", first_problem(.0))]
+    CannotStart(Vec<Diagnostic>),
+    /// It names the calls.
+    #[error("this would repeat calls that have side effects: {}", .0.join("; "))]
+    WouldRepeat(Vec<String>),
+    /// An agent failed while its caller waited. `status` is its provider's, if that refused.
+    #[error("{message}")]
+    AgentFailed {
+        message: String,
+        status: Option<u16>,
+    },
+    #[error("the database cannot be reached just now; try again")]
+    Unavailable,
+    /// The cause is in the log, and cannot be put in here.
+    #[error("{0}; the server's log has the cause")]
+    Internal(&'static str),
+}
+
+fn first_problem(diagnostics: &[Diagnostic]) -> &str {
+    let first = diagnostics.iter().find(|found| found.is_blocking());
+    first.map_or("", |found| &found.message)
+}
+
+impl Error {
+    pub(crate) fn not_found(what: &str) -> Self {
+        Self::NotFound(what.to_owned())
+    }
+
+    pub(crate) fn invalid(reason: impl Into<String>) -> Self {
+        Self::Invalid(reason.into())
+    }
+
+    /// Logs the cause, and tells the client only `what`.
+    pub(crate) fn failed(what: &'static str, cause: impl std::fmt::Display) -> Self {
+        tracing::error!("{what}: {cause}");
+        Self::Internal(what)
+    }
+
+    pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
+        Self::failed("something went wrong", cause)
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::NoSuchRun => Self::not_found("run"),
+            StoreError::NoSuchChat => Self::not_found("chat"),
+            StoreError::ChatBusy | StoreError::Conflict | StoreError::RunIsOver(_) => {
+                Self::Conflict(error.to_string())
+            }
+            StoreError::Unreachable(_) => {
+                tracing::error!("{error}");
+                Self::Unavailable
+            }
+            StoreError::Disk(cause) => Self::failed("the disk is full, or has failed", cause),
+            StoreError::TooNew => Self::failed("this needs a newer version of Baton", error),
+            _ => Self::internal(error),
+        }
+    }
+}
+
+impl From<Mismatch> for Error {
+    fn from(error: Mismatch) -> Self {
+        Self::failed("the run cannot be rebuilt from its log", error)
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::NotOpen => Self::Conflict(refusal.to_string()),
+            Refusal::Unacceptable(reason) => Self::Invalid(reason),
+        }
+    }
+}
+
+impl From<DriveError> for Error {
+    fn from(error: DriveError) -> Self {
+        match error {
+            DriveError::Refused(refusal) => refusal.into(),
+            DriveError::Mismatch(mismatch) => mismatch.into(),
+            DriveError::Journal(cause) => Self::internal(cause),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Reading, saving and deleting the agents folder's files, and their versions.
+
+mod agent_form;
+mod paths;
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use baton_api::{FileText, FileVersion, NewFile, SaveFile};
+use baton_runtime::{now, read_text};
+use baton_store::{Store, VersionCause, VersionRecord, hash};
+
+use crate::access::Access;
+use crate::error::{Error, Result};
+use crate::identity::Actor;
+use crate::sources::{EXAMPLES, Sources};
+use paths::{confined, first_free, new_path, slug, write_inside};
+pub use tests::Tests;
+
+pub struct Files {
+    pub(crate) store: Store,
+    pub(crate) access: Arc<Access>,
+    pub(crate) sources: Arc<Sources>,
+}
+
+fn file_text(id: String, text: String) -> FileText {
+    let revision = hash(&text);
+    FileText { id, revision, text }
+}
+
+impl Files {
+    pub fn read(&self, id: String) -> Result<FileText> {
+        let path = self.path_of(&id).ok_or_else(|| Error::not_found("file"))?;
+        Ok(file_text(id, read_text(&path).map_err(Error::Invalid)?))
+    }
+
+    /// Its id is made from its name, with a number added if that is taken.
+    pub async fn create(&self, actor: &Actor, NewFile { name, text }: NewFile) -> Result<FileText> {
+        let folder = self.access.authoring(actor)?;
+        let _lock = self.store.lock_files().await?;
+        let library = self.sources.library();
+        let id = first_free(&slug(&name, "untitled"), |id| {
+            library.entry(id).is_none()
+                && folder
+                    .join(format!("{id}.yaml"))
+                    .symlink_metadata()
+                    .is_err()
+        });
+        self.write(folder, &new_path(folder, &id)?, id, text).await
+    }
+
+    /// Refuses if the file has changed since it was read.
+    pub async fn save(&self, actor: &Actor, id: String, file: SaveFile) -> Result<FileText> {
+        let folder = self.access.authoring(actor)?;
+        let _lock = self.store.lock_files().await?;
+        let path = self
+            .path_of(&id)
+            .map_or_else(|| new_path(folder, &id), Ok)?;
+        let found = confined(folder, &path)?.exists().then(|| read_text(&path));
+        let found = found.transpose().map_err(Error::Invalid)?;
+        if found.as_deref().map(hash) != file.base {
+            let reason = match found {
+                Some(_) => "the file has changed on disk",
+                None => "the file has been deleted from disk",
+            };
+            return Err(Error::Conflict(reason.to_owned()));
+        }
+        if let Some(found) = found {
+            self.keep(&id, VersionCause::Replaced, &found).await?;
+        }
+        self.write(folder, &path, id, file.text).await
+    }
+
+    /// Its text is kept as a version.
+    pub async fn delete(&self, actor: &Actor, id: &str) -> Result<()> {
+        let _lock = self.store.lock_files().await?;
+        let path = self.path_of(id).ok_or_else(|| Error::not_found("file"))?;
+        confined(self.access.authoring(actor)?, &path)?;
+        let text = read_text(&path).map_err(|reason| {
+            Error::invalid(format!(
+                "no version can be kept, so it is not deleted: {reason}"
+            ))
+        })?;
+        self.keep(id, VersionCause::Deleted, &text).await?;
+        std::fs::remove_file(path)
+            .map_err(|cause| Error::failed("the file cannot be deleted", cause))?;
+        self.sources.library();
+        Ok(())
+    }
+
+    /// The bundled examples, as shipped.
+    pub fn examples(&self) -> Vec<FileText> {
+        let example = |(id, text): &(&str, &str)| file_text((*id).to_owned(), (*text).to_owned());
+        EXAMPLES.iter().map(example).collect()
+    }
+
+    /// A file's versions; without a file, the last version of each deleted one.
+    pub async fn versions(&self, file: Option<&str>) -> Result<Vec<FileVersion>> {
+        let listed = |version: VersionRecord| FileVersion {
+            number: version.number,
+            file: version.file,
+            cause: match version.cause {
+                VersionCause::Saved => baton_api::VersionCause::Saved,
+                VersionCause::Replaced => baton_api::VersionCause::Replaced,
+                VersionCause::Deleted => baton_api::VersionCause::Deleted,
+            },
+            at: version.at,
+        };
+        let versions = self.store.versions(file).await?;
+        Ok(versions.into_iter().map(listed).collect())
+    }
+
+    pub async fn version(&self, number: i64) -> Result<FileText> {
+        let version = self.store.version(number).await?;
+        let (id, text) = version.ok_or_else(|| Error::not_found("version"))?;
+        Ok(file_text(id, text))
+    }
+
+    fn path_of(&self, id: &str) -> Option<PathBuf> {
+        self.sources.library().entry(id)?.path.clone()
+    }
+
+    async fn write(
+        &self,
+        folder: &Path,
+        path: &Path,
+        id: String,
+        text: String,
+    ) -> Result<FileText> {
+        write_inside(folder, path, &text)?;
+        self.sources.library();
+        self.keep(&id, VersionCause::Saved, &text).await?;
+        Ok(file_text(id, text))
+    }
+
+    async fn keep(&self, id: &str, cause: VersionCause, text: &str) -> Result<()> {
+        Ok(self.store.add_version(id, cause, text, now()).await?)
+    }
+}

@@ -1,0 +1,36 @@
+//! What a Baton server does, with no HTTP in it. [`App::open`] builds each part with the handles
+//! that it needs, and no part knows the whole.
+
+mod access;
+mod active_agent;
+mod chats;
+pub mod completions;
+mod error;
+mod files;
+mod identity;
+mod ids;
+mod library;
+mod metrics;
+mod model_choice;
+mod notifications;
+mod run_log;
+mod runner;
+mod runs;
+mod services;
+mod settings;
+mod sources;
+mod sync;
+mod view;
+mod wiring;
+
+pub use access::Authorized;
+pub use baton_lang::json_schema;
+pub use baton_store::{ChatId, ChatRecord, Database, RunId, RunRecord, StoreError, back_up};
+pub use error::{Error, Result};
+pub use identity::{Actor, Credential, Identity};
+pub use model_choice::{NoModel, uses_stand_in};
+pub use runner::Delivery;
+pub use runs::StartRun;
+pub use sources::install_examples;
+pub use view::{FeedItem, Follower, RunQuery};
+pub use wiring::{App, Background, Config};

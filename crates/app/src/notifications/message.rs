@@ -1,0 +1,63 @@
+//! What replicas tell one another. Any of it may be lost, so none of it is the only record.
+
+use baton_api::Draft;
+use baton_store::{ChatId, RunId};
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum ClusterMessage {
+    Changed(Change),
+    Run(RunId, RunMessage),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Change {
+    History,
+    Library,
+    /// The operator's files have been written.
+    Settings,
+    Chat(ChatId),
+    RunDeleted(RunId),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum RunMessage {
+    /// The number of the last event, and the steps whose replies are still being written.
+    Committed {
+        cursor: u64,
+        writing: Vec<u32>,
+    },
+    /// Text, and how many bytes of the reply come before it.
+    Piece(Draft, usize),
+    /// A client has come, and may have missed the start of a reply.
+    Followed,
+    /// The answer to that: the replies so far, as of this event.
+    Drafts {
+        cursor: u64,
+        drafts: Vec<Draft>,
+    },
+    /// The database has events up to this one.
+    Stored(u64),
+    CommandStored,
+    CommandsHandled,
+    Gone,
+}
+
+/// The way to the other replicas, if there can be any.
+#[derive(Clone, Default)]
+pub(super) struct ClusterSender(Option<mpsc::UnboundedSender<ClusterMessage>>);
+
+impl ClusterSender {
+    pub fn open() -> (Self, mpsc::UnboundedReceiver<ClusterMessage>) {
+        let (sender, outgoing) = mpsc::unbounded_channel();
+        (Self(Some(sender)), outgoing)
+    }
+
+    pub fn send(&self, message: impl FnOnce() -> ClusterMessage) {
+        if let Some(sender) = &self.0 {
+            // It fails only while the server stops.
+            let _ = sender.send(message());
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Starting, answering, cancelling and deleting runs.
+
+mod request;
+mod rerun;
+mod start;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use baton_api::Answer;
+use baton_runtime::{RunCommand, now};
+use baton_store::{RunRecord, Store};
+
+use crate::access::{Access, Authorized};
+use crate::active_agent::ActiveAgent;
+use crate::error::{Error, Result};
+use crate::notifications::{Change, Notifications};
+use crate::run_log::RunLogs;
+use crate::runner::{Delivery, Runner};
+use crate::services::RunServices;
+use crate::sources::Sources;
+pub use request::{Input, Source, StartRun, Trigger};
+
+const BETWEEN_CLEANINGS: Duration = Duration::from_secs(3600);
+
+pub struct Runs {
+    pub(crate) store: Store,
+    pub(crate) access: Arc<Access>,
+    pub(crate) active_agent: Arc<ActiveAgent>,
+    pub(crate) logs: RunLogs,
+    pub(crate) notifications: Arc<Notifications>,
+    pub(crate) runner: Arc<Runner>,
+    pub(crate) services: Arc<RunServices>,
+    pub(crate) sources: Arc<Sources>,
+}
+
+impl Runs {
+    pub async fn answer(&self, run: &Authorized<RunRecord>, answer: Answer) -> Result<Delivery> {
+        let Answer { key, text } = answer;
+        self.runner
+            .send(run, RunCommand::Answer { key, text })
+            .await
+    }
+
+    /// Stops a run and its calls. One that is over stays as it is.
+    pub async fn cancel(&self, run: &Authorized<RunRecord>) -> Result<Delivery> {
+        match self.runner.send(run, RunCommand::Cancel).await {
+            Err(Error::Conflict(_)) => Ok(Delivery::Applied),
+            sent => sent,
+        }
+    }
+
+    pub async fn delete(&self, run: &Authorized<RunRecord>) -> Result<()> {
+        self.cancel(run).await?;
+        self.store.delete_run(&run.id).await?;
+        self.notifications
+            .publish(Change::RunDeleted(run.id.clone()));
+        if let Some(chat) = &run.chat {
+            self.notifications.publish(Change::Chat(chat.clone()));
+        }
+        Ok(())
+    }
+
+    /// Goes on for ever, if there is a limit.
+    pub(crate) async fn delete_old_jobs(&self, retention: Option<Duration>) {
+        while let Some(retention) = retention {
+            let oldest = now().saturating_sub(retention.as_millis().try_into().unwrap_or(i64::MAX));
+            match self.store.delete_jobs_before(oldest).await {
+                Ok(()) => self.notifications.publish(Change::History),
+                Err(error) => tracing::error!("{error}"),
+            }
+            tokio::time::sleep(BETWEEN_CLEANINGS).await;
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What anybody who wants a run started asks for.
+
+use baton_api::{Rerun, Steering, TestRun};
+use baton_store::{ChatRecord, RunId, RunRecord};
+use serde_json::{Map, Value};
+
+use crate::access::Authorized;
+
+pub enum StartRun {
+    Fresh {
+        source: Source,
+        trigger: Trigger,
+        input: Input,
+        debug: Option<DebugOptions>,
+    },
+    /// It inherits what another run did before a step, and that run's input and chat.
+    FromStep(Authorized<RunRecord>, Rerun),
+}
+
+pub enum Source {
+    /// A file's id.
+    Workflow(String),
+    /// Text in place of the file with this id.
+    Unsaved {
+        id: String,
+        text: String,
+    },
+    ActiveAgent(Steering),
+}
+
+pub enum Trigger {
+    Job,
+    /// A job that repeats this run.
+    Again(RunId),
+    Chat(Authorized<ChatRecord>),
+}
+
+#[derive(Default)]
+pub struct Input {
+    pub message: String,
+    pub inputs: Map<String, Value>,
+    /// The IANA name of the starter's zone.
+    pub time_zone: Option<String>,
+}
+
+pub struct DebugOptions {
+    /// The ids of the steps to stop before.
+    pub breakpoints: Vec<String>,
+    pub stepping: bool,
+    /// A past run, whose replies and answers are given again.
+    pub pinned: Option<RunId>,
+    /// Whether the user picked the stand-in.
+    pub offline: bool,
+}
+
+impl StartRun {
+    pub fn job(job: baton_api::StartRun, time_zone: Option<String>) -> Self {
+        Self::Fresh {
+            source: Source::Workflow(job.workflow),
+            trigger: Trigger::Job,
+            input: Input {
+                message: job.message.unwrap_or_default(),
+                inputs: job.inputs.unwrap_or_default(),
+                time_zone,
+            },
+            debug: None,
+        }
+    }
+
+    pub fn test_run(test: TestRun, time_zone: Option<String>) -> Self {
+        Self::Fresh {
+            source: Source::Unsaved {
+                id: test.workflow,
+                text: test.text,
+            },
+            trigger: Trigger::Job,
+            input: Input {
+                message: test.message,
+                inputs: test.inputs,
+                time_zone,
+            },
+            debug: Some(DebugOptions {
+                breakpoints: test.breakpoints,
+                stepping: test.stepping,
+                pinned: test.pinned.map(RunId::from),
+                offline: test.offline,
+            }),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The built-in functions, and the tools of MCP servers.
+
+use baton_api::{EnableTools, McpServerEntry, ToolEntry, ToolList};
+use baton_lang::McpServerFacts;
+use baton_runtime::ToolInfo;
+
+use super::Settings;
+use crate::error::{Error, Result};
+
+fn entry(tool: ToolInfo, enabled: bool) -> ToolEntry {
+    ToolEntry {
+        name: tool.name,
+        description: tool.description,
+        parameters: tool.parameters,
+        enabled,
+        needs_approval: tool.needs_approval || tool.acts_on_machine,
+    }
+}
+
+impl Settings {
+    /// It connects to each MCP server.
+    pub async fn tools(&self) -> Result<ToolList> {
+        self.catch_up().await?;
+        let mcp = &self.connections.mcp;
+        let server = async |server: McpServerFacts| {
+            let listed = mcp.all_tools(&server.label).await;
+            let switched = |tool: &ToolInfo| entry(tool.clone(), server.tools.contains(&tool.name));
+            McpServerEntry {
+                tools: listed.iter().flatten().map(switched).collect(),
+                label: server.label,
+                problem: listed.err(),
+            }
+        };
+        let functions = self.connections.functions().iter();
+        Ok(ToolList {
+            functions: functions
+                .map(|function| entry(function.describe(), true))
+                .collect(),
+            servers: futures_util::future::join_all(mcp.facts().into_iter().map(server)).await,
+            mcp_file: self.connections.settings().mcp_file.display().to_string(),
+        })
+    }
+
+    /// Switches these tools of an MCP server on, and its others off.
+    pub async fn enable_tools(&self, EnableTools { server, tools }: EnableTools) -> Result<()> {
+        let (mcp, tools) = (&self.connections.mcp, tools.into_iter().collect());
+        let switch = || mcp.switch_on(&server, tools).map_err(Error::Invalid);
+        self.write(self.lock().await?, switch).await
+    }
+}

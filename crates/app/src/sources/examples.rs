@@ -1,0 +1,55 @@
+//! The bundled examples.
+
+use std::io;
+use std::path::Path;
+
+use baton_lang::Document;
+
+macro_rules! examples {
+    ($($id:literal),* $(,)?) => {
+        &[$(($id, include_str!(concat!("../../../../assets/examples/", $id, ".yaml")))),*]
+    };
+}
+
+/// Each file's id and text.
+pub(crate) const EXAMPLES: &[(&str, &str)] = examples![
+    "support-triage",
+    "draft-and-review",
+    "expense-report",
+    "greeting",
+    "review-panel",
+    "welcome-team",
+    "agents/reviewer",
+    "agents/support-writer",
+    "agents/ticket-sorter",
+    "agents/writer",
+];
+
+const TESTS: &[(&str, &str)] = examples![
+    "support-triage.test",
+    "draft-and-review.test",
+    "expense-report.test",
+    "greeting.test",
+    "review-panel.test",
+    "welcome-team.test",
+];
+
+pub(crate) fn is_bundled_example(document: &Document) -> bool {
+    EXAMPLES.iter().any(|(_, text)| **text == *document.source)
+}
+
+/// Makes the folder, with the examples in it, unless it exists. It appears whole or not at all.
+pub fn install_examples(folder: &Path) -> io::Result<()> {
+    if folder.exists() {
+        return Ok(());
+    }
+    let scratch = tempfile::tempdir_in(folder.parent().unwrap_or(Path::new(".")))?;
+    let filled = scratch.path().join("examples");
+    for (id, text) in EXAMPLES.iter().chain(TESTS) {
+        let path = filled.join(format!("{id}.yaml"));
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        std::fs::write(path, text)?;
+    }
+    // Another replica may have been quicker.
+    std::fs::rename(filled, folder).or_else(|error| folder.is_dir().then_some(()).ok_or(error))
+}

@@ -1,0 +1,95 @@
+//! The workflows and agents that runs start from: the agents folder, and compiled stored sources.
+
+mod examples;
+mod folder;
+mod plans;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use baton_connect::Connections;
+use baton_runtime::{Entry, Library};
+
+use crate::error::{Error, Result};
+use crate::notifications::{Change, Notifications};
+pub use examples::install_examples;
+pub(crate) use examples::{EXAMPLES, is_bundled_example};
+use folder::Folder;
+pub(crate) use plans::Plans;
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+
+pub(crate) struct Sources {
+    path: Option<PathBuf>,
+    folder: Folder,
+    connections: Arc<Connections>,
+    notifications: Arc<Notifications>,
+}
+
+/// Why files cannot be written. Each is a sentence for the library's page.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadOnly {
+    #[error("The server has no agents folder, as DECLARATIVE_AGENTS_DIR is empty.")]
+    NoFolder,
+    #[error("The agents folder cannot be written: {0}.")]
+    Unwritable(std::io::ErrorKind),
+}
+
+impl Sources {
+    pub fn new(
+        path: Option<PathBuf>,
+        connections: Arc<Connections>,
+        notifications: Arc<Notifications>,
+    ) -> Self {
+        Self {
+            folder: Folder::new(path.clone()),
+            path,
+            connections,
+            notifications,
+        }
+    }
+
+    /// The agents folder as it is on disk now.
+    pub fn library(&self) -> Arc<Library> {
+        let (library, has_changed) =
+            tokio::task::block_in_place(|| self.folder.library(&self.connections));
+        if has_changed {
+            self.notifications.publish_locally(Change::Library);
+        }
+        library
+    }
+
+    /// After a change of the models or the tools.
+    pub fn check_again(&self) {
+        self.folder.forget();
+        self.library();
+    }
+
+    /// Looks at the folder now and then, while any client wants to hear of changes.
+    pub async fn notice_changes(&self) {
+        loop {
+            if self.notifications.library.receiver_count() > 0 {
+                self.library();
+            }
+            tokio::time::sleep(BETWEEN_LOOKS).await;
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn writable(&self) -> std::result::Result<&Path, ReadOnly> {
+        let path = self.path().ok_or(ReadOnly::NoFolder)?;
+        let trial = tempfile::tempfile_in(path);
+        trial
+            .map(|_| path)
+            .map_err(|error| ReadOnly::Unwritable(error.kind()))
+    }
+}
+
+pub(crate) fn workflow<'a>(library: &'a Library, id: &str) -> Result<&'a Entry> {
+    let entry = library.entry(id);
+    entry.ok_or_else(|| Error::NotFound(format!("workflow, `{id}`,")))
+}

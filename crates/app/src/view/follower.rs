@@ -1,0 +1,151 @@
+//! One client's place in one run.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use baton_api::{Draft, RunUpdate};
+use baton_engine::{Event, Then};
+use baton_store::{RunId, RunRecord, Status, Store};
+use tokio::sync::watch;
+
+use super::View;
+use super::mask::visible_draft;
+use super::updates::updates;
+use crate::access::Authorized;
+use crate::error::Result;
+use crate::notifications::{LiveRun, LiveState};
+
+pub enum FeedItem {
+    Events {
+        /// The number of the last one.
+        cursor: u64,
+        /// Those of each event.
+        updates: Vec<Vec<RunUpdate>>,
+        /// Whether the run has now ended, or waits for an answer.
+        is_at_rest: bool,
+    },
+    /// Text, and how many bytes of the reply come before it.
+    Draft(Draft, usize),
+    Gone,
+}
+
+pub struct Follower {
+    store: Store,
+    id: RunId,
+    _live: Arc<LiveRun>,
+    state: watch::Receiver<LiveState>,
+    cursor: u64,
+    /// What the client lacked when it came.
+    first: Option<FeedItem>,
+    had_seen_the_end: bool,
+    /// By step: the serial number of the draft, and how much of it has been sent.
+    sent: HashMap<u32, (u64, usize)>,
+}
+
+impl View {
+    /// From after the event with this number.
+    pub async fn follow(&self, run: &Authorized<RunRecord>, cursor: u64) -> Result<Follower> {
+        let live = self.notifications.of_run(&run.id);
+        let mut follower = Follower {
+            store: self.store.clone(),
+            id: run.id.clone(),
+            state: live.follow(),
+            _live: live,
+            cursor,
+            first: None,
+            had_seen_the_end: false,
+            sent: HashMap::new(),
+        };
+        follower.first = Some(follower.arrive().await?);
+        Ok(follower)
+    }
+}
+
+impl Follower {
+    /// Whether the run was over when the client came, and had no later event.
+    pub fn had_seen_the_end(&self) -> bool {
+        self.had_seen_the_end
+    }
+
+    /// The first call gives the stored events that the client lacks at once, even if there are none.
+    pub async fn next(&mut self) -> Result<FeedItem> {
+        if let Some(first) = self.first.take() {
+            return Ok(first);
+        }
+        loop {
+            let (is_behind, at_hand) = {
+                let state = self.state.borrow_and_update();
+                if state.is_gone {
+                    return Ok(FeedItem::Gone);
+                }
+                // A draft makes sense only to a client that has exactly the events before it.
+                for (serial, draft) in
+                    (state.drafts.values()).filter(|_| state.cursor == self.cursor)
+                {
+                    let sent = self.sent.insert(draft.step, (*serial, draft.text.len()));
+                    let sent = sent.filter(|(known, _)| known == serial);
+                    let sent = sent.map_or(0, |(_, length)| length);
+                    if sent < draft.text.len() {
+                        let offset = if draft.shown { sent } else { 0 };
+                        return Ok(FeedItem::Draft(visible_draft(draft, sent), offset));
+                    }
+                }
+                (state.cursor > self.cursor, state.commits_after(self.cursor))
+            };
+            if is_behind {
+                let commits = match at_hand {
+                    Some(commits) => commits,
+                    None => self.read_commits().await?,
+                };
+                return Ok(match commits.is_empty() {
+                    true => FeedItem::Gone,
+                    false => self.pass(&commits, false),
+                });
+            }
+            if self.state.changed().await.is_err() {
+                return Ok(FeedItem::Gone);
+            }
+        }
+    }
+
+    async fn arrive(&mut self) -> Result<FeedItem> {
+        let at_hand = {
+            let state = self.state.borrow();
+            (state.driven_here.as_ref()).and_then(|_| state.commits_after(self.cursor))
+        };
+        // The word that a run is at rest ends a stream, so only the database may give it.
+        let is_moving = |commits: &Vec<Arc<[Event]>>| match commits.last() {
+            Some(events) => !events.last().is_some_and(comes_to_rest),
+            None => self.cursor == 0,
+        };
+        if let Some(commits) = at_hand.filter(is_moving) {
+            return Ok(self.pass(&commits, false));
+        }
+        let Some(status) = self.store.run_status(&self.id).await? else {
+            return Ok(FeedItem::Gone);
+        };
+        let commits = self.read_commits().await?;
+        self.had_seen_the_end = status.is_finished() && commits.is_empty();
+        Ok(self.pass(&commits, status.is_finished() || status == Status::Waiting))
+    }
+
+    async fn read_commits(&self) -> Result<Vec<Arc<[Event]>>> {
+        let events = self.store.events(&self.id, self.cursor).await?;
+        Ok(Vec::from_iter((!events.is_empty()).then(|| events.into())))
+    }
+
+    fn pass(&mut self, commits: &[Arc<[Event]>], was_at_rest: bool) -> FeedItem {
+        let events = || commits.iter().flat_map(|events| events.iter());
+        let updates: Vec<_> = events().map(updates).collect();
+        self.cursor += updates.len() as u64;
+        FeedItem::Events {
+            cursor: self.cursor,
+            updates,
+            is_at_rest: events().next_back().map_or(was_at_rest, comes_to_rest),
+        }
+    }
+}
+
+fn comes_to_rest(event: &Event) -> bool {
+    matches!(event.then, Then::Pause | Then::End(_))
+}

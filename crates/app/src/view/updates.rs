@@ -1,0 +1,180 @@
+//! From one stored event to the updates of a client's view. It needs nothing but the event.
+
+use baton_api::{PartContent, ReplyPart, RunStatus, RunUpdate, Step, StepState};
+use baton_engine::{Change, Event, Mark, Note, Outcome, Start, Then};
+use baton_fx::Value;
+use baton_lang::MASK;
+
+use super::mask::Mask;
+
+pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
+    let (step, at) = (event.step, event.at);
+    let mut updates: Vec<RunUpdate> = event
+        .start
+        .iter()
+        .map(|start| started(step, at, start))
+        .collect();
+    let closed = |key: &u64, answer| RunUpdate::Answered {
+        key: key.to_string(),
+        answer,
+    };
+    match event.settled.as_deref() {
+        Some((key, Outcome::Answer(answer))) => {
+            updates.push(closed(key, Some(shown_answer(event, answer))))
+        }
+        Some((_, Outcome::Reply(reply))) => updates.push(RunUpdate::ModelFinished {
+            step,
+            tokens: reply.tokens(),
+        }),
+        Some((key, Outcome::Failed(_) | Outcome::Unsent(_) | Outcome::Elapsed)) => {
+            updates.extend([
+                closed(key, None),
+                RunUpdate::ModelFinished { step, tokens: 0 },
+            ])
+        }
+        _ => {}
+    }
+    let said = |content| RunUpdate::Said {
+        part: ReplyPart { step, content },
+    };
+    updates.extend(event.changes.iter().filter_map(|change| match change {
+        Change::Say(text) => Some(said(PartContent::Text {
+            text: text.to_string(),
+        })),
+        _ => None,
+    }));
+    updates.extend(
+        event
+            .sends_a_cut_reply()
+            .then(|| said(PartContent::Truncated)),
+    );
+    updates.extend(event.notes.iter().filter_map(|note| match note {
+        Note::ToolCalled { name, failed } => Some(said(PartContent::ToolCall {
+            name: name.clone(),
+            failed: *failed,
+        })),
+        Note::CutShort { step, text } => Some(RunUpdate::Said {
+            part: ReplyPart {
+                step: *step,
+                content: PartContent::Text { text: text.clone() },
+            },
+        }),
+        _ => None,
+    }));
+    updates.extend(event.dropped.iter().map(|key| closed(key, None)));
+    updates.extend(event.abandoned.iter().map(|step| RunUpdate::StepEnded {
+        step: *step,
+        state: StepState::Cancelled,
+        error: None,
+        at,
+    }));
+    updates.extend(transition(event));
+    for pending in &event.opened {
+        let mut question = pending
+            .request
+            .inquiry()
+            .map(|inquiry| inquiry.to_question(pending.key, step));
+        question
+            .iter_mut()
+            .for_each(|question| Mask::default().question(question));
+        updates.extend(question.map(|question| RunUpdate::Asked { question }));
+    }
+    updates
+}
+
+/// Whether the event is part of the step that it names, and not of the run as a whole.
+pub(super) fn is_of_a_step(event: &Event) -> bool {
+    !matches!(
+        event.then,
+        Then::Pause | Then::End(_) | Then::Abort(_) | Then::Rerun
+    )
+}
+
+/// An answer is a secret if its question was, or if it goes into a secret-looking variable.
+pub(super) fn shown_answer(event: &Event, answer: &str) -> String {
+    let is_secret = event.notes.contains(&Note::SecretAnswer)
+        || event.changes.iter().any(|change| {
+            matches!(change, Change::Set(path, value) if path.is_secret() && !matches!(value, Value::Boolean(_)))
+        });
+    if is_secret { MASK } else { answer }.to_owned()
+}
+
+fn started(index: u32, at: i64, start: &Start) -> RunUpdate {
+    let step = Step {
+        index,
+        action: start.action.to_string(),
+        parent: start.parent,
+        call: start
+            .call
+            .as_ref()
+            .map(|(step, workflow)| (*step, workflow.to_string())),
+        passes: start.passes.clone(),
+        branch: start.branch.clone(),
+        state: StepState::Running,
+        started_at: at,
+        ended_at: None,
+        error: None,
+        lane: None,
+        progress: None,
+        tokens: 0,
+    };
+    RunUpdate::StepStarted {
+        step: Box::new(step),
+    }
+}
+
+fn transition(event: &Event) -> Option<RunUpdate> {
+    let (step, at) = (event.step, event.at);
+    Some(match &event.then {
+        Then::Enter(lane) => RunUpdate::LaneChosen { step, lane: *lane },
+        Then::Loop(items) => RunUpdate::Progress {
+            step,
+            started: 0,
+            total: items.len() as u32,
+        },
+        Then::Pass { index, total } | Then::Branch { index, total } => RunUpdate::Progress {
+            step,
+            started: index + 1,
+            total: *total,
+        },
+        Then::Finish { mark, .. } => {
+            let (state, error) = match mark {
+                Mark::Done => (StepState::Done, None),
+                Mark::Skipped => (StepState::Skipped, None),
+                Mark::Failed(cause) => (
+                    StepState::Failed,
+                    cause.as_deref().map(|cause| Mask::default().text(cause)),
+                ),
+            };
+            RunUpdate::StepEnded {
+                step,
+                state,
+                error,
+                at,
+            }
+        }
+        Then::Pause => RunUpdate::Status {
+            status: RunStatus::Waiting,
+        },
+        Then::Rerun => RunUpdate::Status {
+            status: RunStatus::Running,
+        },
+        Then::End(ending) => {
+            let error = ending.error().map(|error| baton_api::RunError {
+                message: Mask::default().text(&error.message),
+                ..error
+            });
+            RunUpdate::Ended {
+                status: ending.status(),
+                error,
+                at,
+            }
+        }
+        Then::Stay
+        | Then::Fork { .. }
+        | Then::Call { .. }
+        | Then::Retry(_)
+        | Then::Catch(_)
+        | Then::Abort(_) => return None,
+    })
+}

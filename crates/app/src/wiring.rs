@@ -1,0 +1,208 @@
+//! Puts the parts together.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use baton_connect::Connections;
+use baton_store::{Database, Store, StoreError};
+use tokio_util::sync::CancellationToken;
+
+use crate::access::Access;
+use crate::active_agent::ActiveAgent;
+use crate::chats::Chats;
+use crate::completions::Completions;
+use crate::files::{Files, Tests};
+use crate::library::Listing;
+use crate::metrics::Metrics;
+use crate::notifications::{ClusterBus, Notifications};
+use crate::run_log::RunLogs;
+use crate::runner::{Drivers, Runner, Shutdown};
+use crate::runs::Runs;
+use crate::services::RunServices;
+use crate::settings::Settings;
+use crate::sources::{Plans, Sources};
+use crate::view::View;
+
+#[derive(Clone)]
+pub struct Config {
+    pub database: Database,
+    /// Without one, there are no workflows.
+    pub agents_dir: Option<PathBuf>,
+    /// Whether the stand-in answers for every agent.
+    pub offline: bool,
+    /// How many background jobs run at once on this server.
+    pub max_jobs: usize,
+    /// How long a finished job is kept. Without a limit, for ever.
+    pub retention: Option<Duration>,
+    /// How long calls in flight get to finish when the server stops.
+    pub grace: Duration,
+}
+
+/// The use cases, for whatever serves them.
+pub struct App {
+    pub access: Arc<Access>,
+    pub active_agent: Arc<ActiveAgent>,
+    pub chats: Chats,
+    pub completions: Completions,
+    pub files: Files,
+    pub library: Listing,
+    pub metrics: Arc<Metrics>,
+    pub runs: Arc<Runs>,
+    pub settings: Arc<Settings>,
+    pub tests: Tests,
+    pub view: View,
+    /// Cancel it to stop. [`Background::run`] then ends within the grace of [`Config`].
+    pub stopping: CancellationToken,
+    store: Store,
+}
+
+/// Everything that goes on between requests.
+pub struct Background {
+    runner: Arc<Runner>,
+    bus: Option<ClusterBus>,
+    runs: Arc<Runs>,
+    settings: Arc<Settings>,
+    sources: Arc<Sources>,
+    retention: Option<Duration>,
+    stopping: CancellationToken,
+}
+
+impl App {
+    /// Opens the database, and takes up the runs that were under way.
+    pub async fn open(
+        config: Config,
+        connections: Connections,
+    ) -> Result<(Self, Background), StoreError> {
+        let store = Store::open(&config.database).await?;
+        let (notifications, bus) = Notifications::open(&store).await?;
+        let (connections, stopping) = (Arc::new(connections), CancellationToken::new());
+        let metrics = Arc::new(Metrics::new(store.clone()));
+        let services = Arc::new(RunServices::new(connections.clone(), config.offline));
+        let sources = Arc::new(Sources::new(
+            config.agents_dir,
+            connections.clone(),
+            notifications.clone(),
+        ));
+        let plans = Arc::new(Plans::new(store.clone()));
+        let logs = RunLogs::new(store.clone(), plans.clone());
+        let access = Arc::new(Access {
+            store: store.clone(),
+            sources: sources.clone(),
+            notifications: notifications.clone(),
+        });
+        let active_agent = Arc::new(ActiveAgent {
+            store: store.clone(),
+            sources: sources.clone(),
+            notifications: notifications.clone(),
+        });
+        let drivers = Drivers {
+            store: store.clone(),
+            plans,
+            services: services.clone(),
+            notifications: notifications.clone(),
+            metrics: metrics.clone(),
+            shutdown: Shutdown {
+                stopping: stopping.clone(),
+                grace: config.grace,
+            },
+        };
+        let runner = Runner::open(drivers, config.max_jobs).await?;
+        let runs = Arc::new(Runs {
+            store: store.clone(),
+            access: access.clone(),
+            active_agent: active_agent.clone(),
+            logs: logs.clone(),
+            notifications: notifications.clone(),
+            runner: runner.clone(),
+            services: services.clone(),
+            sources: sources.clone(),
+        });
+        let settings = Arc::new(Settings {
+            store: store.clone(),
+            connections,
+            notifications: notifications.clone(),
+            services: services.clone(),
+            sources: sources.clone(),
+            revision: 0.into(),
+        });
+        let background = Background {
+            runner,
+            bus,
+            runs: runs.clone(),
+            settings: settings.clone(),
+            sources: sources.clone(),
+            retention: config.retention,
+            stopping: stopping.clone(),
+        };
+        let app = Self {
+            chats: Chats {
+                store: store.clone(),
+                access: access.clone(),
+                notifications: notifications.clone(),
+                runs: runs.clone(),
+                sources: sources.clone(),
+            },
+            completions: Completions {
+                active_agent: active_agent.clone(),
+                services: services.clone(),
+                sources: sources.clone(),
+            },
+            files: Files {
+                store: store.clone(),
+                access: access.clone(),
+                sources: sources.clone(),
+            },
+            library: Listing {
+                active_agent: active_agent.clone(),
+                services,
+                sources: sources.clone(),
+            },
+            tests: Tests {
+                store: store.clone(),
+                access: access.clone(),
+                logs: logs.clone(),
+                sources,
+            },
+            view: View {
+                store: store.clone(),
+                access: access.clone(),
+                logs,
+                notifications,
+            },
+            access,
+            active_agent,
+            metrics,
+            runs,
+            settings,
+            stopping,
+            store,
+        };
+        Ok((app, background))
+    }
+
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+}
+
+impl Background {
+    /// Ends once the app is stopping and its runs have been handed on.
+    pub async fn run(self) {
+        let chores = async {
+            tokio::join!(
+                self.sources.notice_changes(),
+                self.settings.follow_other_replicas(),
+                self.runs.delete_old_jobs(self.retention),
+            );
+        };
+        let work = async {
+            tokio::join!(self.runner.run(), self.stopping.run_until_cancelled(chores));
+        };
+        // Other replicas' clients still follow the runs that are finishing here.
+        match self.bus {
+            Some(bus) => tokio::select! { () = work => {}, () = bus.run() => {} },
+            None => work.await,
+        }
+    }
+}

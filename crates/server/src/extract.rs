@@ -1,0 +1,108 @@
+//! What handlers take from a request. Each refuses in the shape of every other error.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use baton_app::{Actor, App, Authorized, ChatId, ChatRecord, RunId, RunRecord};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{ApiError, ApiResult};
+
+pub(crate) type AppState = State<Arc<App>>;
+
+/// Who is asking, as the guard has found.
+pub(crate) struct Caller(pub Actor);
+
+impl<S: Send + Sync> FromRequestParts<S> for Caller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let actor = parts.extensions.get().cloned().map(Self);
+        actor.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "sign in first"))
+    }
+}
+
+/// The run that the path's `{id}` names, if the caller may have it.
+pub(crate) struct TheRun(pub Authorized<RunRecord>);
+
+impl FromRequestParts<Arc<App>> for TheRun {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> ApiResult<Self> {
+        let (actor, id): (_, RunId) = caller_and_id(parts).await?;
+        Ok(Self(app.access.run(&actor, &id).await?))
+    }
+}
+
+/// The same for a chat.
+pub(crate) struct TheChat(pub Authorized<ChatRecord>);
+
+impl FromRequestParts<Arc<App>> for TheChat {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> ApiResult<Self> {
+        let (actor, id): (_, ChatId) = caller_and_id(parts).await?;
+        Ok(Self(app.access.chat(&actor, &id).await?))
+    }
+}
+
+async fn caller_and_id<T: From<String>>(parts: &mut Parts) -> ApiResult<(Actor, T)> {
+    #[derive(Deserialize)]
+    struct Named {
+        id: String,
+    }
+    let Caller(actor) = Caller::from_request_parts(parts, &()).await?;
+    let Path(Named { id }) = Path::from_request_parts(parts, &())
+        .await
+        .map_err(|refusal| ApiError::new(refusal.status(), refusal.body_text()))?;
+    Ok((actor, id.into()))
+}
+
+pub(crate) struct Body<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &S) -> ApiResult<Self> {
+        match Json::from_request(request, state).await {
+            Ok(Json(body)) => Ok(Self(body)),
+            Err(refusal) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+                Err(ApiError::new(
+                    refusal.status(),
+                    "the request is larger than the limit of 8 MiB",
+                ))
+            }
+            Err(refusal) => Err(ApiError::new(refusal.status(), refusal.body_text())),
+        }
+    }
+}
+
+pub(crate) struct Params<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let query = Query::try_from_uri(&parts.uri)
+            .map_err(|refusal| ApiError::new(refusal.status(), refusal.body_text()))?;
+        Ok(Self(query.0))
+    }
+}
+
+/// The zone that a client says it is in, by the header `Time-Zone`.
+pub(crate) struct Zone(pub Option<String>);
+
+impl<S: Send + Sync> FromRequestParts<S> for Zone {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let name = parts.headers.get("time-zone");
+        Ok(Self(name.map(|name| {
+            String::from_utf8_lossy(name.as_bytes()).into_owned()
+        })))
+    }
+}

@@ -1,0 +1,74 @@
+//! Looking into a run: its diagram, its steps and its variables.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::header;
+use axum::response::IntoResponse;
+use baton_api::{ErrorBody, Preview, PreviewFormula, RunView, StepLog, Variables};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::error::ApiResult;
+use crate::extract::{AppState, Body, Params, TheRun};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_view))
+        .routes(routes!(get_step_log))
+        .routes(routes!(get_variables))
+        .routes(routes!(preview_formula))
+        .routes(routes!(download_log))
+}
+
+/// A run's graph, steps and reply.
+#[utoipa::path(get, path = "/api/runs/{id}/view", params(("id" = String, Path)), responses((status = 200, body = RunView)))]
+async fn get_view(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Json<RunView>> {
+    Ok(Json(app.view.run(&run).await?))
+}
+
+/// What one step has done.
+#[utoipa::path(get, path = "/api/runs/{id}/steps/{index}", params(("id" = String, Path), ("index" = u32, Path)), responses((status = 200, body = StepLog)))]
+async fn get_step_log(
+    State(app): AppState,
+    Path((_, step)): Path<(String, u32)>,
+    TheRun(run): TheRun,
+) -> ApiResult<Json<StepLog>> {
+    Ok(Json(app.view.step_log(&run, step).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct AtStep {
+    step: Option<u32>,
+}
+
+/// The variables as a step left them, or as they are now.
+#[utoipa::path(get, path = "/api/runs/{id}/variables", params(("id" = String, Path), AtStep), responses((status = 200, body = Variables)))]
+async fn get_variables(
+    State(app): AppState,
+    TheRun(run): TheRun,
+    Params(at): Params<AtStep>,
+) -> ApiResult<Json<Variables>> {
+    Ok(Json(app.view.variables(&run, at.step).await?))
+}
+
+/// Work out a formula with the variables that a step started with.
+#[utoipa::path(post, path = "/api/runs/{id}/preview", params(("id" = String, Path)), request_body = PreviewFormula,
+    responses((status = 200, body = Preview), (status = 422, body = ErrorBody)))]
+async fn preview_formula(
+    State(app): AppState,
+    TheRun(run): TheRun,
+    Body(request): Body<PreviewFormula>,
+) -> ApiResult<Json<Preview>> {
+    Ok(Json(app.view.preview(&run, &request).await?))
+}
+
+/// Every step's log, as a text file.
+#[utoipa::path(get, path = "/api/runs/{id}/log", params(("id" = String, Path)), responses((status = 200, body = String)))]
+async fn download_log(State(app): AppState, TheRun(run): TheRun) -> ApiResult<impl IntoResponse> {
+    let file = format!("attachment; filename=\"run-{}.log\"", run.id);
+    let text = app.view.text_log(&run).await?;
+    Ok(([(header::CONTENT_DISPOSITION, file)], text))
+}

@@ -1,0 +1,186 @@
+//! Appending to a run's log. Every write names what it expects to find, so a run has one writer.
+
+use baton_engine::{Event, FORMAT_VERSION, Outcome, Refusal, Run};
+use baton_runtime::RunCommand;
+
+use crate::postgres::lease;
+use crate::records::variant;
+use crate::sql::{Sql, sql};
+use crate::{
+    ChatId, Lease, Result, RunId, RunRecord, Status, Store, StoreError, chats, commands, events,
+    questions,
+};
+
+/// A later time is woken for then, as PostgreSQL's dates do not go on for ever.
+const LATEST_WAKING: i64 = 100_000_000_000_000;
+
+macro_rules! update_run {
+    ($columns:literal) => {
+        concat!(
+            "UPDATE runs SET last_event = $4, handled_command = $5, tokens = tokens + $6,
+             unsent_after = CASE WHEN $7 THEN NULL ELSE coalesce(unsent_after, $2) END",
+            $columns,
+            " WHERE id = $1 AND last_event = $2 AND handled_command = $3"
+        )
+    };
+}
+
+/// After any error it is of no more use: read the run again.
+pub struct LogWriter {
+    store: Store,
+    run: RunId,
+    chat: Option<ChatId>,
+    /// In a cluster, a run that is being driven takes only its present lease. Any other takes
+    /// none, and is then queued if it can move.
+    pub lease: Option<Lease>,
+    /// Whether the calls that its events open are started once they are committed. If not, the log
+    /// says so, and the next writer does not take them for interrupted.
+    pub starts_calls: bool,
+    format: u32,
+    handled_command: u64,
+    /// How the commands after that one went, until it is committed.
+    refusals: Vec<Option<Refusal>>,
+    /// Whether the row is known to say `running`, with no time to wake at.
+    is_running: bool,
+}
+
+pub struct Appended {
+    /// The size of the events as they are stored.
+    pub bytes: usize,
+    /// Whether a list of runs would now show something else.
+    pub changes_lists: bool,
+    pub has_handled_commands: bool,
+}
+
+impl LogWriter {
+    pub(crate) fn new(store: &Store, run: &RunRecord, format: u32, handled_command: u64) -> Self {
+        Self {
+            store: store.clone(),
+            run: run.id.clone(),
+            chat: run.chat.clone(),
+            lease: None,
+            starts_calls: true,
+            format,
+            handled_command,
+            refusals: Vec::new(),
+            is_running: false,
+        }
+    }
+
+    /// The commands that wait, in the order in which to handle them.
+    pub async fn open_commands(&self) -> Result<Vec<RunCommand>> {
+        let handled = self.handled_command + self.refusals.len() as u64;
+        self.store.commands(&self.run, handled).await
+    }
+
+    /// Notes how the next command went. The next write records it.
+    pub fn note_handled(&mut self, refusal: Option<Refusal>) {
+        self.refusals.push(refusal);
+    }
+
+    pub fn has_unrecorded_commands(&self) -> bool {
+        !self.refusals.is_empty()
+    }
+
+    /// Adds the events that follow the first `expected`, or fails with [`StoreError::Conflict`] if
+    /// anybody else has written since. `run` has had them applied. There need not be any.
+    pub async fn append(&mut self, run: &Run, expected: u64, events: &[Event]) -> Result<Appended> {
+        let status: Status = variant(run.status().as_str())?;
+        let is_running = status == Status::Running;
+        let tokens = events.iter().map(|event| match event.settled.as_deref() {
+            Some((_, Outcome::Reply(reply))) => reply.tokens(),
+            _ => 0,
+        });
+        let tokens: u64 = tokens.sum();
+        // Naming a column rewrites its indexes, even if its value stays.
+        let keeps_status = events.is_empty() || is_running && self.is_running;
+        let update = match keeps_status {
+            true => self.update(update_run!(""), expected, run, tokens),
+            false => {
+                let deadline = (status == Status::Waiting).then(|| run.next_deadline());
+                let ended = events.last().filter(|_| status.is_finished());
+                let text = update_run!(", status = $8, wake_at = $9, ended_at = $10");
+                self.update(text, expected, run, tokens)
+                    .bind(status.as_str())
+                    .bind(deadline.flatten().map(|(at, _)| at.min(LATEST_WAKING)))
+                    .bind(ended.map(|event| event.at))
+            }
+        };
+        let mut rest = match status.is_finished() {
+            true => vec![questions::delete_all(&self.run)],
+            false => questions::follow(&self.run, events)?,
+        };
+        let mut appended = Appended {
+            bytes: 0,
+            changes_lists: !keeps_status || tokens > 0 || !rest.is_empty(),
+            has_handled_commands: self.has_unrecorded_commands(),
+        };
+        if !events.is_empty() {
+            let body = serde_json::to_string(events)?;
+            appended.bytes = body.len();
+            rest.push(events::insert(&self.run, run.event_count(), body));
+            rest.extend(self.raise_format());
+            if let Some(chat) = self.chat.as_ref().filter(|_| status.is_finished()) {
+                rest.extend(chats::end_turn(chat, &self.run, run)?);
+            }
+            self.is_running = is_running;
+        }
+        self.commit(update, rest).await.map(|()| appended)
+    }
+
+    /// Says that the run has nothing to do until this time, so that nobody need hold it.
+    pub async fn park(&mut self, run: &Run, until: i64) -> Result<()> {
+        self.is_running = false;
+        let update = self.update(update_run!(", wake_at = $8"), run.event_count(), run, 0);
+        let update = update.bind(until.min(LATEST_WAKING));
+        self.commit(update, Vec::new()).await
+    }
+
+    fn update(&self, text: &'static str, expected: u64, run: &Run, tokens: u64) -> Sql {
+        sql(text)
+            .bind(&self.run)
+            .bind(expected)
+            .bind(self.handled_command)
+            .bind(run.event_count())
+            .bind(self.handled_command + self.refusals.len() as u64)
+            .bind(tokens)
+            .bind(self.starts_calls)
+    }
+
+    /// An older version of Baton would misread the events that this one adds.
+    fn raise_format(&mut self) -> Option<Sql> {
+        let is_older = std::mem::replace(&mut self.format, FORMAT_VERSION) < FORMAT_VERSION;
+        is_older.then(|| {
+            sql("UPDATE starts SET format = $2 WHERE run = (SELECT position FROM runs WHERE id = $1)")
+                .bind(&self.run)
+                .bind(i64::from(FORMAT_VERSION))
+        })
+    }
+
+    async fn commit(&mut self, update: Sql, mut rest: Vec<Sql>) -> Result<()> {
+        let refusals = std::mem::take(&mut self.refusals);
+        rest.extend(commands::record(
+            &self.run,
+            self.handled_command,
+            &refusals,
+        )?);
+        self.handled_command += refusals.len() as u64;
+        let mut lock = None;
+        if self.store.cluster().is_some() {
+            lock = Some(lease::lock(&self.run, self.lease.as_ref()));
+            rest.extend((self.lease.is_none()).then(|| lease::release_and_enqueue(&self.run)));
+        }
+        let written = self.store.write(|mut db| {
+            Box::pin(async move {
+                if let Some(lock) = lock {
+                    db.row::<(i64,)>(lock).await?.ok_or(StoreError::Conflict)?;
+                }
+                match db.execute_guarded(update, rest).await? {
+                    0 => Err(StoreError::Conflict),
+                    _ => Ok(()),
+                }
+            })
+        });
+        written.await
+    }
+}

@@ -1,0 +1,121 @@
+//! Storing a new run.
+
+use std::sync::Arc;
+
+use baton_engine::{Event, FORMAT_VERSION, Run, Setup};
+use baton_runtime::Bundle;
+
+use crate::postgres::lease;
+use crate::sql::{Sql, sql};
+use crate::transaction::Transaction;
+use crate::{
+    LogWriter, ModelOverrides, Result, RunId, RunRecord, Store, StoreError, chats, events, hash,
+    questions,
+};
+
+pub struct NewRun<'a> {
+    pub record: &'a RunRecord,
+    pub bundle: &'a Bundle,
+    pub overrides: &'a ModelOverrides,
+    /// It has had `inherited` applied.
+    pub run: Run,
+    /// The events that a rerun takes over from an earlier run.
+    pub inherited: &'a [Event],
+}
+
+impl Store {
+    /// One transaction stores the run and, in a cluster, its place in the queue. A chat's turn that
+    /// inherits nothing is given the chat's history and globals there too, so use the run that
+    /// comes back.
+    pub async fn add_run(&self, new: NewRun<'_>) -> Result<(Run, LogWriter)> {
+        let NewRun { record, run, .. } = &new;
+        let id = record.id.clone();
+        let bundle = serde_json::to_string(new.bundle)?;
+        let bundle_hash = hash(&bundle);
+        let add_row = add_row(record, run.event_count())?;
+        let add_start = sql(
+            "INSERT INTO starts (run, format, bundle, steering, setup) SELECT position, $2, $3, $4, $5 FROM runs WHERE id = $1",
+        )
+        .bind(&id)
+        .bind(i64::from(FORMAT_VERSION))
+        .bind(bundle_hash.as_str())
+        .bind(serde_json::to_string(new.overrides)?);
+        let rest = self.what_follows(&new, &id)?;
+        let chat = record.chat.clone().filter(|_| new.inherited.is_empty());
+        let mut setup = run.setup().clone();
+        let written = self.write(|mut db| {
+            Box::pin(async move {
+                let mut all = vec![add_row];
+                all.extend(keep_bundle(&mut db, bundle_hash, bundle).await?);
+                if let Some(chat) = &chat {
+                    // Once its row is in, no other turn can begin or end.
+                    add(&mut db, std::mem::take(&mut all)).await?;
+                    chats::recall(&mut db, chat, Arc::<Setup>::make_mut(&mut setup)).await?;
+                }
+                all.push(add_start.bind(serde_json::to_string(&setup)?));
+                all.extend(rest);
+                add(&mut db, all).await?;
+                Ok(chat.map(|_| setup))
+            })
+        });
+        let run = match written.await? {
+            Some(setup) => Run::new(run.plan().clone(), setup),
+            None => new.run,
+        };
+        Ok((run, LogWriter::new(self, new.record, FORMAT_VERSION, 0)))
+    }
+
+    fn what_follows(&self, new: &NewRun<'_>, id: &RunId) -> Result<Vec<Sql>> {
+        let mut statements = Vec::new();
+        if !new.inherited.is_empty() {
+            let body = serde_json::to_string(new.inherited)?;
+            statements.push(events::insert(id, new.run.event_count(), body));
+            statements.extend(questions::insert(id, new.run.pending())?);
+        }
+        let chat = new.record.chat.as_ref();
+        statements.extend(chat.map(|chat| chats::begin_turn(chat, new.record)));
+        statements.extend(self.cluster().map(|_| lease::release_and_enqueue(id)));
+        Ok(statements)
+    }
+}
+
+/// It adds nothing if the run's chat has an unfinished turn.
+fn add_row(record: &RunRecord, inherited: u64) -> Result<Sql> {
+    let insert = sql(
+        "INSERT INTO runs (id, workflow, plain_chat, chat, info, last_event) VALUES ($1, $2, $3, $4, $5, $6)
+         ON CONFLICT (chat) WHERE chat IS NOT NULL AND ended_at IS NULL DO NOTHING",
+    );
+    Ok(insert
+        .bind(&record.id)
+        .bind(record.workflow.as_str())
+        .bind(record.plain_chat)
+        .bind(record.chat.as_ref().map(|chat| chat.as_str()))
+        .bind(serde_json::to_string(record)?)
+        .bind(inherited))
+}
+
+/// The first statement changes a row unless the chat is busy.
+async fn add(db: &mut Transaction<'_>, mut statements: Vec<Sql>) -> Result<()> {
+    match db.execute_guarded(statements.remove(0), statements).await {
+        Ok(0) => Err(StoreError::ChatBusy),
+        Err(StoreError::BrokenReference(_)) => Err(StoreError::NoSuchChat),
+        added => added.map(drop),
+    }
+}
+
+/// The statement that stores the sources, unless they are known to be there.
+async fn keep_bundle(db: &mut Transaction<'_>, hash: String, body: String) -> Result<Option<Sql>> {
+    if db.is_shared() {
+        // The lock keeps other replicas from forgetting them before the run is committed.
+        let find = sql("SELECT hash FROM bundles WHERE hash = $1 FOR KEY SHARE");
+        if db
+            .row::<(String,)>(find.bind(hash.as_str()))
+            .await?
+            .is_some()
+        {
+            return Ok(None);
+        }
+    }
+    let insert = sql("INSERT INTO bundles (hash, body) VALUES ($1, $2) ON CONFLICT DO NOTHING");
+    Ok(Some(insert.bind(hash).bind(body)))
+}

@@ -1,0 +1,118 @@
+//! What rows hold. Their serde names are stored, so they never change, whatever clients are sent.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ChatId, Result, RunId};
+
+/// What is fixed when a run starts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RunRecord {
+    pub id: RunId,
+    /// The workflow's file id, or the agent's in plain chat.
+    pub workflow: String,
+    pub name: String,
+    pub plain_chat: bool,
+    /// Absent for a background job.
+    pub chat: Option<ChatId>,
+    pub message: String,
+    /// Whether the offline stand-in answers in place of a model.
+    pub offline: bool,
+    /// The run that this one repeats.
+    pub origin: Option<RunId>,
+    pub created_at: i64,
+}
+
+/// What plain chat chose for one message.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelOverrides {
+    pub model: Option<String>,
+    pub reasoning_effort: Option<String>,
+    pub verbosity: Option<String>,
+    pub structured: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Queued,
+    Running,
+    Waiting,
+    Completed,
+    Failed,
+    Cancelled,
+}
+
+impl Status {
+    pub fn named(word: &str) -> Option<Self> {
+        variant(word).ok()
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Waiting => "waiting",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+
+    pub fn is_finished(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running | Self::Waiting)
+    }
+}
+
+/// An open question as the run asked it, with nothing masked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct QuestionRecord {
+    /// The action's id.
+    pub id: String,
+    pub key: String,
+    pub step: u32,
+    pub text: String,
+    pub choices: Vec<ChoiceRecord>,
+    pub allow_free_text: bool,
+    pub default: Option<String>,
+    pub details: Option<serde_json::Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub secret: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ChoiceRecord {
+    pub value: String,
+    pub label: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChatRecord {
+    pub id: ChatId,
+    pub title: String,
+    /// Without one, the active agent answers.
+    pub workflow: Option<String>,
+    pub updated_at: i64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct VersionRecord {
+    pub number: i64,
+    pub file: String,
+    pub cause: VersionCause,
+    pub at: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VersionCause {
+    Saved,
+    /// The file as a save found it, when no version had that text.
+    Replaced,
+    Deleted,
+}
+
+/// An enum's variant, from the word that a column holds.
+pub(crate) fn variant<T: serde::de::DeserializeOwned>(word: &str) -> Result<T> {
+    Ok(serde_json::from_value(word.into())?)
+}
