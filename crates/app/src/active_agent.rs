@@ -20,15 +20,18 @@ pub struct ActiveAgent {
 
 impl ActiveAgent {
     pub async fn id(&self) -> Result<String> {
-        self.id_in(&self.sources.library()).await
+        Ok(self.with_library().await?.0)
     }
 
-    /// The built-in agent stands in for one whose file has gone.
-    pub(crate) async fn id_in(&self, library: &Library) -> Result<String> {
-        let is_agent = |entry: &Entry| entry.document.agent().is_some();
+    /// Its id, and a library to run it from. The built-in agent stands in for one whose file has gone.
+    pub(crate) async fn with_library(&self) -> Result<(String, Arc<Library>)> {
         let chosen = self.store.setting(SETTING).await?;
+        let library = self
+            .sources
+            .library_for(chosen.as_deref().unwrap_or(CORE_AGENT));
+        let is_agent = |entry: &Entry| entry.document.agent().is_some();
         let chosen = chosen.filter(|id| library.entry(id).is_some_and(is_agent));
-        Ok(chosen.unwrap_or_else(|| CORE_AGENT.to_owned()))
+        Ok((chosen.unwrap_or_else(|| CORE_AGENT.to_owned()), library))
     }
 
     pub async fn choose(&self, id: &str) -> Result<()> {

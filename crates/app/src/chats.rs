@@ -105,7 +105,10 @@ impl Chats {
 
     fn check_target(&self, id: Option<&str>) -> Result<()> {
         let Some(id) = id else { return Ok(()) };
-        match workflow(&self.sources.library(), id)?.document.program() {
+        match workflow(&self.sources.library_for(id), id)?
+            .document
+            .program()
+        {
             Some(_) => Ok(()),
             None => Err(Error::invalid(format!(
                 "`{id}` is an agent, not a workflow"

@@ -46,8 +46,8 @@ impl Error {
         Self::NotFound(what.to_owned())
     }
 
-    pub(crate) fn invalid(reason: impl Into<String>) -> Self {
-        Self::Invalid(reason.into())
+    pub(crate) fn invalid(reason: impl ToString) -> Self {
+        Self::Invalid(reason.to_string())
     }
 
     /// Logs the cause, and tells the client only `what`.

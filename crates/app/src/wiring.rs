@@ -146,7 +146,6 @@ impl App {
             completions: Completions {
                 active_agent: active_agent.clone(),
                 services: services.clone(),
-                sources: sources.clone(),
             },
             files: Files {
                 store: store.clone(),

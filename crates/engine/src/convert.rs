@@ -6,22 +6,26 @@ use baton_lang::ValueType;
 use jiff::tz::TimeZone;
 
 use crate::reply_json::json_in_fence;
+use crate::turn::{Attempt, Fault};
 
 /// Blank stays Blank. Text that is a date and time with an offset is moved to `zone`.
-pub(crate) fn convert(value: Value, into: &ValueType, zone: &TimeZone) -> Result<Value, String> {
-    let refusal = |wanted: &str| format!("{} cannot be read as {wanted}", brief(&value));
+pub(crate) fn convert(value: Value, into: &ValueType, zone: &TimeZone) -> Attempt<Value> {
+    let refusal =
+        |wanted: &str| Fault::from(format!("{} cannot be read as {wanted}", brief(&value)));
     let read = |wanted, reader: &dyn Fn(&str) -> Result<Value, Unread>| match value
         .as_text()
         .map_or(Err(Unread::Invalid), reader)
     {
         Ok(value) => Ok(value),
         Err(Unread::Invalid) => Err(refusal(wanted)),
-        Err(Unread::InDoubt(advice)) => Err(format!("{}: {advice}", refusal(wanted))),
+        Err(Unread::InDoubt(advice)) => Err(format!("{}: {advice}", refusal(wanted)).into()),
     };
-    let parsed = |wanted| match value.as_text().map(json_in_fence) {
-        None => Ok(value.clone()),
-        Some(Ok(json)) => Ok(Value::from_json(&json)),
-        Some(Err(error)) => Err(format!("{}: {error}", refusal(wanted))),
+    let parsed = |wanted| -> Attempt<Value> {
+        match value.as_text().map(json_in_fence) {
+            None => Ok(value.clone()),
+            Some(Ok(json)) => Ok(Value::from_json(&json)),
+            Some(Err(error)) => Err(format!("{}: {error}", refusal(wanted)).into()),
+        }
     };
     match (into, &value) {
         (_, Value::Blank)
@@ -57,7 +61,7 @@ pub(crate) fn convert(value: Value, into: &ValueType, zone: &TimeZone) -> Result
 
 type Fields = Option<Vec<(Name, ValueType)>>;
 
-fn keep(record: &Record, fields: &Fields, zone: &TimeZone) -> Result<Value, String> {
+fn keep(record: &Record, fields: &Fields, zone: &TimeZone) -> Attempt<Value> {
     let Some(fields) = fields else {
         return Ok(record.clone().into());
     };
@@ -77,11 +81,11 @@ fn keep(record: &Record, fields: &Fields, zone: &TimeZone) -> Result<Value, Stri
     Ok(fields
         .iter()
         .map(field)
-        .collect::<Result<Record, String>>()?
+        .collect::<Attempt<Record>>()?
         .into())
 }
 
-fn keep_columns(table: Table, fields: &Fields, zone: &TimeZone) -> Result<Value, String> {
+fn keep_columns(table: Table, fields: &Fields, zone: &TimeZone) -> Attempt<Value> {
     if fields.is_none() {
         return Ok(table.into());
     }
@@ -96,7 +100,7 @@ fn keep_columns(table: Table, fields: &Fields, zone: &TimeZone) -> Result<Value,
         .rows()
         .iter()
         .map(row)
-        .collect::<Result<Table, String>>()?
+        .collect::<Attempt<Table>>()?
         .into())
 }
 

@@ -41,11 +41,9 @@ impl<'a> Turn<'a> {
         let frame = self.thread.frames.last().ok_or(Refusal::NotOpen)?;
         let action = self.action(frame.action);
         let outcome = match (pending.request.inquiry(), outcome) {
-            (Some(inquiry), Outcome::Answer(text)) => Outcome::Answer(
-                inquiry
-                    .accept(&action.op, &text)
-                    .map_err(Refusal::Unacceptable)?,
-            ),
+            (Some(inquiry), Outcome::Answer(text)) => {
+                Outcome::Answer(inquiry.accept(&action.op, &text)?)
+            }
             (None, Outcome::Answer(_)) => return Err(Refusal::NotOpen),
             (_, outcome) => outcome,
         };

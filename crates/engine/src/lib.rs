@@ -35,6 +35,7 @@ pub use prompt::*;
 pub use redactor::Redactor;
 pub use reply_json::json_in_reply;
 pub use request::*;
+pub use rerun::RerunError;
 pub use run::*;
 pub use script::{Rehearsal, Script};
 pub use secrets::{Secrets, take_out_secrets};

@@ -8,6 +8,7 @@ use baton_lang::{Names, Path, namespace};
 
 use crate::Change;
 use crate::convert::record;
+use crate::turn::Attempt;
 
 /// Cheap to clone: a branch copies only what it changes.
 #[derive(Debug, Clone)]
@@ -146,7 +147,7 @@ impl Memory {
     }
 
     /// The value at a path, if any. It is an error for the path to lead through a non-record.
-    pub fn at(&self, path: &Path) -> Result<Option<&Value>, String> {
+    pub fn at(&self, path: &Path) -> Attempt<Option<&Value>> {
         let (names, mut record) = (path.segments(), &self.variables);
         for (depth, name) in names.iter().enumerate() {
             match record.get(name) {
@@ -158,7 +159,8 @@ impl Memory {
                     return Err(format!(
                         "`{path}` cannot be written, as `{holder}` is {}, not a record",
                         other.type_name()
-                    ));
+                    )
+                    .into());
                 }
             }
         }

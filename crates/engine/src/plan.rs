@@ -4,6 +4,14 @@ use std::sync::Arc;
 
 use baton_lang::{Agent, Document, OwnAgent, Program};
 
+#[derive(Debug, thiserror::Error)]
+pub enum UnknownAgent {
+    #[error("more than one agent is named `{0}`; use a file id")]
+    Several(String),
+    #[error("there is no agent `{0}` (known: {known})", known = .1.join(", "))]
+    None(String, Vec<String>),
+}
+
 #[derive(Debug)]
 pub struct Plan {
     root: Arc<Program>,
@@ -71,30 +79,21 @@ impl Plan {
         &'a self,
         program: &'a Program,
         reference: &str,
-    ) -> Result<&'a Arc<Agent>, String> {
+    ) -> Result<&'a Arc<Agent>, UnknownAgent> {
         let by_id = |id: &str| self.agents.iter().find(|agent| agent.id == id);
         let mut by_name = self.agents.iter().filter(|agent| agent.name == reference);
         let own = || match program.agents.get(reference)? {
             OwnAgent::File(id) => by_id(id),
             OwnAgent::Inline(agent) => Some(agent),
         };
+        let known = || {
+            let names = self.agents.iter().map(|agent| &agent.name);
+            names.chain(program.agents.keys()).cloned().collect()
+        };
         match (by_id(reference), by_name.next(), by_name.next()) {
-            (None, _, Some(_)) => Err(format!(
-                "more than one agent is named `{reference}`; use a file id"
-            )),
-            (first, second, _) => first.or(second).or_else(own).ok_or_else(|| {
-                let known: Vec<&str> = self
-                    .agents
-                    .iter()
-                    .map(|agent| &agent.name)
-                    .chain(program.agents.keys())
-                    .map(String::as_str)
-                    .collect();
-                format!(
-                    "there is no agent `{reference}` (known: {})",
-                    known.join(", ")
-                )
-            }),
+            (None, _, Some(_)) => Err(UnknownAgent::Several(reference.to_owned())),
+            (first, second, _) => (first.or(second).or_else(own))
+                .ok_or_else(|| UnknownAgent::None(reference.to_owned(), known())),
         }
     }
 }

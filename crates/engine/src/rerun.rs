@@ -10,6 +10,25 @@ use crate::thread::Thread;
 use crate::turn::Turn;
 use crate::{Event, Exit, Plan, Redactor, Run, Then};
 
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum RerunError {
+    #[error("the edited workflow no longer has the step `{0}` in that position")]
+    StepMoved(Name),
+    #[error("the edited workflow no longer has `{0}` in that position")]
+    TargetMoved(Name),
+    #[error("the edited files no longer invoke `{0}`")]
+    NoLongerInvoked(Name),
+    #[error("the workflow has no steps")]
+    NoSteps,
+    #[error("the run has no other source to go on with")]
+    NoOtherSource,
+    #[error("that branch of the run is over")]
+    BranchOver,
+    /// An edit of a variable, or a formula to preview, has failed.
+    #[error("{0}")]
+    Value(String),
+}
+
 impl Run {
     /// How many times the run has moved on to a later plan.
     pub fn generation(&self) -> usize {
@@ -23,13 +42,18 @@ impl Run {
 
     /// The event that moves the run on to its next plan and edits one thread's variables, or why
     /// the run does not fit that plan.
-    pub fn rerun(&self, thread: u32, edits: Vec<(Path, Value)>, now: i64) -> Result<Event, String> {
+    pub fn rerun(
+        &self,
+        thread: u32,
+        edits: Vec<(Path, Value)>,
+        now: i64,
+    ) -> Result<Event, RerunError> {
         self.clone().switch_plan()?;
         let mut turn = self.turn(thread, now)?;
         edits
             .into_iter()
             .try_for_each(|(path, value)| turn.set(&path, value))
-            .map_err(|fault| fault.message)?;
+            .map_err(|fault| RerunError::Value(fault.message))?;
         Ok(Event {
             then: Then::Rerun,
             ..turn.event
@@ -44,7 +68,7 @@ impl Run {
         formula: &Formula,
         redactor: &Redactor,
         now: i64,
-    ) -> Result<Value, String> {
+    ) -> Result<Value, RerunError> {
         let turn = self.turn(thread, now)?;
         let is_secret = |path: &[Name]| {
             let value = turn.value_of(path).filter(|value| value.depth() == 0);
@@ -61,26 +85,21 @@ impl Run {
         match value {
             Ok(value) if value.render().contains(MASK) => Ok(value),
             _ if references.any(|found| is_secret(&found.path)) => Ok(MASK.into()),
-            value => value.map_err(|error| error.to_string()),
+            value => value.map_err(|error| RerunError::Value(error.to_string())),
         }
     }
 
-    fn turn(&self, id: u32, now: i64) -> Result<Turn<'_>, String> {
+    fn turn(&self, id: u32, now: i64) -> Result<Turn<'_>, RerunError> {
         Ok(Turn::new(
             self,
             id,
-            self.threads
-                .get(&id)
-                .ok_or("that branch of the run is over")?,
+            self.threads.get(&id).ok_or(RerunError::BranchOver)?,
             now,
         ))
     }
 
-    pub(crate) fn switch_plan(&mut self) -> Result<(), String> {
-        self.plan = self
-            .later_plans
-            .pop()
-            .ok_or("the run has no other source to go on with")?;
+    pub(crate) fn switch_plan(&mut self) -> Result<(), RerunError> {
+        self.plan = self.later_plans.pop().ok_or(RerunError::NoOtherSource)?;
         for (id, thread) in &mut self.threads {
             let program = match &thread.lineage.call {
                 None => self.plan.root(),
@@ -88,7 +107,7 @@ impl Run {
                     .plan
                     .workflow(id)
                     .and_then(|found| found.program())
-                    .ok_or_else(|| format!("the edited files no longer invoke `{id}`"))?,
+                    .ok_or_else(|| RerunError::NoLongerInvoked(id.clone()))?,
             };
             thread.move_to(program.clone())?;
             self.agenda.update(*id, Some(thread));
@@ -115,14 +134,9 @@ impl Host for Redacted<'_> {
 }
 
 impl Thread {
-    fn move_to(&mut self, new: Arc<Program>) -> Result<(), String> {
+    fn move_to(&mut self, new: Arc<Program>) -> Result<(), RerunError> {
         let old = std::mem::replace(&mut self.program, new.clone());
-        let lost = |action: ActionIx| {
-            format!(
-                "the edited workflow no longer has the step `{}` in that position",
-                old[action].id
-            )
-        };
+        let lost = |action: ActionIx| RerunError::StepMoved(old[action].id.clone());
         let by_id = |action: ActionIx| {
             new.action_at(*new.targets.get(&old[action].id)?)
                 .filter(|found| new[*found].id == old[action].id)
@@ -175,7 +189,7 @@ impl Thread {
                 }
             }
             (None, None, owner) => {
-                let owner = owner.ok_or("the workflow has no steps")?;
+                let owner = owner.ok_or(RerunError::NoSteps)?;
                 let position = old[owner]
                     .lanes
                     .iter()
@@ -197,9 +211,7 @@ impl Thread {
                     .map(|place| nesting(program, *place))
             };
             if lane(&old) != lane(&new) {
-                return Err(format!(
-                    "the edited workflow no longer has `{target}` in that position"
-                ));
+                return Err(RerunError::TargetMoved(target.clone()));
             }
         }
         self.trail.visited = self

@@ -42,13 +42,27 @@ impl Setup {
     }
 }
 
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum InputError {
+    #[error("the input `{0}` is required")]
+    Missing(String),
+    #[error("the input `{0}` is not valid: {1}")]
+    Invalid(String, String),
+    #[error("the input `{0}` must be a whole number, not {1}")]
+    NotWhole(String, String),
+    #[error("the input `{0}` must be one of: {allowed}", allowed = .1.join(", "))]
+    NotAllowed(String, Vec<String>),
+    #[error("the inputs are refused: {0}")]
+    PastLimit(baton_fx::EvalError),
+}
+
 /// `Workflow.Inputs` for a run, or each reason to refuse to start it.
 pub fn resolve_inputs(
     declared: &[InputField],
     message: &str,
     named: Record,
     zone: &TimeZone,
-) -> Result<Record, Vec<String>> {
+) -> Result<Record, Vec<InputError>> {
     let mut inputs = if named.is_empty() {
         inputs_in_message(declared, message)
     } else {
@@ -71,14 +85,14 @@ pub fn resolve_inputs(
             zone,
         ) {
             Ok(value) => inputs.set(field.name.as_str().into(), value),
-            Err(reason) => refusals.push(format!("the input `{}` {reason}", field.name)),
+            Err(refusal) => refusals.push(refusal),
         }
     }
     refusals.extend(
         Value::from(inputs.clone())
             .check_limits()
             .err()
-            .map(|error| format!("the inputs are refused: {error}")),
+            .map(InputError::PastLimit),
     );
     if refusals.is_empty() {
         Ok(inputs)
@@ -111,10 +125,11 @@ fn is_missing(value: &Value, field: &InputField) -> bool {
     value.is_blank() || is_empty && field.value_type != InputType::String
 }
 
-fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<Value, String> {
+fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<Value, InputError> {
+    let name = || field.name.clone();
     let Some(value) = value else {
         return if field.required {
-            Err("is required".to_owned())
+            Err(InputError::Missing(name()))
         } else {
             Ok(Value::Blank)
         };
@@ -126,13 +141,13 @@ fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<
         InputType::Array => ValueType::Table(None),
         InputType::Object => ValueType::Record(None),
     };
-    let mut value =
-        convert(value, &into, zone).map_err(|reason| format!("is not valid: {reason}"))?;
+    let mut value = convert(value, &into, zone)
+        .map_err(|reason| InputError::Invalid(name(), reason.message))?;
     if field.value_type == InputType::Integer {
         value = match value {
             Value::Decimal(number) if number.is_integer() => number.normalize().into(),
             Value::Float(number) if number.fract() == 0.0 => value,
-            _ => return Err(format!("must be a whole number, not {}", value.render())),
+            _ => return Err(InputError::NotWhole(name(), value.render())),
         };
     }
     if field.choices.is_empty() {
@@ -153,6 +168,6 @@ fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<
     };
     choice.cloned().ok_or_else(|| {
         let choices: Vec<String> = allowed.iter().map(Value::render).collect();
-        format!("must be one of: {}", choices.join(", "))
+        InputError::NotAllowed(name(), choices)
     })
 }

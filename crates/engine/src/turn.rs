@@ -28,6 +28,8 @@ pub(crate) struct Turn<'a> {
 }
 
 /// Why an action cannot go on.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub(crate) struct Fault {
     pub message: String,
     pub fatal: bool,

@@ -36,7 +36,7 @@ pub use expr::*;
 pub use facts::*;
 pub use files::*;
 pub use json_schema::json_schema;
-pub use model_names::ModelNames;
+pub use model_names::*;
 pub use op::*;
 pub use path::*;
 pub use program::*;

@@ -12,10 +12,20 @@ pub struct ModelNames {
     pub ever_used: Vec<String>,
 }
 
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum UnknownModel {
+    #[error("the model `{name}` has been renamed or removed; {ADVICE} (configured: {configured})")]
+    Gone { name: String, configured: String },
+    #[error("the model {wanted} is not configured; {ADVICE} (configured: {configured})")]
+    NotConfigured { wanted: String, configured: String },
+}
+
+const ADVICE: &str = "name another, or add it under Settings";
+
 impl ModelNames {
     /// The position of the first of these that is configured, or nothing for the default model.
     /// It is an error where the default might be another provider than the author meant.
-    pub fn choose(&self, wanted: &[String]) -> Result<Option<usize>, String> {
+    pub fn choose(&self, wanted: &[String]) -> Result<Option<usize>, UnknownModel> {
         let models = || self.configured.iter();
         let position = |wanted: &String| {
             models()
@@ -25,17 +35,17 @@ impl ModelNames {
         if let Some(found) = wanted.iter().find_map(position) {
             return Ok(Some(found));
         }
-        let problem = match wanted.iter().find(|name| self.ever_used.contains(name)) {
-            Some(gone) => format!("the model `{gone}` has been renamed or removed"),
-            None if wanted.is_empty() || self.configured.len() <= 1 => return Ok(None),
-            None => format!(
-                "the model {} is not configured",
-                quoted(wanted.iter().map(String::as_str))
-            ),
-        };
-        Err(format!(
-            "{problem}; name another, or add it under Settings (configured: {})",
-            quoted(models().map(|(name, _)| name.as_str()))
-        ))
+        let configured = || quoted(models().map(|(name, _)| name.as_str()));
+        match wanted.iter().find(|name| self.ever_used.contains(name)) {
+            Some(name) => Err(UnknownModel::Gone {
+                name: name.clone(),
+                configured: configured(),
+            }),
+            None if wanted.is_empty() || self.configured.len() <= 1 => Ok(None),
+            None => Err(UnknownModel::NotConfigured {
+                wanted: quoted(wanted.iter().map(String::as_str)),
+                configured: configured(),
+            }),
+        }
     }
 }

@@ -59,6 +59,22 @@ pub mod namespace {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Path(Arc<[Name]>);
 
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum PathError {
+    #[error("`={0}` is a formula, but a variable's name is needed here: write `{0}`")]
+    Formula(String),
+    #[error("the variable path `{0}` has an empty name in it")]
+    EmptyName(String),
+    #[error("a variable path has a limit of {} names", limits::PATH_SEGMENTS)]
+    TooLong,
+    #[error("`{0}` is a namespace, not a variable: add a name, as in `Local.total`")]
+    Namespace(String),
+    #[error("`{0}` does not exist: `Workflow` holds only `Inputs` and `Outputs`")]
+    NotInWorkflow(String),
+    #[error("`{0}` cannot be written, as `{1}` is read-only")]
+    ReadOnly(String, &'static str),
+}
+
 impl Path {
     pub fn new(namespace: &str, names: &[impl AsRef<str>]) -> Self {
         let names = names.iter().map(|name| name.as_ref().into());
@@ -75,42 +91,29 @@ impl Path {
     }
 
     /// Reads a path that an author wants to write to, or says why it cannot be written.
-    pub fn parse(written: &str) -> Result<Self, String> {
+    pub fn parse(written: &str) -> Result<Self, PathError> {
         let text = written.trim();
         let text = text.strip_prefix("init:").unwrap_or(text);
         if let Some(rest) = text.strip_prefix('=') {
-            return Err(format!(
-                "`{text}` is a formula, but a variable's name is needed here: write `{rest}`"
-            ));
+            return Err(PathError::Formula(rest.to_owned()));
         }
         let names: Vec<&str> = text
             .split('.')
             .map(|name| name.trim().trim_matches('\''))
             .collect();
         if names.contains(&"") {
-            return Err(format!(
-                "the variable path `{text}` has an empty name in it"
-            ));
+            return Err(PathError::EmptyName(text.to_owned()));
         }
         if names.len() > limits::PATH_SEGMENTS {
-            return Err(format!(
-                "a variable path has a limit of {} names",
-                limits::PATH_SEGMENTS
-            ));
+            return Err(PathError::TooLong);
         }
         match namespace::of(&names) {
-            Some((_, used)) if used == names.len() => Err(format!(
-                "`{text}` is a namespace, not a variable: add a name, as in `Local.total`"
-            )),
+            Some((_, used)) if used == names.len() => Err(PathError::Namespace(text.to_owned())),
             Some((space @ (namespace::LOCAL | namespace::GLOBAL | namespace::OUTPUTS), used)) => {
                 Ok(Self::new(space, &names[used..]))
             }
-            Some((namespace::WORKFLOW, _)) => Err(format!(
-                "`{text}` does not exist: `Workflow` holds only `Inputs` and `Outputs`"
-            )),
-            Some((space, _)) => Err(format!(
-                "`{text}` cannot be written, as `{space}` is read-only"
-            )),
+            Some((namespace::WORKFLOW, _)) => Err(PathError::NotInWorkflow(text.to_owned())),
+            Some((space, _)) => Err(PathError::ReadOnly(text.to_owned(), space)),
             None if names.len() == 1 => Ok(Self::local(names[0])),
             None => Ok(Self::new(names[0], &names[1..])),
         }

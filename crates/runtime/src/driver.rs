@@ -333,11 +333,11 @@ impl<J: Journal> Driver<J> {
         for (step, key, request) in std::mem::take(&mut self.unstarted) {
             let services = self.services.clone();
             let call = match request {
-                Request::Tool(call) => self.calls.spawn(async move {
-                    effects::call_tool(&services, &call)
-                        .await
-                        .unwrap_or_else(Outcome::Failed)
-                }),
+                Request::Tool(call) => {
+                    let setup = self.run.setup().clone();
+                    self.calls
+                        .spawn(async move { effects::call_tool(&services, &call, &setup).await })
+                }
                 Request::Http(request) => self.calls.spawn(async move {
                     effects::send_http(&services, &request)
                         .await

@@ -1,6 +1,6 @@
 //! Carries out one request of a run, within what the operator allows.
 
-use baton_engine::{HttpRequest, Outcome, ToolCall, ToolOutput, ToolTarget};
+use baton_engine::{HttpRequest, Outcome, Setup, ToolCall, ToolOutput, ToolTarget};
 use baton_lang::CallClass;
 use serde_json::json;
 
@@ -20,14 +20,14 @@ fn require(services: &Services, class: CallClass) -> Result<(), String> {
     }
 }
 
-pub(crate) async fn call_tool(services: &Services, call: &ToolCall) -> Result<Outcome, String> {
-    Ok(try_tool(services, call)
+pub(crate) async fn call_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Outcome {
+    try_tool(services, call, setup)
         .await
-        .unwrap_or_else(Outcome::Unsent))
+        .unwrap_or_else(Outcome::Unsent)
 }
 
 /// An error is one that came before the tool was called.
-async fn try_tool(services: &Services, call: &ToolCall) -> Result<Outcome, String> {
+async fn try_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Result<Outcome, String> {
     // The flags govern steps. An agent is governed by its own list of tools.
     let require = |class| {
         if call.slot.is_some() {
@@ -49,7 +49,17 @@ async fn try_tool(services: &Services, call: &ToolCall) -> Result<Outcome, Strin
             if call.slot.is_none() && lacks_approval(&function.describe()) {
                 return Ok(Outcome::NeedsApproval);
             }
-            match function.call(&call.arguments).await {
+            let mut arguments = call.arguments.clone();
+            if let Some((name, zone)) = function
+                .time_zone_argument()
+                .zip(setup.time_zone.as_deref())
+                && arguments
+                    .get(name)
+                    .is_none_or(|given| given.is_null() || given == "")
+            {
+                arguments.insert(name.to_owned(), zone.into());
+            }
+            match function.call(&arguments).await {
                 Ok(text) | Err(text)
                     if call.slot.is_some() && text.len() > LONGEST_RESULT_FOR_MODEL =>
                 {

@@ -7,11 +7,23 @@ use baton_lang::limits;
 use walkdir::{DirEntry, WalkDir};
 
 /// A file's text, or why it has none.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SourceFile {
     pub id: String,
     pub path: Option<PathBuf>,
-    pub text: Result<String, String>,
+    pub text: Result<String, ReadError>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    #[error("the file cannot be read: {0}")]
+    Io(String),
+    #[error("the file is larger than the limit of 2 MiB")]
+    TooLarge,
+    #[error("the file is not UTF-8 text; save it again with the encoding UTF-8")]
+    NotUtf8,
+    #[error("another file has the id `{0}`; rename one of them")]
+    IdTaken(String),
 }
 
 impl SourceFile {
@@ -60,19 +72,18 @@ impl SourceFile {
     }
 }
 
-pub fn read_text(path: &Path) -> Result<String, String> {
+pub fn read_text(path: &Path) -> Result<String, ReadError> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| {
             file.take(limits::FILE_BYTES as u64 + 1)
                 .read_to_end(&mut bytes)
         })
-        .map_err(|error| format!("the file cannot be read: {error}"))?;
+        .map_err(|error| ReadError::Io(error.to_string()))?;
     if bytes.len() > limits::FILE_BYTES {
-        return Err("the file is larger than the limit of 2 MiB".to_owned());
+        return Err(ReadError::TooLarge);
     }
-    String::from_utf8(bytes)
-        .map_err(|_| "the file is not UTF-8 text; save it again with the encoding UTF-8".to_owned())
+    String::from_utf8(bytes).map_err(|_| ReadError::NotUtf8)
 }
 
 /// Every YAML file at any depth, by name. Hidden files and folders are passed over.

@@ -5,17 +5,27 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum SchemaError {
+    #[error("the outputSchema is not valid: {0}")]
+    Invalid(String),
+    #[error("it holds no JSON")]
+    NoJson,
+    #[error("{0}")]
+    Unfit(String),
+}
+
 /// Fails for a schema that is not valid, or that refers to one outside its file.
-pub(crate) fn compile(schema: &Value) -> Result<Validator, String> {
+pub(crate) fn compile(schema: &Value) -> Result<Validator, SchemaError> {
     let options = jsonschema::options().should_validate_formats(true);
     options
         .build(schema)
-        .map_err(|error| format!("the outputSchema is not valid: {error}"))
+        .map_err(|error| SchemaError::Invalid(error.to_string()))
 }
 
-pub(crate) fn check(reply: &str, output: &OutputSchema) -> Result<(), String> {
+pub(crate) fn check(reply: &str, output: &OutputSchema) -> Result<(), SchemaError> {
     let validator = compile(&output.schema)?;
-    let mut reply = baton_engine::json_in_reply(reply).ok_or("it holds no JSON")?;
+    let mut reply = baton_engine::json_in_reply(reply).ok_or(SchemaError::NoJson)?;
     // Models write null for a field that they leave out, and strict mode makes them.
     let nulls: Vec<String> = validator
         .iter_errors(&reply)
@@ -35,7 +45,7 @@ pub(crate) fn check(reply: &str, output: &OutputSchema) -> Result<(), String> {
     let mut errors = validator.iter_errors(&reply);
     errors
         .find(|error| output.is_closed || !is_extra(error))
-        .map_or(Ok(()), |error| Err(explain(&error)))
+        .map_or(Ok(()), |error| Err(SchemaError::Unfit(explain(&error))))
 }
 
 /// One name of a JSON pointer.
@@ -74,7 +84,11 @@ mod tests {
             strict: false,
             is_closed: false,
         };
-        let check = |reply| super::check(reply, &output).err();
+        let check = |reply| {
+            super::check(reply, &output)
+                .err()
+                .map(|fault| fault.to_string())
+        };
         assert_eq!(
             check(r#"Sure: {"team": "tech", "counts": null, "extra": 1}"#),
             None
@@ -137,7 +151,7 @@ outputSchema:
         ] {
             let name = wrong.split('"').nth(1).unwrap();
             assert!(
-                check(wrong).is_err_and(|fault| fault.contains(name)),
+                check(wrong).is_err_and(|fault| fault.to_string().contains(name)),
                 "{wrong}"
             );
         }

@@ -75,6 +75,11 @@ pub trait Function: Send + Sync {
 
     /// A result that is JSON reaches a workflow as data.
     async fn call(&self, arguments: &Arguments) -> Result<String, String>;
+
+    /// The argument that is given the run's time zone where the caller leaves it out.
+    fn time_zone_argument(&self) -> Option<&str> {
+        None
+    }
 }
 
 /// The operator's MCP servers. An error here is a broken connection or a refusal, not a tool's own.

@@ -14,7 +14,6 @@ use crate::active_agent::{ActiveAgent, plain_chat};
 use crate::error::{Error, Result};
 use crate::ids::new_id;
 use crate::services::RunServices;
-use crate::sources::Sources;
 pub use answer::{Answer, Written};
 pub use baton_fx::Role;
 pub use baton_runtime::check_image;
@@ -22,7 +21,6 @@ pub use baton_runtime::check_image;
 pub struct Completions {
     pub(crate) active_agent: Arc<ActiveAgent>,
     pub(crate) services: Arc<RunServices>,
-    pub(crate) sources: Arc<Sources>,
 }
 
 pub struct Said {
@@ -43,8 +41,7 @@ pub struct Completion {
 
 impl Completions {
     pub async fn ask(&self, conversation: Vec<Said>) -> Result<Completion> {
-        let library = self.sources.library();
-        let agent = self.active_agent.id_in(&library).await?;
+        let (agent, library) = self.active_agent.with_library().await?;
         let entry = plain_chat(&library, &agent);
         // A run's own message is only text, so the last one goes with the history, images and all.
         let launch = Launch {

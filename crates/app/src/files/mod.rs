@@ -32,7 +32,7 @@ fn file_text(id: String, text: String) -> FileText {
 impl Files {
     pub fn read(&self, id: String) -> Result<FileText> {
         let path = self.path_of(&id).ok_or_else(|| Error::not_found("file"))?;
-        Ok(file_text(id, read_text(&path).map_err(Error::Invalid)?))
+        Ok(file_text(id, read_text(&path).map_err(Error::invalid)?))
     }
 
     /// Its id is made from its name, with a number added if that is taken.
@@ -58,7 +58,7 @@ impl Files {
             .path_of(&id)
             .map_or_else(|| new_path(folder, &id), Ok)?;
         let found = confined(folder, &path)?.exists().then(|| read_text(&path));
-        let found = found.transpose().map_err(Error::Invalid)?;
+        let found = found.transpose().map_err(Error::invalid)?;
         if found.as_deref().map(hash) != file.base {
             let reason = match found {
                 Some(_) => "the file has changed on disk",
@@ -118,7 +118,7 @@ impl Files {
     }
 
     fn path_of(&self, id: &str) -> Option<PathBuf> {
-        self.sources.library().entry(id)?.path.clone()
+        self.sources.library_for(id).entry(id)?.path.clone()
     }
 
     async fn write(

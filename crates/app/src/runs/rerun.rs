@@ -57,13 +57,13 @@ impl Runs {
         inherited.iter().try_for_each(|event| run.apply(event))?;
         let edit = |(path, json): (&String, &serde_json::Value)| {
             Ok((
-                Path::parse(path).map_err(Error::Invalid)?,
+                Path::parse(path).map_err(Error::invalid)?,
                 Value::from_json(json),
             ))
         };
         let edits = request.variables.iter().map(edit).collect::<Result<_>>()?;
         let switch = run.rerun(old.events[cut].thread, edits, record.created_at);
-        let switch = switch.map_err(Error::Invalid)?;
+        let switch = switch.map_err(Error::invalid)?;
         run.apply(&switch)?;
         inherited.push(switch);
         if !request.confirmed {

@@ -70,11 +70,17 @@ impl Runs {
         input: Input,
         debug: Option<DebugOptions>,
     ) -> Result<CheckedRun> {
-        let library = self.sources.library();
+        let library;
         let (mut agent, mut overrides) = (None, ModelOverrides::default());
         let entry = match source {
-            Source::Workflow(id) => Cow::Borrowed(workflow(&library, &id)?),
-            Source::Unsaved { id, text } => Cow::Owned(self.unsaved(actor, &library, &id, text)?),
+            Source::Workflow(id) => {
+                library = self.sources.library_for(&id);
+                Cow::Borrowed(workflow(&library, &id)?)
+            }
+            Source::Unsaved { id, text } => {
+                library = self.sources.library();
+                Cow::Owned(self.unsaved(actor, &library, &id, text)?)
+            }
             Source::ActiveAgent(chosen) => {
                 overrides = ModelOverrides {
                     model: chosen.model,
@@ -82,8 +88,9 @@ impl Runs {
                     verbosity: chosen.verbosity,
                     structured: chosen.structured,
                 };
-                let id = agent.insert(self.active_agent.id_in(&library).await?);
-                Cow::Owned(plain_chat(&library, id))
+                let id;
+                (id, library) = self.active_agent.with_library().await?;
+                Cow::Owned(plain_chat(&library, agent.insert(id)))
             }
         };
         let picks_stand_in = debug.as_ref().is_some_and(|debug| debug.offline);

@@ -1,88 +1,196 @@
-//! The agents folder, read again whenever a look at its files shows that they have changed.
+//! The agents folder, kept up with by its files' times and sizes. It is not watched, so a file is
+//! never stale for the request that follows its write, and network mounts work.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use baton_api::CORE_AGENT;
 use baton_connect::Connections;
-use baton_runtime::{Library, SourceFile, read_folder, yaml_files};
+use baton_lang::Linked;
+use baton_runtime::{Entry, Library, SourceFile, is_test_file, yaml_files};
 
 use crate::sync::locked;
 
 /// File times are coarse: a file this fresh could change again and keep its time and size.
 const TOO_FRESH: Duration = Duration::from_secs(2);
 
-type Stamps = Vec<(PathBuf, Option<(SystemTime, u64)>)>;
+type Stamps = HashMap<PathBuf, (SystemTime, u64)>;
+
+/// Absent for what cannot be told to be unchanged later.
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let file = path.metadata().ok()?;
+    let time = file.modified().ok()?;
+    let is_fresh = time.elapsed().is_ok_and(|age| age < TOO_FRESH);
+    (!is_fresh).then_some((time, file.len()))
+}
 
 pub(super) struct Folder {
     path: Option<PathBuf>,
-    known: Mutex<Option<Snapshot>>,
+    known: Mutex<Option<Arc<Snapshot>>>,
+    /// Held through a scan, which so never holds up a look at the last one.
+    scanning: Mutex<()>,
 }
 
 struct Snapshot {
-    /// Absent while they cannot be trusted.
-    stamps: Option<Stamps>,
-    files: Vec<SourceFile>,
+    /// Of each file, and of each folder that holds one.
+    stamps: Stamps,
+    /// In the order of their paths.
+    files: Vec<Arc<SourceFile>>,
     library: Arc<Library>,
+}
+
+impl Snapshot {
+    fn is_unchanged(&self, path: &Path) -> bool {
+        stamp(path).is_some_and(|now| self.stamps.get(path) == Some(&now))
+    }
 }
 
 impl Folder {
     pub fn new(path: Option<PathBuf>) -> Self {
         Self {
             path,
-            known: Mutex::new(None),
+            known: Mutex::default(),
+            scanning: Mutex::default(),
         }
     }
 
-    /// The library, and whether it differs from the last one given.
-    pub fn library(&self, connections: &Connections) -> (Arc<Library>, bool) {
-        let stamp = |path: PathBuf| {
-            (
-                path.clone(),
-                path.metadata()
-                    .and_then(|file| Ok((file.modified()?, file.len())))
-                    .ok(),
-            )
+    /// The library of the last scan, if the files that a run of `id` would use are as they were
+    /// then, and none has come or gone beside them.
+    pub fn unchanged_for(&self, id: &str) -> Option<Arc<Library>> {
+        let known = locked(&self.known).clone()?;
+        let used = match known.library.entry(id) {
+            Some(entry) if entry.is_runnable() => known.library.closure(entry),
+            None if id == CORE_AGENT => Vec::new(),
+            _ => return None,
         };
-        let stamps: Stamps = self
-            .path
-            .iter()
-            .flat_map(|path| yaml_files(path))
-            .map(stamp)
-            .collect();
-        let mut known = locked(&self.known);
-        if let Some(snapshot) = known
-            .as_ref()
-            .filter(|snapshot| snapshot.stamps.as_ref() == Some(&stamps))
-        {
-            return (snapshot.library.clone(), false);
-        }
-        let is_fresh = stamps
-            .iter()
-            .flat_map(|(_, stamp)| stamp)
-            .any(|(time, _)| time.elapsed().is_ok_and(|age| age < TOO_FRESH));
-        let files = self.path.as_deref().map(read_folder).unwrap_or_default();
-        let same = known
-            .take()
-            .filter(|snapshot| snapshot.files == files)
-            .map(|snapshot| snapshot.library);
-        let has_changed = same.is_none();
-        let library = same.unwrap_or_else(|| {
-            Arc::new(Library::new(
-                files.clone(),
-                connections.policy(),
-                connections.env.clone(),
-            ))
-        });
-        *known = Some(Snapshot {
-            stamps: (!is_fresh).then_some(stamps),
+        let may_use_any = |entry: &&Entry| {
+            let mut links = entry.document.facts.links.iter();
+            links.any(|link| link.to == Linked::AnyAgent)
+        };
+        let files = used.iter().filter_map(|entry| entry.path.as_deref());
+        let folders = files
+            .clone()
+            .filter_map(Path::parent)
+            .chain(self.path.as_deref());
+        let mut paths: Vec<&Path> = files.chain(folders).collect();
+        paths.dedup();
+        let is_unchanged =
+            !used.iter().any(may_use_any) && paths.iter().all(|path| known.is_unchanged(path));
+        is_unchanged.then(|| known.library.clone())
+    }
+
+    /// Looks at every file and reads those that have changed. Gives the library, and whether it
+    /// differs from the last.
+    pub fn scan(&self, connections: &Connections) -> (Arc<Library>, bool) {
+        let _scanning = locked(&self.scanning);
+        let known = locked(&self.known).clone();
+        let (stamps, files) = self.read(known.as_deref());
+        let (library, has_changed) = match &known {
+            Some(known) if known.files == files => (known.library.clone(), false),
+            Some(known) => {
+                let library = known.library.with_files(files.iter().map(Arc::as_ref));
+                (Arc::new(library), true)
+            }
+            None => {
+                let empty = Library::new(Vec::new(), connections.policy(), connections.env.clone());
+                (
+                    Arc::new(empty.with_files(files.iter().map(Arc::as_ref))),
+                    true,
+                )
+            }
+        };
+        *locked(&self.known) = Some(Arc::new(Snapshot {
+            stamps,
             files,
             library: library.clone(),
-        });
+        }));
         (library, has_changed)
     }
 
+    fn read(&self, known: Option<&Snapshot>) -> (Stamps, Vec<Arc<SourceFile>>) {
+        let (mut stamps, mut files) = (HashMap::new(), Vec::new());
+        let Some(root) = self.path.as_deref() else {
+            return (stamps, files);
+        };
+        let old_files: HashMap<_, _> = (known.iter().flat_map(|known| &known.files))
+            .map(|file| (file.path.as_deref(), file))
+            .collect();
+        let paths = yaml_files(root);
+        for path in paths.iter().filter(|path| !is_test_file(path)) {
+            let now = stamp(path);
+            let is_same =
+                now.is_some() && known.and_then(|known| known.stamps.get(path)) == now.as_ref();
+            // Permissions may have been mended, which changes neither time nor size.
+            let old = old_files
+                .get(&Some(&**path))
+                .filter(|old| is_same && old.text.is_ok());
+            files.push(old.map_or_else(
+                || Arc::new(SourceFile::read(root, path)),
+                |old| Arc::clone(old),
+            ));
+            stamps.extend(now.map(|now| (path.clone(), now)));
+        }
+        let mut folders: Vec<&Path> = paths
+            .iter()
+            .filter_map(|path| path.parent())
+            .chain([root])
+            .collect();
+        folders.dedup();
+        stamps.extend(
+            folders
+                .into_iter()
+                .filter_map(|folder| Some((folder.to_owned(), stamp(folder)?))),
+        );
+        (stamps, files)
+    }
+
     pub fn forget(&self) {
+        let _scanning = locked(&self.scanning);
         locked(&self.known).take();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{self, File};
+
+    use super::*;
+
+    /// As if it had been written long enough ago for its time to be trusted.
+    fn age(path: &Path, seconds: u64) {
+        let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+        File::open(path).unwrap().set_modified(time).unwrap();
+    }
+
+    #[test]
+    fn a_run_needs_a_scan_only_if_its_own_files_or_their_folders_have_changed() {
+        let root = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str, seconds| {
+            let path = root.path().join(name);
+            fs::write(&path, text).unwrap();
+            age(&path, seconds);
+        };
+        write(
+            "flow.yaml",
+            "actions: [{kind: InvokeAzureAgent, agent: used}]",
+            1,
+        );
+        write("used.yaml", "instructions: A.", 1);
+        write("other.yaml", "instructions: A.", 1);
+        age(root.path(), 1);
+        let connections = Connections::open(Default::default()).unwrap();
+        let folder = Folder::new(Some(root.path().to_owned()));
+        let is_known = || folder.unchanged_for("flow").is_some();
+        assert!(!is_known() && folder.scan(&connections).1 && is_known());
+
+        write("other.yaml", "instructions: B.", 2);
+        assert!(is_known());
+        write("used.yaml", "instructions: B.", 2);
+        assert!(!is_known() && folder.scan(&connections).1 && is_known());
+        assert!(!folder.scan(&connections).1);
+        write("new.yaml", "name: used\ninstructions: C.", 3);
+        assert!(!is_known());
     }
 }

@@ -6,6 +6,7 @@ mod plans;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use baton_connect::Connections;
@@ -23,6 +24,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 pub(crate) struct Sources {
     path: Option<PathBuf>,
     folder: Folder,
+    is_in_use: AtomicBool,
     connections: Arc<Connections>,
     notifications: Arc<Notifications>,
 }
@@ -44,6 +46,7 @@ impl Sources {
     ) -> Self {
         Self {
             folder: Folder::new(path.clone()),
+            is_in_use: AtomicBool::new(false),
             path,
             connections,
             notifications,
@@ -53,11 +56,19 @@ impl Sources {
     /// The agents folder as it is on disk now.
     pub fn library(&self) -> Arc<Library> {
         let (library, has_changed) =
-            tokio::task::block_in_place(|| self.folder.library(&self.connections));
+            tokio::task::block_in_place(|| self.folder.scan(&self.connections));
         if has_changed {
             self.notifications.publish_locally(Change::Library);
         }
         library
+    }
+
+    /// The folder, as it is on disk now as far as the file `id` and a run of it go. The cost of
+    /// this does not depend on how many other files there are.
+    pub fn library_for(&self, id: &str) -> Arc<Library> {
+        self.is_in_use.store(true, Ordering::Relaxed);
+        let known = self.folder.unchanged_for(id);
+        known.unwrap_or_else(|| self.library())
     }
 
     /// After a change of the models or the tools.
@@ -66,10 +77,12 @@ impl Sources {
         self.library();
     }
 
-    /// Looks at the folder now and then, while any client wants to hear of changes.
+    /// Looks at the folder now and then, while it is in use or any client wants to hear of changes.
     pub async fn notice_changes(&self) {
         loop {
-            if self.notifications.library.receiver_count() > 0 {
+            if self.is_in_use.swap(false, Ordering::Relaxed)
+                || self.notifications.library.receiver_count() > 0
+            {
                 self.library();
             }
             tokio::time::sleep(BETWEEN_LOOKS).await;

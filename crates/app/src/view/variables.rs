@@ -55,7 +55,7 @@ impl View {
         let value = log
             .after(place)?
             .preview(event.thread, &formula, &mask.0, event.at)
-            .map_err(|cause| Error::Invalid(mask.text(&cause)))?;
+            .map_err(|cause| Error::Invalid(mask.text(&cause.to_string())))?;
         let value = mask.value(&[], &value);
         Ok(Preview { value })
     }

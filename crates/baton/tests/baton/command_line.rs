@@ -107,3 +107,27 @@ fn the_examples_have_no_problems() {
         (0, json!({"diagnostics": []}))
     );
 }
+
+#[test]
+fn the_clock_function_is_in_the_runs_zone() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("clock.yaml");
+    std::fs::write(
+        &file,
+        "actions: [{kind: InvokeFunctionTool, functionName: current_time}]",
+    )
+    .unwrap();
+    let mut command = baton(folder.path());
+    command
+        .env("WORKFLOW_FUNCTION_ACTIONS_ENABLED", "true")
+        .arg("run")
+        .arg(file);
+    let output = command
+        .args(["--time-zone", "Asia/Kolkata"])
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("+05:30"),
+        "{output:?}"
+    );
+}

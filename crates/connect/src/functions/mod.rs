@@ -90,10 +90,14 @@ impl Function for CurrentTime {
             "The date and time now.",
             &[(
                 "timezone",
-                "An IANA name such as Europe/Oslo; UTC by default.",
+                "An IANA name such as Europe/Oslo; the user's by default.",
                 false,
             )],
         )
+    }
+
+    fn time_zone_argument(&self) -> Option<&str> {
+        Some("timezone")
     }
 
     async fn call(&self, arguments: &Arguments) -> Result<String, String> {

@@ -148,7 +148,10 @@ impl ModelSet {
 impl Models for ModelSet {
     async fn complete(&self, request: &ModelRequest, on_text: OnText<'_>) -> Result<Reply, String> {
         let models = self.list();
-        let chosen = self.names_of(&models).choose(&request.agent.models)?;
+        let chosen = self
+            .names_of(&models)
+            .choose(&request.agent.models)
+            .map_err(|unknown| unknown.to_string())?;
         let config = models.get(chosen.unwrap_or(0)).ok_or(NO_MODEL)?;
         match self.caller.call(config, request, on_text).await {
             Ok(reply) => Ok(Reply {

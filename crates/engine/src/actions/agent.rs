@@ -41,7 +41,11 @@ const TRUNCATED: &str = "truncated";
 impl Turn<'_> {
     pub(super) fn call_agent(&mut self, action: &Action, call: &AgentCall) -> Attempt<Then> {
         let name = self.text(&call.agent)?;
-        let agent = self.run.plan.agent(&self.thread.program, &name)?;
+        let agent = self
+            .run
+            .plan
+            .agent(&self.thread.program, &name)
+            .map_err(|unknown| unknown.to_string())?;
         let conversation = match self.optional_text(&call.conversation)? {
             Some(id) => id,
             None if call.messages.is_some() || call.arguments.is_some() => self.new_id("conv"),

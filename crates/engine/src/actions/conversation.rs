@@ -136,9 +136,9 @@ impl Turn<'_> {
     }
 }
 
-fn position(messages: &[Message], id: &str) -> Result<usize, String> {
+fn position(messages: &[Message], id: &str) -> Attempt<usize> {
     messages
         .iter()
         .position(|message| *message.id == *id)
-        .ok_or_else(|| format!("the conversation has no message with the id `{id}`"))
+        .ok_or_else(|| format!("the conversation has no message with the id `{id}`").into())
 }

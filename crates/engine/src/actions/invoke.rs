@@ -28,8 +28,14 @@ impl Turn<'_> {
             .program()
             .map_or(&[][..], |program| &program.inputs);
         // The message is only the latest thing said. It fills no input.
-        let inputs = resolve_inputs(declared, "", named, &self.run.setup.zone())
-            .map_err(|reasons| reasons.join("; "))?;
+        let inputs =
+            resolve_inputs(declared, "", named, &self.run.setup.zone()).map_err(|reasons| {
+                reasons
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join("; ")
+            })?;
         let muted = !self.flag(&call.auto_send)?;
         if action.timeout_ms.is_some() {
             self.request(Request::Watch, action.timeout_ms);

@@ -8,11 +8,11 @@ use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip};
 use crate::entity::{chosen, recognise};
 use crate::memory::last_message_changes;
 use crate::turn::{Attempt, Turn};
-use crate::{Inquiry, Outcome, Request, Then};
+use crate::{Inquiry, Outcome, Refusal, Request, Then};
 
 impl Inquiry {
     /// The answer as it counts: a choice's value for its label, the default for nothing.
-    pub(crate) fn accept(&self, op: &Op, answer: &str) -> Result<String, String> {
+    pub(crate) fn accept(&self, op: &Op, answer: &str) -> Result<String, Refusal> {
         let (trimmed, default) = (answer.trim(), self.default.as_ref().map(Value::render));
         let is_approval = self
             .choices
@@ -50,11 +50,14 @@ impl Inquiry {
                     .iter()
                     .map(|choice| choice.label.as_str())
                     .collect();
-                Err(format!("the answer must be one of: {}", labels.join(", ")))
+                Err(Refusal::Unacceptable(format!(
+                    "the answer must be one of: {}",
+                    labels.join(", ")
+                )))
             }
-            _ if trimmed.is_empty() && !has_entity => {
-                Err("the answer is empty, and this question has no default".to_owned())
-            }
+            _ if trimmed.is_empty() && !has_entity => Err(Refusal::Unacceptable(
+                "the answer is empty, and this question has no default".to_owned(),
+            )),
             _ => Ok(answer.to_owned()),
         }
     }

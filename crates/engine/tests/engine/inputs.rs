@@ -14,6 +14,7 @@ fn resolve(declared: &str, message: &str) -> Result<serde_json::Value, Vec<Strin
         &jiff::tz::TimeZone::UTC,
     )
     .map(|inputs| baton_fx::Value::from(inputs).to_json())
+    .map_err(|reasons| reasons.iter().map(ToString::to_string).collect())
 }
 
 #[test]

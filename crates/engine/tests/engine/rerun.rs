@@ -38,7 +38,11 @@ fn rerun(edited: &str, edits: Vec<(Path, baton_fx::Value)>) -> Result<Play, Stri
         restarts: true,
     };
     old.log.drain(..cut).for_each(|event| new.record(event));
-    new.record(new.run.rerun(0, edits, 0)?);
+    new.record(
+        new.run
+            .rerun(0, edits, 0)
+            .map_err(|error| error.to_string())?,
+    );
     new.advance();
     Ok(new)
 }

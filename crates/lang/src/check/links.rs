@@ -154,7 +154,7 @@ impl Checker<'_> {
                     format!("the model {names} is not configured, so the default model is used"),
                 );
             }
-            Err(problem) => drop(self.problems.error(span, problem)),
+            Err(problem) => drop(self.problems.error(span, problem.to_string())),
         }
     }
 

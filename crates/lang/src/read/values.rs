@@ -266,7 +266,7 @@ impl Reader<'_> {
         match Path::parse(text) {
             Ok(path) => Some(self.write(path, span, manner)),
             Err(reason) => {
-                self.problems.error(node.span, reason);
+                self.problems.error(node.span, reason.to_string());
                 None
             }
         }

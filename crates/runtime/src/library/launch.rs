@@ -26,9 +26,12 @@ pub struct Launch {
     pub time_zone: Option<String>,
 }
 
-pub(super) fn zone(name: &str) -> Result<jiff::tz::TimeZone, String> {
-    baton_fx::time_zone(name)
-        .ok_or_else(|| format!("`{name}` is not a time zone; give a name such as `Europe/Oslo`"))
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a time zone; give a name such as `Europe/Oslo`")]
+pub(super) struct UnknownZone(String);
+
+pub(super) fn zone(name: &str) -> Result<jiff::tz::TimeZone, UnknownZone> {
+    baton_fx::time_zone(name).ok_or_else(|| UnknownZone(name.to_owned()))
 }
 
 /// A reason not to start that has no place in the file.
@@ -84,10 +87,11 @@ impl Library {
             .map(|(name, json)| (name.as_str().into(), Value::from_json(json)))
             .collect();
         let time_zone = plan.root().time_zone.clone().or(launch.time_zone);
-        let zone =
-            zone(time_zone.as_deref().unwrap_or("UTC")).map_err(|reason| refuse(vec![reason]))?;
+        let zone = zone(time_zone.as_deref().unwrap_or("UTC"))
+            .map_err(|reason| refuse(vec![reason.to_string()]))?;
         let declared = &plan.root().inputs;
-        let mut inputs = resolve_inputs(declared, &launch.message, named, &zone).map_err(refuse)?;
+        let mut inputs = resolve_inputs(declared, &launch.message, named, &zone)
+            .map_err(|reasons| refuse(reasons.iter().map(ToString::to_string).collect()))?;
         let setup = Setup {
             message: take_out_secrets(&launch.message, declared, &mut inputs).into(),
             inputs,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use baton_api::{Diagnostic, EntryKind, Span};
 use baton_lang::{Document, Link, Linked, OwnAgent, Policy, Surroundings};
 
-use crate::{Env, SourceFile, read_document, reply_schema};
+use crate::{Env, ReadError, SourceFile, read_document, reply_schema};
 use launch::zone;
 pub use launch::{Launch, refusal};
 
@@ -32,11 +32,13 @@ impl Entry {
     fn read(file: SourceFile, env: &Env) -> Self {
         let mut document = match file.text {
             Ok(text) => read_document(&file.id, &text, env),
-            Err(reason) => Document::unreadable(&file.id, "", Span::default(), reason),
+            Err(reason) => Document::unreadable(&file.id, "", Span::default(), reason.to_string()),
         };
         let fault = |link: &Link| match &link.to {
-            Linked::Schema(schema) => Some((link.span, reply_schema::compile(schema).err()?)),
-            Linked::TimeZone(name) => Some((link.span, zone(name).err()?)),
+            Linked::Schema(schema) => {
+                Some((link.span, reply_schema::compile(schema).err()?.to_string()))
+            }
+            Linked::TimeZone(name) => Some((link.span, zone(name).err()?.to_string())),
             _ => None,
         };
         let faults: Vec<_> = document.facts.links.iter().filter_map(fault).collect();
@@ -113,10 +115,7 @@ impl Library {
             let extension = file.path.as_ref().and_then(|path| path.extension());
             let twin = extension.filter(|_| is_taken).map(|extension| SourceFile {
                 id: format!("{}.{}", file.id, extension.to_string_lossy()),
-                text: Err(format!(
-                    "another file has the id `{}`; rename one of them",
-                    file.id
-                )),
+                text: Err(ReadError::IdTaken(file.id.clone())),
                 path: file.path.clone(),
             });
             let file = twin.as_ref().unwrap_or(file);

@@ -9,6 +9,7 @@ use baton_lang::{Op, Program};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::TestError;
 use crate::Env;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -106,19 +107,16 @@ fn as_meant(node: &Node, place: &str) -> Value {
 }
 
 impl WorkflowTest {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let root = yaml::parse(text).map_err(|error| {
-            format!(
-                "line {}: {}",
-                yaml::line_of(text, error.span.start),
-                error.message
-            )
+    pub fn parse(text: &str) -> Result<Self, TestError> {
+        let root = yaml::parse(text).map_err(|error| TestError::NotYaml {
+            line: yaml::line_of(text, error.span.start),
+            cause: error.message,
         })?;
-        root.entry("expect").ok_or("a test needs `expect`")?;
-        serde_json::from_value(as_meant(&root, "")).map_err(|error| error.to_string())
+        root.entry("expect").ok_or(TestError::NoExpectation)?;
+        Ok(serde_json::from_value(as_meant(&root, ""))?)
     }
 
-    pub fn to_yaml(&self) -> Result<String, String> {
+    pub fn to_yaml(&self) -> Result<String, TestError> {
         super::yaml::write(self)
     }
 
@@ -126,7 +124,7 @@ impl WorkflowTest {
     pub(super) fn script<'a>(
         &self,
         program_of: impl Fn(Option<&str>) -> Option<&'a Program>,
-    ) -> Result<Script, String> {
+    ) -> Result<Script, TestError> {
         let op_of = |name: &str| {
             let find = |workflow, id| {
                 program_of(workflow).and_then(|program| {
@@ -139,7 +137,7 @@ impl WorkflowTest {
             };
             find(None, name)
                 .or_else(invoked)
-                .ok_or_else(|| format!("the workflow has no step `{name}`"))
+                .ok_or_else(|| TestError::NoStep(name.to_owned()))
         };
         let read = |lists: &BTreeMap<String, Vec<Value>>, is_answer: bool| {
             let list = |(step, written): (&String, &Vec<Value>)| {
@@ -149,7 +147,7 @@ impl WorkflowTest {
                     written.iter().map(|value| outcome(value, op)).collect(),
                 ))
             };
-            lists.iter().map(list).collect::<Result<_, String>>()
+            lists.iter().map(list).collect::<Result<_, TestError>>()
         };
         Ok(Script {
             replies: read(&self.replies, false)?,

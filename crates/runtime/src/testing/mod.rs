@@ -17,6 +17,31 @@ use serde_json::Value as Json;
 use crate::{Entry, Launch, Library, SourceFile, is_test_file, read_text, yaml_files};
 pub use file::{Expectation, WorkflowTest};
 
+/// Why a test could not be read, written or run.
+#[derive(Debug, thiserror::Error)]
+pub enum TestError {
+    #[error(transparent)]
+    Unreadable(#[from] crate::ReadError),
+    #[error("line {line}: {cause}")]
+    NotYaml { line: usize, cause: String },
+    #[error(transparent)]
+    WrongShape(#[from] serde_json::Error),
+    #[error(transparent)]
+    Unwritable(#[from] serde_yaml::Error),
+    #[error("a test needs `expect`")]
+    NoExpectation,
+    #[error("`seed` must be hexadecimal")]
+    Seed,
+    #[error("there is no workflow `{0}` beside this test")]
+    NoWorkflow(String),
+    #[error("the workflow has no step `{0}`")]
+    NoStep(String),
+    #[error("the workflow cannot start: {0}")]
+    CannotStart(String),
+    #[error(transparent)]
+    Mismatch(#[from] baton_engine::Mismatch),
+}
+
 /// Steps by their workflow's id and their own.
 pub type Reached = BTreeSet<(String, String)>;
 
@@ -94,10 +119,12 @@ impl Tester {
     }
 
     pub fn run_file(&mut self, path: &Path, workflow: &str) -> TestResult {
-        let test = read_text(path).and_then(|text| WorkflowTest::parse(&text));
+        let test = read_text(path)
+            .map_err(TestError::from)
+            .and_then(|text| WorkflowTest::parse(&text));
         let differences = test
             .and_then(|test| self.run(&test, workflow))
-            .unwrap_or_else(|problem| vec![problem]);
+            .unwrap_or_else(|problem| vec![problem.to_string()]);
         TestResult {
             name: path
                 .file_name()
@@ -109,13 +136,13 @@ impl Tester {
     }
 
     /// How the run differs from what the test expects, or why it could not be run.
-    pub fn run(&mut self, test: &WorkflowTest, workflow: &str) -> Result<Vec<String>, String> {
+    pub fn run(&mut self, test: &WorkflowTest, workflow: &str) -> Result<Vec<String>, TestError> {
         let library = Library::new(self.files.clone(), self.policy.clone(), test.env.clone());
         let fresh = launch(
             &library,
             library
                 .entry(workflow)
-                .ok_or_else(|| format!("there is no workflow `{workflow}` beside this test"))?,
+                .ok_or_else(|| TestError::NoWorkflow(workflow.to_owned()))?,
             test,
         )?;
         let (mut run, mut events, now) = (
@@ -124,7 +151,7 @@ impl Tester {
             test.now.map_or_else(crate::now, |now| now.as_millisecond()),
         );
         while let Some(event) = run.next(now) {
-            run.apply(&event).map_err(|mismatch| mismatch.to_string())?;
+            run.apply(&event)?;
             let owner = |start: &baton_engine::Start| {
                 start
                     .call
@@ -176,7 +203,7 @@ impl Tester {
     }
 }
 
-fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, String> {
+fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, TestError> {
     let launch = Launch {
         message: test.message.clone(),
         inputs: test.inputs.clone(),
@@ -198,7 +225,7 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
     };
     let (run, _) = library
         .launch(entry, launch)
-        .map_err(|problems| format!("the workflow cannot start: {}", first(problems)))?;
+        .map_err(|problems| TestError::CannotStart(first(problems)))?;
     let plan = run.plan();
     let script = test.script(|workflow| {
         workflow
@@ -211,7 +238,7 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
         .map_or(Ok(0), |seed| {
             u64::from_str_radix(seed.trim_start_matches('#'), 16)
         })
-        .map_err(|_| "`seed` must be hexadecimal")?;
+        .map_err(|_| TestError::Seed)?;
     let setup = Setup {
         seed,
         rehearsal: Some(Rehearsal {

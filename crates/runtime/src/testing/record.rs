@@ -46,7 +46,7 @@ impl WorkflowTest {
             &setup.zone(),
         );
         inputs.retain(|name, _| {
-            implied.as_ref() != Ok(&setup.inputs)
+            implied.as_ref().ok() != Some(&setup.inputs)
                 && (name != "input"
                     || setup.inputs.get(name) != Some(&setup.message.clone().into()))
         });

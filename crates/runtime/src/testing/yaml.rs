@@ -5,14 +5,14 @@ use serde_json::Value as Json;
 
 /// The YAML library takes only floats and integers. So each number is given to it as a word with a
 /// mark in front, and the mark is then taken out.
-pub(super) fn write(data: &impl Serialize) -> Result<String, String> {
-    let mut json = serde_json::to_value(data).map_err(|error| error.to_string())?;
+pub(super) fn write(data: &impl Serialize) -> Result<String, super::TestError> {
+    let mut json = serde_json::to_value(data)?;
     let text = json.to_string();
     let mark = std::iter::repeat_with(|| format!("number{:016x}_", fastrand::u64(..)))
         .find(|mark| !text.contains(mark))
         .unwrap_or_default();
     mark_numbers(&mut json, &mark);
-    let yaml = serde_yaml::to_string(&json).map_err(|error| error.to_string())?;
+    let yaml = serde_yaml::to_string(&json)?;
     Ok(yaml.replace(&mark, ""))
 }
 
