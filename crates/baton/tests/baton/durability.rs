@@ -153,8 +153,7 @@ async fn sigterm_stops_cleanly_in_mid_reply() {
     let run = site.run("calling", "hold").await;
     let mut stream = site.open_stream(&format!("{run}/events")).await;
     crate::harness::read_until(&mut stream, "Hal").await;
-    site.signal("TERM");
-    assert!(site.process.take().unwrap().wait().unwrap().success());
+    site.stop();
     site.model.release();
     site.restart();
     assert_eq!(site.at_rest(&run).await["messages"], json!(["Hallo"]));

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::model::Model;
 
 /// Only a test that is about to fail waits this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 const BATON: &str = env!("CARGO_BIN_EXE_baton");
 
 /// The binary, with nothing of this machine's settings.
@@ -18,6 +18,11 @@ pub fn baton(data: &Path) -> Command {
     let mut command = Command::new(BATON);
     command.env_clear().env("BATON_DATA_DIR", data);
     command
+}
+
+pub fn http_client() -> reqwest::Client {
+    let builder = baton_connect::http_client().no_proxy();
+    builder.timeout(PATIENCE).build().unwrap()
 }
 
 /// A server on a folder of its own, with a scripted model.
@@ -46,18 +51,13 @@ impl Site {
         .chain(env)
         .map(|(name, value)| (*name, (*value).to_owned()))
         .collect();
-        let client = baton_connect::http_client()
-            .no_proxy()
-            .timeout(PATIENCE)
-            .build()
-            .unwrap();
         let mut site = Self {
             folder: Arc::new(tempfile::tempdir().unwrap()),
             model,
             env,
             url: String::new(),
             process: None,
-            client,
+            client: http_client(),
         };
         for (id, text) in files {
             let path = site.path(&format!("agents/{id}.yaml"));
@@ -131,6 +131,12 @@ impl Site {
         let command = format!("kill -{name} {}", self.process.as_ref().unwrap().id());
         let status = Command::new("sh").args(["-c", &command]).status();
         assert!(status.unwrap().success());
+    }
+
+    /// Asks the server to stop, and waits until it has.
+    pub fn stop(&mut self) {
+        self.signal("TERM");
+        assert!(self.process.take().unwrap().wait().unwrap().success());
     }
 
     pub fn kill(&mut self) {

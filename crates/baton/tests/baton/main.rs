@@ -16,6 +16,8 @@ mod runs;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;
 mod secrets;
+#[cfg(unix)]
+mod simulation;
 mod tools;
 mod upgrade;
 mod values;

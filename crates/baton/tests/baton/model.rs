@@ -1,7 +1,9 @@
 //! A scripted model. It answers `re:` and the last message. To `hold` it writes `Hal` and then
 //! waits; to `time?` it calls the function `current_time` first, and to `call NAME ARGUMENTS` it
 //! says so and calls that one. To `long` it is cut off, and to `refuse STATUS` it gives that error.
+//! It refuses each message that starts with `flaky` once.
 
+use std::collections::HashSet;
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -36,14 +38,17 @@ impl Model {
             requests: Arc::default(),
             released: watch::Sender::new(false),
         };
-        let own = model.clone();
+        let (own, refused) = (model.clone(), Arc::new(Mutex::new(HashSet::new())));
         let respond = move |uri: Uri, axum::Json(request): axum::Json<Value>| {
             let (input, mut released) =
                 (last_message(&request).to_owned(), own.released.subscribe());
             own.requests.lock().unwrap().push(request);
+            let is_first =
+                input.starts_with("flaky") && refused.lock().unwrap().insert(input.clone());
             let refusal = input
                 .strip_prefix("refuse ")
-                .map(|status| status.parse::<StatusCode>().unwrap());
+                .map(|status| status.parse::<StatusCode>().unwrap())
+                .or(is_first.then_some(StatusCode::BAD_REQUEST));
             let first = match input.splitn(3, ' ').collect::<Vec<_>>()[..] {
                 ["hold"] => json!({"content": "Hal"}),
                 ["time?"] => json!({"tool_calls": call("current_time", "{}")}),

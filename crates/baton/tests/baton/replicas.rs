@@ -160,8 +160,7 @@ async fn a_stalled_replica_loses_its_run_and_then_serves_again() {
 async fn a_replica_that_stops_hands_its_runs_on() {
     let (mut leaving, run) = in_mid_reply("calling").await;
     let other = leaving.replica();
-    leaving.signal("TERM");
-    assert!(leaving.process.take().unwrap().wait().unwrap().success());
+    leaving.stop();
     other.model.release();
     assert_eq!(other.at_rest(&run).await["messages"], json!(["Hallo"]));
 }
