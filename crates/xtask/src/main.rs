@@ -3,6 +3,7 @@
 mod browser;
 mod dev;
 mod dist;
+mod pgbouncer;
 mod postgres;
 mod project;
 mod system;
@@ -22,6 +23,8 @@ Usage: cargo xtask COMMAND
   lint          rustfmt, and clippy for the host and for wasm
   rust [ARGS]   The Rust tests, with a scratch PostgreSQL; ARGS go to `cargo test`
   e2e [ARGS]    The browser tests; ARGS go to Playwright
+  simulate [FAULTS] [SEED]
+                Kill and stall servers under load, 5000 times on each database
   dev [ARGS]    Serve a debug UI from disk, rebuilt on each change; ARGS go to `baton serve`
   ui            Build that debug UI once
   bench [NAME]  Measure a release build's server, in all ways or in those named
@@ -48,6 +51,7 @@ fn run() -> Result<()> {
         "lint" => test::lint(&project),
         "rust" => test::rust(&project, &rest),
         "e2e" => browser::test(&project, &rest),
+        "simulate" => test::simulate(&project, &rest),
         "dev" => dev::serve(&project, &rest),
         "ui" => dev::build_ui(&project),
         "bench" => tools::run(

@@ -11,29 +11,27 @@ use baton_bundle::tools::{cache_folder, conda_install, on_path, run};
 use crate::project::announce;
 use crate::system;
 
-/// PostgreSQL refuses to run as root, who therefore runs it as `nobody`.
+/// PostgreSQL and PgBouncer refuse to run as root, who therefore runs them as `nobody`.
 #[cfg(unix)]
 const NOBODY: u32 = 65534;
 
 pub struct Postgres {
     /// With no database.
     pub url: String,
+    pub port: u16,
     programs: PathBuf,
     folder: tempfile::TempDir,
 }
 
 impl Postgres {
     pub fn start() -> Result<Self> {
-        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let port = free_port()?;
         let server = Self {
             url: format!("postgres://baton@127.0.0.1:{port}"),
+            port,
             programs: find_programs()?,
             folder: tempfile::tempdir()?,
         };
-        #[cfg(unix)]
-        if system::is_root() {
-            std::os::unix::fs::chown(server.folder.path(), Some(NOBODY), Some(NOBODY))?;
-        }
         let plain = [
             "--username=baton",
             "--auth=trust",
@@ -41,40 +39,50 @@ impl Postgres {
             "--no-locale",
             "--no-sync",
         ];
-        run(server.command("initdb").args(plain))?;
+        run(server.command("initdb")?.args(plain))?;
         let settings = format!(
             "port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\nmax_connections = 600\n"
         );
         fs::write(server.folder.path().join("data/postgresql.conf"), settings)?;
-        run(server.command("pg_ctl").args(["start", "--log=log"])).with_context(|| {
+        run(server.command("pg_ctl")?.args(["start", "--log=log"])).with_context(|| {
             fs::read_to_string(server.folder.path().join("log")).unwrap_or_default()
         })?;
         Ok(server)
     }
 
-    fn command(&self, program: &str) -> Command {
+    fn command(&self, program: &str) -> Result<Command> {
         let mut command = Command::new(self.programs.join(program));
         command
-            .current_dir(self.folder.path())
             .env("PGDATA", self.folder.path().join("data"))
             .stdout(Stdio::null());
-        #[cfg(unix)]
-        if system::is_root() {
-            use std::os::unix::process::CommandExt;
-            command.uid(NOBODY).gid(NOBODY);
-        }
-        command
+        leave_root(&mut command, self.folder.path())?;
+        Ok(command)
     }
 }
 
 impl Drop for Postgres {
     fn drop(&mut self) {
-        // It fails only if the server never started.
-        let _ = self
-            .command("pg_ctl")
-            .args(["stop", "--mode=immediate"])
-            .status();
+        if let Ok(mut control) = self.command("pg_ctl") {
+            // It fails only if the server never started.
+            let _ = control.args(["stop", "--mode=immediate"]).status();
+        }
     }
+}
+
+pub fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+}
+
+/// Has the command run in this folder, and not as root.
+pub fn leave_root(command: &mut Command, folder: &Path) -> Result<()> {
+    command.current_dir(folder);
+    #[cfg(unix)]
+    if system::is_root() {
+        use std::os::unix::process::CommandExt;
+        std::os::unix::fs::chown(folder, Some(NOBODY), Some(NOBODY))?;
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    Ok(())
 }
 
 fn installed() -> Option<PathBuf> {

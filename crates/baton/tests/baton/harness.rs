@@ -70,16 +70,21 @@ impl Site {
 
     /// Another server with the same folder, settings and model.
     pub fn replica(&self) -> Self {
-        let mut replica = Self {
-            folder: self.folder.clone(),
+        let mut replica = self.unstarted_in(self.folder.clone());
+        replica.restart();
+        replica
+    }
+
+    /// With the same settings and model.
+    pub fn unstarted_in(&self, folder: Arc<tempfile::TempDir>) -> Self {
+        Self {
+            folder,
             model: self.model.clone(),
             env: self.env.clone(),
             url: String::new(),
             process: None,
             client: self.client.clone(),
-        };
-        replica.restart();
-        replica
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -12,6 +12,7 @@ mod openai;
 mod operations;
 mod rehearsals;
 mod replicas;
+mod runner;
 mod runs;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;

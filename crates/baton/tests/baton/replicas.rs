@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::durability::{LONG, finish, start_twenty};
-use crate::harness::{Site, read_until};
+use crate::harness::{Site, baton, read_until};
 use crate::runs::{ASKING, CALLING};
 use crate::scratch;
 
@@ -198,4 +198,104 @@ async fn time_limits_and_chats_outlast_broken_connections() {
     let path = format!("/api/chats/{}/messages", chat["id"].as_str().unwrap());
     let turn = site.started(&path, json!({"text": "a\0b"})).await;
     assert_eq!(site.at_rest(&turn).await["messages"], json!(["re:a\0b"]));
+}
+
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn an_answer_outlives_both_the_replica_that_took_it_and_the_one_that_held_the_run() {
+    let (mut holder, run) = in_mid_reply("both").await;
+    let mut taker = holder.replica();
+    let key = &taker.get("/api/runs").await["runs"][0]["questions"][0]["key"];
+    holder.signal("STOP");
+    let answer = taker.request(Method::POST, &format!("{run}/answer"));
+    let answer = tokio::spawn(answer.json(&json!({"key": key, "text": "four"})).send());
+    let url = &holder.env.last().unwrap().1;
+    let is_stored = "SELECT count(*) FROM runs WHERE last_command = 1";
+    while scratch::number(url, is_stored).await == 0 {
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+    }
+    taker.stop();
+    assert!(answer.await.unwrap().unwrap().status().is_success());
+    holder.model.release();
+    holder.restart();
+    assert_eq!(
+        holder.at_rest(&run).await["messages"],
+        json!(["Hallo", "4"])
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn of_two_saves_from_the_same_revision_only_one_is_taken() {
+    let (one, _) = first_replica().await;
+    let other = one.replica();
+    for round in 0..20 {
+        let base = one.get("/api/files/asking").await["revision"].take();
+        let revision = other.get("/api/models").await["revision"].take();
+        let file = |side| json!({"text": format!("# {round} {side}"), "base": base});
+        let models = |side| {
+            let model =
+                json!({"name": format!("{round} {side}"), "base_url": one.model.url, "model": "m"});
+            json!({"models": [model], "revision": revision})
+        };
+        for (path, first, second) in [
+            ("/api/files/asking", file("a"), file("b")),
+            ("/api/models", models("a"), models("b")),
+        ] {
+            let (first, second) = tokio::join!(
+                one.send(Method::PUT, path, first),
+                other.send(Method::PUT, path, second)
+            );
+            let (taken, refused) = if first.0 == 200 {
+                (first, second)
+            } else {
+                (second, first)
+            };
+            assert_eq!((taken.0, refused.0), (200, 409), "{path}");
+            assert_eq!(
+                [one.get(path).await, other.get(path).await],
+                [taken.1.clone(), taken.1]
+            );
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_failure_of_the_database_is_told_to_the_log_and_not_to_the_client() {
+    let (mut site, url) = first_replica().await;
+    let mut command = baton(site.folder.path());
+    command.stderr(std::fs::File::create(site.path("log")).unwrap());
+    site.restart_as(command);
+    scratch::execute(&url, "ALTER TABLE versions RENAME TO elsewhere").await;
+    let (status, body) = site.send(Method::GET, "/api/versions", Value::Null).await;
+    let sentence = "Something went wrong; the server's log has the cause.";
+    assert_eq!((status, body), (500, json!({"error": sentence})));
+    let log = std::fs::read_to_string(site.path("log")).unwrap();
+    assert!(
+        log.contains(r#"relation "versions" does not exist"#),
+        "{log}"
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PgBouncer"]
+async fn replicas_work_through_pgbouncer() {
+    let pooler = std::env::var("BATON_TEST_PGBOUNCER").expect("run this with `cargo xtask rust`");
+    let direct = scratch::postgres().await;
+    let url = format!("{pooler}/{}", direct.rsplit('/').next().unwrap());
+    let holder = Site::with(&[("both", BOTH)], &[("DATABASE_URL", &url)]).await;
+    let run = holder.run("both", "hold").await;
+    let events = format!("{run}/events");
+    read_until(&mut holder.open_stream(&events).await, "Hal").await;
+    // Only a notice can bring it a reply that is not finished.
+    let other = holder.replica();
+    read_until(&mut other.open_stream(&events).await, "Hal").await;
+    other.model.release();
+    assert_eq!(other.answer(&run, "four").await, 204);
+    assert_eq!(
+        holder.at_rest(&run).await["messages"],
+        json!(["Hallo", "4"])
+    );
 }

@@ -106,8 +106,14 @@ async fn a_sqlite_file_of_the_first_release_opens_whole() {
 async fn a_postgres_dump_of_the_first_release_opens_whole() {
     let url = scratch::postgres().await;
     scratch::execute(&url, &read("postgres.sql")).await;
+    // PostgreSQL's operators for JSON refuse this character, and the migration must not.
+    let odd = r#"UPDATE runs SET questions = replace(questions, 'Well?', 'Well\u0000?')"#;
+    scratch::execute(&url, odd).await;
     let site = open(&url).await;
     let said = serde_json::from_str(&read("postgres.json")).unwrap();
     reads_as_it_did(&site, &said).await;
     goes_on(&site, &said).await;
+    // Only the seven that had ended keep their format.
+    let untouched = "SELECT count(*) FROM starts WHERE format = 1";
+    assert_eq!(scratch::number(&url, untouched).await, 7);
 }

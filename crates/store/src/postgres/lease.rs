@@ -88,13 +88,19 @@ impl Cluster {
         Ok(release.query().execute(&self.pool).await?.rows_affected() > 0)
     }
 
-    pub(super) async fn needs_job(&self, run: &RunId, job: i64) -> Result<bool> {
-        let query = sqlx::query("SELECT 1 FROM runs WHERE id = $1 AND job = $2");
-        let row = query
-            .bind(run.as_str())
-            .bind(job)
-            .fetch_optional(&self.pool);
-        Ok(row.await?.is_some())
+    /// Whether the worker has the job. Gives nothing if the run no longer needs it.
+    pub(super) async fn has_job(
+        &self,
+        run: &RunId,
+        job: i64,
+        worker: &str,
+    ) -> Result<Option<bool>> {
+        let query = sql(
+            "SELECT EXISTS (SELECT 1 FROM graphile_worker.jobs j WHERE j.id = $2 AND j.locked_by = $3) FROM runs WHERE id = $1 AND job = $2",
+        );
+        let query = query.bind(run).bind(job).bind(worker);
+        let mut rows = query.rows_in_postgres(&self.pool).await?;
+        Ok(rows.pop().map(|(has_job,)| has_job))
     }
 }
 

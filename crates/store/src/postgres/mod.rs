@@ -45,6 +45,15 @@ pub(crate) fn options(url: &str) -> Result<PgConnectOptions> {
 }
 
 pub(crate) async fn open(url: &str) -> Result<(PgPool, Cluster)> {
+    // Only a connection that others have used can have, or lack, a prepared statement by surprise.
+    let explain = |error: StoreError| match error.to_string().contains("prepared statement") {
+        true => StoreError::cannot_open("a connection pooler must be in session mode"),
+        false => error,
+    };
+    connect_and_migrate(url).await.map_err(explain)
+}
+
+async fn connect_and_migrate(url: &str) -> Result<(PgPool, Cluster)> {
     let options = options(url)?;
     // Unlike a pool, which only times out, this says why it failed.
     let mut first = options.connect().await.map_err(StoreError::cannot_open)?;

@@ -65,9 +65,14 @@ async fn run_task(run: RunId, context: WorkerContext) -> Result<()> {
             return Ok(());
         }
     }
-    match cluster.needs_job(&run, job).await? {
-        true => Err(StoreError::Conflict),
-        false => Ok(()),
+    loop {
+        match cluster.has_job(&run, job, worker).await? {
+            None => return Ok(()),
+            Some(false) => return Err(StoreError::Conflict),
+            // This worker lost the job and has taken it again. A failure would take it from the
+            // task that has it now, and put it off.
+            Some(true) => tokio::time::sleep(POLL).await,
+        }
     }
 }
 

@@ -1,10 +1,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_store::{Database, Heard, Lane, Store, StoreError};
-use tokio::sync::mpsc;
+use baton_store::{Database, Heard, Lane, Lease, Store, StoreError};
+use tokio::sync::{mpsc, oneshot};
 
 use crate::{add, finish, scratch, writer};
+
+const FREE_THE_JOB: &str =
+    "SELECT graphile_worker.force_unlock_workers(array_agg(worker)) FROM runs";
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
@@ -20,8 +23,11 @@ async fn a_worker_that_lost_its_run_cannot_write_to_it() {
     let cluster = store.cluster().unwrap();
     let check = async {
         let old = leases.recv().await.unwrap();
-        let free = "SELECT graphile_worker.force_unlock_workers(array_agg(worker)) FROM runs";
-        scratch::execute(&url, free).await;
+        assert_eq!(
+            scratch::number(&url, "SELECT count(*) FROM graphile_worker.jobs").await,
+            1
+        );
+        scratch::execute(&url, FREE_THE_JOB).await;
         let new = leases.recv().await.unwrap();
         assert_eq!(
             cluster.holder(&"a".into()).await.unwrap().as_ref(),
@@ -39,6 +45,34 @@ async fn a_worker_that_lost_its_run_cannot_write_to_it() {
     };
     tokio::select! {
         ended = cluster.work(Lane::Jobs, 2, stall, std::future::pending(), Duration::ZERO) => panic!("{ended:?}"),
+        () = check => {}
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_worker_that_takes_its_lost_run_again_keeps_it() {
+    let url = scratch::postgres().await;
+    let store = Store::open(&Database::Postgres(url.clone())).await.unwrap();
+    add(&store, "a", None).await.unwrap();
+    let (sender, mut tasks) = mpsc::unbounded_channel();
+    let drive = Arc::new(move |lease: Lease| {
+        let (end, ended) = oneshot::channel();
+        sender.send((lease, end)).unwrap();
+        Box::pin(async { ended.await.unwrap_or(false) }) as _
+    });
+    let cluster = store.cluster().unwrap();
+    let check = async {
+        let (_, end_the_old) = tasks.recv().await.unwrap();
+        scratch::execute(&url, FREE_THE_JOB).await;
+        let (new, _still_driving) = tasks.recv().await.unwrap();
+        end_the_old.send(false).unwrap();
+        // Nothing must happen, so a slow machine can only make this pass.
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        assert_eq!(cluster.holder(&new.run).await.unwrap(), Some(new));
+    };
+    tokio::select! {
+        ended = cluster.work(Lane::Jobs, 2, drive, std::future::pending(), Duration::ZERO) => panic!("{ended:?}"),
         () = check => {}
     }
 }

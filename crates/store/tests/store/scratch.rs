@@ -19,3 +19,10 @@ pub async fn execute(url: &str, sql: &str) {
     let query = sqlx::raw_sql(AssertSqlSafe(sql));
     query.execute(&mut db).await.unwrap();
 }
+
+/// The one number that the query gives.
+pub async fn number(url: &str, sql: &str) -> i64 {
+    let mut db = PgConnection::connect(url).await.unwrap();
+    let query = sqlx::query_scalar(AssertSqlSafe(sql));
+    query.fetch_one(&mut db).await.unwrap()
+}

@@ -12,7 +12,7 @@ use crate::harness::Site;
 
 /// What the queue does by itself after 15 seconds of silence, which would make a long run last days.
 const FREE_ITS_RUNS: &str = "
-    SELECT graphile_worker.force_unlock_workers(array_agg(id)), pg_notify('jobs:insert', '{\"count\": 8}')
+    SELECT graphile_worker.recover_dead_worker_jobs(array_agg(id)), pg_notify('jobs:insert', '{\"count\": 8}')
     FROM graphile_worker._private_workers WHERE metadata ->> 'pid' = $1";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
