@@ -25,7 +25,9 @@ mod wiring;
 
 pub use access::Authorized;
 pub use baton_lang::json_schema;
-pub use baton_store::{ChatId, ChatRecord, Database, RunId, RunRecord, StoreError, back_up};
+pub use baton_store::{
+    Backup, ChatId, ChatRecord, Database, RunId, RunRecord, SavedFile, StoreError,
+};
 pub use error::{Error, Result};
 pub use identity::{Actor, Credential, Identity};
 pub use model_choice::{NoModel, uses_stand_in};

@@ -50,8 +50,10 @@ enum Command {
     },
     /// Print a JSON Schema of workflow and agent files
     Schema,
-    /// Copy the SQLite database, even while a server is using it
+    /// Save a server's database, workflows and settings in a new file, even while it runs
     Backup(backup::Options),
+    /// Make a server's database, workflows and settings from a backup
+    Restore(backup::Options),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +65,7 @@ fn main() -> ExitCode {
         Command::Test(options) => test::test(&options),
         Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
         Command::Backup(options) => backup::back_up(options),
+        Command::Restore(options) => backup::restore(options),
         Command::Schema => print_json(&baton_lang::json_schema()).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {

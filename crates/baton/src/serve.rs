@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use baton_app::{App, Background, Config};
 use tokio::net::TcpListener;
 
-use crate::settings;
+use crate::settings::{self, AgentsFolder};
 use crate::telemetry::Telemetry;
 
 const SECONDS_IN_A_DAY: u64 = 86_400;
@@ -47,8 +47,7 @@ pub fn serve(options: Options) -> Result<ExitCode> {
 #[tokio::main]
 async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
     let data_dir = settings::data_dir(options.data.as_deref());
-    make_private_folder(&data_dir)
-        .with_context(|| format!("the data folder {} cannot be made", data_dir.display()))?;
+    settings::make_data_dir(&data_dir)?;
     let config = Config {
         database: settings::database(&data_dir)?,
         agents_dir: agents_dir(options.agents, &data_dir)?,
@@ -135,25 +134,16 @@ async fn work_until_stopped(
     }
 }
 
-/// The database holds everything that people have said.
-fn make_private_folder(path: &Path) -> std::io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
-
 fn agents_dir(given: Option<PathBuf>, data_dir: &Path) -> Result<Option<PathBuf>> {
-    match given.or_else(|| std::env::var_os("DECLARATIVE_AGENTS_DIR").map(PathBuf::from)) {
-        Some(folder) if folder.as_os_str().is_empty() => Ok(None),
-        Some(folder) => {
+    match settings::agents_folder(given, data_dir) {
+        AgentsFolder::None => Ok(None),
+        AgentsFolder::Chosen(folder) => {
             std::fs::create_dir_all(&folder).with_context(|| {
                 format!("the agents folder {} cannot be made", folder.display())
             })?;
             Ok(Some(folder))
         }
-        None => {
-            let folder = data_dir.join("agents");
+        AgentsFolder::Default(folder) => {
             baton_app::install_examples(&folder).with_context(|| {
                 format!("the examples cannot be written to {}", folder.display())
             })?;

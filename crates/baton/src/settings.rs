@@ -67,6 +67,34 @@ pub fn data_dir(given: Option<&Path>) -> PathBuf {
         .unwrap_or_else(own)
 }
 
+/// Only its owner may enter it, as the database holds everything that people have said.
+pub fn make_data_dir(path: &Path) -> Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let made = builder.recursive(true).create(path);
+    made.with_context(|| format!("the data folder {} cannot be made", path.display()))
+}
+
+pub fn mcp_file(data_dir: &Path) -> PathBuf {
+    text("MCP_CONFIG_FILE").map_or_else(|| data_dir.join("mcp.json"), PathBuf::from)
+}
+
+/// Where a server has its workflows and agents.
+pub enum AgentsFolder {
+    None,
+    Chosen(PathBuf),
+    Default(PathBuf),
+}
+
+pub fn agents_folder(given: Option<PathBuf>, data_dir: &Path) -> AgentsFolder {
+    match given.or_else(|| std::env::var_os("DECLARATIVE_AGENTS_DIR").map(PathBuf::from)) {
+        Some(folder) if folder.as_os_str().is_empty() => AgentsFolder::None,
+        Some(folder) => AgentsFolder::Chosen(folder),
+        None => AgentsFolder::Default(data_dir.join("agents")),
+    }
+}
+
 pub fn database(data_dir: &Path) -> Result<Database> {
     let Some(url) = text("DATABASE_URL") else {
         return Ok(Database::Sqlite(data_dir.join("baton.db")));
@@ -133,7 +161,7 @@ pub fn connections(data_dir: PathBuf) -> Result<Connections> {
             positive("WORKFLOW_HTTP_TIMEOUT_MS")?.unwrap_or(10_000),
         ),
         env_allowed: list("WORKFLOW_ENV_ALLOWED"),
-        mcp_file: text("MCP_CONFIG_FILE").map_or_else(|| data_dir.join("mcp.json"), PathBuf::from),
+        mcp_file: mcp_file(&data_dir),
         workspace: is_on("CODING_ENABLED")?.then(workspace).transpose()?,
         data_dir,
     };

@@ -21,6 +21,14 @@ pub enum StoreError {
     TooNew,
     #[error("the database cannot be brought up to date: {0}")]
     Migration(String),
+    #[error("it is not a backup of Baton")]
+    NotABackup,
+    #[error("the database is not empty; restore into a new one")]
+    NotEmpty,
+    #[error(
+        "the database does not have this version's tables; use the Baton that serves it, or pg_dump"
+    )]
+    OtherVersion,
     #[error("stored data cannot be read: {0}")]
     Encoding(String),
     #[error("a row names another that is gone: {0}")]

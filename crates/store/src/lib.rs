@@ -1,6 +1,7 @@
 //! Chats, runs, their events and file versions, in SQLite or PostgreSQL. Every commit is synced to
 //! disk. The queries are the same for both, but for what replicas need to work together.
 
+mod backup;
 mod chats;
 mod commands;
 mod error;
@@ -27,6 +28,7 @@ use sha2::{Digest, Sha256};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{PgPool, SqlSafeStr, SqlitePool};
 
+pub use backup::{Backup, SavedFile};
 pub use commands::CommandNumber;
 pub use error::{Result, StoreError};
 pub use ids::{ChatId, RunId};
@@ -37,7 +39,6 @@ pub use records::*;
 pub use run_list::{ListedRun, RunFilter, RunList};
 pub use runs::{Lane, RunStart};
 pub use settings::FileLock;
-pub use sqlite::back_up;
 
 use sql::{Row, Sql};
 use transaction::Transaction;

@@ -1,6 +1,7 @@
 //! The real binary, as its users meet it.
 
 mod access;
+mod backups;
 mod chats;
 mod command_line;
 mod durability;

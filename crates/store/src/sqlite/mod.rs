@@ -7,7 +7,7 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
-use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
+use sqlx::{ConnectOptions, SqliteConnection, SqlitePool};
 
 use crate::{Result, StoreError, migrator};
 pub(crate) use group_commit::GroupCommit;
@@ -44,7 +44,7 @@ pub(crate) async fn migrate(db: &mut SqliteConnection) -> Result<()> {
 }
 
 /// Keeps other servers off the database. The system releases it however the process ends.
-pub(crate) fn lock(path: &Path) -> Result<File> {
+fn lock(path: &Path) -> Result<File> {
     let lock = File::create(path.with_added_extension("lock")).map_err(StoreError::cannot_open)?;
     lock.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => StoreError::InUse,
@@ -69,14 +69,4 @@ pub(crate) async fn open(path: &Path) -> Result<(SqlitePool, Writer)> {
         .max_connections(READERS)
         .connect_lazy_with(options(&path));
     Ok((readers, Writer::start(GroupCommit::new(db), lock)))
-}
-
-/// Copies the database as it is at one moment into an empty file. A server may be using it.
-pub async fn back_up(database: &Path, copy: &Path) -> Result<()> {
-    let mut db = connect(database).await?;
-    sqlx::query("VACUUM INTO $1")
-        .bind(copy.to_string_lossy().into_owned())
-        .execute(&mut db)
-        .await?;
-    Ok(db.close().await?)
 }
