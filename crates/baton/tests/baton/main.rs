@@ -10,6 +10,7 @@ mod harness;
 mod model;
 mod model_settings;
 mod openai;
+mod openapi;
 mod operations;
 mod rehearsals;
 mod replicas;

@@ -1,6 +1,7 @@
 //! The routes, by resource. Each handler carries its own part of the OpenAPI description.
 
 mod chats;
+mod description;
 mod files;
 mod inspect;
 mod library;
@@ -19,7 +20,6 @@ use axum::routing::{any, get};
 use axum::{Json, Router};
 use baton_api::Created;
 use baton_app::{App, RunRecord};
-use utoipa::openapi::{Info, OpenApiBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::error::ApiError;
@@ -44,19 +44,12 @@ pub(crate) fn router(app: &Arc<App>) -> Router {
         openai::routes(),
         tests::routes(),
     ];
-    let described = Routes::with_openapi(
-        OpenApiBuilder::new()
-            .info(Info::new("Baton", env!("CARGO_PKG_VERSION")))
-            .build(),
-    );
+    let described = Routes::with_openapi(description::start());
     let (router, description) = resources
         .into_iter()
         .fold(described, Routes::merge)
         .split_for_parts();
-    let description = description
-        .to_json()
-        .unwrap_or_default()
-        .replace("{*id}", "{id}");
+    let description = description::finish(&description);
     router
         .route_layer(from_fn_with_state(app.clone(), metrics::time_request))
         .route("/metrics", get(metrics::report))
