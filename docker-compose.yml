@@ -11,6 +11,8 @@ x-app: &app
   build: .
   init: true
   restart: unless-stopped
+  # Longer than BATON_SHUTDOWN_SECONDS.
+  stop_grace_period: 30s
 
 x-replica: &replica
   <<: *app
