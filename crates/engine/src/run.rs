@@ -74,6 +74,7 @@ impl Run {
         let threads = [(ROOT, root)].into();
         Self {
             cues_used: BTreeMap::new(),
+            secret_answers: SecretAnswers::inherited(plan.root(), &setup),
             stepping: setup
                 .rehearsal
                 .as_ref()
@@ -88,7 +89,6 @@ impl Run {
             next_key: 1,
             spent: 0,
             events: 0,
-            secret_answers: SecretAnswers::default(),
             has_sent_a_cut_reply: false,
             paused: false,
             ending: None,

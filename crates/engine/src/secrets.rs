@@ -10,12 +10,12 @@ use std::sync::Arc;
 
 use baton_api::InputField;
 use baton_fx::{Name, Record, Value};
-use baton_lang::{Op, is_secret_name};
+use baton_lang::{Op, Program, is_secret_name, namespace};
 
 use crate::convert::json_or_text;
 use crate::redactor::DISTINCTIVE_LENGTH;
 use crate::turn::Turn;
-use crate::{Change, Delta, Event, Inquiry, Outcome, Redactor, Request, Run, Then};
+use crate::{Change, Delta, Event, Inquiry, Outcome, Redactor, Request, Run, Setup, Then};
 
 /// A longer value is hidden under its name only, which bounds the cost of looking for secrets.
 const LONGEST_SECRET: usize = 16 << 10;
@@ -29,6 +29,27 @@ pub struct Secrets(BTreeSet<Name>);
 pub(crate) struct SecretAnswers {
     texts: Secrets,
     redactor: Arc<Redactor>,
+}
+
+impl SecretAnswers {
+    /// Those that earlier turns of a chat left in `Global`.
+    pub fn inherited(program: &Program, setup: &Setup) -> Self {
+        let mut texts = Secrets::default();
+        for action in program.actions.iter().filter(|_| !setup.global.is_empty()) {
+            if let Op::Ask(ask) = &action.op
+                && let [space, name, ..] = ask.variable.segments()
+                && let Some(value) = setup
+                    .global
+                    .get(name)
+                    .filter(|_| &**space == namespace::GLOBAL)
+                && ask.is_secret()
+            {
+                texts.gather(value, is_secret_name(name), 1);
+            }
+        }
+        let redactor = Arc::new(texts.redactor());
+        Self { texts, redactor }
+    }
 }
 
 impl Secrets {

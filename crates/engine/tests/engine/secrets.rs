@@ -72,3 +72,19 @@ fn a_choice_about_a_secret_is_no_secret() {
     );
     assert_eq!(play.answer("granted").messages(), ["granted"]);
 }
+
+#[test]
+fn a_secret_that_an_earlier_turn_was_told_stays_one() {
+    let source = "actions:
+- {kind: Question, question: Password?, variable: Global.password, entity: String}
+- {kind: SendActivity, activity: 'Using {Global.password}'}";
+    let mut play = Play::new(plan(source, &[]), false);
+    let global = play.answer("hunter2").run.global();
+    let setup = Setup {
+        global,
+        ..Setup::clone(play.run.setup())
+    };
+    play.run = Run::new(play.run.plan().clone(), Arc::new(setup));
+    play.advance();
+    assert_eq!(play.messages(), ["Using ***"]);
+}
