@@ -1,29 +1,26 @@
-//! Baton's web app.
+//! Baton's web app, in layers. Each imports only from those before it:
 //!
-//! `model` needs no browser. `ui`, `client`, `diagram`, `run` and `canvas` know nothing of the
-//! pages, so that every entry point can share them.
+//! `model -> browser, client -> state -> ui -> diagram, run -> canvas -> pages -> shell`
+//!
+//! `model` needs no browser. The editor is built on all that comes before `pages`.
 
 pub mod model;
 
 #[cfg(target_arch = "wasm32")]
-mod agent;
-#[cfg(target_arch = "wasm32")]
-pub mod app;
+pub mod browser;
 #[cfg(target_arch = "wasm32")]
 pub mod canvas;
-#[cfg(target_arch = "wasm32")]
-mod chat;
 #[cfg(target_arch = "wasm32")]
 pub mod client;
 #[cfg(target_arch = "wasm32")]
 pub mod diagram;
 #[cfg(target_arch = "wasm32")]
-mod jobs;
-#[cfg(target_arch = "wasm32")]
-mod library;
+mod pages;
 #[cfg(target_arch = "wasm32")]
 pub mod run;
 #[cfg(target_arch = "wasm32")]
-mod settings;
+pub mod shell;
+#[cfg(target_arch = "wasm32")]
+pub mod state;
 #[cfg(target_arch = "wasm32")]
 pub mod ui;

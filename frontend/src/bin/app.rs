@@ -2,5 +2,5 @@
 
 fn main() {
     #[cfg(target_arch = "wasm32")]
-    baton_frontend::ui::mount(baton_frontend::app::shell);
+    baton_frontend::ui::mount(baton_frontend::shell::shell);
 }

@@ -3,20 +3,19 @@
 use baton_api::{RunView, Step};
 use leptos::prelude::*;
 
-use super::Watch;
-use super::inspector::Tab;
+use super::state::{CanvasState, Tab};
+use crate::browser::now;
 use crate::model::format::{count, duration, number};
 use crate::model::states::NodeState;
 use crate::ui::Button;
-use crate::ui::browser::now;
 
 const PAGE: usize = 200;
 
-pub(super) fn pane(watch: Watch) -> AnyView {
-    let (run, shown) = (watch.run, RwSignal::new(PAGE));
+pub(super) fn pane(canvas: CanvasState) -> AnyView {
+    let (run, shown) = (canvas.run, RwSignal::new(PAGE));
     let total = Memo::new(move |_| run.stored(|view| view.steps.len()));
     let rows = move || {
-        watch.is_visible.get().then_some(())?;
+        canvas.is_visible.get().then_some(())?;
         run.stored(|view| {
             let start = view.steps.first()?.started_at;
             let end = view.ended_at.unwrap_or_else(now).max(start + 1);
@@ -24,7 +23,7 @@ pub(super) fn pane(watch: Watch) -> AnyView {
                 view.steps
                     .iter()
                     .take(shown.get())
-                    .map(|step| row(watch, view, step, (start, end)))
+                    .map(|step| row(canvas, view, step, (start, end)))
                     .collect_view(),
             )
         })
@@ -49,7 +48,7 @@ pub(super) fn pane(watch: Watch) -> AnyView {
     .into_any()
 }
 
-fn row(watch: Watch, view: &RunView, step: &Step, (start, end): (i64, i64)) -> AnyView {
+fn row(canvas: CanvasState, view: &RunView, step: &Step, (start, end): (i64, i64)) -> AnyView {
     let graph = step
         .call
         .as_ref()
@@ -82,9 +81,9 @@ fn row(watch: Watch, view: &RunView, step: &Step, (start, end): (i64, i64)) -> A
     };
     let (index, action, is_own) = (step.index, step.action.clone(), step.call.is_none());
     let show = move |_| {
-        watch.until.set(Some(index));
-        watch.camera.selected.set(is_own.then(|| action.clone()));
-        watch.tab.set(Tab::Step);
+        canvas.until.set(Some(index));
+        canvas.camera.selected.set(is_own.then(|| action.clone()));
+        canvas.tab.set(Tab::Step);
     };
     view! {
         <li>

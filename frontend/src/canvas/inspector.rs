@@ -3,17 +3,10 @@
 use baton_api::RunStatus;
 use leptos::prelude::*;
 
-use super::{Watch, bars, step_log, variables};
+use super::state::{CanvasState, Tab};
+use super::{bars, step_log, variables};
 use crate::run::{QuestionForms, Reply, retry_button, save_test_button};
 use crate::ui::{EmptyState, Tone, icons, notice, tabs};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tab {
-    Reply,
-    Step,
-    Variables,
-    Timeline,
-}
 
 const TABS: [(Tab, &str); 4] = [
     (Tab::Reply, "Reply"),
@@ -22,19 +15,19 @@ const TABS: [(Tab, &str); 4] = [
     (Tab::Timeline, "Timeline"),
 ];
 
-pub(super) fn pane(watch: Watch, has_reply: bool) -> AnyView {
-    let Watch { run, tab, .. } = watch;
+pub(super) fn pane(canvas: CanvasState, has_reply: bool) -> AnyView {
+    let CanvasState { run, tab, .. } = canvas;
     let content = move |own| {
-        let is_visible = Signal::derive(move || watch.is_visible.get() && tab.get() == own);
-        let watch = Watch {
+        let is_visible = Signal::derive(move || canvas.is_visible.get() && tab.get() == own);
+        let canvas = CanvasState {
             is_visible,
-            ..watch
+            ..canvas
         };
         match own {
-            Tab::Reply => reply(watch),
-            Tab::Step => step_log::pane(watch),
-            Tab::Variables => variables::pane(watch),
-            Tab::Timeline => bars::pane(watch),
+            Tab::Reply => reply(canvas),
+            Tab::Step => step_log::pane(canvas),
+            Tab::Variables => variables::pane(canvas),
+            Tab::Timeline => bars::pane(canvas),
         }
     };
     let can_be_kept = move || matches!(run.status.get(), RunStatus::Completed | RunStatus::Failed);
@@ -58,7 +51,7 @@ pub(super) fn pane(watch: Watch, has_reply: bool) -> AnyView {
     .into_any()
 }
 
-fn reply(Watch { run, .. }: Watch) -> AnyView {
+fn reply(CanvasState { run, .. }: CanvasState) -> AnyView {
     let error = Memo::new(move |_| run.stored(|view| view.error.clone()));
     let is_silent = move || {
         run.view

@@ -2,12 +2,13 @@
 
 use leptos::prelude::*;
 
-use super::Canvas;
-use crate::client::Run;
+use super::state::CanvasState;
 use crate::model::invoked::{view_inside, workflow_invoked_by};
+use crate::state::Run;
 use crate::ui::{Button, Dialog, icons};
 
-pub(super) fn opener(run: Run, step: u32) -> AnyView {
+pub(super) fn opener(canvas: CanvasState, step: u32) -> AnyView {
+    let run = canvas.run;
     let workflow =
         Memo::new(move |_| run.stored(|view| workflow_invoked_by(view, step).map(str::to_owned)));
     let is_open = RwSignal::new(false);
@@ -25,7 +26,7 @@ pub(super) fn opener(run: Run, step: u32) -> AnyView {
                 class="invoked"
                 on_close=move || is_open.set(false)
             >
-                <Canvas run=inside is_visible=true is_page=true />
+                {(canvas.draw_invoked)(inside)}
             </Dialog>
         })
     };

@@ -3,23 +3,26 @@
 use baton_api::{Step, StepLog, StepState};
 use leptos::prelude::*;
 
-use super::{Watch, entries, invoked};
-use crate::client::Remote;
-use crate::client::http::run_address;
+use super::state::CanvasState;
+use super::{entries, invoked};
+use crate::client;
 use crate::model::format::{count, duration, number};
 use crate::model::route::{editor_address, query};
 use crate::model::states::{NodeState, executions};
 use crate::run::rerun_button;
-use crate::ui::{EmptyState, IconButton, Tone, action_icon, icons, notice, state_icon};
+use crate::state::Remote;
+use crate::ui::{
+    EmptyState, IconButton, Tone, action_icon, icons, notice, placeholder, state_icon,
+};
 
-pub(super) fn pane(watch: Watch) -> AnyView {
-    let Watch {
+pub(super) fn pane(canvas: CanvasState) -> AnyView {
+    let CanvasState {
         run,
         camera,
         until,
         states,
         ..
-    } = watch;
+    } = canvas;
     let action = Memo::new(move |_| {
         camera
             .selected
@@ -88,8 +91,8 @@ pub(super) fn pane(watch: Watch) -> AnyView {
         </div>
         {move || step.get().map(facts)}
         <div class="step-actions">
-            {move || step.get().and_then(|step| editor_link(watch, &step))}
-            {move || index.get().map(|index| invoked::opener(run, index))}
+            {move || step.get().and_then(|step| editor_link(canvas, &step))}
+            {move || index.get().map(|index| invoked::opener(canvas, index))}
             {move || {
                 index
                     .get()
@@ -102,14 +105,14 @@ pub(super) fn pane(watch: Watch) -> AnyView {
                 .get()
                 .map(|(title, text)| view! { <EmptyState icon=icons::LuCircleDashed title text /> })
         }}
-        <div hidden=move || index.get().is_none()>{log(watch, step)}</div>
+        <div hidden=move || index.get().is_none()>{log(canvas, step)}</div>
     }
     .into_any()
 }
 
 /// From a failed step to the field that failed.
-fn editor_link(watch: Watch, step: &Step) -> Option<AnyView> {
-    let info = watch.run.info.read_value();
+fn editor_link(canvas: CanvasState, step: &Step) -> Option<AnyView> {
+    let info = canvas.run.info.read_value();
     let error = step
         .error
         .as_deref()
@@ -185,9 +188,9 @@ fn facts(step: Step) -> AnyView {
 }
 
 fn log(
-    Watch {
+    CanvasState {
         run, is_visible, ..
-    }: Watch,
+    }: CanvasState,
     step: Memo<Option<Step>>,
 ) -> AnyView {
     let log = Remote::<StepLog>::new(move || {
@@ -195,7 +198,7 @@ fn log(
         if step.state == StepState::Running {
             run.cursor.read();
         }
-        Some(run_address(&run.id(), &format!("/steps/{}", step.index)))
+        Some(client::runs::step_log(&run.id(), step.index))
     });
     let draft = Memo::new(move |_| {
         let index = step.read().as_ref()?.index;
@@ -208,7 +211,7 @@ fn log(
     });
     let error = Memo::new(move |_| step.read().as_ref()?.error.clone());
     view! {
-        {log.placeholder()}
+        {placeholder(log)}
         <div class="log">
             {move || log.value.get().map(|log| entries::list(log.entries, error.get()))}
             {move || draft.get().map(entries::draft)}

@@ -2,17 +2,17 @@
 
 use leptos::prelude::*;
 
-use super::Watch;
+use super::state::CanvasState;
 use crate::ui::{Button, icon, icons};
 
-pub(super) fn slider(watch: Watch) -> AnyView {
-    let Watch {
+pub(super) fn slider(canvas: CanvasState) -> AnyView {
+    let CanvasState {
         run,
         camera,
         until,
         states,
         ..
-    } = watch;
+    } = canvas;
     let last = Memo::new(move |_| run.stored(|view| view.steps.len().saturating_sub(1) as u32));
     let go_to = move |step: Option<u32>| {
         until.set(step.filter(|&step| step < last.get_untracked()));

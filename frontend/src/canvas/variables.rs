@@ -3,30 +3,30 @@
 use baton_api::Variables;
 use leptos::prelude::*;
 
-use super::Watch;
-use crate::client::Remote;
-use crate::client::http::run_address;
-use crate::model::route::query;
-use crate::ui::ValueTree;
+use super::state::CanvasState;
+use crate::client;
+use crate::state::Remote;
+use crate::ui::{ValueTree, placeholder};
 
 /// These are long, and seldom what somebody came to see.
 const CLOSED_AT_FIRST: [&str; 3] = ["System", "Agent", "Conversation"];
 
 pub(super) fn pane(
-    Watch {
+    CanvasState {
         run,
         until,
         is_visible,
         ..
-    }: Watch,
+    }: CanvasState,
 ) -> AnyView {
     let variables = Remote::<Variables>::new(move || {
-        let step = until.get().map(|step| step.to_string());
+        let step = until.get();
         if step.is_none() {
             run.cursor.read();
         }
-        let rest = format!("/variables{}", query(&[("step", step.as_deref())]));
-        is_visible.get().then(|| run_address(&run.id(), &rest))
+        is_visible
+            .get()
+            .then(|| client::runs::variables(&run.id(), step))
     });
     let names = move || {
         let variables = variables.value.read();
@@ -51,7 +51,7 @@ pub(super) fn pane(
         view! { <ValueTree name value is_open /> }
     };
     view! {
-        {variables.placeholder()}
+        {placeholder(variables)}
         <div class="variables">
             <For each=names key=String::clone children=namespace />
         </div>

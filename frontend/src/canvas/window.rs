@@ -3,13 +3,13 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::Canvas;
-use crate::client::Run;
+use super::panes::Canvas;
+use crate::browser::focus_soon;
 use crate::model::geometry::{Point, Size};
 use crate::model::route::Route;
 use crate::model::windows::{self, WindowStack};
 use crate::run::status_badge;
-use crate::ui::browser::focus_soon;
+use crate::state::Run;
 use crate::ui::{DragHandle, IconButton, icon, icons};
 
 #[component]

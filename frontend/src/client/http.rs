@@ -3,18 +3,14 @@
 use std::pin::Pin;
 
 use baton_api::ErrorBody;
-use gloo_net::http::RequestBuilder;
+use gloo_net::http::{Method, RequestBuilder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-pub use gloo_net::http::Method;
-
-use crate::model::route::encode;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Failure {
     /// Absent if no answer came.
-    pub status: Option<u16>,
+    status: Option<u16>,
     /// Fit to show to a person.
     pub message: String,
     /// The calls with side effects for which a rerun was refused.
@@ -27,39 +23,89 @@ impl Failure {
     pub fn is_not_found(&self) -> bool {
         self.status == Some(404)
     }
+
+    pub fn is_conflict(&self) -> bool {
+        self.status == Some(409)
+    }
+
+    pub fn is_invalid(&self) -> bool {
+        self.status == Some(422)
+    }
 }
 
-/// `rest` is empty, or starts with a slash.
-pub fn run_address(id: &str, rest: &str) -> String {
-    format!("/api/runs/{}{rest}", encode(id))
+/// A request whose answer is a `T`. Awaiting it sends it.
+#[must_use]
+pub struct Request<T> {
+    pub call: Call,
+    read: fn(&str) -> Result<T>,
 }
 
-pub fn file_address(id: &str) -> String {
-    format!("/api/files/{}", crate::model::route::encode_path(id))
+/// The part of a [`Request`] that is the same for every type, and so is compiled once.
+#[derive(Clone, PartialEq)]
+pub struct Call {
+    method: Method,
+    address: String,
+    json: Option<String>,
 }
 
-/// Reads the JSON at an address.
-pub async fn get<T: DeserializeOwned>(address: &str) -> Result<T> {
-    parse(&call(Method::GET, address).await?)
+impl Call {
+    fn new(method: Method, address: &str) -> Self {
+        Self {
+            method,
+            address: address.to_owned(),
+            json: None,
+        }
+    }
+
+    pub(super) fn with(mut self, body: &impl Serialize) -> Self {
+        self.json = serde_json::to_string(body).ok();
+        self
+    }
+
+    pub(super) fn giving<T: DeserializeOwned>(self) -> Request<T> {
+        Request {
+            call: self,
+            read: parse,
+        }
+    }
+
+    /// For a route whose answer says nothing that a page needs.
+    pub(super) fn giving_nothing(self) -> Request<()> {
+        Request {
+            call: self,
+            read: |_| Ok(()),
+        }
+    }
+
+    /// Gives the body of the answer.
+    pub async fn send(&self) -> Result<String> {
+        exchange(self).await
+    }
 }
 
-/// Posts JSON, and reads the JSON that comes back.
-pub async fn post<T: DeserializeOwned>(address: &str, body: &impl Serialize) -> Result<T> {
-    parse(&send(Method::POST, address, body).await?)
+impl<T: 'static> IntoFuture for Request<T> {
+    type Output = Result<T>;
+    type IntoFuture = Pin<Box<dyn Future<Output = Result<T>>>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(async move { (self.read)(&self.call.send().await?) })
+    }
 }
 
-pub fn chat_address(id: &str, rest: &str) -> String {
-    format!("/api/chats/{}{rest}", encode(id))
+pub(super) fn get<T: DeserializeOwned>(address: &str) -> Request<T> {
+    Call::new(Method::GET, address).giving()
 }
 
-/// Gives the body of the answer.
-pub async fn send(method: Method, address: &str, body: &impl Serialize) -> Result<String> {
-    exchange(method, address, serde_json::to_string(body).ok()).await
+pub(super) fn post(address: &str) -> Call {
+    Call::new(Method::POST, address)
 }
 
-/// A request with no body. Gives the body of the answer.
-pub async fn call(method: Method, address: &str) -> Result<String> {
-    exchange(method, address, None).await
+pub(super) fn put(address: &str) -> Call {
+    Call::new(Method::PUT, address)
+}
+
+pub(super) fn delete(address: &str) -> Request<()> {
+    Call::new(Method::DELETE, address).giving_nothing()
 }
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
@@ -72,21 +118,6 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     })
 }
 
-/// Runs a request in the background, and raises a toast if it fails.
-///
-/// The screen that asked may be gone by the time of the answer, so after an `await`, `work` may
-/// write to that screen's signals but not read them.
-pub fn attempt(work: impl Future<Output = Result<()>> + 'static) {
-    fn start(work: Pin<Box<dyn Future<Output = Result<()>>>>) {
-        leptos::task::spawn_local(async move {
-            if let Err(failure) = work.await {
-                crate::ui::toast(failure.message);
-            }
-        });
-    }
-    start(Box::pin(work));
-}
-
 /// A run that this browser starts takes its dates and times from here.
 fn time_zone() -> Option<String> {
     let format = js_sys::Intl::DateTimeFormat::new(&js_sys::Array::new(), &js_sys::Object::new());
@@ -94,13 +125,19 @@ fn time_zone() -> Option<String> {
     zone.as_string().filter(|name| name != "Etc/Unknown")
 }
 
-async fn exchange(method: Method, address: &str, json: Option<String>) -> Result<String> {
+async fn exchange(
+    Call {
+        method,
+        address,
+        json,
+    }: &Call,
+) -> Result<String> {
     let unreachable = |_| Failure {
         message: "Baton cannot be reached. Check that it is running.".to_owned(),
         ..Failure::default()
     };
     let mut request = RequestBuilder::new(address).method(method.clone());
-    if method == Method::POST
+    if *method == Method::POST
         && let Some(zone) = time_zone()
     {
         request = request.header("time-zone", &zone);
@@ -108,7 +145,7 @@ async fn exchange(method: Method, address: &str, json: Option<String>) -> Result
     let request = match json {
         Some(json) => request
             .header("content-type", "application/json")
-            .body(json),
+            .body(json.as_str()),
         None => request.build(),
     };
     let response = request

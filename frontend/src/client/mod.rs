@@ -1,10 +1,10 @@
-//! Talking to the server.
+//! The server's routes, each as one typed function. Nothing here draws, or keeps state.
 
-pub mod http;
-mod remote;
-mod run;
-mod stream;
+pub mod chats;
+pub mod files;
+mod http;
+pub mod runs;
+pub mod settings;
+pub mod stream;
 
-pub use remote::Remote;
-pub use run::Run;
-pub use stream::Stream;
+pub use http::{Call, Failure, Request, Result, parse};

@@ -1,6 +1,7 @@
 //! A workflow, drawn. The run canvas and the editor share it.
 
 mod camera;
+mod context;
 mod node;
 mod scene;
 
@@ -8,26 +9,18 @@ use leptos::ev::{KeyboardEvent, PointerEvent, WheelEvent};
 use leptos::html;
 use leptos::prelude::*;
 
-pub use camera::Camera;
-
+use crate::browser::{arrow_direction, watch_size};
 use crate::model::geometry::point;
 use crate::model::states::RunStates;
-use crate::ui::browser::{arrow_direction, watch_size};
 use crate::ui::{IconButton, PointerDrag, icons};
+use context::Scene;
+
+pub use camera::Camera;
 
 const ZOOM_STEP: f64 = 1.25;
 const KEY_PAN: f64 = 60.0;
 /// Pixels to a line, for a wheel that counts in lines.
 const WHEEL_LINE: f64 = 16.0;
-
-/// What every part of one diagram needs.
-#[derive(Clone, Copy)]
-struct Scene {
-    camera: Camera,
-    states: Option<Memo<RunStates>>,
-    decorate: Option<Callback<String, AnyView>>,
-    on_select: Option<Callback<String>>,
-}
 
 #[component]
 pub fn Diagram(

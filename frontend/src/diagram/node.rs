@@ -4,11 +4,11 @@ use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::Scene;
+use super::context::Scene;
+use crate::browser::focused;
 use crate::model::format::count;
 use crate::model::layout::{Contents, NodeBox};
 use crate::model::states::NodeState;
-use crate::ui::browser::focused;
 use crate::ui::{IconButton, action_icon, icons, state_icon};
 
 pub(super) fn card(scene: Scene, key: String) -> AnyView {

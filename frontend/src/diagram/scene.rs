@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::{Scene, node};
+use super::context::Scene;
+use super::node;
 use crate::model::geometry::Rect;
 use crate::model::layout::{Contents, EdgeKind, JumpLabel, LaneBox, Layout};
 use crate::model::states::{NodeState, RunStates};

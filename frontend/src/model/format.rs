@@ -72,6 +72,15 @@ pub fn code_spans(mut text: &str) -> Vec<(bool, &str)> {
     pieces
 }
 
+pub const UNTITLED_CHAT: &str = "New chat";
+
+pub fn chat_title(chat: &baton_api::ChatSummary) -> String {
+    match chat.title.as_str() {
+        "" => UNTITLED_CHAT.to_owned(),
+        title => title.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

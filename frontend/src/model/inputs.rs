@@ -33,29 +33,50 @@ pub fn filled_by_message(fields: &[InputField]) -> Option<&InputField> {
     }
 }
 
+/// Why a control's text is no value for its input.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum InputError {
+    Missing,
+    NotOfType(InputType),
+}
+
+impl InputError {
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Missing => "This is required.",
+            Self::NotOfType(InputType::String) => "Enter some text.",
+            Self::NotOfType(InputType::Integer) => "Enter a whole number.",
+            Self::NotOfType(InputType::Number) => "Enter a number, such as 12.5.",
+            Self::NotOfType(InputType::Boolean) => "Choose true or false.",
+            Self::NotOfType(InputType::Array) => "Enter a JSON list, such as [1, 2].",
+            Self::NotOfType(InputType::Object) => "Enter a JSON object, such as {\"a\": 1}.",
+        }
+    }
+}
+
 /// An empty control gives no value, so that the workflow's default applies.
-pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, &'static str> {
+pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, InputError> {
     if text.trim().is_empty() {
         let is_missing = field.required && field.default.is_none();
         return if is_missing {
-            Err("This is required.")
+            Err(InputError::Missing)
         } else {
             Ok(None)
         };
     }
-    let (fits, problem): (fn(&Value) -> bool, _) = match field.value_type {
+    let fits: fn(&Value) -> bool = match field.value_type {
         InputType::String => return Ok(Some(text.into())),
-        InputType::Integer => (Value::is_i64, "Enter a whole number."),
-        InputType::Number => (Value::is_number, "Enter a number, such as 12.5."),
-        InputType::Boolean => (Value::is_boolean, "Choose true or false."),
-        InputType::Array => (Value::is_array, "Enter a JSON list, such as [1, 2]."),
-        InputType::Object => (Value::is_object, "Enter a JSON object, such as {\"a\": 1}."),
+        InputType::Integer => Value::is_i64,
+        InputType::Number => Value::is_number,
+        InputType::Boolean => Value::is_boolean,
+        InputType::Array => Value::is_array,
+        InputType::Object => Value::is_object,
     };
     serde_json::from_str(text)
         .ok()
         .filter(fits)
         .map(Some)
-        .ok_or(problem)
+        .ok_or(InputError::NotOfType(field.value_type))
 }
 
 #[cfg(test)]

@@ -6,9 +6,10 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use crate::client::Run;
+use crate::browser::{focus_soon, focused, is_submit_key, unique_id};
 use crate::model::reply;
-use crate::ui::browser::{focus_soon, focused, is_submit_key, text_of_this_tab, unique_id};
+use crate::state::Run;
+use crate::ui::form::text_of_this_tab;
 use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
 
 #[component]
@@ -54,9 +55,9 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
                 return;
             };
             // Any other refusal may mean that the question, and with it this form, is going away.
-            match failure.status {
-                Some(422) => refusal.set(Some(failure.message)),
-                _ => toast(failure.message),
+            match failure.is_invalid() {
+                true => refusal.set(Some(failure.message)),
+                false => toast(failure.message),
             }
         });
     };

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::client::http::Failure;
-use crate::ui::browser::focus_soon;
+use crate::browser::focus_soon;
+use crate::client::Failure;
 use crate::ui::form::check_box;
 use crate::ui::{Tone, icon, icons, notice, with_code};
 

@@ -3,9 +3,9 @@
 use baton_api::{PartContent, RunView};
 use leptos::prelude::*;
 
-use crate::client::Run;
 use crate::model::format::count;
 use crate::model::markdown::to_html;
+use crate::state::Run;
 use crate::ui::{Button, Tone, badge, icon, icons, markdown, notice};
 
 /// How many parts are drawn at first, from the end.

@@ -5,16 +5,16 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::repeats::Repeats;
-use crate::client::Run;
-use crate::client::http::{self, run_address};
+use crate::browser::focus_soon;
+use crate::client;
 use crate::model::route::Route;
-use crate::ui::browser::focus_soon;
+use crate::state::Run;
 use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box};
-use crate::ui::{Button, icons};
+use crate::ui::{Button, attempt, icons};
 
 /// A page that has a draft of the workflow provides this, and shows the new run itself.
 #[derive(Clone, Copy)]
-pub struct Workbench {
+pub struct EditorContext {
     pub draft: Signal<String>,
     pub on_started: Callback<String>,
 }
@@ -45,12 +45,12 @@ pub fn rerun_button(run: Run, step: u32, label: &'static str) -> AnyView {
 }
 
 fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
-    let bench = use_context::<Workbench>();
+    let editor = use_context::<EditorContext>();
     let mut sources = choices(&[
         ("current", "The file as it is now"),
         ("original", "The file as this run had it"),
     ]);
-    if bench.is_some() {
+    if editor.is_some() {
         sources.insert(0, ("draft".into(), "The draft in the editor".into()));
     }
     let source = RwSignal::new(sources[0].0.clone());
@@ -73,9 +73,9 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
                     .unwrap_or_else(|_| Value::from(value.get_untracked())),
             )
         };
-        let source = match (source.get_untracked().as_str(), bench) {
-            ("draft", Some(bench)) => RerunSource::Draft {
-                text: bench.draft.get_untracked(),
+        let source = match (source.get_untracked().as_str(), editor) {
+            ("draft", Some(editor)) => RerunSource::Draft {
+                text: editor.draft.get_untracked(),
             },
             ("current", _) => RerunSource::Current,
             _ => RerunSource::Original,
@@ -86,9 +86,9 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
             .map(edit)
             .filter(|(path, _)| !["", "Local."].contains(&path.trim()))
             .collect();
-        let (address, request) = (
-            run_address(&run.id(), "/rerun"),
-            Rerun {
+        let request = client::runs::rerun(
+            &run.id(),
+            &Rerun {
                 step,
                 source,
                 variables,
@@ -97,12 +97,12 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
         );
         is_sending.set(true);
         leptos::task::spawn_local(async move {
-            let answer = http::post(&address, &request).await;
+            let answer = request.await;
             is_sending.set(false);
             match answer {
                 Ok(Created { id }) => {
                     is_open.set(false);
-                    show(id, bench);
+                    show(id, editor);
                 }
                 Err(failure) => repeats.refused(failure),
             }
@@ -137,13 +137,13 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
 }
 
 /// A chat shows the new run by itself, as its next turn.
-fn show(id: String, bench: Option<Workbench>) {
+fn show(id: String, editor: Option<EditorContext>) {
     let location = window().location();
     match (
-        bench,
+        editor,
         Route::parse(&location.pathname().unwrap_or_default()),
     ) {
-        (Some(bench), _) => _ = bench.on_started.try_run(id),
+        (Some(editor), _) => _ = editor.on_started.try_run(id),
         (None, Route::Chat(_)) => {}
         (None, _) => _ = location.assign(&Route::Run(id).address()),
     }
@@ -158,10 +158,10 @@ pub fn again_button(run: Run, on_started: Callback<String>) -> AnyView {
             return;
         }
         let is_confirmed = repeats.is_confirmed.get_untracked();
-        let address = run_address(&run.id(), &format!("/again?confirmed={is_confirmed}"));
+        let request = client::runs::again(&run.id(), is_confirmed);
         is_sending.set(true);
-        http::attempt(async move {
-            let answer = http::post(&address, &()).await;
+        attempt(async move {
+            let answer = request.await;
             is_sending.set(false);
             match answer {
                 Ok(Created { id }) => _ = on_started.try_run(id),

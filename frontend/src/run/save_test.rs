@@ -1,10 +1,10 @@
 //! Keeping a run as a workflow test.
 
-use baton_api::{SaveTest, TestResult};
+use baton_api::TestResult;
 use leptos::prelude::*;
 
-use crate::client::Run;
-use crate::client::http::{self, run_address};
+use crate::client;
+use crate::state::Run;
 use crate::ui::form::{FormDialog, form_row, text_box};
 use crate::ui::{IconButton, Tone, icons, notice, toast};
 
@@ -25,14 +25,9 @@ pub fn save_test_button(run: Run) -> AnyView {
 fn dialog(run: Run, is_open: RwSignal<bool>) -> AnyView {
     let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None));
     let submit = move || {
-        let (address, request) = (
-            run_address(&run.id(), "/test"),
-            SaveTest {
-                name: name.get_untracked(),
-            },
-        );
+        let request = client::runs::save_test(&run.id(), name.get_untracked());
         leptos::task::spawn_local(async move {
-            match http::post(&address, &request).await {
+            match request.await {
                 Ok(TestResult { name, differences }) => {
                     is_open.set(false);
                     toast(

@@ -3,7 +3,7 @@
 use baton_api::{RunTests, TestResult, TestResults};
 use leptos::prelude::*;
 
-use crate::client::http;
+use crate::client;
 use crate::model::states::NodeState;
 use crate::ui::{Dialog, EmptyState, IconButton, Tone, icons, notice, skeleton, state_icon};
 
@@ -14,7 +14,7 @@ pub fn tests_button(draft: Callback<(), RunTests>) -> AnyView {
         outcome.set(None);
         is_open.set(true);
         leptos::task::spawn_local(async move {
-            outcome.set(Some(http::post("/api/tests", &request).await));
+            outcome.set(Some(client::files::run_tests(&request).await));
         });
     };
     let content = move || match outcome.get() {

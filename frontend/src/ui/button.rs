@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use super::Icon;
+use super::icon::Icon;
 
 #[component]
 pub fn Button(
@@ -19,7 +19,7 @@ pub fn Button(
             disabled=disabled
             on:click=move |_| on_press.run(())
         >
-            {icon.map(super::icon)}
+            {icon.map(super::icon::icon)}
             {label}
         </button>
     }
@@ -46,7 +46,7 @@ pub fn IconButton(
             disabled=disabled
             on:click=move |_| on_press.run(())
         >
-            {super::icon(icon)}
+            {super::icon::icon(icon)}
         </button>
     }
 }

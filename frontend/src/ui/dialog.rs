@@ -5,8 +5,9 @@ use std::sync::{Arc, LazyLock};
 use leptos::prelude::*;
 use leptos::{ev, html};
 
-use super::browser::focused;
-use super::{Button, IconButton, icons};
+use super::button::{Button, IconButton};
+use super::icon::icons;
+use crate::browser::focused;
 
 /// Open for as long as it is mounted. The element marked `autofocus` gets the focus.
 #[component]

@@ -4,7 +4,7 @@ use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::prelude::*;
 use web_sys::Element;
 
-use super::browser::arrow_direction;
+use crate::browser::arrow_direction;
 use crate::model::geometry::{Point, point};
 
 const KEY_STEP: f64 = 24.0;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Icon, icon, icons};
+use super::icon::{Icon, icon, icons};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -83,7 +83,7 @@ pub fn EmptyState(
 ) -> impl IntoView {
     view! {
         <div class="empty">
-            <span class="empty-icon">{super::icon(icon)}</span>
+            <span class="empty-icon">{super::icon::icon(icon)}</span>
             <strong>{title}</strong>
             <p>{text}</p>
             {children.map(|children| children())}

@@ -3,8 +3,9 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use super::browser::{focus_soon, unique_id};
-use super::{Button, Dialog};
+use super::button::Button;
+use super::dialog::Dialog;
+use crate::browser::{focus_soon, recall_in_tab, remember_in_tab, unique_id};
 
 /// A value, and what it is shown as.
 pub type Choices = Vec<(String, String)>;
@@ -25,6 +26,12 @@ pub fn watched<T: Send + Sync + 'static>(initial: T, report: impl Fn(&T) + 'stat
         false,
     );
     signal
+}
+
+/// Text that outlasts a reload but not its tab.
+pub fn text_of_this_tab(key: String, initial: String) -> RwSignal<String> {
+    let text = recall_in_tab(&key).unwrap_or(initial);
+    watched(text, move |text| remember_in_tab(&key, text))
 }
 
 /// The control with its label above it, and its help below.
@@ -65,6 +72,15 @@ pub fn drop_down(choices: Choices, chosen: RwSignal<String>) -> AnyView {
         </select>
     }
     .into_any()
+}
+
+/// Whatever the file says is among the choices, so that the form never hides it.
+pub fn open_drop_down(mut choices: Choices, chosen: RwSignal<String>) -> AnyView {
+    let written = chosen.get_untracked();
+    if choices.iter().all(|(value, _)| *value != written) {
+        choices.push((written.clone(), written));
+    }
+    drop_down(choices, chosen)
 }
 
 pub fn check_box(label: &str, is_checked: Signal<bool>, on_change: Callback<bool>) -> AnyView {

@@ -3,10 +3,10 @@
 use baton_api::Category;
 use leptos::prelude::*;
 
+use crate::model::states::NodeState;
+
 pub use icondata_core::Icon;
 pub use icondata_lu as icons;
-
-use crate::model::states::NodeState;
 
 pub fn icon(icon: Icon) -> AnyView {
     view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }

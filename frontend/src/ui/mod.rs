@@ -1,12 +1,14 @@
-//! The components and browser behaviours that every screen is made of.
+//! The components that every screen is made of.
 
-pub mod browser;
 mod button;
+mod clipboard;
 mod dialog;
 mod drag;
 mod feedback;
 pub mod form;
 mod icon;
+mod page_head;
+mod requests;
 mod tabs;
 mod theme;
 mod toast;
@@ -15,10 +17,13 @@ mod tree;
 use leptos::prelude::*;
 
 pub use button::{Button, IconButton};
+pub use clipboard::copy_text;
 pub use dialog::{Confirmation, Dialog, confirm};
 pub use drag::{DragHandle, PointerDrag};
 pub use feedback::{EmptyState, Tone, badge, notice, skeleton, with_code};
 pub use icon::{Icon, action_icon, icon, icons, state_icon};
+pub use page_head::PageHead;
+pub use requests::{attempt, placeholder};
 pub use tabs::tabs;
 pub use theme::ThemeSwitch;
 pub use toast::toast;

@@ -3,7 +3,7 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::browser::{arrow_direction, focus_soon, unique_id};
+use crate::browser::{arrow_direction, focus_soon, unique_id};
 
 /// Every panel stays mounted, so that it keeps its place and what is open in it. `beside` goes at
 /// the end of the row of tabs.

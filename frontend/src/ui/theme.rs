@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
-use super::browser::{recall, remember};
-use super::{Icon, icon, icons};
+use super::icon::{Icon, icon, icons};
+use crate::browser::{recall, remember};
 
 /// `public/theme.js` reads this too.
 const STORAGE_KEY: &str = "baton.theme";

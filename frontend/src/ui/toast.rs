@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 
-use super::browser::unique_id;
-use super::{IconButton, icons};
+use super::button::IconButton;
+use super::icon::icons;
+use crate::browser::unique_id;
 
 const LIFETIME: Duration = Duration::from_secs(7);
 

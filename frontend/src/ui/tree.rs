@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::{Button, icon, icons};
+use super::button::Button;
+use super::icon::{icon, icons};
 use crate::model::format::count;
 
 const PAGE: usize = 100;

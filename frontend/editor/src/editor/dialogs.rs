@@ -2,15 +2,16 @@
 
 use baton_api::{EntryKind, FileText};
 use baton_edit::{Draft, Symbol, Target};
-use baton_frontend::client::Remote;
+use baton_frontend::client;
+use baton_frontend::state::Remote;
 use baton_frontend::ui::{Button, Dialog, Tone, notice};
 use baton_lang::catalogue::WORKFLOW;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use super::commands::SHORTCUTS;
-use super::state::BLANK;
-use super::{Editor, Overlay, picker, saving, trial};
+use super::keys::SHORTCUTS;
+use super::state::{BLANK, Editor, Overlay};
+use super::{picker, saving, test_run};
 
 pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
     match overlay {
@@ -21,7 +22,7 @@ pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
         Overlay::Tidied(text) => saving::tidied_dialog(editor, text),
         Overlay::Conflict(file) => saving::conflict_dialog(editor, file),
         Overlay::Versions => saving::versions_dialog(editor),
-        Overlay::Trial => trial::dialog(editor),
+        Overlay::TestRun => test_run::dialog(editor),
         Overlay::Shortcuts => shortcuts(editor),
     }
 }
@@ -48,11 +49,11 @@ pub fn start_from(editor: Editor, text: &str, name: &str) {
 
 fn start(editor: Editor) -> AnyView {
     let name = RwSignal::new(String::new());
-    let examples = Remote::<Vec<FileText>>::new(|| Some("/api/examples".to_owned()));
+    let examples = Remote::<Vec<FileText>>::new(|| Some(client::files::examples()));
     let begin = move |text: &str| {
         start_from(editor, text, name.get_untracked().trim());
         editor.dismiss();
-        editor.focus_diagram();
+        editor.selection.focus_diagram();
     };
     let card = move |FileText { id, text, .. }| {
         let document = Draft::read(&id, &text).document;
@@ -110,6 +111,7 @@ fn rename(editor: Editor, symbol: Symbol) -> AnyView {
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         match editor
+            .document
             .current()
             .rename(&symbol, name.get_untracked().trim())
         {

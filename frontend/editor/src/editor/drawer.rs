@@ -1,35 +1,38 @@
 //! The run that is shown below the diagram.
 
 use baton_api::RunView;
+use baton_frontend::browser::focus_soon;
 use baton_frontend::canvas::run_details;
-use baton_frontend::client::http::run_address;
-use baton_frontend::client::{Remote, Run};
-use baton_frontend::run::{Workbench, offline_badge, status_badge};
-use baton_frontend::ui::browser::focus_soon;
-use baton_frontend::ui::{Button, IconButton, icons};
+use baton_frontend::client;
+use baton_frontend::run::{EditorContext, offline_badge, status_badge};
+use baton_frontend::state::{Remote, Run};
+use baton_frontend::ui::{Button, IconButton, attempt, icons, placeholder};
 use leptos::prelude::*;
 
-use super::Editor;
+use super::address::parameter;
+use super::boundary::boundary;
+use super::focus::is_waiting_for_run;
+use super::state::Editor;
 
 pub fn pane(editor: Editor) -> AnyView {
-    provide_context(Workbench {
-        draft: Signal::derive(move || editor.draft.read().text().to_owned()),
-        on_started: Callback::new(move |id| editor.show_run(id)),
+    provide_context(EditorContext {
+        draft: Signal::derive(move || editor.document.draft.read().text().to_owned()),
+        on_started: Callback::new(move |id| editor.test_run.show(id)),
     });
     let content = move || {
-        editor.run.set(None);
-        let address = run_address(&editor.run_id.get()?, "/view");
-        let loaded = Remote::<RunView>::new(move || Some(address.clone()));
+        editor.test_run.run.set(None);
+        let id = editor.test_run.id.get()?;
+        let loaded = Remote::<RunView>::new(move || Some(client::runs::view(&id)));
         Some(move || match loaded.value.get() {
             Some(view) => untrack(|| details(editor, Run::follow(view, editor.stream))),
-            None => loaded.placeholder(),
+            None => placeholder(loaded),
         })
     };
     content.into_any()
 }
 
 fn details(editor: Editor, run: Run) -> AnyView {
-    editor.run.set(Some(run));
+    editor.test_run.run.set(Some(run));
     let error = Memo::new(move |_| run.stored(|view| view.error.clone()));
     Effect::new(move |_| {
         let error = error.get()?;
@@ -40,22 +43,27 @@ fn details(editor: Editor, run: Run) -> AnyView {
         })
     });
     let active = Memo::new(move |_| run.states.read().active.clone());
-    Effect::new(move |_| active.get().map(|key| editor.camera.reveal(&key)));
+    Effect::new(move |_| active.get().map(|key| editor.selection.camera.reveal(&key)));
     Effect::new(move |_| {
-        if !run.questions.read().is_empty() && super::commands::is_waiting_for_run() {
+        if !run.questions.read().is_empty() && is_waiting_for_run() {
             focus_soon(".editor-run .question :is(textarea, input, button)");
         }
     });
     let is_over = move || run.stored(|view| view.ended_at.is_some());
     let close = move || {
-        editor.run.set(None);
-        editor.run_id.set(None);
+        editor.test_run.run.set(None);
+        editor.test_run.id.set(None);
     };
-    let title = match super::parameter("run") == Some(run.id()) {
+    let title = match parameter("run") == Some(run.id()) {
         true => "Earlier run",
         false => "Test run",
     };
-    let (height, edge) = super::boundary("Resize the test run", "baton.editor.run", 300.0, true);
+    let (height, edge) = boundary(
+        "Resize the test run",
+        "baton.editor.test_run.run",
+        300.0,
+        true,
+    );
     view! {
         {edge}
         <section
@@ -72,7 +80,7 @@ fn details(editor: Editor, run: Run) -> AnyView {
                 <Button
                     label="Stop"
                     look="small"
-                    on_press=move || run.cancel()
+                    on_press=move || attempt(run.cancel())
                     attr:hidden=is_over
                 />
                 <IconButton
@@ -82,7 +90,7 @@ fn details(editor: Editor, run: Run) -> AnyView {
                     on_press=close
                 />
             </div>
-            {run_details(run, editor.camera)}
+            {run_details(run, editor.selection.camera)}
         </section>
     }
     .into_any()

@@ -6,23 +6,25 @@ use baton_frontend::run::tests_button;
 use baton_frontend::ui::{Button, IconButton, icon, icons};
 use leptos::prelude::*;
 
-use super::{Editor, Overlay, saving, trial};
+use super::focus::focus_form;
+use super::state::{Editor, Overlay};
+use super::{saving, test_run};
 
 pub fn bar(editor: Editor) -> AnyView {
-    let name = Memo::new(move |_| editor.good.read().document.name.clone());
+    let name = Memo::new(move |_| editor.document.last_parsed.read().document.name.clone());
     Effect::new(move || document().set_title(&format!("{} · Baton", name.get())));
-    let is_new = Memo::new(move |_| editor.file.read().is_none());
-    let status = Memo::new(move |_| match (is_new.get(), editor.is_dirty()) {
+    let is_new = Memo::new(move |_| editor.document.file.read().is_none());
+    let status = Memo::new(move |_| match (is_new.get(), editor.document.is_dirty()) {
         (true, _) => "Not created yet",
         (false, true) => "Unsaved changes",
         (false, false) => "Saved",
     });
     let show_workflow = move || {
-        editor.select(None);
-        super::commands::focus_form();
+        editor.selection.select(None);
+        focus_form();
     };
     let draft_to_test = Callback::new(move |()| {
-        let draft = editor.current();
+        let draft = editor.document.current();
         RunTests {
             workflow: draft.document.id.clone(),
             text: Some(draft.text().to_owned()),
@@ -39,13 +41,13 @@ pub fn bar(editor: Editor) -> AnyView {
             <IconButton
                 label="Undo"
                 icon=icons::LuUndo2
-                disabled=Signal::derive(move || !editor.history.read().can_undo())
+                disabled=Signal::derive(move || !editor.document.history.read().can_undo())
                 on_press=move || editor.travel(History::undo)
             />
             <IconButton
                 label="Redo"
                 icon=icons::LuRedo2
-                disabled=Signal::derive(move || !editor.history.read().can_redo())
+                disabled=Signal::derive(move || !editor.document.history.read().can_redo())
                 on_press=move || editor.travel(History::redo)
             />
             <IconButton
@@ -65,7 +67,7 @@ pub fn bar(editor: Editor) -> AnyView {
                 on_press=move || editor.open(Overlay::Shortcuts)
             />
             {tests_button(draft_to_test)}
-            <Button label="Test run" icon=icons::LuPlay on_press=move || trial::ask(editor) />
+            <Button label="Test run" icon=icons::LuPlay on_press=move || test_run::ask(editor) />
             <button
                 type="button"
                 class="button primary"

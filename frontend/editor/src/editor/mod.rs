@@ -1,35 +1,34 @@
 //! Loads the file, and frames the panes.
 
+mod address;
 mod board;
+mod boundary;
 mod code;
 mod commands;
 mod dialogs;
 mod difference;
 mod drawer;
+mod focus;
 mod form;
 mod header;
+mod keys;
 mod picker;
 mod saving;
 mod source;
 mod state;
-mod trial;
+mod test_run;
 
 use baton_api::FileText;
-use baton_frontend::client::Remote;
-use baton_frontend::client::http::file_address;
-use baton_frontend::model::geometry::Point;
+use baton_frontend::browser::screen_size;
+use baton_frontend::client;
 use baton_frontend::model::route::decode;
-use baton_frontend::ui::browser::{recall, remember, screen_size};
-use baton_frontend::ui::{DragHandle, Tone, notice};
+use baton_frontend::state::Remote;
+use baton_frontend::ui::{Tone, notice, placeholder};
 use leptos::prelude::*;
 
+use address::parameter;
+use boundary::boundary;
 use state::{Editor, Overlay};
-
-fn parameter(name: &str) -> Option<String> {
-    let query = window().location().search().ok()?;
-    let mut pairs = query.trim_start_matches('?').split('&');
-    pairs.find_map(|pair| Some(decode(pair.strip_prefix(name)?.strip_prefix('=')?)))
-}
 
 pub fn page() -> AnyView {
     let path = window().location().pathname().unwrap_or_default();
@@ -38,14 +37,14 @@ pub fn page() -> AnyView {
     let Some(id) = id.or_else(|| parameter("copy")) else {
         return workspace(None, None);
     };
-    let file = Remote::<FileText>::new(move || Some(file_address(&id)));
+    let file = Remote::<FileText>::new(move || Some(client::files::get(&id)));
     let content = move || match file.value.get() {
         Some(file) if is_copy => untrack(|| workspace(None, Some(file))),
         Some(file) => untrack(|| workspace(Some(file), None)),
         None => view! {
             <main class="editor-waiting">
                 <h1>"Workflow editor"</h1>
-                {file.placeholder()}
+                {placeholder(file)}
                 <a href="/">"Back to Baton"</a>
             </main>
         }
@@ -73,11 +72,11 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
     if !saving::keep_draft(editor) && is_blank {
         editor.open(Overlay::Start);
     }
-    editor.run_id.set(parameter("run"));
+    editor.test_run.id.set(parameter("run"));
     if let Some(id) = parameter("step") {
         editor.show_failure(&id, parameter("error").unwrap_or_default());
     }
-    commands::listen(editor);
+    keys::listen(editor);
 
     let (form_width, form_edge) = boundary("Resize the form", "baton.editor.form", 340.0, false);
     let (source_width, source_edge) = boundary(
@@ -105,36 +104,4 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
         {move || editor.overlay.get().map(|overlay| untrack(|| dialogs::show(editor, overlay)))}
     }
     .into_any()
-}
-
-/// The size of a pane, which the browser remembers, and the handle before it.
-fn boundary(
-    label: &'static str,
-    key: &'static str,
-    usual: f64,
-    is_level: bool,
-) -> (Signal<String>, AnyView) {
-    let size = RwSignal::new(
-        recall(key)
-            .and_then(|size| size.parse().ok())
-            .unwrap_or(usual),
-    );
-    let on_move = move |by: Point| {
-        let (by, room) = if is_level {
-            (by.y, screen_size().height)
-        } else {
-            (by.x, screen_size().width)
-        };
-        size.update(|size| *size = (*size - by).min(room * 0.7).max(180.0));
-        remember(key, Some(&size.get_untracked().to_string()));
-    };
-    let class = if is_level {
-        "editor-boundary level"
-    } else {
-        "editor-boundary"
-    };
-    (
-        Signal::derive(move || format!("{}px", size.get())),
-        view! { <DragHandle label class on_move /> }.into_any(),
-    )
 }

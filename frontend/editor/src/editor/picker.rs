@@ -6,7 +6,7 @@ use baton_lang::{Place, catalogue};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::Editor;
+use super::state::Editor;
 
 const CATEGORIES: [(Category, &str); 6] = [
     (Category::Message, "Messages"),
@@ -30,7 +30,7 @@ struct Choice {
 }
 
 pub fn palette(editor: Editor, place: Place) -> AnyView {
-    let in_loop = editor.good.get().is_in_loop(place.lane);
+    let in_loop = editor.document.last_parsed.get().is_in_loop(place.lane);
     let (mut kinds, mut choices) = (Vec::new(), Vec::new());
     for (category, group) in CATEGORIES {
         let fits = |name| in_loop || !["BreakLoop", "ContinueLoop"].contains(&name);
@@ -67,10 +67,17 @@ pub fn finder(editor: Editor) -> AnyView {
         code: node.id.clone(),
         help: node.summary.clone(),
     };
-    let choices = editor.outline.read().0.walk().map(choice).collect();
+    let choices = editor
+        .document
+        .outline
+        .read()
+        .0
+        .walk()
+        .map(choice)
+        .collect();
     let go = move |index| {
-        editor.select(Some(baton_lang::ActionIx(index)));
-        editor.focus_diagram();
+        editor.selection.select(Some(baton_lang::ActionIx(index)));
+        editor.selection.focus_diagram();
     };
     picker(editor, "Find a step", choices, Callback::new(go))
 }

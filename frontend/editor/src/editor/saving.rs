@@ -1,21 +1,22 @@
 //! Saving, conflicts, versions, the draft that survives a reload, and closing.
 
-use baton_api::{FileText, FileVersion, NewFile, SaveFile, VersionCause};
-use baton_frontend::client::Remote;
-use baton_frontend::client::http::{self, Method, file_address};
-use baton_frontend::model::route::{editor_address, query};
-use baton_frontend::ui::browser::{local_time, recall, remember};
-use baton_frontend::ui::{Button, Confirmation, Dialog, confirm, toast};
+use baton_api::{FileText, FileVersion, VersionCause};
+use baton_frontend::browser::{local_time, recall, remember};
+use baton_frontend::client;
+use baton_frontend::model::route::editor_address;
+use baton_frontend::state::Remote;
+use baton_frontend::ui::{Button, Confirmation, Dialog, attempt, confirm, placeholder, toast};
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
+use super::address::parameter;
 use super::difference::difference;
-use super::{Editor, Overlay};
+use super::state::{Editor, Overlay};
 
 fn draft_key(editor: Editor) -> String {
-    match &*editor.file.read_untracked() {
+    match &*editor.document.file.read_untracked() {
         Some(file) => format!("baton.draft:{}", file.id),
-        None => format!("baton.new:{}", super::parameter("copy").unwrap_or_default()),
+        None => format!("baton.new:{}", parameter("copy").unwrap_or_default()),
     }
 }
 
@@ -24,9 +25,11 @@ fn draft_key(editor: Editor) -> String {
 pub fn keep_draft(editor: Editor) -> bool {
     let kept = recall(&draft_key(editor));
     let kept = kept.as_deref().and_then(|kept| kept.split_once('\n'));
-    if let Some((revision, text)) = kept.filter(|(_, text)| *text != editor.current().text()) {
+    if let Some((revision, text)) =
+        kept.filter(|(_, text)| *text != editor.document.current().text())
+    {
         // If the file has changed since, the next save is then a conflict.
-        editor.file.update(|file| {
+        editor.document.file.update(|file| {
             file.iter_mut()
                 .for_each(|file| revision.clone_into(&mut file.revision))
         });
@@ -35,14 +38,16 @@ pub fn keep_draft(editor: Editor) -> bool {
     }
     Effect::new(move || {
         let revision = editor
+            .document
             .file
             .read()
             .as_ref()
             .map(|file| file.revision.clone())
             .unwrap_or_default();
         let kept = editor
+            .document
             .is_dirty()
-            .then(|| format!("{revision}\n{}", editor.current().text()));
+            .then(|| format!("{revision}\n{}", editor.document.current().text()));
         remember(&draft_key(editor), kept.as_deref());
     });
     kept.is_some()
@@ -56,7 +61,7 @@ pub fn close(editor: Editor) {
         let page = page.filter(|page| page.starts_with("/chats/") || page.starts_with("/runs"));
         let _ = location.assign(page.unwrap_or("/"));
     };
-    if !untrack(|| editor.is_dirty()) {
+    if !untrack(|| editor.document.is_dirty()) {
         return leave();
     }
     confirm(Confirmation {
@@ -68,7 +73,7 @@ pub fn close(editor: Editor) {
 }
 
 pub fn save(editor: Editor) {
-    let draft = editor.current();
+    let draft = editor.document.current();
     match draft.tidied() {
         Ok(tidied) if tidied != draft.text() => editor.open(Overlay::Tidied(tidied)),
         _ => store(editor),
@@ -77,6 +82,7 @@ pub fn save(editor: Editor) {
 
 fn store(editor: Editor) {
     let base = editor
+        .document
         .file
         .with_untracked(|file| file.as_ref().map(|file| file.revision.clone()));
     store_over(editor, base);
@@ -84,34 +90,37 @@ fn store(editor: Editor) {
 
 /// `base` is the revision that may be replaced.
 fn store_over(editor: Editor, base: Option<String>) {
-    if editor.is_saving.get_untracked() {
+    if editor.document.is_saving.get_untracked() {
         return;
     }
-    editor.is_saving.set(true);
+    editor.document.is_saving.set(true);
     editor.dismiss();
     let (text, name) = (
-        editor.current().text().to_owned(),
-        editor.good.get_untracked().document.name.clone(),
+        editor.document.current().text().to_owned(),
+        editor
+            .document
+            .last_parsed
+            .get_untracked()
+            .document
+            .name
+            .clone(),
     );
-    let address = editor
-        .file
-        .get_untracked()
-        .map(|file| file_address(&file.id));
-    http::attempt(async move {
-        let answer = match &address {
-            Some(address) => http::send(Method::PUT, address, &SaveFile { text, base }).await,
-            None => http::send(Method::POST, "/api/files", &NewFile { name, text }).await,
+    let id = editor.document.file.get_untracked().map(|file| file.id);
+    attempt(async move {
+        let answer = match &id {
+            Some(id) => client::files::save(id, text, base).await,
+            None => client::files::create(name, text).await,
         };
-        editor.is_saving.set(false);
-        match (answer, address) {
-            (Err(failure), Some(address)) if failure.status == Some(409) => {
-                match http::get(&address).await {
+        editor.document.is_saving.set(false);
+        match (answer, id) {
+            (Err(failure), Some(id)) if failure.is_conflict() => {
+                match client::files::get(&id).await {
                     Err(failure) if !failure.is_not_found() => return Err(failure),
                     found => editor.open(Overlay::Conflict(found.ok())),
                 }
             }
             (answer, _) => {
-                let file: FileText = http::parse(&answer?)?;
+                let file = answer?;
                 remember(&draft_key(editor), None);
                 if let Ok(history) = window().history() {
                     let _ = history.replace_state_with_url(
@@ -120,7 +129,7 @@ fn store_over(editor: Editor, base: Option<String>) {
                         Some(&editor_address(&file.id)),
                     );
                 }
-                editor.file.set(Some(file));
+                editor.document.file.set(Some(file));
             }
         }
         Ok(())
@@ -128,7 +137,7 @@ fn store_over(editor: Editor, base: Option<String>) {
 }
 
 pub fn tidied_dialog(editor: Editor, tidied: String) -> AnyView {
-    let changes = difference(editor.current().text(), &tidied);
+    let changes = difference(editor.document.current().text(), &tidied);
     let accept = move || {
         editor.write(&tidied, None);
         store(editor);
@@ -172,13 +181,13 @@ pub fn conflict_dialog(editor: Editor, found: Option<FileText>) -> AnyView {
     };
     let changes = difference(
         found.as_ref().map_or("", |file| &file.text),
-        editor.current().text(),
+        editor.document.current().text(),
     );
     let base = found.as_ref().map(|file| file.revision.clone());
     let take_theirs = found.map(|file| {
         let on_press = move || {
             editor.write(&file.text, None);
-            editor.file.set(Some(file.clone()));
+            editor.document.file.set(Some(file.clone()));
             editor.dismiss();
         };
         view! { <Button label="Use the file on disk" on_press /> }
@@ -203,13 +212,9 @@ pub fn conflict_dialog(editor: Editor, found: Option<FileText>) -> AnyView {
 }
 
 pub fn versions_dialog(editor: Editor) -> AnyView {
-    let id = editor.file.get_untracked().map(|file| file.id);
-    let versions = Remote::<Vec<FileVersion>>::new(move || {
-        Some(format!(
-            "/api/versions{}",
-            query(&[("file", id.as_deref())])
-        ))
-    });
+    let id = editor.document.file.get_untracked().map(|file| file.id);
+    let versions =
+        Remote::<Vec<FileVersion>>::new(move || Some(client::files::versions(id.as_deref())));
     let picked = RwSignal::new(None);
     let shown = Memo::new(move |_| {
         picked.get().or(versions
@@ -219,7 +224,7 @@ pub fn versions_dialog(editor: Editor) -> AnyView {
             .first()
             .map(|version| version.number))
     });
-    let version = Remote::<FileText>::new(move || Some(format!("/api/versions/{}", shown.get()?)));
+    let version = Remote::<FileText>::new(move || shown.get().map(client::files::version));
     let row = move |FileVersion {
                         number, cause, at, ..
                     }| {
@@ -253,7 +258,7 @@ pub fn versions_dialog(editor: Editor) -> AnyView {
         <Dialog title="Versions" class="wide-dialog" on_close=move || editor.dismiss()>
             <div class="dialog-body versions">
                 <div class="version-list">
-                    {versions.placeholder()}
+                    {placeholder(versions)}
                     {move || {
                         versions.value.get().unwrap_or_default().into_iter().map(row).collect_view()
                     }}
@@ -264,7 +269,7 @@ pub fn versions_dialog(editor: Editor) -> AnyView {
                         version
                             .value
                             .get()
-                            .map(|file| difference(editor.current().text(), &file.text))
+                            .map(|file| difference(editor.document.current().text(), &file.text))
                     }}
                 </div>
             </div>

@@ -8,7 +8,8 @@ use baton_frontend::ui::{Button, icon, icons, with_code};
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Editor, code, commands};
+use super::state::Editor;
+use super::{code, commands};
 
 /// More than this would only slow typing down.
 const PROBLEMS_SHOWN: usize = 50;
@@ -17,19 +18,24 @@ pub fn pane(editor: Editor) -> AnyView {
     let parent = NodeRef::new();
     let answer = move |topic: &str, text: &str, before: &str| {
         if topic == "change" {
-            editor.write(&merge(editor.current().text(), text), Some("yaml"));
+            editor.write(&merge(editor.document.current().text(), text), Some("yaml"));
         }
-        let draft = editor.current();
+        let draft = editor.document.current();
         let caret = || to_bytes(draft.text(), before.encode_utf16().count());
         match topic {
             "change" | "caret" if draft.document.parsed => {
                 let step = draft.step_on_line(caret());
-                if step != editor.selected.get() {
-                    editor.select(step);
+                if step != editor.selection.step.get() {
+                    editor.selection.select(step);
                 }
             }
             "rename" => commands::rename(editor, draft.symbol_at(caret())),
-            "complete" => return code::suggestions(suggest::in_file(&editor.good.get(), before)),
+            "complete" => {
+                return code::suggestions(suggest::in_file(
+                    &editor.document.last_parsed.get(),
+                    before,
+                ));
+            }
             "signature" => {
                 return suggest::value_in_file(before)
                     .and_then(|(shape, value)| code::signature(shape, value));
@@ -41,13 +47,17 @@ pub fn pane(editor: Editor) -> AnyView {
     let field = code::mount(
         parent,
         json!({ "label": "YAML", "kind": "file" }),
-        editor.current().text().to_owned(),
+        editor.document.current().text().to_owned(),
         answer,
     );
 
     // One effect, so that marks are never placed in an older text.
     Effect::new(move |before: Option<Option<_>>| {
-        let (field, draft, selected) = (field.get()?, editor.draft.get(), editor.selected.get());
+        let (field, draft, selected) = (
+            field.get()?,
+            editor.document.draft.get(),
+            editor.selection.step.get(),
+        );
         let text = draft.text();
         field.set_text(text);
         let mark = |problem: &Diagnostic| {
@@ -57,7 +67,7 @@ pub fn pane(editor: Editor) -> AnyView {
             }
             mark
         };
-        let marks = editor.problems.with(|problems| {
+        let marks = editor.document.problems.with(|problems| {
             problems
                 .iter()
                 .take(PROBLEMS_SHOWN)
@@ -79,9 +89,12 @@ pub fn pane(editor: Editor) -> AnyView {
 
     let row = move |problem: Diagnostic| {
         let go = move |_| {
-            _ = field
-                .get_untracked()
-                .map(|field| field.go_to(to_units(editor.current().text(), problem.span.start)))
+            _ = field.get_untracked().map(|field| {
+                field.go_to(to_units(
+                    editor.document.current().text(),
+                    problem.span.start,
+                ))
+            })
         };
         view! {
             <li class:blocking=problem.is_blocking()>
@@ -96,7 +109,7 @@ pub fn pane(editor: Editor) -> AnyView {
         .into_any()
     };
     let heading = move || {
-        let problems = editor.problems.read();
+        let problems = editor.document.problems.read();
         let errors = problems
             .iter()
             .filter(|problem| problem.is_blocking())
@@ -114,7 +127,7 @@ pub fn pane(editor: Editor) -> AnyView {
         <div class="pane-head">
             {icon(icons::LuCode)} <h2>"YAML"</h2>
             <span class="muted">
-                {move || editor.file.read().as_ref().map(|file| file.id.clone())}
+                {move || editor.document.file.read().as_ref().map(|file| file.id.clone())}
             </span>
         </div>
         <div class="source-text" node_ref=parent></div>
@@ -122,7 +135,7 @@ pub fn pane(editor: Editor) -> AnyView {
             <h2 aria-live="polite">{heading}</h2>
             <ul>
                 {move || {
-                    editor.problems.get().into_iter().take(PROBLEMS_SHOWN).map(row).collect_view()
+                    editor.document.problems.get().into_iter().take(PROBLEMS_SHOWN).map(row).collect_view()
                 }}
             </ul>
         </div>
@@ -132,7 +145,7 @@ pub fn pane(editor: Editor) -> AnyView {
 
 pub fn fix_button(editor: Editor, Fix { span, text: new }: Fix) -> AnyView {
     let on_press = move || {
-        let draft = editor.current();
+        let draft = editor.document.current();
         if let (Some(head), Some(tail)) =
             (draft.text().get(..span.start), draft.text().get(span.end..))
         {

@@ -4,7 +4,8 @@
 
 use std::collections::HashMap;
 
-use super::{Anchor, Edge, EdgeKind, GUTTER, JumpLabel, Layout, MARGIN, TAG_HEIGHT, tag_size};
+use super::edge::{Anchor, Edge, EdgeKind};
+use super::parts::{GUTTER, JumpLabel, Layout, MARGIN, TAG_HEIGHT, tag_size};
 use crate::model::geometry::{Point, Rect, point};
 
 const LABEL_DROP: f64 = 10.0;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use baton_api::{LaneRole, Node};
 
-use super::{CARD, GUTTER, tag_size};
+use super::parts::{CARD, GUTTER, tag_size};
 
 const EMPTY_LANE_WIDTH: f64 = 48.0;
 /// The width of the line that passes a container's lanes when none of them has to run.

@@ -7,101 +7,17 @@
 mod edge;
 mod jumps;
 mod measure;
+mod parts;
 mod place;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use baton_api::{Category, Graph, LaneRole};
-
-use super::geometry::{Point, Rect, Size, size};
+use baton_api::Graph;
 
 pub use edge::{Anchor, Edge, EdgeKind};
-
-pub const CARD: Size = size(240.0, 52.0);
-const TERMINAL: Size = size(64.0, 24.0);
-const TAG_HEIGHT: f64 = 22.0;
-/// Between two steps.
-const GAP: f64 = 32.0;
-const GUTTER: f64 = 24.0;
-/// Between a container's card and the tags of its lanes.
-const TOP_STRIP: f64 = 36.0;
-const BOTTOM_STRIP: f64 = 20.0;
-const MARGIN: f64 = 24.0;
-
-#[derive(Debug, Clone, PartialEq, Default)]
-pub struct Layout {
-    pub size: Size,
-    pub start: Rect,
-    pub end: Rect,
-    /// In the order of the file, without those inside a collapsed container.
-    pub nodes: Vec<NodeBox>,
-    pub lanes: Vec<LaneBox>,
-    pub edges: Vec<Edge>,
-    pub jump_labels: Vec<JumpLabel>,
-    pub gaps: Vec<Gap>,
-    /// For each key, the place in `nodes` of the node, or of the collapsed container that hides it.
-    places: HashMap<String, usize>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct NodeBox {
-    /// The id, made unique: a half-written file may repeat one.
-    pub key: String,
-    pub id: String,
-    pub kind: String,
-    pub category: Category,
-    pub label: String,
-    pub summary: String,
-    pub disabled: bool,
-    pub card: Rect,
-    pub contents: Contents,
-    /// The place in [`Layout::lanes`] of the lane that holds it, unless it is at the top level.
-    pub lane: Option<usize>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Contents {
-    None,
-    Expanded { frame: Rect },
-    Collapsed { hidden: usize },
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct LaneBox {
-    /// The place of its container in [`Layout::nodes`].
-    pub container: usize,
-    /// Its place among the container's lanes.
-    pub index: usize,
-    pub role: LaneRole,
-    pub label: String,
-    /// The whole column, gutters included.
-    pub area: Rect,
-    /// Where the label goes.
-    pub tag: Rect,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct JumpLabel {
-    /// The id of the `GotoAction`.
-    pub source: String,
-    /// The label of the step or lane that it leads to.
-    pub target: String,
-    pub is_backward: bool,
-    pub tag: Rect,
-}
-
-/// A place where a step could be put.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Gap {
-    /// The place of its lane in [`Layout::lanes`], unless it is at the top level.
-    pub lane: Option<usize>,
-    /// How many steps of the lane come before it.
-    pub index: usize,
-    pub center: Point,
-    pub in_loop: bool,
-}
+pub use parts::{CARD, Contents, Gap, JumpLabel, LaneBox, Layout, NodeBox};
 
 impl Layout {
     /// `collapsed` holds the ids of the containers whose lanes are hidden.
@@ -110,38 +26,4 @@ impl Layout {
         jumps.route(&mut layout);
         layout
     }
-
-    /// The place in `nodes` of the node with this key, or of the collapsed container that hides it.
-    pub fn place_of(&self, key: &str) -> Option<usize> {
-        self.places.get(key).copied()
-    }
-
-    /// The node with this key, or the collapsed container that hides it.
-    pub fn node(&self, key: &str) -> Option<&NodeBox> {
-        self.nodes.get(self.place_of(key)?)
-    }
-}
-
-impl NodeBox {
-    /// The card together with its frame.
-    pub fn bounds(&self) -> Rect {
-        match self.contents {
-            Contents::Expanded { frame } => Rect::new(
-                frame.x,
-                self.card.y,
-                frame.width,
-                frame.bottom() - self.card.y,
-            ),
-            _ => self.card,
-        }
-    }
-}
-
-/// Text is not measured, so this is generous; the style sheet cuts what still does not fit.
-fn tag_size(label: &str, extra: f64) -> Size {
-    let text: f64 = label
-        .chars()
-        .map(|letter| if letter < '\u{2e80}' { 7.0 } else { 12.0 })
-        .sum();
-    size((text + extra).min(CARD.width), TAG_HEIGHT)
 }

@@ -2,11 +2,12 @@
 
 use baton_api::{LaneRole, Node};
 
+use super::edge::{Anchor, Edge, EdgeKind};
 use super::jumps::{JUMP_ROOM, Jumps, Target};
 use super::measure::{BYPASS_WIDTH, Block, Column, lane_tag_width};
-use super::{
-    Anchor, BOTTOM_STRIP, CARD, Contents, Edge, EdgeKind, GAP, GUTTER, Gap, LaneBox, Layout,
-    MARGIN, NodeBox, TAG_HEIGHT, TERMINAL, TOP_STRIP,
+use super::parts::{
+    BOTTOM_STRIP, CARD, Contents, GAP, GUTTER, Gap, LaneBox, Layout, MARGIN, NodeBox, TAG_HEIGHT,
+    TERMINAL, TOP_STRIP,
 };
 use crate::model::geometry::{Point, Rect, point, size};
 

@@ -1,9 +1,11 @@
-use baton_api::Node;
+use baton_api::{LaneRole, Node};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
+use super::parts::*;
 use super::*;
 use crate::model::fixtures::{container, fork, goto, leaf};
+use crate::model::geometry::{Point, Rect};
 
 fn lay_out(nodes: Vec<Node>, collapsed: &[&str]) -> Layout {
     Layout::new(

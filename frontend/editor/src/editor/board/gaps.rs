@@ -3,14 +3,24 @@
 use baton_frontend::model::geometry::{Point, Rect};
 use baton_frontend::model::layout::{Gap, Layout};
 use baton_frontend::ui::{icon, icons};
-use baton_lang::{LaneIx, Place};
+use baton_lang::{ActionIx, LaneIx, Place};
 use leptos::prelude::*;
 
-use super::{Drag, distance};
-use crate::editor::{Editor, Overlay};
+use crate::editor::state::{Editor, Overlay};
 
 /// A step that is let go further than this from every gap stays where it was.
 const REACH: f64 = 150.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Drag {
+    pub step: ActionIx,
+    /// In the pane.
+    pub at: Point,
+}
+
+pub(super) fn distance(a: Point, b: Point) -> f64 {
+    (a.x - b.x).hypot(a.y - b.y)
+}
 
 fn around(center: Point) -> Rect {
     Rect::new(center.x, center.y, 0.0, 0.0).grown(12.0)
@@ -20,9 +30,10 @@ fn place_of(editor: Editor, layout: &Layout, gap: &Gap) -> Option<Place> {
     let lane = match gap.lane.map(|lane| &layout.lanes[lane]) {
         None => LaneIx(0),
         Some(lane) => {
-            let owner = editor.step_of(&layout.nodes[lane.container].key)?;
+            let owner = editor.document.step_of(&layout.nodes[lane.container].key)?;
             *editor
-                .good
+                .document
+                .last_parsed
                 .read_untracked()
                 .program
                 .actions
@@ -39,8 +50,8 @@ fn place_of(editor: Editor, layout: &Layout, gap: &Gap) -> Option<Place> {
 
 pub(super) fn nearest(editor: Editor, drag: Drag) -> Option<Place> {
     let (layout, at) = (
-        editor.camera.layout.read(),
-        editor.camera.viewport.get().to_content(drag.at),
+        editor.selection.camera.layout.read(),
+        editor.selection.camera.viewport.get().to_content(drag.at),
     );
     let gap = layout
         .gaps
@@ -48,7 +59,8 @@ pub(super) fn nearest(editor: Editor, drag: Drag) -> Option<Place> {
         .min_by(|a, b| distance(a.center, at).total_cmp(&distance(b.center, at)))?;
     let place = place_of(editor, &layout, gap).filter(|_| distance(gap.center, at) < REACH)?;
     editor
-        .good
+        .document
+        .last_parsed
         .read()
         .can_move(drag.step, place)
         .then_some(place)
@@ -56,7 +68,10 @@ pub(super) fn nearest(editor: Editor, drag: Drag) -> Option<Place> {
 
 pub(super) fn buttons(editor: Editor, landing: Memo<Option<Place>>) -> AnyView {
     let drawn = move || {
-        let (layout, is_drawn) = (editor.camera.layout.read(), editor.camera.culling());
+        let (layout, is_drawn) = (
+            editor.selection.camera.layout.read(),
+            editor.selection.camera.culling(),
+        );
         (0..layout.gaps.len())
             .filter(|index| is_drawn(around(layout.gaps[*index].center)))
             .collect::<Vec<_>>()
@@ -75,7 +90,10 @@ struct Look {
 }
 
 fn look(editor: Editor, index: usize) -> Option<Look> {
-    let (layout, draft) = (editor.camera.layout.read(), editor.good.read());
+    let (layout, draft) = (
+        editor.selection.camera.layout.read(),
+        editor.document.last_parsed.read(),
+    );
     let gap = layout.gaps.get(index)?;
     let (place, program) = (place_of(editor, &layout, gap)?, &draft.program);
     let lane = program.lanes.get(place.lane.0);
@@ -88,7 +106,7 @@ fn look(editor: Editor, index: usize) -> Option<Look> {
         .checked_sub(1)
         .and_then(|index| steps.get(index))
         .copied();
-    let name = |step: baton_lang::ActionIx| {
+    let name = |step: ActionIx| {
         program[step]
             .display_name
             .as_deref()
@@ -103,7 +121,7 @@ fn look(editor: Editor, index: usize) -> Option<Look> {
         ),
         (None, None) => "Add a step at the start".to_owned(),
     };
-    let is_near = match editor.selected.get() {
+    let is_near = match editor.selection.step.get() {
         None => owner.is_none() && place.index == 0,
         selected => [
             before,

@@ -13,26 +13,16 @@ use leptos::html;
 use leptos::prelude::*;
 use web_sys::Element;
 
-use super::Editor;
+use super::state::Editor;
+use gaps::{Drag, distance};
 
 /// A press that moves less than this is a click.
 const SLOP: f64 = 5.0;
 /// Dragging this near an edge pans the diagram.
 const EDGE: f64 = 40.0;
 
-#[derive(Clone, Copy, PartialEq)]
-struct Drag {
-    step: ActionIx,
-    /// In the pane.
-    at: Point,
-}
-
-fn distance(a: Point, b: Point) -> f64 {
-    (a.x - b.x).hypot(a.y - b.y)
-}
-
 pub fn pane(editor: Editor) -> AnyView {
-    let camera = editor.camera;
+    let camera = editor.selection.camera;
     let element = NodeRef::<html::Div>::new();
     let (press, drag) = (
         StoredValue::new(None::<(Option<ActionIx>, Point)>),
@@ -56,7 +46,7 @@ pub fn pane(editor: Editor) -> AnyView {
         press.set_value(
             position(&event)
                 .filter(|_| counts)
-                .map(|at| (id.and_then(|id| editor.step_of(&id)), at)),
+                .map(|at| (id.and_then(|id| editor.document.step_of(&id)), at)),
         );
     };
     let on_move = move |event: PointerEvent| {
@@ -86,7 +76,7 @@ pub fn pane(editor: Editor) -> AnyView {
             (None, _, Some((None, from)))
                 if position(&event).is_some_and(|at| distance(from, at) < SLOP) =>
             {
-                editor.select(None)
+                editor.selection.select(None)
             }
             _ => {}
         }
@@ -97,7 +87,15 @@ pub fn pane(editor: Editor) -> AnyView {
     };
     let ghost = move || {
         let Drag { step, at } = drag.get()?;
-        let label = editor.outline.read().0.walk().nth(step.0)?.label.clone();
+        let label = editor
+            .document
+            .outline
+            .read()
+            .0
+            .walk()
+            .nth(step.0)?
+            .label
+            .clone();
         Some(view! {
             <div class="drag-ghost" style:translate=format!("{}px {}px", at.x + 14.0, at.y + 10.0)>
                 {label}
@@ -118,14 +116,16 @@ pub fn pane(editor: Editor) -> AnyView {
     });
     let states = Memo::new(move |_| {
         editor
+            .test_run
             .run
             .get()
             .and_then(|run| run.states.try_get())
             .unwrap_or_default()
     });
-    let on_select = Callback::new(move |key: String| editor.selected.set(editor.step_of(&key)));
+    let on_select =
+        Callback::new(move |key: String| editor.selection.step.set(editor.document.step_of(&key)));
     let decorate = Callback::new(move |key| marks(editor, key));
-    let is_stale = Memo::new(move |_| !editor.draft.read().document.parsed);
+    let is_stale = Memo::new(move |_| !editor.document.draft.read().document.parsed);
     view! {
         <div
             node_ref=element
@@ -165,22 +165,22 @@ fn pan_at_edges(editor: Editor, drag: RwSignal<Option<Drag>>) {
     let Some(Drag { at, .. }) = drag.try_get_untracked().flatten() else {
         return;
     };
-    let pane = editor.camera.pane.get_untracked();
+    let pane = editor.selection.camera.pane.get_untracked();
     let push = |at: f64, room: f64| {
         ((EDGE - at).clamp(0.0, EDGE) - (at - room + EDGE).clamp(0.0, EDGE)) / 2.0
     };
     let by = point(push(at.x, pane.width), push(at.y, pane.height));
     if by != point(0.0, 0.0) {
-        editor.camera.pan(by);
+        editor.selection.camera.pan(by);
     }
     request_animation_frame(move || pan_at_edges(editor, drag));
 }
 
 fn marks(editor: Editor, key: String) -> AnyView {
     let id = key.clone();
-    let stops = move || editor.breakpoints.read().contains(&id);
+    let stops = move || editor.test_run.breakpoints.read().contains(&id);
     let summary = Memo::new(move |_| {
-        let by_step = editor.step_problems.read();
+        let by_step = editor.document.step_problems.read();
         let problems = by_step.get(&key)?;
         let messages: Vec<_> = problems
             .iter()

@@ -1,9 +1,9 @@
 //! One field: its label, its control, its help and its problems.
 
-use baton_api::{Preview, PreviewFormula};
+use baton_api::PreviewFormula;
 use baton_edit::{Symbol, Target, suggest};
-use baton_frontend::client::http::{self, run_address};
-use baton_frontend::ui::browser::unique_id;
+use baton_frontend::browser::unique_id;
+use baton_frontend::client;
 use baton_frontend::ui::with_code;
 use baton_lang::catalogue::{Field, Presence, Shape};
 use leptos::ev::KeyboardEvent;
@@ -11,7 +11,9 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::options;
-use crate::editor::{Editor, code, commands};
+use super::problem::problem;
+use crate::editor::state::Editor;
+use crate::editor::{code, commands};
 
 #[derive(Clone, Copy)]
 struct Binding {
@@ -30,7 +32,13 @@ struct Binding {
 impl Binding {
     fn new(editor: Editor, target: Target) -> Self {
         let target = StoredValue::new(target);
-        let value = Memo::new(move |_| editor.good.read().field_text(&target.read_value()));
+        let value = Memo::new(move |_| {
+            editor
+                .document
+                .last_parsed
+                .read()
+                .field_text(&target.read_value())
+        });
         let binding = Self {
             editor,
             target,
@@ -52,6 +60,7 @@ impl Binding {
         self.typed.set(typed.to_owned());
         let outcome = self
             .editor
+            .document
             .current()
             .set_field(&self.target.read_value(), typed);
         if let Ok(text) = &outcome {
@@ -86,11 +95,12 @@ pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView 
     );
     let binding = Binding::new(editor, target);
     let problems = Memo::new(move |_| {
-        let (draft, target) = (editor.draft.read(), binding.target.read_value());
+        let (draft, target) = (editor.document.draft.read(), binding.target.read_value());
         let placed = |problem: &baton_api::Diagnostic| {
             Some((draft.field_range(&target, problem.span)?, problem.clone()))
         };
         editor
+            .document
             .problems
             .read()
             .iter()
@@ -138,7 +148,7 @@ pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView 
                     problems
                         .get()
                         .into_iter()
-                        .map(|(_, found)| super::problem(editor, found))
+                        .map(|(_, found)| problem(editor, found))
                         .collect_view()
                 }}
                 {(!is_native).then(|| preview(binding))}
@@ -210,8 +220,9 @@ fn text_box(binding: Binding, field: Option<&'static Field>) -> AnyView {
         let (editor, name) = (binding.editor, binding.value.get_untracked());
         if event.key() == "F2" {
             let declared = || match &*binding.target.read_value() {
-                Target::Name { map, index } => editor.current().symbol_at(
+                Target::Name { map, index } => editor.document.current().symbol_at(
                     editor
+                        .document
                         .current()
                         .node(map)?
                         .map()?
@@ -264,7 +275,7 @@ fn code_box(binding: Binding, label: &str, underlines: Memo<String>) -> AnyView 
         _ => ("line", "Text, or =formula"),
     };
     let answer = move |topic: &str, text: &str, before: &str| {
-        let draft = editor.good.get();
+        let draft = editor.document.last_parsed.get();
         match topic {
             "change" => binding.write(text),
             "blur" => binding.settle(),
@@ -300,10 +311,10 @@ fn code_box(binding: Binding, label: &str, underlines: Memo<String>) -> AnyView 
 fn preview(Binding { editor, value, .. }: Binding) -> AnyView {
     let question = Memo::new(move |_| {
         let (run, formula) = (
-            editor.run.get()?,
+            editor.test_run.run.get()?,
             value.read().strip_prefix('=')?.to_owned(),
         );
-        let id = editor.camera.selected.get()?;
+        let id = editor.selection.camera.selected.get()?;
         run.cursor.try_get()?;
         let step = run.stored(|view| {
             view.steps
@@ -311,19 +322,16 @@ fn preview(Binding { editor, value, .. }: Binding) -> AnyView {
                 .rfind(|step| step.action == id && step.call.is_none())
                 .map(|step| step.index)
         })?;
-        Some((
-            run_address(&run.id(), "/preview"),
-            PreviewFormula { step, formula },
-        ))
+        Some((run.id(), PreviewFormula { step, formula }))
     });
     let result = RwSignal::new(None);
     Effect::new(move |_| {
         let asked = question.get();
-        let Some((address, request)) = asked.clone() else {
+        let Some((run, request)) = asked.clone() else {
             return result.set(None);
         };
         leptos::task::spawn_local(async move {
-            let answer = http::post::<Preview>(&address, &request).await;
+            let answer = client::runs::preview(&run, &request).await;
             if question.try_get_untracked() == Some(asked) {
                 result.set(Some(answer.map_or_else(
                     |failure| failure.message,

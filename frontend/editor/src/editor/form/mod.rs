@@ -1,29 +1,39 @@
 //! The form of the selected step, or of the workflow, made from the catalogue.
 
 mod control;
+mod fields;
 mod options;
+mod problem;
 mod rows;
 
 use baton_api::{Diagnostic, EntryKind};
 use baton_edit::{Address, Draft, Target, child};
-use baton_frontend::ui::browser::{copy_text, focus_soon};
-use baton_frontend::ui::{Button, IconButton, Tone, action_icon, icon, icons, notice, with_code};
-use baton_lang::catalogue::{self, Field, Kind, Presence, Shape};
+use baton_frontend::browser::focus_soon;
+use baton_frontend::ui::{
+    Button, IconButton, Tone, action_icon, copy_text, icon, icons, notice, with_code,
+};
+use baton_lang::catalogue::{self, Field, Kind, Shape};
 use leptos::prelude::*;
 
 use super::commands::{nudge, on_selected};
-use super::{Editor, code};
+use super::state::Editor;
+use fields::fields;
+use problem::problem;
 
 pub fn pane(editor: Editor) -> AnyView {
     // Typing changes none of these, so the controls stay and keep their focus.
     let subject = Memo::new(move |_| {
-        let (draft, step) = (editor.good.read(), editor.selected.get()?);
+        let (draft, step) = (
+            editor.document.last_parsed.read(),
+            editor.selection.step.get()?,
+        );
         Some((
             draft.address(step)?.clone(),
             draft.program[step].kind.map(|kind| kind.name),
         ))
     });
-    let is_agent = Memo::new(move |_| editor.good.read().document.kind() == EntryKind::Prompt);
+    let is_agent =
+        Memo::new(move |_| editor.document.last_parsed.read().document.kind() == EntryKind::Prompt);
     let content = move |(is_agent, subject): (bool, Option<(Address, Option<&str>)>)| match subject
     {
         _ if is_agent => notice(
@@ -40,7 +50,7 @@ pub fn pane(editor: Editor) -> AnyView {
         None => untrack(|| workflow_form(editor)),
     };
     view! {
-        <div class="form" inert=move || !editor.draft.read().document.parsed>
+        <div class="form" inert=move || !editor.document.draft.read().document.parsed>
             <For each=move || [(is_agent.get(), subject.get())] key=Clone::clone children=content />
         </div>
     }
@@ -81,7 +91,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
     let controls = fields(editor, &base, &shown, siblings);
     let base = StoredValue::new(base);
     let id = Memo::new(move |_| {
-        let draft = editor.good.read();
+        let draft = editor.document.last_parsed.read();
         Some(
             draft.program[draft.step(&base.read_value())?]
                 .id
@@ -90,6 +100,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
     });
     let failure = Memo::new(move |_| {
         editor
+            .test_run
             .failure
             .get()
             .filter(|(failed, _)| Some(failed) == id.read().as_ref())
@@ -97,7 +108,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
     });
     Effect::new(move |_| {
         let key = blame(
-            &editor.good.get_untracked(),
+            &editor.document.last_parsed.get_untracked(),
             &base.read_value(),
             siblings,
             &failure.get()?,
@@ -109,7 +120,10 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
     });
     // Problems with a field are shown under it. These are the rest.
     let general = Memo::new(move |_| {
-        let (draft, by_step) = (editor.good.read(), editor.step_problems.read());
+        let (draft, by_step) = (
+            editor.document.last_parsed.read(),
+            editor.document.step_problems.read(),
+        );
         let has_field = |problem: &Diagnostic| {
             let target = |field| Target::Field {
                 base: base.get_value(),
@@ -133,17 +147,18 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
     });
     let copy = move || {
         _ = editor
-            .selected
+            .selection
+            .step
             .get_untracked()
-            .and_then(|step| editor.current().copy(step))
+            .and_then(|step| editor.document.current().copy(step))
             .map(|text| copy_text(&text))
     };
     let stops = Signal::derive(move || {
         id.get()
-            .is_some_and(|id| editor.breakpoints.read().contains(&id))
+            .is_some_and(|id| editor.test_run.breakpoints.read().contains(&id))
     });
     let toggle_stop = move |_| {
-        editor.breakpoints.update(|ids| {
+        editor.test_run.breakpoints.update(|ids| {
             _ = id
                 .get_untracked()
                 .map(|id| ids.remove(&id) || ids.insert(id))
@@ -151,7 +166,8 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
     };
     let has_handler = Memo::new(move |_| {
         editor
-            .good
+            .document
+            .last_parsed
             .read()
             .node(&child(&base.read_value(), "onError"))
             .is_some_and(|lane| !lane.is_null())
@@ -246,86 +262,4 @@ fn blame(
         .rev()
         .max_by_key(|field| suspicion(field))
         .map(|field| field.key)
-}
-
-fn problem(editor: Editor, problem: Diagnostic) -> AnyView {
-    view! {
-        <div class="field-problem" class:blocking=problem.is_blocking()>
-            <p>{with_code(&code::explanation(&problem))}</p>
-            {problem.fix.clone().map(|fix| super::source::fix_button(editor, fix))}
-        </div>
-    }
-    .into_any()
-}
-
-/// The rare fields are folded away, unless the file uses them.
-fn fields(
-    editor: Editor,
-    base: &Address,
-    shown: &[&'static Field],
-    siblings: &'static [Field],
-) -> AnyView {
-    let target = |field: &'static Field| Target::Field {
-        base: base.clone(),
-        field,
-        siblings,
-    };
-    let draft = editor.good.get_untracked();
-    let valued = shown
-        .iter()
-        .copied()
-        .filter(|field| !matches!(field.shape, Shape::Actions));
-    let (usual, rare): (Vec<_>, Vec<_>) = valued.partition(|field| {
-        field.presence != Presence::Rare || draft.node(&draft.locate(&target(field))).is_some()
-    });
-    let row = move |(target, field): (Target, &'static Field)| match (field.shape, field.key) {
-        (Shape::Rows(inner), _) => rows::group(editor, target, field, Some(inner)),
-        (Shape::ValueMap, _) => rows::group(editor, target, field, None),
-        (Shape::Other, "inputs") => rows::group(editor, target, field, Some(catalogue::INPUT)),
-        (Shape::Other, "outputs") => rows::group(editor, target, field, Some(catalogue::OUTPUT)),
-        _ => control::labelled(
-            editor,
-            target,
-            if field.label.is_empty() {
-                field.key
-            } else {
-                field.label
-            },
-        ),
-    };
-    let usual = usual
-        .into_iter()
-        .map(|field| row((target(field), field)))
-        .collect_view();
-    let rare: Vec<_> = rare
-        .into_iter()
-        .map(|field| (target(field), field))
-        .collect();
-    let is_open = RwSignal::new(false);
-    let more = (!rare.is_empty()).then(|| {
-        view! {
-            <details
-                class="more"
-                on:toggle=move |_| {
-                    if !is_open.get_untracked() {
-                        is_open.set(true)
-                    }
-                }
-            >
-                <summary>"More options"</summary>
-                <div>
-                    {move || {
-                        is_open
-                            .get()
-                            .then(|| untrack(|| rare.iter().cloned().map(row).collect_view()))
-                    }}
-                </div>
-            </details>
-        }
-    });
-    view! {
-        {usual}
-        {more}
-    }
-    .into_any()
 }

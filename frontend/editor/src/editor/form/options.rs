@@ -5,11 +5,12 @@ use baton_edit::{Key, Target, child};
 use baton_lang::catalogue::Shape;
 use leptos::prelude::*;
 
-use crate::editor::Editor;
+use crate::editor::state::Editor;
 
 fn text_at(editor: Editor, base: &[Key], key: &str) -> Option<String> {
     editor
-        .good
+        .document
+        .last_parsed
         .read()
         .node(&child(base, key))?
         .text()
@@ -63,12 +64,13 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
     }
     Some(match (field.shape, field.key) {
         (Shape::Word(words), _) => words.iter().map(|word| plain(word)).collect(),
-        (Shape::ActionId, _) => editor.good.read().jump_targets(base),
+        (Shape::ActionId, _) => editor.document.last_parsed.read().jump_targets(base),
         (Shape::WorkflowName, _) => files(EntryKind::Workflow),
         (Shape::AgentName, _) => [
             files(EntryKind::Prompt),
             editor
-                .good
+                .document
+                .last_parsed
                 .read()
                 .program
                 .agents

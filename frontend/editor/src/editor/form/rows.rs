@@ -1,13 +1,13 @@
 //! Fields that hold several things: conditions, choices, arguments, inputs.
 
 use baton_edit::{Address, Key, Target, has_lanes};
-use baton_frontend::ui::browser::{focus_soon, unique_id};
+use baton_frontend::browser::{focus_soon, unique_id};
 use baton_frontend::ui::{Button, IconButton, icons, with_code};
 use baton_lang::catalogue::{Field, Shape};
 use leptos::prelude::*;
 
 use super::{control, options};
-use crate::editor::Editor;
+use crate::editor::state::Editor;
 
 fn noun(field: &Field) -> &'static str {
     match field.key {
@@ -24,12 +24,16 @@ fn noun(field: &Field) -> &'static str {
     }
 }
 
+/// Draws the fields of a row, which may have rows of their own.
+type DrawFields = fn(Editor, &Address, &[&'static Field], &'static [Field]) -> AnyView;
+
 /// `inner` are the fields of each row. Without them, a row is a name and a value.
 pub fn group(
     editor: Editor,
     target: Target,
     field: &'static Field,
     inner: Option<&'static [Field]>,
+    fields: DrawFields,
 ) -> AnyView {
     let (target, id, noun) = (
         StoredValue::new(target),
@@ -37,12 +41,19 @@ pub fn group(
         noun(field),
     );
     let is_list = matches!(field.shape, Shape::Rows(_));
-    let address = Memo::new(move |_| editor.good.read().locate(&target.read_value()));
+    let address = Memo::new(move |_| {
+        editor
+            .document
+            .last_parsed
+            .read()
+            .locate(&target.read_value())
+    });
     // Old files have a map where a list now goes. It has no rows until a save has updated it.
     let is_old = Memo::new(move |_| {
         is_list
             && editor
-                .good
+                .document
+                .last_parsed
                 .read()
                 .node(&address.read())
                 .is_some_and(|node| node.map().is_some())
@@ -51,7 +62,11 @@ pub fn group(
         if is_old.get() {
             0
         } else {
-            editor.good.read().row_count(&address.read())
+            editor
+                .document
+                .last_parsed
+                .read()
+                .row_count(&address.read())
         }
     });
     let focus_row = move |index: usize| {
@@ -71,7 +86,7 @@ pub fn group(
         let name =
             (!is_list).then(|| control::labelled(editor, Target::Name { map, index }, "Name"));
         let controls = match inner {
-            Some(inner) => super::fields(editor, &base, &inner.iter().collect::<Vec<_>>(), inner),
+            Some(inner) => fields(editor, &base, &inner.iter().collect::<Vec<_>>(), inner),
             None => control::labelled(editor, Target::Value(base), "Value"),
         };
         let shift = move |to: usize| {
@@ -129,7 +144,7 @@ pub fn group(
     };
     // The arguments that the chosen tool declares, and that are not set yet.
     let offered = Memo::new(move |_| {
-        let (address, draft) = (address.get(), editor.good.read());
+        let (address, draft) = (address.get(), editor.document.last_parsed.read());
         let tool = options::chosen_tool(
             editor,
             address.split_last().filter(|_| field.key == "arguments")?.1,

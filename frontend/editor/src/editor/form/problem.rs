@@ -1,0 +1,16 @@
+use baton_api::Diagnostic;
+use baton_frontend::ui::with_code;
+use leptos::prelude::*;
+
+use crate::editor::state::Editor;
+use crate::editor::{code, source};
+
+pub(super) fn problem(editor: Editor, problem: Diagnostic) -> AnyView {
+    view! {
+        <div class="field-problem" class:blocking=problem.is_blocking()>
+            <p>{with_code(&code::explanation(&problem))}</p>
+            {problem.fix.clone().map(|fix| source::fix_button(editor, fix))}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,96 @@
+//! The one text, and all that is worked out from it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use baton_api::{Diagnostic, FileText, Graph};
+use baton_edit::{Draft, History};
+use baton_frontend::client;
+use baton_frontend::state::{Remote, Stream};
+use baton_lang::{ActionIx, Surroundings};
+use leptos::prelude::*;
+
+pub const BLANK: &str = "kind: Workflow\nname: New workflow\nactions: []\n";
+
+/// What undoing goes back to.
+pub struct Snapshot {
+    pub(super) text: Arc<str>,
+    pub(super) selected: Option<ActionIx>,
+}
+
+#[derive(Clone, Copy)]
+pub struct OpenDocument {
+    /// As last read from disk or written there. Absent until it is created.
+    pub file: RwSignal<Option<FileText>>,
+    pub draft: RwSignal<Arc<Draft>>,
+    /// The latest draft that was YAML. The diagram and the form show this one.
+    pub last_parsed: RwSignal<Arc<Draft>>,
+    /// The graph, and each step's id in it.
+    pub outline: Memo<(Graph, Vec<String>)>,
+    pub problems: Memo<Vec<Diagnostic>>,
+    /// By the id of their step.
+    pub step_problems: Memo<HashMap<String, Vec<Diagnostic>>>,
+    pub history: RwSignal<History<Snapshot>>,
+    pub is_saving: RwSignal<bool>,
+}
+
+impl OpenDocument {
+    pub(super) fn new(file: Option<FileText>, stream: Stream) -> Self {
+        let first = Arc::new(file.as_ref().map_or_else(
+            || Draft::read("untitled", BLANK),
+            |file| Draft::read(&file.id, &file.text),
+        ));
+        let (draft, last_parsed) = (RwSignal::new(first.clone()), RwSignal::new(first));
+        let surroundings = Remote::<Surroundings>::new(move || {
+            stream.track_library();
+            Some(client::files::surroundings())
+        });
+        // Without the surroundings, every agent would seem to be missing.
+        let problems = Memo::new(move |_| {
+            surroundings
+                .value
+                .read()
+                .as_ref()
+                .map(|known| draft.read().document.check(known))
+                .unwrap_or_default()
+        });
+        let step_problems = Memo::new(move |_| {
+            let mut by_step = HashMap::<_, Vec<Diagnostic>>::new();
+            for problem in problems.read().iter() {
+                by_step
+                    .entry(problem.action.clone().unwrap_or_default())
+                    .or_default()
+                    .push(problem.clone());
+            }
+            by_step
+        });
+        let outline = Memo::new(move |_| last_parsed.read().graph());
+        Self {
+            file: RwSignal::new(file),
+            draft,
+            last_parsed,
+            outline,
+            problems,
+            step_problems,
+            history: RwSignal::default(),
+            is_saving: RwSignal::new(false),
+        }
+    }
+
+    pub fn current(self) -> Arc<Draft> {
+        self.draft.get_untracked()
+    }
+
+    pub fn is_dirty(self) -> bool {
+        self.file.read().as_ref().map_or(BLANK, |file| &file.text) != self.draft.read().text()
+    }
+
+    pub fn step_of(self, key: &str) -> Option<ActionIx> {
+        self.outline
+            .read_untracked()
+            .1
+            .iter()
+            .position(|id| id == key)
+            .map(ActionIx)
+    }
+}

@@ -1,0 +1,162 @@
+//! A document, a selection and a test run, and the edits that touch more than one of them.
+
+mod document;
+mod selection;
+mod test_run;
+
+use std::sync::Arc;
+
+use baton_api::{FileText, Library, ToolList};
+use baton_edit::{Draft, Edit, History, Refusal, Symbol};
+use baton_frontend::browser::now;
+use baton_frontend::client;
+use baton_frontend::state::{Remote, Stream};
+use baton_frontend::ui::toast;
+use baton_lang::Place;
+use leptos::prelude::*;
+
+use super::focus::is_diagram_focused;
+use document::{OpenDocument, Snapshot};
+use selection::Selection;
+use test_run::TestRunState;
+
+pub use document::BLANK;
+
+#[derive(Clone)]
+pub enum Overlay {
+    Start,
+    Palette(Place),
+    Finder,
+    Rename(Symbol),
+    /// The text as a save would write it.
+    Tidied(String),
+    /// The file as it now is on disk, unless it was deleted.
+    Conflict(Option<FileText>),
+    Versions,
+    TestRun,
+    Shortcuts,
+}
+
+#[derive(Clone, Copy)]
+pub struct Editor {
+    pub document: OpenDocument,
+    pub selection: Selection,
+    pub test_run: TestRunState,
+    pub overlay: RwSignal<Option<Overlay>>,
+    pub stream: Stream,
+    pub library: Remote<Library>,
+    pub tools: Remote<ToolList>,
+    /// Listing tools connects to every MCP server, so it waits for a form that needs them.
+    pub wants_tools: RwSignal<bool>,
+}
+
+impl Editor {
+    pub fn new(file: Option<FileText>) -> Self {
+        let (stream, wants_tools) = (Stream::open(), RwSignal::new(false));
+        let document = OpenDocument::new(file, stream);
+        Self {
+            document,
+            selection: Selection::new(document),
+            test_run: TestRunState::default(),
+            overlay: RwSignal::new(None),
+            stream,
+            library: Remote::new(move || {
+                stream.track_library();
+                Some(client::files::library())
+            }),
+            tools: Remote::new(move || wants_tools.get().then(client::settings::tools)),
+            wants_tools,
+        }
+    }
+
+    pub fn read_only(self) -> Option<String> {
+        self.library.value.read().as_ref()?.read_only.clone()
+    }
+
+    pub fn open(self, overlay: Overlay) {
+        self.overlay.set(Some(overlay));
+    }
+
+    pub fn dismiss(self) {
+        self.overlay.set(None);
+    }
+
+    pub fn show_failure(self, id: &str, message: String) {
+        self.test_run.failure.set(Some((id.to_owned(), message)));
+        self.selection.select(self.document.step_of(id));
+    }
+
+    fn snapshot(self) -> Snapshot {
+        Snapshot {
+            text: self.document.current().document.source.clone(),
+            selected: self.selection.step.get_untracked(),
+        }
+    }
+
+    fn load(self, text: &str) {
+        let id = self.document.file.with_untracked(|file| {
+            file.as_ref()
+                .map_or("untitled".to_owned(), |file| file.id.clone())
+        });
+        let draft = Arc::new(Draft::read(&id, text));
+        if draft.document.parsed {
+            self.selection
+                .camera
+                .keep_up_with(|| self.document.last_parsed.set(draft.clone()));
+        }
+        self.document.draft.set(draft);
+    }
+
+    /// `typing` names the box that was typed in, so that a burst is undone at once.
+    pub fn write(self, text: &str, typing: Option<&str>) {
+        if text != self.document.current().text() {
+            let before = self.snapshot();
+            self.document
+                .history
+                .update(|history| history.record(before, typing, now()));
+            self.load(text);
+        }
+    }
+
+    /// Makes an edit, or says why not.
+    pub fn change(self, edit: impl FnOnce(&Draft) -> Result<String, Refusal>) {
+        match edit(&self.document.current()) {
+            Ok(text) => self.write(&text, None),
+            Err(refusal) => toast(refusal),
+        }
+    }
+
+    /// Makes an edit of the steps, and goes to the one that it is about.
+    pub fn rearrange(self, edit: impl FnOnce(&Draft) -> Result<Edit, Refusal>) {
+        let draft = self.document.current();
+        if !draft.document.parsed {
+            return toast("The text is not valid YAML. Mend it in the YAML pane first.");
+        }
+        match edit(&draft) {
+            Ok(Edit { text, step }) => {
+                self.write(&text, None);
+                self.selection
+                    .select(step.and_then(|address| self.document.current().step(&address)));
+                self.selection.focus_diagram();
+            }
+            Err(refusal) => toast(refusal),
+        }
+    }
+
+    pub fn travel(self, way: fn(&mut History<Snapshot>, Snapshot) -> Option<Snapshot>) {
+        let present = self.snapshot();
+        if let Some(Snapshot { text, selected }) = self
+            .document
+            .history
+            .try_update(|history| way(history, present))
+            .flatten()
+        {
+            let is_in_diagram = is_diagram_focused();
+            self.load(&text);
+            self.selection.select(selected);
+            if is_in_diagram {
+                self.selection.focus_diagram();
+            }
+        }
+    }
+}

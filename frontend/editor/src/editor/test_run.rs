@@ -1,0 +1,208 @@
+//! Starts a test run of the unsaved text.
+
+use baton_api::{Created, Diagnostic, InputField, RunPage, RunSummary, TestRun};
+use baton_frontend::browser::now;
+use baton_frontend::client;
+use baton_frontend::model::format;
+use baton_frontend::model::inputs::{self, InputError};
+use baton_frontend::model::route::RunFilter;
+use baton_frontend::state::Remote;
+use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_row};
+use baton_frontend::ui::{Tone, notice, toast};
+use leptos::prelude::*;
+
+use super::state::{Editor, Overlay};
+
+pub fn ask(editor: Editor) {
+    let problems = editor.document.problems.get_untracked();
+    match problems.into_iter().find(Diagnostic::is_blocking) {
+        None => editor.open(Overlay::TestRun),
+        Some(problem) => {
+            editor
+                .selection
+                .select(problem.action.and_then(|id| editor.document.step_of(&id)));
+            toast(format!(
+                "It cannot run yet. Line {}: {}",
+                problem.line, problem.message
+            ));
+        }
+    }
+}
+
+fn text_box(editor: Editor, name: String, label: String, initial: String, help: String) -> AnyView {
+    let value = editor
+        .test_run
+        .inputs
+        .write_value()
+        .entry(name.clone())
+        .or_insert(initial)
+        .clone();
+    let on_input = move |event| {
+        _ = editor
+            .test_run
+            .inputs
+            .write_value()
+            .insert(name.clone(), event_target_value(&event))
+    };
+    view! {
+        <label class="form-row">
+            <span class="form-label">{label}</span>
+            <input class="field" value=value placeholder=help on:input=on_input />
+        </label>
+    }
+    .into_any()
+}
+
+/// An input whose box holds no value for it.
+struct BadInput {
+    name: String,
+    error: InputError,
+}
+
+fn request(editor: Editor, options: TestRun) -> Result<TestRun, BadInput> {
+    let (draft, typed) = (
+        editor.document.current(),
+        editor.test_run.inputs.get_value(),
+    );
+    let text = |name: &str| typed.get(name).cloned().unwrap_or_default();
+    let mut values = serde_json::Map::new();
+    for input in &draft.program.inputs {
+        let value = inputs::parse(input, &text(&input.name)).map_err(|error| BadInput {
+            name: input.name.clone(),
+            error,
+        })?;
+        values.extend(value.map(|value| (input.name.clone(), value)));
+    }
+    Ok(TestRun {
+        workflow: draft.document.id.clone(),
+        text: draft.text().to_owned(),
+        message: text(""),
+        inputs: values,
+        breakpoints: draft
+            .program
+            .actions
+            .iter()
+            .map(|action| action.id.to_string())
+            .filter(|id| editor.test_run.breakpoints.read_untracked().contains(id))
+            .collect(),
+        ..options
+    })
+}
+
+/// Picks a run whose replies and answers are given again. Absent until there is one.
+fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
+    let past = Remote::<RunPage>::new(move || {
+        let id = editor.document.file.read().as_ref()?.id.clone();
+        let filter = RunFilter {
+            workflow: Some(id),
+            status: None,
+        };
+        Some(client::runs::list(&filter, None, 20))
+    });
+    let describe = |run: RunSummary| {
+        let when = format::ago(run.info.created_at, now());
+        let message: String = run.info.message.chars().take(40).collect();
+        let parts = [when.as_str(), format::status(run.status), &message];
+        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        (run.info.id.clone(), parts.join(" · "))
+    };
+    let picker = move || {
+        let shown = editor.test_run.id.get_untracked();
+        let mut runs = choices(&[("", "No run: ask anew")]);
+        runs.extend(shown.clone().map(|id| (id, "The run shown below".into())));
+        let others = past.value.get().into_iter().flat_map(|page| page.runs);
+        runs.extend(
+            others
+                .filter(|run| Some(&run.info.id) != shown.as_ref())
+                .map(describe),
+        );
+        let help =
+            "Its steps' replies and answers are given again, so no model is called for them.";
+        (runs.len() > 1).then(|| form_row("Reuse replies from", help, drop_down(runs, pinned)))
+    };
+    picker.into_any()
+}
+
+pub fn dialog(editor: Editor) -> AnyView {
+    let has_model = editor
+        .library
+        .value
+        .read()
+        .as_ref()
+        .is_some_and(|library| library.model.is_some());
+    let (offline, refusal) = (RwSignal::new(!has_model), RwSignal::new(None));
+    let (stepping, pinned) = (RwSignal::new(false), RwSignal::new(String::new()));
+    let check = |label, is_on: RwSignal<bool>| {
+        check_box(label, is_on.into(), Callback::new(move |on| is_on.set(on)))
+    };
+    let input = |input: &InputField| {
+        let options = inputs::options(input);
+        let help = if options.is_empty() {
+            input.description.clone()
+        } else {
+            options.join(", ")
+        };
+        text_box(
+            editor,
+            input.name.clone(),
+            input.name.clone(),
+            inputs::initial_text(input),
+            help,
+        )
+    };
+    let boxes: Vec<_> = editor
+        .document
+        .current()
+        .program
+        .inputs
+        .iter()
+        .map(input)
+        .collect();
+    let submit = move || {
+        let request = request(
+            editor,
+            TestRun {
+                offline: offline.get_untracked(),
+                stepping: stepping.get_untracked(),
+                pinned: Some(pinned.get_untracked()).filter(|id| !id.is_empty()),
+                ..TestRun::default()
+            },
+        );
+        let request = match request {
+            Ok(request) => client::runs::start_test_run(&request),
+            Err(BadInput { name, error }) => {
+                return refusal.set(Some(format!("`{name}`: {}", error.advice())));
+            }
+        };
+        leptos::task::spawn_local(async move {
+            match request.await {
+                Ok(Created { id }) => {
+                    editor.test_run.show(id);
+                    editor.dismiss();
+                }
+                Err(failure) => refusal.set(Some(failure.message)),
+            }
+        });
+    };
+    let close = move || editor.dismiss();
+    view! {
+        <FormDialog title="Test run" action="Run" on_submit=submit on_close=close>
+            <p class="muted">
+                "Runs the text as it is now, without saving it. Tools and web services are really called."
+            </p>
+            {text_box(
+                editor,
+                String::new(),
+                "Message".into(),
+                String::new(),
+                "What you would send it in a chat".into(),
+            )}
+            {boxes}
+            {pin_picker(editor, pinned)}
+            {check("Let the offline stand-in answer in place of a model", offline)}
+            {check("Go one step at a time", stepping)}
+            {move || refusal.get().map(|reason| notice(Tone::Danger, reason))}
+        </FormDialog>
+    }
+    .into_any()
+}

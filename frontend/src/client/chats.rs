@@ -1,0 +1,44 @@
+//! Chats and their turns.
+
+use baton_api::{Chat, ChatMessage, ChatSummary, ChatTarget, ChatTitle, RunView};
+
+use super::http::{self, Request};
+use crate::model::route::encode;
+
+fn address(id: &str, rest: &str) -> String {
+    format!("/api/chats/{}{rest}", encode(id))
+}
+
+pub fn list() -> Request<Vec<ChatSummary>> {
+    http::get("/api/chats")
+}
+
+pub fn create(workflow: Option<String>) -> Request<ChatSummary> {
+    http::post("/api/chats")
+        .with(&ChatTarget { workflow })
+        .giving()
+}
+
+pub fn get(id: &str) -> Request<Chat> {
+    http::get(&address(id, ""))
+}
+
+pub fn delete(id: &str) -> Request<()> {
+    http::delete(&address(id, ""))
+}
+
+pub fn rename(id: &str, title: String) -> Request<()> {
+    http::put(&address(id, "/title"))
+        .with(&ChatTitle { title })
+        .giving_nothing()
+}
+
+pub fn retarget(id: &str, workflow: Option<String>) -> Request<()> {
+    http::put(&address(id, "/target"))
+        .with(&ChatTarget { workflow })
+        .giving_nothing()
+}
+
+pub fn send(id: &str, message: &ChatMessage) -> Request<RunView> {
+    http::post(&address(id, "/messages")).with(message).giving()
+}

@@ -1,0 +1,84 @@
+//! Starting, steering and looking into runs.
+
+use baton_api::{
+    Answer, Created, Preview, PreviewFormula, Rerun, RunPage, RunView, SaveTest, StartRun, StepLog,
+    TestResult, TestRun, Variables,
+};
+
+use super::http::{self, Request};
+use crate::model::route::{RunFilter, encode, query};
+
+fn address(id: &str, rest: &str) -> String {
+    format!("/api/runs/{}{rest}", encode(id))
+}
+
+/// `before` is the `next` of the page before.
+pub fn list(filter: &RunFilter, before: Option<&str>, limit: u32) -> Request<RunPage> {
+    let ([workflow, status], limit) = (filter.parameters(), limit.to_string());
+    let query = query(&[
+        workflow,
+        status,
+        ("before", before),
+        ("limit", Some(&limit)),
+    ]);
+    http::get(&format!("/api/runs{query}"))
+}
+
+pub fn start(request: &StartRun) -> Request<Created> {
+    http::post("/api/runs").with(request).giving()
+}
+
+pub fn start_test_run(request: &TestRun) -> Request<Created> {
+    http::post("/api/test-runs").with(request).giving()
+}
+
+pub fn again(id: &str, is_confirmed: bool) -> Request<Created> {
+    http::post(&address(id, &format!("/again?confirmed={is_confirmed}"))).giving()
+}
+
+pub fn rerun(id: &str, request: &Rerun) -> Request<Created> {
+    http::post(&address(id, "/rerun")).with(request).giving()
+}
+
+pub fn answer(id: &str, answer: &Answer) -> Request<()> {
+    http::post(&address(id, "/answer"))
+        .with(answer)
+        .giving_nothing()
+}
+
+pub fn cancel(id: &str) -> Request<()> {
+    http::post(&address(id, "/cancel")).giving_nothing()
+}
+
+pub fn delete(id: &str) -> Request<()> {
+    http::delete(&address(id, ""))
+}
+
+pub fn view(id: &str) -> Request<RunView> {
+    http::get(&address(id, "/view"))
+}
+
+pub fn step_log(id: &str, step: u32) -> Request<StepLog> {
+    http::get(&address(id, &format!("/steps/{step}")))
+}
+
+/// As a step left them, or as they are now.
+pub fn variables(id: &str, step: Option<u32>) -> Request<Variables> {
+    let step = step.map(|step| step.to_string());
+    http::get(&(address(id, "/variables") + &query(&[("step", step.as_deref())])))
+}
+
+pub fn preview(id: &str, request: &PreviewFormula) -> Request<Preview> {
+    http::post(&address(id, "/preview")).with(request).giving()
+}
+
+pub fn save_test(id: &str, name: String) -> Request<TestResult> {
+    http::post(&address(id, "/test"))
+        .with(&SaveTest { name })
+        .giving()
+}
+
+/// For a link, as the browser does the download.
+pub fn log_address(id: &str) -> String {
+    address(id, "/log")
+}

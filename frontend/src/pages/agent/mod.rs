@@ -1,0 +1,143 @@
+//! Making and changing a Prompt agent, in a form beside its YAML.
+
+mod editing;
+mod fields;
+mod reply_fields;
+
+use std::sync::Arc;
+
+use baton_api::{FileText, ToolList};
+use leptos::prelude::*;
+
+use crate::client;
+use crate::state::{AppState, Remote};
+use crate::ui::{Button, Confirmation, Dialog, Tone, confirm, notice, placeholder};
+use editing::{Editing, Task};
+
+const NEW_AGENT: &str =
+    "kind: Prompt\nname: New agent\ninstructions: You are a helpful assistant.\n";
+
+/// Without a file id, the agent is a new one.
+pub fn dialog(app: AppState, id: Option<String>) -> AnyView {
+    let (is_new, file) = (
+        id.is_none(),
+        Remote::<FileText>::new(move || id.as_deref().map(client::files::get)),
+    );
+    let (tools, is_dirty) = (
+        Remote::<ToolList>::new(|| Some(client::settings::tools())),
+        RwSignal::new(false),
+    );
+    // Escape has closed the dialog by the time that it can be asked about, so it is opened again.
+    let close = move || {
+        if !is_dirty.get_untracked() {
+            return app.navigation.agent_form.set(None);
+        }
+        let dialog = document().query_selector(".agent-form").ok().flatten();
+        let _ = dialog.map(|dialog| {
+            wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlDialogElement>(dialog).show_modal()
+        });
+        let (title, text) = (
+            "Discard your changes?",
+            "They have not been saved.".to_owned(),
+        );
+        confirm(Confirmation {
+            title,
+            text,
+            action: "Discard",
+            on_confirm: Arc::new(move || app.navigation.agent_form.set(None)),
+        });
+    };
+    let content = move || match file.value.get() {
+        None if !is_new => placeholder(file),
+        file => untrack(|| {
+            panes(
+                Editing::start(app, file, NEW_AGENT),
+                tools,
+                is_dirty,
+                close.into(),
+            )
+        }),
+    };
+    view! {
+        <Dialog
+            title=if is_new { "New agent" } else { "Edit the agent" }
+            class="agent-form"
+            on_close=close
+        >
+            {content}
+        </Dialog>
+    }
+    .into_any()
+}
+
+const YAML_ONLY: &str = "The form cannot show this file, which has a problem or is an export of Foundry's. Change it as YAML.";
+
+fn panes(
+    editing: Editing,
+    tools: Remote<ToolList>,
+    is_dirty: RwSignal<bool>,
+    close: Callback<()>,
+) -> AnyView {
+    let original = editing.text.get_untracked();
+    Effect::new(move || is_dirty.set(*editing.text.read() != original));
+    let problems = move || {
+        let tone = |is_blocking| {
+            if is_blocking {
+                Tone::Danger
+            } else {
+                Tone::Neutral
+            }
+        };
+        editing
+            .diagnostics
+            .get()
+            .into_iter()
+            .map(|found| {
+                notice(
+                    tone(found.is_blocking()),
+                    format!("Line {}: {}", found.line, found.message),
+                )
+            })
+            .collect_view()
+    };
+    let on_input = move |event| {
+        editing.text.set(event_target_value(&event));
+        editing.push(Task::Read);
+    };
+    let yaml = view! {
+        <textarea
+            class="field code"
+            spellcheck="false"
+            aria-label="YAML"
+            prop:value=editing.text
+            on:input=on_input
+        ></textarea>
+    };
+    view! {
+        <div class="agent-panes">
+            <div>
+                {move || {
+                    (!editing.is_readable.get() && editing.fields.read().is_none())
+                        .then(|| notice(Tone::Neutral, YAML_ONLY.to_owned()))
+                }}
+                <fieldset class="agent-fields" disabled=move || !editing.is_readable.get()>
+                    {move || {
+                        editing
+                            .fields
+                            .get()
+                            .map(|written| untrack(|| fields::all(editing, written, tools)))
+                    }}
+                </fieldset>
+            </div>
+            <div class="agent-yaml">
+                {yaml} {problems}
+                {move || editing.refusal.get().map(|message| notice(Tone::Danger, message))}
+            </div>
+        </div>
+        <div class="dialog-foot">
+            <Button label="Cancel" on_press=close />
+            <Button label="Save" look="primary" on_press=move || editing.push(Task::Save) />
+        </div>
+    }
+    .into_any()
+}

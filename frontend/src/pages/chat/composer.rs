@@ -1,0 +1,199 @@
+//! Where messages are written. While a run waits, what is written answers it.
+
+use baton_api::Answer;
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+
+use super::conversation::Conversation;
+use crate::browser::{focus_soon, is_submit_key};
+use crate::model::inputs;
+use crate::state::{AppState, Run};
+use crate::ui::{IconButton, Tone, attempt, icon, icons, notice};
+
+const TEXT_BOX: &str = ".composer textarea";
+const MOST_ROWS: usize = 8;
+
+/// `conversation` is absent in a chat that has not been stored yet.
+#[component]
+pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoView {
+    let text = RwSignal::new(String::new());
+    let (is_sending, refusal) = (RwSignal::new(false), RwSignal::new(None));
+    let unfinished = Memo::new(move |_| conversation?.unfinished());
+    let question = Memo::new(move |_| unfinished.get()?.open_question());
+    let is_busy = Memo::new(move |_| unfinished.get().is_some() && question.read().is_none());
+    let obstacle = Memo::new(move |_| obstacle(app).filter(|_| unfinished.get().is_none()));
+    let cannot_send = Memo::new(move |_| {
+        is_busy.get()
+            || is_sending.get()
+            || obstacle.read().is_some()
+            || text.read().trim().is_empty()
+    });
+
+    let is_secret = Memo::new(move |_| question.read().as_ref().is_some_and(|asked| asked.secret));
+    // What was typed for a secret question must not come to light, or become the next message.
+    Effect::new(move |was_secret: Option<bool>| {
+        if was_secret == Some(true) && !is_secret.get() {
+            text.set(String::new());
+        }
+        is_secret.get()
+    });
+
+    let send = move || {
+        if cannot_send.get_untracked() {
+            return;
+        }
+        let written = text.get_untracked();
+        let waiting = unfinished.get_untracked().zip(question.get_untracked());
+        let waiting = waiting.map(|(run, question)| (run.id(), question.key, run.answered));
+        let was_secret = is_secret.get_untracked();
+        text.set(String::new());
+        refusal.set(None);
+        is_sending.set(true);
+        conversation.inspect(|conversation| conversation.scroll_to_end());
+        focus_soon(TEXT_BOX);
+        leptos::task::spawn_local(async move {
+            let sent = if was_secret { &written } else { written.trim() }.to_owned();
+            let outcome = match (waiting, conversation) {
+                (Some((run, key, answered)), _) => {
+                    Run::answer(&run, Answer { key, text: sent }, answered).await
+                }
+                (None, Some(conversation)) => conversation.send(sent).await,
+                (None, None) => app.chats.start(sent).await,
+            };
+            is_sending.set(false);
+            if let Err(failure) = outcome {
+                if !was_secret {
+                    text.update(|text| text.insert_str(0, &written));
+                }
+                refusal.set(Some(failure.message));
+            }
+        });
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if is_submit_key(&event) {
+            event.prevent_default();
+            send();
+        }
+    };
+    let stop = move || {
+        unfinished
+            .get_untracked()
+            .inspect(|run| attempt(run.cancel()));
+        focus_soon(TEXT_BOX);
+    };
+
+    let target = Memo::new(move |_| app.chats.target.get());
+    // A refusal was about the last target.
+    Effect::new(move || target.with(|_| refusal.set(None)));
+    focus_soon(TEXT_BOX);
+    let name = Memo::new(move |_| match target.get() {
+        Some(id) => app.library.entry(&id).map_or(id, |entry| entry.name),
+        None => app
+            .library
+            .active_agent()
+            .map_or("Agent".to_owned(), |agent| agent.name),
+    });
+    let placeholder = move || match (question.read().is_some(), target.read().is_some()) {
+        (true, _) => "Answer the question…".to_owned(),
+        (false, true) => {
+            wanted_input(app).unwrap_or_else(|| format!("Send a message to start {}…", name.get()))
+        }
+        (false, false) => format!("Message {}…", name.get()),
+    };
+
+    view! {
+        <div class="composer-area">
+            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+            {move || obstacle.get().map(|message| notice(Tone::Warning, message))}
+            <div class="composer">
+                <textarea
+                    aria-label="Message"
+                    class:secret=is_secret
+                    spellcheck=move || is_secret.get().then_some("false")
+                    rows=move || text.read().split('\n').take(MOST_ROWS).count()
+                    placeholder=placeholder
+                    bind:value=text
+                    on:keydown=on_key
+                ></textarea>
+                <div class="composer-bar">
+                    {target_chip(app, target, name)}
+                    <Show when=move || {
+                        target.read().is_none()
+                    }>{super::steering::controls(app)}</Show>
+                    <Show when=move || unfinished.get().is_some()>
+                        <IconButton
+                            label="Stop"
+                            icon=icons::LuSquare
+                            look="round stop"
+                            on_press=stop
+                        />
+                    </Show> <Show when=move || !is_busy.get()>
+                        <IconButton
+                            label="Send"
+                            icon=icons::LuArrowUp
+                            look="round send"
+                            disabled=cannot_send
+                            on_press=send
+                        />
+                    </Show>
+                </div>
+            </div>
+        </div>
+    }
+}
+
+/// What the chat's workflow says that it wants to be sent.
+fn wanted_input(app: AppState) -> Option<String> {
+    let entry = app.library.entry(&app.chats.target.get()?)?;
+    let input = inputs::filled_by_message(&entry.inputs)?;
+    Some(input.description.clone()).filter(|description| !description.is_empty())
+}
+
+/// Why the chat's workflow cannot be started.
+fn obstacle(app: AppState) -> Option<String> {
+    let id = app
+        .chats
+        .target
+        .get()
+        .filter(|_| app.library.files.value.read().is_some())?;
+    let Some(entry) = app.library.entry(&id) else {
+        return Some(format!(
+            "The workflow “{id}” is no longer in the agents folder."
+        ));
+    };
+    let problem = entry
+        .diagnostics
+        .iter()
+        .find(|problem| problem.is_blocking())?;
+    Some(format!(
+        "{} cannot run. Line {}: {}",
+        entry.name, problem.line, problem.message
+    ))
+}
+
+fn target_chip(app: AppState, target: Memo<Option<String>>, name: Memo<String>) -> AnyView {
+    let is_workflow = move || target.read().is_some();
+    view! {
+        <div class="target" class:workflow=is_workflow>
+            <button
+                type="button"
+                title="Choose an agent or a workflow"
+                aria-haspopup="dialog"
+                on:click=move |_| app.navigation.is_library_open.set(true)
+            >
+                {move || icon(if is_workflow() { icons::LuWorkflow } else { icons::LuBot })}
+                <span>{name}</span>
+                {icon(icons::LuChevronDown)}
+            </button>
+            <Show when=is_workflow>
+                <IconButton
+                    label="Back to the agent"
+                    icon=icons::LuX
+                    look="small"
+                    on_press=move || attempt(app.chats.set_target(None))
+                />
+            </Show>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,121 @@
+//! One message, and the run that answers it.
+
+use baton_api::RunStatus;
+use leptos::prelude::*;
+
+use super::conversation::Conversation;
+use super::steps;
+use crate::model::format::{count, duration};
+use crate::model::reply;
+use crate::run::{QuestionForms, Reply, offline_badge, retry_button, status_badge};
+use crate::state::Run;
+use crate::ui::{IconButton, Tone, copy_text, icon, icons, notice};
+
+pub fn turn(conversation: Conversation, run: Run) -> AnyView {
+    let info = run.info.get_value();
+    present_when_needed(conversation, run);
+    let is_thinking = Memo::new(move |_| {
+        let view = run.view.read();
+        matches!(view.status, RunStatus::Queued | RunStatus::Running)
+            && view.drafts.iter().all(|draft| !draft.shown)
+    });
+    let error = Memo::new(move |_| run.stored(|view| view.error.clone()));
+    let failure = move || {
+        let error = error
+            .get()
+            .filter(|_| run.status.get() == RunStatus::Failed)?;
+        let states = run.states.read();
+        let step = error
+            .action
+            .and_then(|id| states.node(&id))
+            .filter(|_| !info.plain_chat);
+        let place = step
+            .map(|step| format!("Failed at “{}”. ", step.label))
+            .unwrap_or_default();
+        Some(notice(Tone::Danger, place + &error.message))
+    };
+    let (glyph, class) = if info.plain_chat {
+        (icons::LuBot, "tile agent")
+    } else {
+        (icons::LuWorkflow, "tile workflow")
+    };
+    view! {
+        <article class="turn" data-run-status=move || run.status.get().as_str()>
+            <p class="bubble">{info.message}</p>
+            <div class="turn-head">
+                <span class=class>{icon(glyph)}</span>
+                <strong>{info.name}</strong>
+                {(!info.plain_chat).then_some(move || status_badge(run.status.get()))}
+                {info.offline.then(offline_badge)}
+            </div>
+            {(!info.plain_chat).then(|| steps::list(conversation, run))}
+            <Reply run />
+            <QuestionForms run=info.id questions=run.questions answered=run.answered />
+            {failure}
+            <div class="step-actions">{retry_button(run)}</div>
+            <Show when=move || is_thinking.get()>
+                <span class="thinking" role="img" aria-label="Working">
+                    <i></i>
+                    <i></i>
+                    <i></i>
+                </span>
+            </Show>
+            <Show when=move || run.status.get().is_finished()>{foot(run)}</Show>
+        </article>
+    }
+    .into_any()
+}
+
+/// Opens the canvas of a run that is found in progress, and again each time it asks or fails.
+fn present_when_needed(conversation: Conversation, run: Run) {
+    let is_failed = Memo::new(move |_| run.status.get() == RunStatus::Failed);
+    Effect::new(move |known: Option<Vec<String>>| {
+        let keys: Vec<_> = run
+            .questions
+            .read()
+            .iter()
+            .map(|question| question.key.clone())
+            .collect();
+        let is_failed = is_failed.get();
+        let is_needed = match known {
+            None => !run.status.get_untracked().is_finished(),
+            Some(known) => is_failed || keys.iter().any(|key| !known.contains(key)),
+        };
+        if is_needed {
+            conversation.present(run);
+        }
+        keys
+    });
+}
+
+fn foot(run: Run) -> AnyView {
+    let view = run.view.read_untracked();
+    let mut facts = Vec::new();
+    facts.extend((view.status == RunStatus::Cancelled).then(|| "Stopped".to_owned()));
+    facts.extend(
+        view.ended_at
+            .map(|end| duration(end.saturating_sub(view.info.created_at))),
+    );
+    facts.extend(
+        Some(view.tokens())
+            .filter(|&tokens| tokens > 0)
+            .map(|tokens| count(tokens, "token")),
+    );
+    let copy = move || copy_text(&reply::text(&run.view.read_untracked()));
+    view! {
+        <div class="turn-foot">
+            {(!view.parts.is_empty())
+                .then(|| {
+                    view! {
+                        <IconButton
+                            label="Copy reply"
+                            icon=icons::LuCopy
+                            look="small"
+                            on_press=copy
+                        />
+                    }
+                })} <span>{facts.join(" · ")}</span>
+        </div>
+    }
+    .into_any()
+}

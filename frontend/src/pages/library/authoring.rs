@@ -1,0 +1,145 @@
+//! The ways from the list into the editor, and copying, deleting and restoring files.
+
+use baton_api::{EntryKind, FileText, FileVersion, LibraryEntry};
+use leptos::prelude::*;
+
+use super::state::LibraryDialog;
+use crate::browser::local_time;
+use crate::client;
+use crate::model::route::{editor_address, query};
+use crate::state::Remote;
+use crate::ui::{Button, Confirmation, IconButton, confirm, icon, icons};
+
+fn change(dialog: LibraryDialog, work: impl IntoFuture<Output = client::Result<()>> + 'static) {
+    leptos::task::spawn_local(async move {
+        dialog
+            .refusal
+            .set(work.await.err().map(|failure| failure.message));
+        dialog.app.library.files.reload();
+    });
+}
+
+pub(super) fn create_menu(dialog: LibraryDialog) -> AnyView {
+    view! {
+        <button
+            type="button"
+            class="button primary"
+            popovertarget="create-menu"
+            disabled=move || dialog.app.library.read_only().is_some()
+        >
+            {icon(icons::LuPlus)}
+            "Create"
+        </button>
+        <div id="create-menu" class="create-menu" popover="auto">
+            <a href="/edit">{icon(icons::LuWorkflow)} "New Workflow"</a>
+            <button
+                type="button"
+                popovertarget="create-menu"
+                on:click=move |_| dialog.app.navigation.agent_form.set(Some(None))
+            >
+                {icon(icons::LuBot)}
+                "New Agent"
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
+    let (id, name) = (StoredValue::new(entry.id.clone()), entry.name.clone());
+    let disabled = Signal::derive(move || dialog.app.library.read_only().is_some());
+    let is_agent = entry.kind == EntryKind::Prompt;
+    let delete = move || {
+        let id = id.get_value();
+        confirm(Confirmation {
+            title: if is_agent {
+                "Delete this agent?"
+            } else {
+                "Delete this workflow?"
+            },
+            text: format!(
+                "“{name}” leaves the agents folder. It can be restored from the end of this list."
+            ),
+            action: "Delete",
+            on_confirm: std::sync::Arc::new(move || change(dialog, client::files::delete(&id))),
+        });
+    };
+    let duplicate = move || {
+        let address = format!("/edit{}", query(&[("copy", Some(&id.read_value()))]));
+        let _ = window().location().assign(&address);
+    };
+    let edit = match is_agent {
+        true => view! {
+            <IconButton
+                label="Edit"
+                icon=icons::LuPencil
+                look="small"
+                disabled
+                on_press=move || dialog.app.navigation.agent_form.set(Some(Some(id.get_value())))
+            />
+        }
+        .into_any(),
+        false => view! {
+            <a
+                class="icon-button small"
+                href=editor_address(&entry.id)
+                title="Edit"
+                aria-label="Edit"
+            >
+                {icon(icons::LuPencil)}
+            </a>
+            <IconButton
+                label="Duplicate"
+                icon=icons::LuCopy
+                look="small"
+                disabled
+                on_press=duplicate
+            />
+        }
+        .into_any(),
+    };
+    view! {
+        {edit}
+        <IconButton label="Delete" icon=icons::LuTrash2 look="small" disabled on_press=delete />
+    }
+    .into_any()
+}
+
+/// Under its old id, unless another file has taken that.
+async fn restore(number: i64) -> client::Result<()> {
+    let FileText { id, text, .. } = client::files::version(number).await?;
+    match client::files::save(&id, text.clone(), None).await {
+        Err(failure) if failure.is_conflict() => client::files::create(id, text).await.map(drop),
+        outcome => outcome.map(drop),
+    }
+}
+
+pub(super) fn deleted_files(dialog: LibraryDialog) -> AnyView {
+    let deleted = Remote::<Vec<FileVersion>>::new(move || {
+        dialog.app.library.files.value.track();
+        Some(client::files::versions(None))
+    });
+    let files = Memo::new(move |_| deleted.value.get().unwrap_or_default());
+    let row = move |FileVersion {
+                        number, file, at, ..
+                    }| {
+        view! {
+            <li>
+                <strong>{file}</strong>
+                <span class="muted">{local_time(at)}</span>
+                <Button
+                    label="Restore"
+                    look="small"
+                    on_press=move || change(dialog, restore(number))
+                />
+            </li>
+        }
+    };
+    view! {
+        <details class="deleted-files" hidden=move || files.read().is_empty()>
+            <summary>"Deleted files"</summary>
+            <ul>{move || files.get().into_iter().map(row).collect_view()}</ul>
+        </details>
+    }
+    .into_any()
+}

@@ -1,0 +1,171 @@
+//! "Run as job": a form made from the workflow's declared inputs.
+
+use baton_api::{Created, InputField, InputType, LibraryEntry, StartRun};
+use leptos::prelude::*;
+use serde_json::Map;
+
+use super::state::LibraryDialog;
+use crate::browser::{focus_soon, unique_id};
+use crate::client;
+use crate::model::inputs::{self, InputError};
+use crate::model::route::Route;
+use crate::ui::form::FormDialog;
+use crate::ui::{Tone, notice};
+
+#[derive(Clone)]
+struct Field {
+    declared: InputField,
+    text: RwSignal<String>,
+    problem: RwSignal<Option<InputError>>,
+}
+
+impl Field {
+    fn new(declared: InputField) -> Self {
+        Self {
+            text: RwSignal::new(inputs::initial_text(&declared)),
+            problem: RwSignal::new(None),
+            declared,
+        }
+    }
+
+    fn message() -> Self {
+        Self::new(InputField {
+            name: "Message".to_owned(),
+            value_type: InputType::String,
+            description: "Optional. What you would send it in a chat.".to_owned(),
+            default: None,
+            required: false,
+            choices: Vec::new(),
+        })
+    }
+}
+
+pub(super) fn dialog(
+    LibraryDialog { app, job, .. }: LibraryDialog,
+    entry: LibraryEntry,
+) -> AnyView {
+    let fields: Vec<_> = entry.inputs.into_iter().map(Field::new).collect();
+    let message = Field::message();
+    let controls = fields
+        .iter()
+        .chain([&message])
+        .cloned()
+        .map(control)
+        .collect_view();
+    let (is_starting, refusal) = (RwSignal::new(false), RwSignal::new(None));
+
+    let submit = move || {
+        let Some(inputs) = read(&fields) else {
+            return focus_soon(".job-form [aria-invalid='true']");
+        };
+        let request = StartRun {
+            workflow: entry.id.clone(),
+            message: Some(message.text.get_untracked()).filter(|text| !text.trim().is_empty()),
+            inputs: Some(inputs).filter(|inputs| !inputs.is_empty()),
+        };
+        is_starting.set(true);
+        leptos::task::spawn_local(async move {
+            let answer = client::runs::start(&request).await;
+            is_starting.set(false);
+            match answer {
+                Ok(Created { id }) => {
+                    app.navigation.is_library_open.set(false);
+                    app.navigation.go_to(Route::Run(id));
+                }
+                Err(failure) => refusal.set(Some(failure.message)),
+            }
+        });
+    };
+    let close = move || job.set(None);
+    view! {
+        <FormDialog
+            title=format!("Run {} as a job", entry.name)
+            action="Start job"
+            on_submit=submit
+            on_close=close
+            is_busy=is_starting
+        >
+            <p class="muted">
+                "A job runs in the background. You can close this tab and find it later under Runs."
+            </p>
+            {controls}
+            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+        </FormDialog>
+    }
+    .into_any()
+}
+
+/// Marks every field that has a problem, and gives the values only if none has.
+fn read(fields: &[Field]) -> Option<Map<String, serde_json::Value>> {
+    let (mut values, mut is_valid) = (Map::new(), true);
+    for field in fields {
+        let parsed = inputs::parse(&field.declared, &field.text.read_untracked());
+        field.problem.set(parsed.as_ref().err().copied());
+        is_valid &= parsed.is_ok();
+        values.extend(
+            parsed
+                .ok()
+                .flatten()
+                .map(|value| (field.declared.name.clone(), value)),
+        );
+    }
+    is_valid.then_some(values)
+}
+
+fn control(
+    Field {
+        declared,
+        text,
+        problem,
+    }: Field,
+) -> AnyView {
+    let (id, help) = (unique_id(), unique_id());
+    Effect::new(move || text.with(|_| problem.set(None)));
+    let options = inputs::options(&declared);
+    let control = if !options.is_empty() {
+        let option = |value: String| {
+            let selected = value == text.get_untracked();
+            view! {
+                <option value=value.clone() selected=selected>
+                    {value.clone()}
+                </option>
+            }
+        };
+        view! {
+            <select class="field" on:change=move |event| text.set(event_target_value(&event))>
+                <option value="">"Choose…"</option>
+                {options.into_iter().map(option).collect_view()}
+            </select>
+        }
+        .into_any()
+    } else if matches!(declared.value_type, InputType::Integer | InputType::Number) {
+        view! { <input class="field" inputmode="decimal" bind:value=text /> }.into_any()
+    } else {
+        let is_json = declared.value_type != InputType::String;
+        view! { <textarea class="field" class:code=is_json rows="2" bind:value=text></textarea> }
+            .into_any()
+    };
+    let is_required = declared.required && declared.default.is_none();
+    let attributes = view! {
+        <{..}
+            id=id.clone()
+            aria-describedby=help.clone()
+            aria-required=is_required.to_string()
+            aria-invalid=move || problem.get().is_some().to_string()
+        />
+    };
+    view! {
+        <div class="form-row">
+            <div class="form-label">
+                <label for=id>{declared.name}</label>
+                {is_required.then(|| view! { <span class="muted">"required"</span> })}
+            </div>
+            {control.add_any_attr(attributes)}
+            <div id=help>
+                <p class="form-problem">{move || problem.get().map(InputError::advice)}</p>
+                <p class="muted">{declared.description}</p>
+            </div>
+        </div>
+    }
+    .into_any()
+}

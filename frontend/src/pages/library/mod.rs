@@ -1,0 +1,99 @@
+//! Agents & Workflows: everything in the agents folder, and what can be done with it.
+
+mod authoring;
+mod entry;
+mod job_form;
+mod state;
+
+use baton_api::LibraryEntry;
+use leptos::prelude::*;
+
+use crate::state::AppState;
+use crate::ui::{Dialog, EmptyState, Tone, icon, icons, notice, placeholder};
+use state::LibraryDialog;
+
+pub fn dialogs(app: AppState) -> AnyView {
+    view! { <Show when=move || app.navigation.is_library_open.get()>{list(app)}</Show> }.into_any()
+}
+
+fn list(app: AppState) -> AnyView {
+    let dialog = LibraryDialog {
+        app,
+        job: RwSignal::new(None),
+        refusal: RwSignal::new(None),
+    };
+    let search = RwSignal::new(String::new());
+    let found = Memo::new(move |_| {
+        let (library, wanted) = (
+            app.library.files.value.read(),
+            search.read().trim().to_lowercase(),
+        );
+        let matches = |entry: &&LibraryEntry| {
+            [&entry.name, &entry.id, &entry.description]
+                .iter()
+                .any(|text| text.to_lowercase().contains(&wanted))
+        };
+        Some(
+            library
+                .as_ref()?
+                .entries
+                .iter()
+                .filter(matches)
+                .map(|entry| entry.id.clone())
+                .collect::<Vec<_>>(),
+        )
+    });
+    let model = move || {
+        let library = app.library.files.value.read();
+        Some(
+            library
+                .as_ref()?
+                .model
+                .as_ref()
+                .map_or("No model connected".to_owned(), |model| {
+                    format!("Model: {model}")
+                }),
+        )
+    };
+    view! {
+        <Dialog
+            title="Agents & Workflows"
+            class="library"
+            on_close=move || app.navigation.is_library_open.set(false)
+        >
+            <div class="library-search">
+                {icon(icons::LuSearch)}
+                <input
+                    class="field"
+                    placeholder="Search"
+                    aria-label="Search agents and workflows"
+                    autofocus
+                    bind:value=search
+                /> {authoring::create_menu(dialog)}
+            </div>
+            {move || app.library.read_only().map(|reason| notice(Tone::Neutral, reason))}
+            {move || dialog.refusal.get().map(|message| notice(Tone::Danger, message))}
+            <div class="library-list">
+                {placeholder(app.library.files)} <ul>
+                    <For
+                        each=move || found.get().unwrap_or_default()
+                        key=String::clone
+                        children=move |id| entry::row(dialog, id)
+                    />
+                </ul> <Show when=move || found.read().as_ref().is_some_and(Vec::is_empty)>
+                    <EmptyState
+                        icon=icons::LuSearch
+                        title="Nothing matches"
+                        text="Try another name, or part of a description."
+                    />
+                </Show> {authoring::deleted_files(dialog)}
+            </div>
+            <div class="dialog-foot library-foot">
+                <span>"Files in the agents folder appear here as they change."</span>
+                <span>{model}</span>
+            </div>
+        </Dialog>
+        {move || dialog.job.get().map(|entry| job_form::dialog(dialog, entry))}
+    }
+    .into_any()
+}

@@ -1,0 +1,100 @@
+//! `/runs/{id}`: the canvas at full size.
+
+use baton_api::RunView;
+use leptos::prelude::*;
+
+use super::deleting::ask_to_delete;
+use crate::canvas::Canvas;
+use crate::client;
+use crate::model::format::{count, duration};
+use crate::model::route::Route;
+use crate::run::{again_button, offline_badge, status_badge};
+use crate::state::{AppState, Remote, Run};
+use crate::ui::{Button, EmptyState, IconButton, PageHead, attempt, icon, icons, placeholder};
+
+pub fn run_page(app: AppState, id: String) -> AnyView {
+    let own_id = id.clone();
+    // Loaded once; from there on the stream keeps it current.
+    let loaded = Remote::<RunView>::new(move || Some(client::runs::view(&own_id)));
+    let is_gone = move || app.session.stream.gone.read().contains(&id) || loaded.is_not_found();
+    let is_gone = Memo::new(move |_| is_gone());
+    let content = move || match loaded.value.get() {
+        _ if is_gone.get() => view! {
+            <PageHead title="Run" />
+            <EmptyState
+                icon=icons::LuInbox
+                title="This run is gone"
+                text="It was deleted, or the link is wrong."
+            >
+                <a class="button" href="/runs">
+                    "See all runs"
+                </a>
+            </EmptyState>
+        }
+        .into_any(),
+        Some(view) => untrack(|| page(app, Run::follow(view, app.session.stream))),
+        None => view! {
+            <PageHead title="Run" />
+            {placeholder(loaded)}
+        }
+        .into_any(),
+    };
+    view! { <div class="page">{content}</div> }.into_any()
+}
+
+fn page(app: AppState, run: Run) -> AnyView {
+    let info = run.info.get_value();
+    let facts = move || {
+        let mut facts = vec![run.states.read().tally()];
+        run.stored(|view| {
+            facts.extend(
+                view.ended_at
+                    .map(|end| duration(end.saturating_sub(info.created_at))),
+            );
+            facts.extend(
+                Some(view.tokens())
+                    .filter(|&tokens| tokens > 0)
+                    .map(|tokens| count(tokens, "token")),
+            );
+        });
+        facts.join(" · ")
+    };
+    let show_run = Callback::new(move |id| app.navigation.go_to(Route::Run(id)));
+    let delete = move || {
+        ask_to_delete(run.id(), move || {
+            app.navigation.go_to(Route::Runs(Default::default()))
+        })
+    };
+    let link = |route: Route, text| {
+        view! {
+            <a class="button quiet" href=route.address()>
+                {text}
+            </a>
+        }
+    };
+    let cancel = move || view! { <Button label="Cancel" icon=icons::LuBan on_press=move || attempt(run.cancel()) /> };
+    view! {
+        <PageHead title=info
+            .name>
+            {move || status_badge(run.status.get())} {info.offline.then(offline_badge)}
+            <span class="muted">{facts}</span>
+            <div class="page-actions">
+                {info.chat.map(|chat| link(Route::Chat(chat), "Open chat"))}
+                {info.origin.map(|origin| link(Route::Run(origin), "Original run"))}
+                <a
+                    class="button quiet"
+                    href=client::runs::log_address(&info.id)
+                    download=format!("run-{}.log", info.id)
+                >
+                    {icon(icons::LuDownload)}
+                    "Download log"
+                </a> <Show when=move || run.status.get().is_finished() fallback=cancel>
+                    {again_button(run, show_run)}
+                    <IconButton label="Delete run" icon=icons::LuTrash2 on_press=delete />
+                </Show>
+            </div>
+        </PageHead>
+        <Canvas run is_visible=true is_page=true />
+    }
+    .into_any()
+}

@@ -1,0 +1,128 @@
+//! Adding or changing one model.
+
+use baton_api::{ModelEntry, ModelProtocol, ModelTest};
+use leptos::prelude::*;
+
+use crate::client;
+use crate::model::format::duration;
+use crate::state::AppState;
+use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box, watched};
+use crate::ui::{Button, Tone, notice};
+
+/// Each provider's address, and its name.
+const PRESETS: &[(&str, &str)] = &[
+    ("https://api.openai.com/v1", "OpenAI"),
+    ("https://NAME.openai.azure.com/openai/v1", "Azure OpenAI"),
+    ("https://api.anthropic.com/v1", "Anthropic"),
+    (
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "Gemini",
+    ),
+    ("http://localhost:11434/v1", "Ollama"),
+    ("", "Any compatible address"),
+];
+const RESPONSES: &str = "responses";
+
+pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> AnyView {
+    let is_new = old.stored_as.is_none();
+    let address = if is_new { PRESETS[0].0 } else { &old.base_url };
+    let known = PRESETS
+        .iter()
+        .find(|(preset, _)| *preset == address)
+        .map_or("", |(preset, _)| preset);
+    let protocol = if old.protocol == ModelProtocol::Responses {
+        RESPONSES
+    } else {
+        ""
+    };
+    let [address, name, model, key, protocol] =
+        [address, &old.name, &old.model, "", protocol].map(|text| RwSignal::new(text.to_owned()));
+    let preset = watched(known.to_owned(), move |preset| address.set(preset.clone()));
+    let key_help = if old.has_key {
+        "A key is stored. Leave this empty to keep it."
+    } else {
+        "It stays on the server, and is never shown again. A local model needs none."
+    };
+    let old = StoredValue::new(old);
+    let entry = move || ModelEntry {
+        name: name.get_untracked(),
+        base_url: address.get_untracked(),
+        model: model.get_untracked(),
+        api_key: Some(key.get_untracked()).filter(|key| !key.is_empty()),
+        protocol: if protocol.get_untracked() == RESPONSES {
+            ModelProtocol::Responses
+        } else {
+            ModelProtocol::Chat
+        },
+        ..old.get_value()
+    };
+    let verdict = RwSignal::new(None);
+    let test = move || {
+        let entry = entry();
+        verdict.set(Some((Tone::Neutral, "Asking the model…".to_owned())));
+        leptos::task::spawn_local(async move {
+            verdict.set(Some(match client::settings::test_model(&entry).await {
+                Ok(ModelTest {
+                    reply,
+                    milliseconds,
+                    remarks,
+                }) => {
+                    let answer =
+                        format!("It answered in {}: {reply}", duration(milliseconds as i64));
+                    (Tone::Success, [remarks, vec![answer]].concat().join(" "))
+                }
+                Err(failure) => (Tone::Danger, failure.message),
+            }));
+        });
+    };
+    let tools = move || view! { <Button label="Test connection" look="apart" on_press=test /> };
+    let submit = move || {
+        let entry = entry();
+        let put = move |models: &mut Vec<ModelEntry>| match models
+            .iter_mut()
+            .find(|other| !other.fixed && other.stored_as == entry.stored_as)
+        {
+            Some(stored) => *stored = entry,
+            None => models.push(entry),
+        };
+        leptos::task::spawn_local(async move {
+            match app.library.change_models(put).await {
+                Ok(()) => _ = on_close.try_run(()),
+                Err(failure) => verdict.set(Some((Tone::Danger, failure.message))),
+            }
+        });
+    };
+    view! {
+        <FormDialog
+            title=if is_new { "Add a model" } else { "Edit the model" }
+            action="Save"
+            on_submit=submit
+            on_close
+            tools
+        >
+            {form_row("Provider", "", drop_down(choices(PRESETS), preset))}
+            {form_row("Address", "", text_box("text", address))}
+            {form_row("Key", key_help, text_box("password", key))}
+            {form_row(
+                "Model",
+                "As the provider calls it. On Azure, the deployment.",
+                text_box("text", model),
+            )}
+            <div class="form-columns">
+                {form_row("Name in Baton", "Optional.", text_box("text", name))}
+                {form_row(
+                    "Protocol",
+                    "",
+                    drop_down(
+                        choices(&[("", "Chat Completions"), (RESPONSES, "Responses")]),
+                        protocol,
+                    ),
+                )}
+            </div>
+            <div role="status">
+                {move || verdict.get().map(|(tone, message)| notice(tone, message))}
+            </div>
+        </FormDialog>
+    }
+    .into_any()
+}

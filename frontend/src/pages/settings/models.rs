@@ -1,0 +1,145 @@
+//! The list of models.
+
+use std::sync::Arc;
+
+use baton_api::ModelEntry;
+use leptos::prelude::*;
+
+use super::model_form;
+use crate::state::AppState;
+use crate::ui::{
+    Button, Confirmation, EmptyState, IconButton, Tone, badge, confirm, icon, icons, notice,
+    placeholder,
+};
+
+#[derive(Clone, Copy)]
+struct Page {
+    app: AppState,
+    editing: RwSignal<Option<ModelEntry>>,
+    refusal: RwSignal<Option<String>>,
+}
+
+impl Page {
+    fn change(self, change: impl FnOnce(&mut Vec<ModelEntry>) + 'static) {
+        leptos::task::spawn_local(async move {
+            self.refusal.set(
+                self.app
+                    .library
+                    .change_models(change)
+                    .await
+                    .err()
+                    .map(|failure| failure.message),
+            )
+        });
+    }
+}
+
+pub(super) fn page(app: AppState) -> AnyView {
+    let page = Page {
+        app,
+        editing: RwSignal::new(None),
+        refusal: RwSignal::new(None),
+    };
+    let rows = move || {
+        let models = app.library.models.value.get()?.models;
+        let has_fixed = models.iter().any(|model| model.fixed);
+        let empty = models.is_empty().then(|| {
+            view! {
+                <EmptyState
+                    icon=icons::LuPlug
+                    title="No model is connected"
+                    text="Until one is, a stand-in answers in the examples, and other agents cannot run."
+                />
+            }
+        });
+        Some(view! {
+            {empty}
+            <ul>
+                {models
+                    .into_iter()
+                    .enumerate()
+                    .map(|(place, model)| row(page, model, place == 0, has_fixed))
+                    .collect_view()}
+            </ul>
+        })
+    };
+    view! {
+        <div class="settings-lead">
+            <p class="muted">"An agent uses the model that its file names, or else the default."</p>
+            <Button
+                label="Add a model"
+                icon=icons::LuPlus
+                look="primary"
+                on_press=move || page.editing.set(Some(ModelEntry::default()))
+            />
+        </div>
+        {move || page.refusal.get().map(|message| notice(Tone::Danger, message))}
+        {placeholder(app.library.models)}
+        {rows}
+        {move || {
+            page
+                .editing
+                .get()
+                .map(|model| model_form::dialog(
+                    app,
+                    model,
+                    Callback::new(move |()| page.editing.set(None)),
+                ))
+        }}
+    }
+    .into_any()
+}
+
+fn row(page: Page, model: ModelEntry, is_default: bool, has_fixed: bool) -> AnyView {
+    let stored = StoredValue::new(model.clone());
+    let make_default = move || {
+        let name = stored.get_value().name;
+        page.change(move |models| models.sort_by_key(|other| other.name != name));
+    };
+    let remove = move || {
+        let name = stored.get_value().name;
+        confirm(Confirmation {
+            title: "Remove this model?",
+            text: format!(
+                "The address and the key of “{name}” will be forgotten. An agent that names it will not run until it names another."
+            ),
+            action: "Remove",
+            on_confirm: Arc::new(move || {
+                let name = name.clone();
+                page.change(move |models| models.retain(|other| other.name != name));
+            }),
+        });
+    };
+    let actions = (!model.fixed).then(|| {
+        view! {
+            {(!is_default && !has_fixed)
+                .then(|| {
+                    view! {
+                        <Button label="Make default" look="quiet small" on_press=make_default />
+                    }
+                })}
+            <IconButton
+                label="Edit"
+                icon=icons::LuPencil
+                look="small"
+                on_press=move || page.editing.set(Some(stored.get_value()))
+            />
+            <IconButton label="Remove" icon=icons::LuTrash2 look="small" on_press=remove />
+        }
+    });
+    view! {
+        <li class="entry">
+            <span class="tile agent">{icon(icons::LuSparkles)}</span>
+            <div class="entry-text">
+                <div class="entry-name">
+                    <strong>{model.name}</strong>
+                    {is_default.then(|| badge(Tone::Accent, "Default"))}
+                    {model.fixed.then(|| badge(Tone::Neutral, "Set by the server's environment"))}
+                </div>
+                <p class="muted">{format!("{} at {}", model.model, model.base_url)}</p>
+            </div>
+            <div class="entry-actions">{actions}</div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,122 @@
+//! The built-in functions, and a switch for each tool of each MCP server.
+
+use baton_api::{EnableTools, McpServerEntry, ToolEntry, ToolList};
+use leptos::prelude::*;
+
+use crate::client;
+use crate::state::{AppState, Remote};
+use crate::ui::form::check_box;
+use crate::ui::{Button, Tone, badge, notice, placeholder};
+
+/// Listing starts the servers, so it waits until the page is shown.
+pub(super) fn page(app: AppState, is_visible: Signal<bool>) -> AnyView {
+    let list = Remote::<ToolList>::new(move || is_visible.get().then(client::settings::tools));
+    let content = move || {
+        let ToolList {
+            functions,
+            servers,
+            mcp_file,
+        } = list.value.get()?;
+        let none = servers.is_empty().then(|| notice(Tone::Neutral, format!("There are no MCP servers. Whoever runs Baton lists them in `{mcp_file}`, and restarts it.")));
+        let function = |tool: ToolEntry| {
+            row(
+                view! { <strong>{tool.name.clone()}</strong> }.into_any(),
+                tool,
+            )
+        };
+        Some(view! {
+            <p class="muted">
+                "Agents and workflows can call only the tools that are switched on here."
+            </p>
+            {servers
+                .into_iter()
+                .map(|server| section(app, server, Callback::new(move |()| list.reload())))
+                .collect_view()}
+            {none}
+            <section class="tool-section">
+                <h3>"Built in"</h3>
+                <ul>{functions.into_iter().map(function).collect_view()}</ul>
+            </section>
+        })
+    };
+    view! {
+        {placeholder(list)}
+        {content}
+    }
+    .into_any()
+}
+
+fn row(name: AnyView, tool: ToolEntry) -> AnyView {
+    view! {
+        <li>
+            <div class="entry-name">
+                {name} {tool.needs_approval.then(|| badge(Tone::Warning, "Asks first"))}
+            </div>
+            <p class="muted">{tool.description}</p>
+        </li>
+    }
+    .into_any()
+}
+
+fn section(
+    app: AppState,
+    McpServerEntry {
+        label,
+        tools,
+        problem,
+    }: McpServerEntry,
+    retry: Callback<()>,
+) -> AnyView {
+    let enabled = RwSignal::new(
+        tools
+            .iter()
+            .filter(|tool| tool.enabled)
+            .map(|tool| tool.name.clone())
+            .collect::<Vec<_>>(),
+    );
+    let (server, refusal) = (StoredValue::new(label.clone()), RwSignal::new(None));
+    let switch = move |tool: ToolEntry| {
+        let name = StoredValue::new(tool.name.clone());
+        let change = move |is_on: bool| {
+            let before = enabled.get_untracked();
+            let others = before
+                .iter()
+                .filter(|other| **other != *name.read_value())
+                .cloned();
+            let request = EnableTools {
+                server: server.get_value(),
+                tools: others.chain(is_on.then(|| name.get_value())).collect(),
+            };
+            enabled.set(request.tools.clone());
+            leptos::task::spawn_local(async move {
+                let failure = client::settings::enable_tools(&request).await.err();
+                failure.iter().for_each(|_| enabled.set(before.clone()));
+                refusal.set(failure.map(|failure| failure.message));
+                app.library.files.reload();
+            });
+        };
+        row(
+            check_box(
+                &tool.name,
+                Signal::derive(move || enabled.read().contains(&name.read_value())),
+                Callback::new(change),
+            ),
+            tool,
+        )
+    };
+    let trouble = problem.map(|problem| {
+        view! {
+            {notice(Tone::Danger, problem)}
+            <Button label="Try again" look="small" on_press=retry />
+        }
+    });
+    view! {
+        <section class="tool-section">
+            <h3>{label} {badge(Tone::Neutral, "MCP server")}</h3>
+            {trouble}
+            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+            <ul>{tools.into_iter().map(switch).collect_view()}</ul>
+        </section>
+    }
+    .into_any()
+}

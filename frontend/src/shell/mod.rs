@@ -1,0 +1,48 @@
+//! The frame around the pages: the sidebar, and the page or dialog that is open.
+
+mod chat_list;
+
+mod sidebar;
+
+use leptos::prelude::*;
+
+use crate::model::route::Route;
+use crate::pages::{agent, chat, library, runs, settings};
+use crate::state::AppState;
+use crate::ui::{icon, icons};
+
+pub fn shell() -> AnyView {
+    let app = AppState::start();
+    provide_context(app.navigation);
+    // The history page stays as it is when only its filter changes.
+    let page = Memo::new(move |_| match app.navigation.route.get() {
+        Route::Runs(_) => Route::Runs(Default::default()),
+        other => other,
+    });
+    let content = move |page| match page {
+        Route::NewChat => chat::new_chat_page(app),
+        Route::Chat(id) => chat::chat_page(app, id),
+        Route::Runs(_) => runs::history_page(app),
+        Route::Run(id) => runs::run_page(app, id),
+    };
+    view! {
+        <div class="shell" class:menu-open=app.navigation.is_menu_open>
+            {sidebar::sidebar(app)}
+            <div class="shell-scrim" on:click=move |_| app.navigation.is_menu_open.set(false)></div>
+            <main>
+                <div role="status">
+                    <Show when=move || app.session.stream.is_lost.get()>
+                        <p class="connection">
+                            {icon(icons::LuWifiOff)} "Connection lost. Reconnecting…"
+                        </p>
+                    </Show>
+                </div>
+                <For each=move || [page.get()] key=Route::address children=content />
+            </main>
+        </div>
+        {library::dialogs(app)}
+        <Show when=move || app.navigation.is_settings_open.get()>{settings::dialog(app)}</Show>
+        {move || app.navigation.agent_form.get().map(|id| untrack(|| agent::dialog(app, id)))}
+    }
+    .into_any()
+}

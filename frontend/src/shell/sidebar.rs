@@ -1,0 +1,83 @@
+use baton_api::RunStatus;
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+
+use super::chat_list;
+use crate::model::route::{Route, RunFilter};
+use crate::state::AppState;
+use crate::ui::{Icon, ThemeSwitch, Tone, badge, icon, icons};
+
+pub fn sidebar(app: AppState) -> AnyView {
+    let is_on_runs = move || matches!(*app.navigation.route.read(), Route::Runs(_) | Route::Run(_));
+    let waiting = Memo::new(move |_| app.session.stream.waiting.get());
+    let waiting_link = move || {
+        let filter = RunFilter {
+            workflow: None,
+            status: Some(RunStatus::Waiting),
+        };
+        let text = format!(
+            "{} waiting",
+            Some(waiting.get()).filter(|&count| count > 0)?
+        );
+        Some(view! {
+            <a class="nav-count" href=Route::Runs(filter).address()>
+                {badge(Tone::Warning, &text)}
+            </a>
+        })
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            app.navigation.is_menu_open.set(false);
+        }
+    };
+    view! {
+        <nav class="sidebar" aria-label="Main" on:keydown=on_key>
+            <p class="brand">
+                <span class="brand-mark"></span>
+                "Baton"
+            </p>
+            <a
+                class="nav-item"
+                href="/"
+                aria-current=move || (*app.navigation.route.read() == Route::NewChat).then_some("page")
+            >
+                {icon(icons::LuSquarePen)}
+                "New chat"
+            </a>
+            <div class="nav-row">
+                <a
+                    class="nav-item"
+                    href="/runs"
+                    aria-current=move || is_on_runs().then_some("page")
+                >
+                    {icon(icons::LuListChecks)}
+                    "Runs"
+                </a>
+                {waiting_link}
+            </div>
+            {dialog_opener("Settings", icons::LuSettings, app.navigation.is_settings_open)}
+            <p class="overline">"Chats"</p>
+            {chat_list::list(app)}
+            <div class="sidebar-foot">
+                {dialog_opener("Agents & Workflows", icons::LuBot, app.navigation.is_library_open)}
+                <ThemeSwitch />
+            </div>
+        </nav>
+    }
+    .into_any()
+}
+
+fn dialog_opener(label: &'static str, picture: Icon, is_open: RwSignal<bool>) -> AnyView {
+    view! {
+        <button
+            type="button"
+            class="nav-item"
+            aria-haspopup="dialog"
+            on:click=move |_| is_open.set(true)
+        >
+            {icon(picture)}
+            {label}
+        </button>
+    }
+    .into_any()
+}

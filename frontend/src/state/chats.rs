@@ -1,0 +1,105 @@
+//! The list of chats, and where the next message goes.
+
+use baton_api::{ChatMessage, ChatSummary, RunView, Steering};
+use leptos::prelude::*;
+
+use super::navigation::Navigation;
+use super::remote::Remote;
+use super::stream::Stream;
+use crate::browser::{focus_soon, recall, remember};
+use crate::client;
+use crate::model::route::Route;
+
+/// Until a chat's first message there is no chat on the server to hold its target.
+const NEW_CHAT_TARGET: &str = "baton.new-chat-target";
+
+#[derive(Clone, Copy)]
+pub struct Chats {
+    pub list: Remote<Vec<ChatSummary>>,
+    /// The id of the workflow that messages start in the chat on screen.
+    pub target: RwSignal<Option<String>>,
+    /// What has been chosen for the next message of plain chat.
+    pub steering: RwSignal<Steering>,
+    /// A run that this tab has just started, whose canvas has yet to open.
+    pub fresh_run: StoredValue<Option<String>>,
+    navigation: Navigation,
+}
+
+impl Chats {
+    pub(super) fn new(stream: Stream, navigation: Navigation) -> Self {
+        Self {
+            list: Remote::new(move || {
+                stream.track_chats();
+                Some(client::chats::list())
+            }),
+            target: RwSignal::new(None),
+            steering: RwSignal::default(),
+            fresh_run: StoredValue::new(None),
+            navigation,
+        }
+    }
+
+    pub fn restore_new_chat_target(self) {
+        self.target.set(recall(NEW_CHAT_TARGET));
+    }
+
+    /// Aims the chat on screen at a workflow, or back at the agent. Elsewhere it starts a new chat.
+    pub async fn set_target(self, workflow: Option<String>) -> client::Result<()> {
+        let navigation = self.navigation;
+        let route = navigation.route.get_untracked();
+        if let Route::Chat(id) = &route {
+            client::chats::retarget(id, workflow.clone()).await?;
+            if navigation.route.get_untracked() != route {
+                return Ok(());
+            }
+        } else {
+            remember(NEW_CHAT_TARGET, workflow.as_deref());
+            navigation.go_to(Route::NewChat);
+        }
+        self.target.set(workflow);
+        navigation.is_library_open.set(false);
+        navigation.is_menu_open.set(false);
+        focus_soon(".composer textarea");
+        Ok(())
+    }
+
+    pub fn send(self, chat: &str, text: String) -> client::Request<RunView> {
+        let steering = self.steering.get_untracked();
+        client::chats::send(chat, &ChatMessage { text, steering })
+    }
+
+    /// Stores a chat with its first message, and goes there.
+    pub async fn start(self, text: String) -> client::Result<()> {
+        let chat = client::chats::create(self.target.get_untracked()).await?;
+        match self.send(&chat.id, text).await {
+            Ok(view) => {
+                remember(NEW_CHAT_TARGET, None);
+                if self.navigation.route.get_untracked() == Route::NewChat {
+                    self.fresh_run.set_value(Some(view.info.id));
+                    self.navigation.go_to(Route::Chat(chat.id));
+                }
+                Ok(())
+            }
+            Err(failure) => {
+                // If this fails too, an empty chat stays behind, which does no harm.
+                let _ = client::chats::delete(&chat.id).await;
+                Err(failure)
+            }
+        }
+    }
+
+    pub async fn rename(self, id: String, title: String) -> client::Result<()> {
+        client::chats::rename(&id, title).await?;
+        self.list.reload();
+        Ok(())
+    }
+
+    pub async fn delete(self, id: String) -> client::Result<()> {
+        client::chats::delete(&id).await?;
+        self.list.reload();
+        if self.navigation.route.get_untracked() == Route::Chat(id) {
+            self.navigation.go_to(Route::NewChat);
+        }
+        Ok(())
+    }
+}

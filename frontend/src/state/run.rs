@@ -1,0 +1,92 @@
+//! One run, live, and what can be done to it.
+
+use baton_api::{Answer, Question, RunInfo, RunStatus, RunView};
+use leptos::prelude::*;
+
+use super::stream::Stream;
+use crate::client;
+use crate::model::states::RunStates;
+
+/// `view` changes with every streamed token. Where drafts do not matter, use [`Run::stored`].
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub info: StoredValue<RunInfo>,
+    pub view: RwSignal<RunView>,
+    pub cursor: Memo<u64>,
+    pub status: Memo<RunStatus>,
+    pub states: Memo<RunStates>,
+    pub questions: Memo<Vec<Question>>,
+    /// The keys of the questions that this tab has answered, perhaps unknown to the server as yet.
+    pub answered: RwSignal<Vec<String>>,
+}
+
+impl PartialEq for Run {
+    fn eq(&self, other: &Self) -> bool {
+        self.view == other.view
+    }
+}
+
+impl Run {
+    /// The run stays current for as long as the present owner lives.
+    pub fn follow(view: RunView, stream: Stream) -> Self {
+        let view = RwSignal::new(view);
+        stream.follow(view);
+        Self::of(view)
+    }
+
+    /// A run whose view something else keeps current.
+    pub fn of(view: RwSignal<RunView>) -> Self {
+        let info = StoredValue::new(view.read_untracked().info.clone());
+        let cursor = Memo::new(move |_| view.read().cursor);
+        Self {
+            info,
+            view,
+            cursor,
+            status: Memo::new(move |_| view.read().status),
+            states: Memo::new(move |_| {
+                cursor.read();
+                RunStates::new(&view.read_untracked(), None)
+            }),
+            questions: Memo::new(move |_| view.read().questions.clone()),
+            answered: RwSignal::default(),
+        }
+    }
+
+    pub fn id(self) -> String {
+        self.info.read_value().id.clone()
+    }
+
+    /// Reads the view, and tracks only its stored events.
+    pub fn stored<T>(self, read: impl FnOnce(&RunView) -> T) -> T {
+        self.cursor.read();
+        self.view.with_untracked(read)
+    }
+
+    /// The first question that nobody here has answered.
+    pub fn open_question(self) -> Option<Question> {
+        let answered = self.answered.read();
+        self.questions
+            .read()
+            .iter()
+            .find(|question| !answered.contains(&question.key))
+            .cloned()
+    }
+
+    pub fn cancel(self) -> client::Request<()> {
+        client::runs::cancel(&self.id())
+    }
+
+    /// The question counts as `answered` at once, and is open again if the server refuses.
+    pub async fn answer(
+        id: &str,
+        answer: Answer,
+        answered: RwSignal<Vec<String>>,
+    ) -> client::Result<()> {
+        answered.update(|keys| keys.push(answer.key.clone()));
+        let outcome = client::runs::answer(id, &answer).await;
+        if outcome.is_err() {
+            answered.update(|keys| keys.retain(|key| *key != answer.key));
+        }
+        outcome
+    }
+}
