@@ -3,7 +3,7 @@
 use crate::RunView;
 
 wire! {
-    /// `GET /api/chats` lists these, the latest first.
+    /// `GET /api/chats?limit=` lists these, the latest first.
     pub struct ChatSummary {
         pub id: String,
         /// Empty until the chat is renamed or gets its first message.
@@ -13,11 +13,16 @@ wire! {
         pub updated_at: i64,
     }
 
-    /// `GET /api/chats/{id}`. `DELETE` there removes the chat and its runs.
+    /// `GET /api/chats/{id}?before=&limit=` gives a page of turns, by default the latest.
+    /// `DELETE` there removes the chat and its runs.
     pub struct Chat {
         pub summary: ChatSummary,
         /// The oldest first. The user's words are each run's `info.message`.
         pub turns: Vec<RunView>,
+        /// How many turns come before these.
+        pub earlier: u64,
+        /// The `before` of the page of turns before these, if there are any.
+        pub next: Option<String>,
     }
 
     /// `POST /api/chats` gives a [`ChatSummary`]. `PUT /api/chats/{id}/target` changes one.

@@ -55,11 +55,15 @@ wire! {
 
     /// A row of the run history.
     pub struct RunSummary {
+        /// A long message is cut, and ends in "…".
         pub info: RunInfo,
         pub status: RunStatus,
         pub ended_at: Option<i64>,
         pub tokens: u64,
+        /// The first few of the questions that wait.
         pub questions: Vec<crate::Question>,
+        /// How many wait in all.
+        pub question_count: u64,
     }
 
     /// `GET /api/runs?workflow=&status=&before=&limit=` gives workflow runs, the latest first.

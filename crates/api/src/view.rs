@@ -1,6 +1,6 @@
 //! A run as clients see it: a fold of [`RunUpdate`]s, done the same way on server and browser.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::{Draft, Graph, RunInfo, RunStatus};
 
@@ -20,8 +20,9 @@ wire! {
         /// The reply so far, in reading order.
         pub parts: Vec<ReplyPart>,
         pub drafts: Vec<Draft>,
-        /// The questions that wait for an answer.
-        pub questions: Vec<Question>,
+        /// The questions that wait for an answer, in the order that they were asked.
+        #[cfg_attr(feature = "openapi", schema(value_type = Vec<Question>))]
+        pub questions: VecDeque<Question>,
         pub error: Option<RunError>,
         pub ended_at: Option<i64>,
     }
@@ -48,6 +49,9 @@ wire! {
         /// A loop's passes: how many have started, and how many there are.
         pub progress: Option<(u32, u32)>,
         pub tokens: u64,
+        /// How many of the run's open questions are its own.
+        #[serde(default, skip_serializing_if = "is_zero")]
+        pub open_questions: u32,
     }
 
     #[derive(Copy, Eq)]
@@ -124,6 +128,10 @@ wire! {
     }
 }
 
+fn is_zero(count: &u32) -> bool {
+    *count == 0
+}
+
 impl RunView {
     /// A run before its first event.
     pub fn new(info: RunInfo, graph: Graph, subgraphs: BTreeMap<String, Graph>) -> Self {
@@ -136,7 +144,7 @@ impl RunView {
             steps: Vec::new(),
             parts: Vec::new(),
             drafts: Vec::new(),
-            questions: Vec::new(),
+            questions: VecDeque::new(),
             error: None,
             ended_at: None,
         }
@@ -162,8 +170,12 @@ impl RunView {
             }
             RunUpdate::Said { part } => self.add_part(part),
             RunUpdate::Asked { question } => {
-                self.change(question.step, |s| s.state = StepState::Waiting);
-                self.questions.push(question);
+                self.change(question.step, |s| {
+                    s.state = StepState::Waiting;
+                    s.open_questions += 1;
+                });
+                let (Ok(place) | Err(place)) = self.place_of(&question.key);
+                self.questions.insert(place, question);
             }
             RunUpdate::Answered { key, answer } => self.close_question(&key, answer),
             RunUpdate::StepEnded {
@@ -173,8 +185,11 @@ impl RunView {
                 at,
             } => {
                 self.drafts.retain(|draft| draft.step != step);
-                self.questions.retain(|question| question.step != step);
+                if (self.steps.get(step as usize)).is_some_and(|s| s.open_questions > 0) {
+                    self.questions.retain(|question| question.step != step);
+                }
                 self.change(step, |s| {
+                    s.open_questions = 0;
                     (s.state, s.error, s.ended_at) = (state, error, Some(at))
                 });
             }
@@ -185,6 +200,7 @@ impl RunView {
                 self.questions.clear();
                 for step in self.steps.iter_mut().filter(|step| step.ended_at.is_none()) {
                     (step.state, step.ended_at) = (StepState::Cancelled, Some(at));
+                    step.open_questions = 0;
                 }
             }
         }
@@ -219,24 +235,32 @@ impl RunView {
         }
     }
 
+    /// Keys are numbers that count up, so the questions are in their order.
+    fn place_of(&self, key: &str) -> Result<usize, usize> {
+        self.questions
+            .binary_search_by_key(&(key.len(), key), |question| {
+                (question.key.len(), &question.key)
+            })
+    }
+
     fn close_question(&mut self, key: &str, answer: Option<String>) {
-        let Some(place) = self
-            .questions
-            .iter()
-            .position(|question| question.key == key)
-        else {
-            return;
-        };
-        let Question {
+        let place = self.place_of(key).ok();
+        let Some(Question {
             step,
             text,
             choices,
             ..
-        } = self.questions.remove(place);
+        }) = place.and_then(|place| self.questions.remove(place))
+        else {
+            return;
+        };
         self.status = RunStatus::Running;
-        if self.questions.iter().all(|other| other.step != step) {
-            self.change(step, |s| s.state = StepState::Running);
-        }
+        self.change(step, |s| {
+            s.open_questions = s.open_questions.saturating_sub(1);
+            if s.open_questions == 0 {
+                s.state = StepState::Running;
+            }
+        });
         if let Some(answer) = answer {
             let chosen = choices.into_iter().find(|choice| choice.value == answer);
             let answer = chosen.map_or(answer, |choice| choice.label);

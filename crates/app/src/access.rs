@@ -60,6 +60,15 @@ impl Access {
         Ok(turns.map(|turn| Authorized(turn.into())).collect())
     }
 
+    /// A run that was read as one of the chat's turns.
+    pub(crate) fn turn_of(
+        &self,
+        chat: &Authorized<ChatRecord>,
+        turn: RunRecord,
+    ) -> Option<Authorized<RunRecord>> {
+        (turn.chat.as_ref() == Some(&chat.id)).then(|| Authorized(turn.into()))
+    }
+
     /// A run that the actor is starting.
     pub(crate) fn new_run(&self, actor: &Actor, record: RunRecord) -> Authorized<RunRecord> {
         grant(actor, record.into())

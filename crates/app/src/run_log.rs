@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use baton_engine::{Event, Run};
+use baton_engine::{Event, Plan, Run};
 use baton_store::{ModelOverrides, RunRecord, Store};
 
 use crate::access::Authorized;
@@ -28,6 +28,19 @@ pub(crate) struct RunLog {
 impl RunLogs {
     pub fn new(store: Store, plans: Arc<Plans>) -> Self {
         Self { store, plans }
+    }
+
+    pub async fn plan(&self, run: &Authorized<RunRecord>) -> Result<Arc<Plan>> {
+        self.plans.get(&self.store.bundle_of(&run.id).await?).await
+    }
+
+    /// The run before its first event.
+    pub async fn fresh(&self, run: &Authorized<RunRecord>) -> Result<Run> {
+        let start = self.store.run_start(&run.id).await?;
+        Ok(Run::new(
+            self.plans.get(&start.bundle).await?,
+            Arc::new(start.setup),
+        ))
     }
 
     pub async fn load(&self, run: &Authorized<RunRecord>) -> Result<RunLog> {

@@ -3,6 +3,7 @@
 mod error;
 mod extract;
 mod guard;
+mod long_json;
 mod routes;
 mod sse;
 

@@ -33,9 +33,12 @@ impl Store {
         self.execute(insert).await.map(drop)
     }
 
-    pub async fn chats(&self) -> Result<Vec<ChatRecord>> {
-        let query =
-            sql("SELECT id, title, workflow, updated_at FROM chats ORDER BY updated_at DESC");
+    /// The latest first.
+    pub async fn chats(&self, limit: Option<u32>) -> Result<Vec<ChatRecord>> {
+        let query = sql(
+            "SELECT id, title, workflow, updated_at FROM chats ORDER BY updated_at DESC LIMIT $1",
+        )
+        .bind(limit.map_or(i64::MAX, i64::from));
         Ok(self.rows(query).await?.into_iter().map(record).collect())
     }
 

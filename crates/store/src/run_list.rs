@@ -4,6 +4,8 @@ use crate::records::variant;
 use crate::sql::sql;
 use crate::{QuestionRecord, Result, RunRecord, Status, Store};
 
+const QUESTIONS_LISTED: u32 = 3;
+
 #[derive(Debug, Default)]
 pub struct RunFilter {
     pub workflow: Option<String>,
@@ -18,8 +20,9 @@ pub struct ListedRun {
     pub status: Status,
     pub ended_at: Option<i64>,
     pub tokens: u64,
-    /// In the order in which they were asked.
+    /// The first few, in the order in which they were asked.
     pub questions: Vec<QuestionRecord>,
+    pub question_count: u64,
 }
 
 #[derive(Default)]
@@ -29,14 +32,17 @@ pub struct RunList {
     pub next: Option<i64>,
 }
 
-type ListRow = (i64, String, String, Option<i64>, i64, Option<String>);
+type ListRow = (i64, String, String, Option<i64>, i64, Option<String>, i64);
 
-fn listed((_, info, status, ended_at, tokens, questions): ListRow) -> Result<ListedRun> {
+fn listed(
+    (_, info, status, ended_at, tokens, questions, question_count): ListRow,
+) -> Result<ListedRun> {
     Ok(ListedRun {
         record: serde_json::from_str(&info)?,
         status: variant(&status)?,
         ended_at,
         tokens: tokens as u64,
+        question_count: question_count as u64,
         questions: serde_json::from_str(&format!("[{}]", questions.unwrap_or_default()))?,
     })
 }
@@ -49,7 +55,9 @@ impl Store {
         let status = filter.status.map_or("$2 IS NULL", |_| "status = $2");
         let query = sql(format!(
             "SELECT position, info, status, ended_at, tokens,
-                 (SELECT string_agg(body, ',' ORDER BY number) FROM questions WHERE run = position)
+                 (SELECT string_agg(body, ',' ORDER BY number) FROM
+                     (SELECT body, number FROM questions WHERE run = position ORDER BY number LIMIT {QUESTIONS_LISTED}) AS listed),
+                 (SELECT count(*) FROM questions WHERE run = position)
              FROM runs WHERE {workflow} AND {status} AND (NOT plain_chat OR status = 'waiting') AND position < $3
              ORDER BY position DESC LIMIT $4"
         ))

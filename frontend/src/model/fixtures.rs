@@ -83,6 +83,7 @@ impl Run {
             lane: None,
             progress: None,
             tokens: 0,
+            open_questions: 0,
         });
         self.0.apply(RunUpdate::StepStarted { step });
         index

@@ -47,7 +47,10 @@ impl Run {
                 cursor.read();
                 RunStates::new(&view.read_untracked(), None)
             }),
-            questions: Memo::new(move |_| view.read().questions.clone()),
+            questions: Memo::new(move |_| {
+                cursor.read();
+                view.read_untracked().questions.iter().cloned().collect()
+            }),
             answered: RwSignal::default(),
         }
     }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use baton_api::{Draft, RunUpdate};
 use baton_engine::{Event, Then};
-use baton_store::{RunId, RunRecord, Status, Store};
+use baton_store::{RunId, RunRecord, Status, Store, StoreError};
 use tokio::sync::watch;
 
 use super::View;
+use super::fold::off_thread;
 use super::mask::visible_draft;
 use super::updates::updates;
 use crate::access::Authorized;
@@ -29,6 +30,12 @@ pub enum FeedItem {
     Gone,
 }
 
+impl FeedItem {
+    fn is_empty(&self) -> bool {
+        matches!(self, Self::Events { updates, .. } if updates.is_empty())
+    }
+}
+
 pub struct Follower {
     store: Store,
     id: RunId,
@@ -38,6 +45,8 @@ pub struct Follower {
     /// What the client lacked when it came.
     first: Option<FeedItem>,
     had_seen_the_end: bool,
+    /// Whether the last page that it read was not the end of the log.
+    has_more_stored: bool,
     /// By step: the serial number of the draft, and how much of it has been sent.
     sent: HashMap<u32, (u64, usize)>,
 }
@@ -54,6 +63,7 @@ impl View {
             cursor,
             first: None,
             had_seen_the_end: false,
+            has_more_stored: false,
             sent: HashMap::new(),
         };
         follower.first = Some(follower.arrive().await?);
@@ -67,10 +77,13 @@ impl Follower {
         self.had_seen_the_end
     }
 
-    /// The first call gives the stored events that the client lacks at once, even if there are none.
+    /// The first call gives a page of the events that the client lacks at once, even an empty one.
     pub async fn next(&mut self) -> Result<FeedItem> {
         if let Some(first) = self.first.take() {
             return Ok(first);
+        }
+        if self.has_more_stored {
+            return self.next_page().await;
         }
         loop {
             let (is_behind, at_hand) = {
@@ -93,14 +106,11 @@ impl Follower {
                 (state.cursor > self.cursor, state.commits_after(self.cursor))
             };
             if is_behind {
-                let commits = match at_hand {
-                    Some(commits) => commits,
-                    None => self.read_commits().await?,
+                return match at_hand {
+                    Some(commits) if commits.is_empty() => Ok(FeedItem::Gone),
+                    Some(commits) => Ok(self.pass(&commits)),
+                    None => self.next_page().await,
                 };
-                return Ok(match commits.is_empty() {
-                    true => FeedItem::Gone,
-                    false => self.pass(&commits, false),
-                });
             }
             if self.state.changed().await.is_err() {
                 return Ok(FeedItem::Gone);
@@ -119,29 +129,51 @@ impl Follower {
             None => self.cursor == 0,
         };
         if let Some(commits) = at_hand.filter(is_moving) {
-            return Ok(self.pass(&commits, false));
+            return Ok(self.pass(&commits));
         }
         let Some(status) = self.store.run_status(&self.id).await? else {
             return Ok(FeedItem::Gone);
         };
-        let commits = self.read_commits().await?;
-        self.had_seen_the_end = status.is_finished() && commits.is_empty();
-        Ok(self.pass(&commits, status.is_finished() || status == Status::Waiting))
+        let is_at_rest = status.is_finished() || status == Status::Waiting;
+        let item = self.read_page(is_at_rest).await?;
+        self.had_seen_the_end = status.is_finished() && item.is_empty();
+        Ok(item)
     }
 
-    async fn read_commits(&self) -> Result<Vec<Arc<[Event]>>> {
-        let events = self.store.events(&self.id, self.cursor).await?;
-        Ok(Vec::from_iter((!events.is_empty()).then(|| events.into())))
+    /// For when there must be one.
+    async fn next_page(&mut self) -> Result<FeedItem> {
+        let item = self.read_page(false).await?;
+        Ok(if item.is_empty() {
+            FeedItem::Gone
+        } else {
+            item
+        })
     }
 
-    fn pass(&mut self, commits: &[Arc<[Event]>], was_at_rest: bool) -> FeedItem {
+    async fn read_page(&mut self, was_at_rest: bool) -> Result<FeedItem> {
+        let page = match self.store.event_page(&self.id, self.cursor).await {
+            Err(StoreError::NoSuchRun) => return Ok(FeedItem::Gone),
+            page => page?,
+        };
+        let (cursor, has_more) = (page.end, page.end < page.total);
+        let project = move |events: Vec<Event>| FeedItem::Events {
+            cursor,
+            updates: events.iter().map(updates).collect(),
+            is_at_rest: !has_more && events.last().map_or(was_at_rest, comes_to_rest),
+        };
+        let item = off_thread(move || page.parse().map(project)).await??;
+        (self.cursor, self.has_more_stored) = (cursor, has_more);
+        Ok(item)
+    }
+
+    fn pass(&mut self, commits: &[Arc<[Event]>]) -> FeedItem {
         let events = || commits.iter().flat_map(|events| events.iter());
         let updates: Vec<_> = events().map(updates).collect();
         self.cursor += updates.len() as u64;
         FeedItem::Events {
             cursor: self.cursor,
             updates,
-            is_at_rest: events().next_back().map_or(was_at_rest, comes_to_rest),
+            is_at_rest: events().next_back().is_some_and(comes_to_rest),
         }
     }
 }

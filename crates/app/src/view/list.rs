@@ -10,6 +10,7 @@ use crate::error::Result;
 
 const RUNS_ON_A_PAGE: u32 = 50;
 const MOST_RUNS_ON_A_PAGE: u32 = 200;
+const MESSAGE_CHARACTERS: usize = 200;
 
 pub struct RunQuery {
     pub workflow: Option<String>,
@@ -42,7 +43,11 @@ impl View {
     }
 }
 
-fn summary(run: ListedRun) -> RunSummary {
+fn summary(mut run: ListedRun) -> RunSummary {
+    let message = &mut run.record.message;
+    if let Some((end, _)) = message.char_indices().nth(MESSAGE_CHARACTERS) {
+        message.replace_range(end.., "…");
+    }
     RunSummary {
         info: run_info(&run.record),
         status: match run.status {
@@ -55,6 +60,7 @@ fn summary(run: ListedRun) -> RunSummary {
         },
         ended_at: run.ended_at,
         tokens: run.tokens,
+        question_count: run.question_count,
         questions: run.questions.into_iter().map(question).collect(),
     }
 }

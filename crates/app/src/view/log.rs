@@ -1,337 +1,79 @@
-//! Each step's log, made by replaying the run.
+//! One step's log, made by replaying the run.
 
-use std::collections::BTreeMap;
-
-use baton_api::{LogBody, LogEntry, LoggedMessage, StepLog, VariableChange};
-use baton_engine::{
-    Change, Event, Exit, Mark, Note, Operand, Outcome, Pending, Request, Run, Then,
-};
-use baton_fx::{Table, Value};
-use baton_lang::{MASK, is_secret_name, namespace};
+use baton_api::{LogBody, LogEntry, StepLog};
+use baton_engine::{Event, Run, Then};
 use baton_store::RunRecord;
-use serde_json::{Map, json};
 
 use super::View;
-use super::mask::{Mask, mask_of};
-use super::updates::{is_of_a_step, shown_answer};
+use super::entries::{MOST_ENTRIES, apply_and_log};
+use super::fold::{Fold, Pass};
+use super::mask::Mask;
+use super::replay::Replay;
+use super::updates::is_of_a_step;
 use crate::access::Authorized;
 use crate::error::{Error, Result};
-use crate::run_log::RunLog;
-
-/// A loop's log gives its first passes only.
-const MOST_ENTRIES: usize = 500;
 
 impl View {
     pub async fn step_log(&self, run: &Authorized<RunRecord>, step: u32) -> Result<StepLog> {
-        let mut logs = step_logs(&self.logs.load(run).await?, Some(step))?;
-        logs.remove(&step).ok_or_else(|| Error::not_found("step"))
+        let fresh = self.logs.fresh(run).await?;
+        let secrets = |mut replay: Replay| Ok((replay.mask(), replay.run.event_count()));
+        let (mask, end) = Pass::new(&self.store, run)
+            .fold(Replay::new(fresh.clone()), secrets)
+            .await?;
+        let fold = OneStep {
+            run: fresh,
+            mask,
+            step,
+            log: None,
+            has_ended: false,
+        };
+        let finish = |fold: OneStep| fold.log.ok_or_else(|| Error::not_found("step"));
+        Pass::new(&self.store, run)
+            .up_to(end)
+            .fold(fold, finish)
+            .await
     }
 }
 
-/// The logs of all steps, or of only one.
-pub(super) fn step_logs(stored: &RunLog, only: Option<u32>) -> Result<BTreeMap<u32, StepLog>> {
-    let mask = &mask_of(stored, &stored.current()?);
-    let (mut run, mut logs) = (stored.fresh.clone(), BTreeMap::new());
-    for event in &stored.events {
-        if !is_of_a_step(event) || only.is_some_and(|step| step != event.step) {
-            run.apply(event)?;
-            continue;
+struct OneStep {
+    run: Run,
+    mask: Mask,
+    step: u32,
+    /// Absent until the step has started.
+    log: Option<StepLog>,
+    has_ended: bool,
+}
+
+impl Fold for OneStep {
+    fn add(&mut self, event: &Event) -> Result<()> {
+        if event.step != self.step || !is_of_a_step(event) {
+            return Ok(self.run.apply(event)?);
         }
-        let log = logs.entry(event.step).or_insert_with(|| StepLog {
+        self.has_ended = matches!(event.then, Then::Finish { .. });
+        let new = apply_and_log(&self.mask, &mut self.run, event, None)?;
+        let log = self.log.get_or_insert_with(|| StepLog {
             entries: Vec::new(),
             changes: Vec::new(),
         });
         let room = MOST_ENTRIES.saturating_sub(log.changes.len());
-        log.changes.extend(
-            event
-                .changes
-                .iter()
-                .filter_map(|change| variable_change(mask, &run, event.thread, change))
-                .take(room),
-        );
-        let mut entries = what_came(mask, event);
-        run.apply_watched(event, |run| {
-            entries.extend(
-                event
-                    .opened
-                    .iter()
-                    .filter_map(|pending| what_went(mask, run, event, pending)),
-            )
-        })?;
-        for (title, body) in entries {
+        log.changes.extend(new.changes.into_iter().take(room));
+        for entry in new.entries {
             match log.entries.len() {
-                ..MOST_ENTRIES => log.entries.push(LogEntry {
-                    at: event.at,
-                    title,
-                    body,
-                }),
+                ..MOST_ENTRIES => log.entries.push(entry),
                 MOST_ENTRIES => log.entries.push(LogEntry {
                     at: event.at,
                     title: "Cut".to_owned(),
-                    body: text(mask, "[cut: later entries are left out]"),
+                    body: LogBody::Text {
+                        text: "[cut: later entries are left out]".to_owned(),
+                    },
                 }),
                 _ => {}
             }
         }
+        Ok(())
     }
-    Ok(logs)
-}
 
-fn variable_change(mask: &Mask, run: &Run, thread: u32, change: &Change) -> Option<VariableChange> {
-    let path = change
-        .path()
-        .filter(|path| ![namespace::SYSTEM, namespace::AGENT].contains(&path.namespace()))?;
-    let old = run.value_at(thread, path);
-    let rows = if let Value::Table(table) = &old {
-        table.rows()
-    } else {
-        &[]
-    };
-    let row = |place: &usize| rows.get(*place).cloned().unwrap_or_default();
-    let (suffix, before, after) = match change {
-        Change::Set(_, value) => (String::new(), old.clone(), value.clone()),
-        Change::Patch(_, delta) => {
-            let mut new = old.clone();
-            delta.apply(&mut new);
-            (String::new(), old.clone(), new)
-        }
-        Change::Insert(_, place, new) => (
-            format!("[{}]", place.unwrap_or(rows.len())),
-            Value::Blank,
-            Table::item_of(new),
-        ),
-        Change::Replace(_, place, new) => (
-            format!("[{place}]"),
-            Table::item_of(&row(place)),
-            Table::item_of(new),
-        ),
-        Change::Remove(_, places) => (
-            " (rows removed)".to_owned(),
-            places.iter().map(row).collect::<Table>().into(),
-            Value::Blank,
-        ),
-        Change::Append(..) | Change::Say(_) => return None,
-    };
-    Some(VariableChange {
-        path: format!("{path}{suffix}"),
-        before: mask.value(path.segments(), &before),
-        after: mask.value(path.segments(), &after),
-    })
-}
-
-fn text(mask: &Mask, text: &str) -> LogBody {
-    LogBody::Text {
-        text: mask.text(text),
+    fn is_complete(&self) -> bool {
+        self.has_ended
     }
-}
-
-fn error(mask: &Mask, text: &str) -> LogBody {
-    LogBody::Error {
-        text: mask.text(text),
-    }
-}
-
-fn data(mask: &Mask, json: serde_json::Value) -> LogBody {
-    LogBody::Data {
-        value: mask.json(&json),
-    }
-}
-
-fn pairs(pairs: &[(String, String)]) -> Map<String, serde_json::Value> {
-    pairs
-        .iter()
-        .map(|(name, value)| (name.clone(), value.as_str().into()))
-        .collect()
-}
-
-fn json_or_text(text: &str) -> serde_json::Value {
-    serde_json::from_str(text).unwrap_or_else(|_| text.into())
-}
-
-/// What the step was given and what it did, before any new request.
-fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
-    let mut entries = Vec::new();
-    let mut add = |title: &str, body| entries.push((title.to_owned(), body));
-    match event.settled.as_deref().map(|(_, outcome)| outcome) {
-        Some(Outcome::Reply(reply)) => {
-            let (model, input_tokens, output_tokens) =
-                (reply.model.clone(), reply.input_tokens, reply.output_tokens);
-            if !reply.reasoning.is_empty() {
-                add("Reasoning", text(mask, &reply.reasoning));
-            }
-            add(
-                if reply.cut {
-                    "Reply, cut off at its limit of tokens"
-                } else {
-                    "Reply"
-                },
-                LogBody::Reply {
-                    text: mask.text(&reply.text),
-                    model,
-                    input_tokens,
-                    output_tokens,
-                },
-            );
-        }
-        Some(Outcome::Tool(output)) if output.failed => {
-            add("The tool reported an error", error(mask, &output.joined()))
-        }
-        Some(Outcome::Tool(output)) => add("Result", data(mask, json_or_text(&output.joined()))),
-        Some(Outcome::Http(response)) => {
-            add(
-                "Response",
-                data(
-                    mask,
-                    json!({"status": response.status, "headers": pairs(&response.headers), "body": json_or_text(&response.body)}),
-                ),
-            );
-        }
-        Some(Outcome::Answer(answer)) => add("Answer", text(mask, &shown_answer(event, answer))),
-        _ => {}
-    }
-    for note in &event.notes {
-        match note {
-            Note::Condition {
-                source,
-                operands,
-                holds,
-            } => add(
-                "Condition",
-                LogBody::Code {
-                    text: format!("{} → {holds}", with_values(mask, source, operands)),
-                },
-            ),
-            Note::Remark(remark) => add("Note", text(mask, remark)),
-            Note::ToolCalled { .. } | Note::CutShort { .. } | Note::SecretAnswer => {}
-        }
-    }
-    let is_reply = matches!(event.settled.as_deref(), Some((_, Outcome::Reply(_))));
-    for change in event.changes.iter().filter(|_| !is_reply) {
-        if let Change::Say(said) = change {
-            add("Sent to the user", text(mask, said));
-        }
-    }
-    match &event.then {
-        Then::Loop(items)
-        | Then::Fork {
-            items: Some(items), ..
-        } => add(
-            "Items",
-            LogBody::Data {
-                value: mask.value(&[], &items.clone().into()),
-            },
-        ),
-        Then::Call {
-            workflow, inputs, ..
-        } => add(
-            &format!("Inputs of {workflow}"),
-            LogBody::Data {
-                value: mask.value(&[], &inputs.clone().into()),
-            },
-        ),
-        Then::Retry(cause) => add("The attempt failed", error(mask, cause)),
-        Then::Catch(failure) => add("Handling an error", error(mask, &failure.message)),
-        Then::Finish {
-            exit: Exit::Fail(_),
-            mark: Mark::Failed(Some(cause)),
-        } => add("Error", error(mask, cause)),
-        Then::Finish {
-            exit: Exit::Goto(target),
-            ..
-        } => add("Jump", text(mask, &format!("The run goes on at {target}."))),
-        _ => {}
-    }
-    entries
-}
-
-/// The condition with each variable replaced by its value. One that names a secret keeps its
-/// names, and loses its strings, since they may be what the secret is compared with.
-fn with_values(mask: &Mask, source: &str, operands: &[Operand]) -> String {
-    let names_a_secret = source
-        .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
-        .any(is_secret_name);
-    let is_secret = |operand: &Operand| {
-        source
-            .get(operand.span.0..operand.span.1)
-            .is_some_and(|path| path.split('.').any(is_secret_name))
-    };
-    if names_a_secret && operands.iter().any(is_secret) {
-        let parts = source
-            .split('"')
-            .enumerate()
-            .map(|(place, part)| if place % 2 == 1 { MASK } else { part });
-        return mask.text(parts.collect::<String>().trim());
-    }
-    let (mut filled, mut operands) = (source.to_owned(), operands.to_vec());
-    operands.sort_by_key(|operand| std::cmp::Reverse(operand.span));
-    for Operand {
-        span: (start, end),
-        literal,
-    } in operands
-    {
-        if filled.get(start..end).is_some() {
-            filled.replace_range(start..end, &literal);
-        }
-    }
-    mask.text(filled.trim())
-}
-
-fn what_went(
-    mask: &Mask,
-    run: &Run,
-    event: &Event,
-    pending: &Pending,
-) -> Option<(String, LogBody)> {
-    Some(match &pending.request {
-        Request::Model(_) => {
-            let prompt = run.prompt(pending.key)?;
-            let logged = |message: &baton_engine::PromptMessage| {
-                let calls: String = message
-                    .calls
-                    .iter()
-                    .map(|call| format!("\n{}({})", call.name, call.arguments))
-                    .collect();
-                LoggedMessage {
-                    role: message.role.as_str().to_owned(),
-                    text: mask.text((message.text.clone() + &calls).trim_start()),
-                }
-            };
-            (
-                format!("Sent to {}", prompt.agent.name),
-                LogBody::Messages {
-                    messages: prompt.messages.iter().map(logged).collect(),
-                },
-            )
-        }
-        Request::Tool(call) => (
-            format!("Call of {}", call.target),
-            data(mask, call.arguments.clone().into()),
-        ),
-        Request::Approval(_, call) => (
-            format!("Asked to approve {}", call.target),
-            data(mask, call.arguments.clone().into()),
-        ),
-        Request::Http(request) => {
-            let body = request.body.as_deref().map(json_or_text);
-            (
-                format!("{} request", request.method),
-                data(
-                    mask,
-                    json!({"url": request.url, "query": pairs(&request.query), "headers": pairs(&request.headers), "body": body}),
-                ),
-            )
-        }
-        Request::Question(inquiry) => ("Question".to_owned(), text(mask, &inquiry.text)),
-        Request::Delay => (
-            "Waiting".to_owned(),
-            text(
-                mask,
-                &format!(
-                    "The next attempt is in {} ms.",
-                    (pending.deadline? - event.at).max(0)
-                ),
-            ),
-        ),
-        Request::Watch | Request::Breakpoint(_) => return None,
-    })
 }

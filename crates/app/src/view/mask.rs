@@ -1,27 +1,20 @@
 //! Hides a run's secrets, by name and by value, and cuts what is long with a marker that says so.
 
 use baton_api::{Draft, Question};
-use baton_engine::{Redactor, Run, Secrets};
+use baton_engine::Redactor;
 use baton_fx::{Name, Table, Value};
 use baton_lang::{MASK, is_secret_name, mask_text};
 use serde_json::{Map, Value as Json};
 
-use crate::run_log::RunLog;
-
 const LONGEST_TEXT: usize = 20_000;
 const LONGEST_TEXT_IN_A_VALUE: usize = 2_000;
-const MOST_ITEMS: usize = 100;
+pub(super) const MOST_ITEMS: usize = 100;
 /// For one value, over all its depth.
 const MOST_NODES: usize = 5_000;
 
 /// The default one knows no values. It serves for what the engine has masked already.
 #[derive(Default)]
 pub(super) struct Mask(pub Redactor);
-
-/// What hides the secrets of a run, which is given as it stands after all its events.
-pub(super) fn mask_of(log: &RunLog, run: &Run) -> Mask {
-    Mask(Secrets::of(run, &log.events).redactor())
-}
 
 /// A reply that is not for the user is data about a step, so it is masked as the step's log is.
 pub(super) fn visible_draft(draft: &Draft, from: usize) -> Draft {

@@ -2,10 +2,14 @@
 //! through these projections, and every value in them through `mask`.
 
 mod chat;
+mod entries;
+mod fold;
 mod follower;
 mod list;
 mod log;
 mod mask;
+mod prompts;
+mod replay;
 mod report;
 mod run;
 mod side_effects;
@@ -22,6 +26,7 @@ use crate::access::Access;
 use crate::notifications::Notifications;
 use crate::run_log::RunLogs;
 pub(crate) use chat::chat_summary;
+pub use fold::off_thread;
 pub use follower::{FeedItem, Follower};
 pub use list::RunQuery;
 pub(crate) use side_effects::refuse_to_repeat;

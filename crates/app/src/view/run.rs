@@ -1,18 +1,20 @@
 //! A run's graph, steps and reply.
 
 use baton_api::{RunInfo, RunView};
+use baton_engine::{Event, Plan};
 use baton_store::RunRecord;
 
 use super::View;
+use super::fold::{Fold, Pass};
 use super::mask::visible_draft;
 use super::updates::updates;
 use crate::access::Authorized;
 use crate::error::Result;
-use crate::run_log::RunLog;
 
 impl View {
     pub async fn run(&self, run: &Authorized<RunRecord>) -> Result<RunView> {
-        let mut view = stored_view(&self.logs.load(run).await?);
+        let empty = empty_view(run, &*self.logs.plan(run).await?);
+        let mut view = Pass::new(&self.store, run).fold(empty, Ok).await?;
         let live = self.notifications.of_run(&run.id);
         let state = live.state();
         // A draft makes sense only beside exactly the events before it.
@@ -25,20 +27,25 @@ impl View {
     }
 }
 
-pub(super) fn stored_view(log: &RunLog) -> RunView {
-    let documents = log.fresh.latest_plan().documents().iter();
+impl Fold for RunView {
+    fn add(&mut self, event: &Event) -> Result<()> {
+        self.cursor += 1;
+        updates(event)
+            .into_iter()
+            .for_each(|update| self.apply(update));
+        Ok(())
+    }
+}
+
+pub(super) fn empty_view(record: &RunRecord, plan: &Plan) -> RunView {
+    let documents = plan.documents().iter();
     let mut workflows = documents.filter(|document| document.program().is_some());
     let graph = workflows
         .next()
         .map(|root| root.graph())
         .unwrap_or_default();
     let invoked = workflows.map(|invoked| (invoked.id.clone(), invoked.graph()));
-    let mut view = RunView::new(run_info(&log.record), graph, invoked.collect());
-    for update in log.events.iter().flat_map(updates) {
-        view.apply(update);
-    }
-    view.cursor = log.events.len() as u64;
-    view
+    RunView::new(run_info(record), graph, invoked.collect())
 }
 
 pub(super) fn run_info(record: &RunRecord) -> RunInfo {

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use baton_engine::{Key, Request};
+use baton_engine::{Key, Request, Secrets};
 
-use super::mask::mask_of;
+use super::mask::Mask;
 use crate::error::{Error, Result};
 use crate::run_log::RunLog;
 
@@ -45,7 +45,7 @@ pub(crate) fn refuse_to_repeat(log: &RunLog, from: usize) -> Result<()> {
             None => others += 1,
         }
     }
-    let mask = mask_of(log, &log.current()?);
+    let mask = Mask(Secrets::of(&log.current()?, &log.events).redactor());
     let line = |(call, times): (String, usize)| match times {
         1 => mask.text(&call),
         _ => format!("{}, {times} times", mask.text(&call)),

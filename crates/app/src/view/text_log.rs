@@ -1,77 +1,155 @@
-//! A whole run as a text file.
+//! A whole run as a text file, written as it is sent. It is in the order of time, so a step that
+//! others interrupt has a heading each time that it goes on.
 
-use std::fmt::Write;
-
-use baton_api::{LogBody, LogEntry};
+use baton_api::{LogBody, LogEntry, RunView, Step};
+use baton_engine::{Event, Run};
 use baton_store::RunRecord;
+use futures_util::{Stream, stream};
 
 use super::View;
-use super::log::step_logs;
-use super::mask::mask_of;
-use super::run::stored_view;
+use super::entries::apply_and_log;
+use super::fold::{Fold, Pass, off_thread};
+use super::mask::Mask;
+use super::prompts::ShownPrompts;
+use super::replay::Replay;
+use super::run::empty_view;
+use super::updates::is_of_a_step;
 use crate::access::Authorized;
 use crate::error::Result;
-use crate::run_log::RunLog;
 
 impl View {
-    pub async fn text_log(&self, run: &Authorized<RunRecord>) -> Result<String> {
-        text_log(&self.logs.load(run).await?)
+    pub async fn text_log(
+        &self,
+        run: &Authorized<RunRecord>,
+    ) -> Result<impl Stream<Item = Result<String>> + Send + use<>> {
+        let fresh = self.logs.fresh(run).await?;
+        let first = (
+            Replay::new(fresh.clone()),
+            empty_view(run, fresh.latest_plan()),
+        );
+        let start = |(mut replay, view): (Replay, _)| Ok(TextLog::new(fresh, replay.mask(), view));
+        let log = Pass::new(&self.store, run).fold(first, start).await?;
+        let pass = Pass::new(&self.store, run).up_to(log.view.cursor);
+        Ok(stream::try_unfold(Some((pass, log)), next_piece))
     }
 }
 
-fn text_log(stored: &RunLog) -> Result<String> {
-    let view = stored_view(stored);
-    let time = |at: i64| jiff::Timestamp::from_millisecond(at).unwrap_or_default();
-    let indented = |text: &str| text.replace('\n', "\n    ");
-    let (info, mut logs) = (&view.info, step_logs(stored, None)?);
-    let mut lines = vec![
-        format!("{} ({}), run {}", info.name, info.workflow, info.id),
-        format!("Started {}", time(info.created_at)),
-    ];
-    let mask = mask_of(stored, &stored.current()?);
-    lines.push(format!("Message: {}", indented(&mask.text(&info.message))));
-    for step in &view.steps {
-        let mut heading = format!(
-            "\n{} {}: {:?}",
-            time(step.started_at),
-            step.action,
-            step.state
+type Unsent = Option<(Pass, TextLog)>;
+
+async fn next_piece(unsent: Unsent) -> Result<Option<(String, Unsent)>> {
+    let Some((mut pass, mut log)) = unsent else {
+        return Ok(None);
+    };
+    let add_page = pass.next_page().await?;
+    off_thread(move || {
+        add_page(&mut log)?;
+        Ok(Some(match pass.is_over() {
+            true => (log.finish(), None),
+            false => (std::mem::take(&mut log.text), Some((pass, log))),
+        }))
+    })
+    .await?
+}
+
+struct TextLog {
+    run: Run,
+    mask: Mask,
+    /// As it is after the last event, so that a heading can say how its step ended.
+    view: RunView,
+    prompts: ShownPrompts,
+    /// The step of the last heading.
+    step: Option<u32>,
+    /// What has not been sent yet.
+    text: String,
+}
+
+impl TextLog {
+    fn new(run: Run, mask: Mask, view: RunView) -> Self {
+        let info = &view.info;
+        let text = format!(
+            "{} ({}), run {}\nStarted {}\nMessage: {}\n",
+            info.name,
+            info.workflow,
+            info.id,
+            time(info.created_at),
+            indented(&mask.text(&info.message))
         );
-        let _ = step
-            .ended_at
-            .map(|ended| write!(heading, " after {} ms", ended - step.started_at));
-        lines.push(heading);
-        let Some(log) = logs.remove(&step.index) else {
-            continue;
-        };
-        for LogEntry { title, body, .. } in log.entries {
-            let body = match body {
-                LogBody::Text { text } | LogBody::Code { text } | LogBody::Error { text } => text,
-                LogBody::Data { value } => value.to_string(),
-                LogBody::Messages { messages } => messages
-                    .iter()
-                    .map(|message| format!("\n{}: {}", message.role, message.text))
-                    .collect(),
-                LogBody::Reply {
-                    text,
-                    model,
-                    input_tokens,
-                    output_tokens,
-                } => format!("({model}, {input_tokens} tokens in, {output_tokens} out)\n{text}"),
-            };
-            lines.push(format!("  {title}: {}", indented(&body)));
+        Self {
+            run,
+            mask,
+            view,
+            prompts: ShownPrompts::default(),
+            step: None,
+            text,
         }
-        lines.extend(
-            log.changes
-                .iter()
-                .map(|change| format!("  {}: {} → {}", change.path, change.before, change.after)),
-        );
     }
-    lines.push(format!("\nStatus: {}", view.status.as_str()));
-    lines.extend(
-        view.error
+
+    fn finish(mut self) -> String {
+        self.text += &format!("\nStatus: {}\n", self.view.status.as_str());
+        if let Some(error) = &self.view.error {
+            self.text += &format!("Error: {}\n", self.mask.text(&error.message));
+        }
+        self.text
+    }
+}
+
+impl Fold for TextLog {
+    fn add(&mut self, event: &Event) -> Result<()> {
+        let step = self.view.steps.get(event.step as usize);
+        let Some(step) = step.filter(|_| is_of_a_step(event)) else {
+            return Ok(self.run.apply(event)?);
+        };
+        let log = apply_and_log(&self.mask, &mut self.run, event, Some(&mut self.prompts))?;
+        let is_silent = log.entries.is_empty() && log.changes.is_empty();
+        if event.start.is_some() || !is_silent && self.step != Some(step.index) {
+            self.step = Some(step.index);
+            self.text += &heading(step, event);
+        }
+        for LogEntry { title, body, .. } in log.entries {
+            self.text += &format!("  {title}: {}\n", indented(&plain(body)));
+        }
+        for change in log.changes {
+            self.text += &format!("  {}: {} → {}\n", change.path, change.before, change.after);
+        }
+        Ok(())
+    }
+}
+
+fn heading(step: &Step, event: &Event) -> String {
+    let passes: String = step
+        .passes
+        .iter()
+        .map(|pass| format!(" #{}", pass + 1))
+        .collect();
+    let state = match step.ended_at {
+        _ if event.start.is_none() => "continued".to_owned(),
+        Some(end) => format!("{:?} after {} ms", step.state, end - step.started_at),
+        None => format!("{:?}", step.state),
+    };
+    format!("\n{} {}{passes}: {state}\n", time(event.at), step.action)
+}
+
+fn plain(body: LogBody) -> String {
+    match body {
+        LogBody::Text { text } | LogBody::Code { text } | LogBody::Error { text } => text,
+        LogBody::Data { value } => value.to_string(),
+        LogBody::Messages { messages } => messages
             .iter()
-            .map(|error| format!("Error: {}", mask.text(&error.message))),
-    );
-    Ok(lines.join("\n") + "\n")
+            .map(|message| format!("\n{}: {}", message.role, message.text))
+            .collect(),
+        LogBody::Reply {
+            text,
+            model,
+            input_tokens,
+            output_tokens,
+        } => format!("({model}, {input_tokens} tokens in, {output_tokens} out)\n{text}"),
+    }
+}
+
+fn time(at: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(at).unwrap_or_default()
+}
+
+fn indented(text: &str) -> String {
+    text.replace('\n', "\n    ")
 }

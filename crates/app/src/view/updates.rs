@@ -117,6 +117,7 @@ fn started(index: u32, at: i64, start: &Start) -> RunUpdate {
         lane: None,
         progress: None,
         tokens: 0,
+        open_questions: 0,
     };
     RunUpdate::StepStarted {
         step: Box::new(step),

@@ -1,16 +1,17 @@
 //! A run's variables at any step, and formulas tried on them.
 
 use baton_api::{Namespace, Preview, PreviewFormula, Variables};
-use baton_engine::Event;
+use baton_engine::{Event, Run};
 use baton_fx::{Dialect, Formula, Name, Record, Value};
 use baton_store::RunRecord;
 
 use super::View;
-use super::mask::mask_of;
+use super::fold::{Fold, Pass};
+use super::mask::Mask;
+use super::replay::Replay;
 use super::updates::is_of_a_step;
 use crate::access::Authorized;
 use crate::error::{Error, Result};
-use crate::run_log::RunLog;
 
 impl View {
     /// As a step left them, or as they are now.
@@ -19,24 +20,24 @@ impl View {
         run: &Authorized<RunRecord>,
         step: Option<u32>,
     ) -> Result<Variables> {
-        let log = self.logs.load(run).await?;
-        let current = log.current()?;
-        let mask = mask_of(&log, &current);
-        let namespaces = match step {
-            Some(step) => left_by(&log, step)?,
-            None => current.variables(0).cloned(),
+        let replay = Replay::new(self.logs.fresh(run).await?);
+        let pass = Pass::new(&self.store, run);
+        let Some(step) = step else {
+            let finish =
+                |mut replay: Replay| Ok(shown(&replay.mask(), replay.run.variables(0).cloned()));
+            return pass.fold(replay, finish).await;
         };
-        let is_in_use = |(name, value): &(&Name, &Value)| {
-            &***name != "Global" || !matches!(value, Value::Record(record) if record.is_empty())
+        let fold = LeftBy {
+            replay,
+            step,
+            has_child: false,
+            namespaces: None,
         };
-        let namespace = |(name, value): (&Name, &Value)| Namespace {
-            name: name.to_string(),
-            value: mask.value(std::slice::from_ref(name), value),
+        let finish = |mut fold: LeftBy| {
+            let namespaces = fold.namespaces.ok_or_else(|| Error::not_found("step"))?;
+            Ok(shown(&fold.replay.mask(), namespaces))
         };
-        let namespaces = namespaces.unwrap_or_default();
-        Ok(Variables {
-            namespaces: namespaces.iter().filter(is_in_use).map(namespace).collect(),
-        })
+        pass.fold(fold, finish).await
     }
 
     /// Works out a formula with the variables that a step started with.
@@ -45,36 +46,77 @@ impl View {
         run: &Authorized<RunRecord>,
         request: &PreviewFormula,
     ) -> Result<Preview> {
-        let log = self.logs.load(run).await?;
-        let place = log.start_of(request.step)?;
         let source = request.formula.trim().trim_start_matches('=');
         let formula = Formula::compile(source, Dialect::Workflow).map_err(|problems| {
             Error::invalid(problems.first().map_or("", |problem| &problem.message))
         })?;
-        let (event, mask) = (&log.events[place], mask_of(&log, &log.current()?));
-        let value = log
-            .after(place)?
-            .preview(event.thread, &formula, &mask.0, event.at)
-            .map_err(|cause| Error::Invalid(mask.text(&cause.to_string())))?;
-        let value = mask.value(&[], &value);
-        Ok(Preview { value })
+        let fold = StartOf {
+            replay: Replay::new(self.logs.fresh(run).await?),
+            step: request.step,
+            found: None,
+        };
+        let finish = move |mut fold: StartOf| {
+            let (run, event) = fold.found.ok_or_else(|| Error::not_found("step"))?;
+            let mask = fold.replay.mask();
+            let value = run
+                .preview(event.thread, &formula, &mask.0, event.at)
+                .map_err(|cause| Error::Invalid(mask.text(&cause.to_string())))?;
+            let value = mask.value(&[], &value);
+            Ok(Preview { value })
+        };
+        Pass::new(&self.store, run).fold(fold, finish).await
     }
 }
 
-/// For a container, they are as its first child found them.
-fn left_by(log: &RunLog, step: u32) -> Result<Option<Record>> {
-    let start = log.start_of(step)?;
-    let is_childless =
-        |event: &&Event| (event.start.as_ref()).is_none_or(|start| start.parent != Some(step));
-    let own = log.events[start..]
-        .iter()
-        .take_while(is_childless)
-        .zip(start..)
-        .filter(|(event, _)| event.step == step && is_of_a_step(event));
-    let last = own.last().map_or(start, |(_, place)| place);
-    let (event, mut namespaces) = (&log.events[last], None);
-    log.after(last)?.apply_watched(event, |run| {
-        namespaces = run.variables(event.thread).cloned();
-    })?;
-    Ok(namespaces)
+fn shown(mask: &Mask, namespaces: Option<Record>) -> Variables {
+    let is_in_use = |(name, value): &(&Name, &Value)| {
+        &***name != "Global" || !matches!(value, Value::Record(record) if record.is_empty())
+    };
+    let namespace = |(name, value): (&Name, &Value)| Namespace {
+        name: name.to_string(),
+        value: mask.value(std::slice::from_ref(name), value),
+    };
+    let namespaces = namespaces.unwrap_or_default();
+    Variables {
+        namespaces: namespaces.iter().filter(is_in_use).map(namespace).collect(),
+    }
+}
+
+/// The variables that a step left. For a container, they are as its first child found them.
+struct LeftBy {
+    replay: Replay,
+    step: u32,
+    has_child: bool,
+    /// Absent until the step has started.
+    namespaces: Option<Option<Record>>,
+}
+
+impl Fold for LeftBy {
+    fn add(&mut self, event: &Event) -> Result<()> {
+        let start = event.start.as_ref();
+        self.has_child |= start.is_some_and(|start| start.parent == Some(self.step));
+        let has_started = start.is_some() || self.namespaces.is_some() && is_of_a_step(event);
+        if event.step != self.step || self.has_child || !has_started {
+            return self.replay.add(event);
+        }
+        self.replay.add_watched(event, |run| {
+            self.namespaces = Some(run.variables(event.thread).cloned())
+        })
+    }
+}
+
+/// The event that started a step, and the run just before it.
+struct StartOf {
+    replay: Replay,
+    step: u32,
+    found: Option<(Run, Event)>,
+}
+
+impl Fold for StartOf {
+    fn add(&mut self, event: &Event) -> Result<()> {
+        if event.start.is_some() && event.step == self.step && self.found.is_none() {
+            self.found = Some((self.replay.run.clone(), event.clone()));
+        }
+        self.replay.add(event)
+    }
 }

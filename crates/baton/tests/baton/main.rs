@@ -12,6 +12,7 @@ mod model_settings;
 mod openai;
 mod openapi;
 mod operations;
+mod reading;
 mod rehearsals;
 mod replicas;
 mod runner;

@@ -3,12 +3,16 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::response::Response;
 use baton_api::{Chat, ChatMessage, ChatSummary, ChatTarget, ChatTitle, ErrorBody, RunView};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller, TheChat, Zone};
+use crate::extract::{AppState, Body, Caller, Params, TheChat, Zone};
+use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -19,10 +23,20 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(send_message))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Latest {
+    /// How many chats to give. Without it, all of them.
+    limit: Option<u32>,
+}
+
 /// List chats, the latest first.
-#[utoipa::path(get, path = "/api/chats", responses((status = 200, body = Vec<ChatSummary>)))]
-async fn list_chats(State(app): AppState) -> ApiResult<Json<Vec<ChatSummary>>> {
-    Ok(Json(app.view.chats().await?))
+#[utoipa::path(get, path = "/api/chats", params(Latest), responses((status = 200, body = Vec<ChatSummary>)))]
+async fn list_chats(
+    State(app): AppState,
+    Params(latest): Params<Latest>,
+) -> ApiResult<Json<Vec<ChatSummary>>> {
+    Ok(Json(app.view.chats(latest.limit).await?))
 }
 
 /// Make an empty chat.
@@ -35,10 +49,23 @@ async fn create_chat(
     Ok((StatusCode::CREATED, Json(chat)))
 }
 
-/// A chat with all its turns.
-#[utoipa::path(get, path = "/api/chats/{id}", params(("id" = String, Path)), responses((status = 200, body = Chat), (status = 404, body = ErrorBody)))]
-async fn get_chat(State(app): AppState, TheChat(chat): TheChat) -> ApiResult<Json<Chat>> {
-    Ok(Json(app.view.chat(&chat).await?))
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Turns {
+    /// The `next` of a later page. Without it, the latest turns.
+    before: Option<i64>,
+    /// How many turns to give: 20 unless set, and at most 200.
+    limit: Option<u32>,
+}
+
+/// A chat with a page of its turns.
+#[utoipa::path(get, path = "/api/chats/{id}", params(("id" = String, Path), Turns), responses((status = 200, body = Chat), (status = 404, body = ErrorBody)))]
+async fn get_chat(
+    State(app): AppState,
+    TheChat(chat): TheChat,
+    Params(page): Params<Turns>,
+) -> ApiResult<Response> {
+    long_json(app.view.chat(&chat, page.before, page.limit).await?).await
 }
 
 /// Delete a chat and its runs.

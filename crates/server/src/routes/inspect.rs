@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use baton_api::{ErrorBody, Preview, PreviewFormula, RunView, StepLog, Variables};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -12,6 +12,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::error::ApiResult;
 use crate::extract::{AppState, Body, Params, TheRun};
+use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -24,8 +25,8 @@ pub(super) fn routes() -> Routes {
 
 /// A run's graph, steps and reply.
 #[utoipa::path(get, path = "/api/runs/{id}/view", params(("id" = String, Path)), responses((status = 200, body = RunView)))]
-async fn get_view(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Json<RunView>> {
-    Ok(Json(app.view.run(&run).await?))
+async fn get_view(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Response> {
+    long_json(app.view.run(&run).await?).await
 }
 
 /// What one step has done.
@@ -34,8 +35,8 @@ async fn get_step_log(
     State(app): AppState,
     Path((_, step)): Path<(String, u32)>,
     TheRun(run): TheRun,
-) -> ApiResult<Json<StepLog>> {
-    Ok(Json(app.view.step_log(&run, step).await?))
+) -> ApiResult<Response> {
+    long_json(app.view.step_log(&run, step).await?).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -69,6 +70,13 @@ async fn preview_formula(
 #[utoipa::path(get, path = "/api/runs/{id}/log", params(("id" = String, Path)), responses((status = 200, body = String)))]
 async fn download_log(State(app): AppState, TheRun(run): TheRun) -> ApiResult<impl IntoResponse> {
     let file = format!("attachment; filename=\"run-{}.log\"", run.id);
-    let text = app.view.text_log(&run).await?;
-    Ok(([(header::CONTENT_DISPOSITION, file)], text))
+    let text = axum::body::Body::from_stream(app.view.text_log(&run).await?);
+    let kind = "text/plain; charset=utf-8".to_owned();
+    Ok((
+        [
+            (header::CONTENT_DISPOSITION, file),
+            (header::CONTENT_TYPE, kind),
+        ],
+        text,
+    ))
 }

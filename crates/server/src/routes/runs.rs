@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::response::Response;
 use baton_api::{Answer, Created, ErrorBody, Report, Rerun, RunPage, RunStatus, TestRun};
 use baton_app::{Delivery, RunQuery, StartRun};
 use serde::Deserialize;
@@ -12,6 +13,7 @@ use utoipa_axum::routes;
 use super::{Routes, Started, started};
 use crate::error::ApiResult;
 use crate::extract::{AppState, Body, Caller, Params, TheRun, Zone};
+use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -123,8 +125,8 @@ async fn list_runs(
 
 /// A run's status and results.
 #[utoipa::path(get, path = "/api/runs/{id}", params(("id" = String, Path)), responses((status = 200, body = Report), (status = 404, body = ErrorBody)))]
-async fn get_report(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Json<Report>> {
-    Ok(Json(app.view.report(&run).await?))
+async fn get_report(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Response> {
+    long_json(app.view.report(&run).await?).await
 }
 
 fn status_of(delivery: Delivery) -> StatusCode {
