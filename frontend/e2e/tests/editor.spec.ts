@@ -276,3 +276,20 @@ test("an MCP step lists the servers, their tools and each tool's arguments", asy
   await expect(editor.yaml).toContainText(/toolName: shout\s+arguments:\s+text:/);
   await audit(page, "editor-mcp");
 });
+
+test("an export of Foundry's is drawn, and changed as YAML only", async ({ baton, page }) => {
+  const workflow = "kind: workflow\n    actions:\n      - kind: SendActivity\n        id: greet\n        activity: Hello\n";
+  baton.writeFile("export.yaml", `name: desk\ndefinition:\n  kind: workflow\n  workflow: |\n    ${workflow}`);
+  await editor.open("export");
+  await editor.card("greet").click();
+  await expect(editor.form).toContainText("Change it in the YAML pane");
+  await expect(editor.form.getByRole("textbox")).toHaveCount(0);
+  await expect(editor.gap("after greet")).toHaveCount(0);
+  await audit(page, "editor-export");
+  await editor.yaml.getByText("Hello").click();
+  await page.keyboard.press("End");
+  await page.keyboard.type(" there");
+  await editor.save();
+  await expect(editor.card("greet")).toContainText("Hello there");
+  expect(baton.readFile("export.yaml")).toContain("        activity: Hello there\n");
+});

@@ -6,7 +6,7 @@ use baton_frontend::ui::{icon, icons};
 use baton_lang::{ActionIx, LaneIx, Place};
 use leptos::prelude::*;
 
-use crate::editor::state::{Editor, Overlay};
+use super::super::state::{Editor, Overlay};
 
 /// A step that is let go further than this from every gap stays where it was.
 const REACH: f64 = 150.0;
@@ -68,6 +68,9 @@ pub(super) fn nearest(editor: Editor, drag: Drag) -> Option<Place> {
 
 pub(super) fn buttons(editor: Editor, landing: Memo<Option<Place>>) -> AnyView {
     let drawn = move || {
+        if editor.document.last_parsed.read().document.is_export {
+            return Vec::new();
+        }
         let (layout, is_drawn) = (
             editor.selection.camera.layout.read(),
             editor.selection.camera.culling(),

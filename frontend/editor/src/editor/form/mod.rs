@@ -34,27 +34,49 @@ pub fn pane(editor: Editor) -> AnyView {
     });
     let is_agent =
         Memo::new(move |_| editor.document.last_parsed.read().document.kind() == EntryKind::Prompt);
-    let content = move |(is_agent, subject): (bool, Option<(Address, Option<&str>)>)| match subject
-    {
-        _ if is_agent => notice(
-            Tone::Neutral,
-            "This file is a Prompt agent, not a workflow. Edit it in the YAML pane.".into(),
-        ),
-        Some((address, kind)) => untrack(|| {
-            step_form(
-                editor,
-                address,
-                catalogue::kinds().find(|known| Some(known.name) == kind),
-            )
-        }),
-        None => untrack(|| workflow_form(editor)),
+    let is_export = Memo::new(move |_| editor.document.last_parsed.read().document.is_export);
+    let content = move |(is_agent, _, subject): (bool, bool, Option<(Address, Option<&str>)>)| {
+        match subject {
+            _ if is_agent => notice(
+                Tone::Neutral,
+                "This file is a Prompt agent, not a workflow. Edit it in the YAML pane.".into(),
+            ),
+            Some((address, kind)) => untrack(|| {
+                step_form(
+                    editor,
+                    address,
+                    catalogue::kinds().find(|known| Some(known.name) == kind),
+                )
+            }),
+            None => untrack(|| workflow_form(editor)),
+        }
     };
     view! {
         <div class="form" inert=move || !editor.document.draft.read().document.parsed>
-            <For each=move || [(is_agent.get(), subject.get())] key=Clone::clone children=content />
+            <For each=move || [(is_agent.get(), is_export.get(), subject.get())] key=Clone::clone children=content />
         </div>
     }
     .into_any()
+}
+
+/// An export holds its workflow as one text, whose fields the form can neither read nor write.
+fn controls(
+    editor: Editor,
+    base: &Address,
+    shown: &[&'static Field],
+    siblings: &'static [Field],
+) -> AnyView {
+    if editor
+        .document
+        .last_parsed
+        .read_untracked()
+        .document
+        .is_export
+    {
+        let advice = "This file is an export of Foundry's. Change it in the YAML pane.";
+        return notice(Tone::Neutral, advice.to_owned());
+    }
+    fields(editor, base, shown, siblings)
 }
 
 fn workflow_form(editor: Editor) -> AnyView {
@@ -65,8 +87,10 @@ fn workflow_form(editor: Editor) -> AnyView {
     view! {
         <div class="pane-head">{icon(icons::LuSettings2)} <h2>"Workflow"</h2></div>
         <div class="form-fields">
-            <p class="muted">"Select a step to change it, or press + in the diagram to add one."</p>
-            {fields(editor, &Address::new(), &own, catalogue::WORKFLOW)}
+            <p class="muted" hidden=editor.document.last_parsed.read_untracked().document.is_export>
+                "Select a step to change it, or press + in the diagram to add one."
+            </p>
+            {controls(editor, &Address::new(), &own, catalogue::WORKFLOW)}
         </div>
     }
     .into_any()
@@ -88,7 +112,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
         .chain(common("id"))
         .chain(common("disabled"))
         .collect();
-    let controls = fields(editor, &base, &shown, siblings);
+    let controls = controls(editor, &base, &shown, siblings);
     let base = StoredValue::new(base);
     let id = Memo::new(move |_| {
         let draft = editor.document.last_parsed.read();
@@ -133,7 +157,8 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
             let mut valued = shown
                 .iter()
                 .filter(|field| !matches!(field.shape, Shape::Actions));
-            valued.any(|field| draft.field_range(&target(field), problem.span).is_some())
+            !draft.document.is_export
+                && valued.any(|field| draft.field_range(&target(field), problem.span).is_some())
         };
         let problems = id
             .get()
@@ -164,6 +189,12 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
                 .map(|id| ids.remove(&id) || ids.insert(id))
         })
     };
+    let is_export = editor
+        .document
+        .last_parsed
+        .read_untracked()
+        .document
+        .is_export;
     let has_handler = Memo::new(move |_| {
         editor
             .document
@@ -226,7 +257,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
                 <input type="checkbox" prop:checked=stops on:change=toggle_stop />
                 "Stop here in test runs"
             </label>
-            <div>{handler}</div>
+            <div hidden=is_export>{handler}</div>
         </div>
     }
     .into_any()
