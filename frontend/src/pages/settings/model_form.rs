@@ -57,7 +57,13 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
         ..old.get_value()
     };
     let verdict = RwSignal::new(None);
+    let (is_testing, is_saving) = (RwSignal::new(false), RwSignal::new(false));
     let test = move || {
+        // A slow answer must not overtake the verdict on a later test.
+        if is_testing.get_untracked() {
+            return;
+        }
+        is_testing.set(true);
         let entry = entry();
         verdict.set(Some((Tone::Neutral, "Asking the model…".to_owned())));
         leptos::task::spawn_local(async move {
@@ -73,10 +79,15 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
                 }
                 Err(failure) => (Tone::Danger, failure.message),
             }));
+            is_testing.set(false);
         });
     };
     let tools = move || view! { <Button label="Test connection" look="apart" on_press=test /> };
     let submit = move || {
+        if is_saving.get_untracked() {
+            return;
+        }
+        is_saving.set(true);
         let entry = entry();
         let put = move |models: &mut Vec<ModelEntry>| match models
             .iter_mut()
@@ -90,6 +101,7 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
                 Ok(()) => _ = on_close.try_run(()),
                 Err(failure) => verdict.set(Some((Tone::Danger, failure.message))),
             }
+            is_saving.set(false);
         });
     };
     view! {
