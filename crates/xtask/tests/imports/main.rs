@@ -67,8 +67,39 @@ const LAYOUTS: &[Layout] = &[
     },
     Layout {
         folder: "crates/server/src",
-        layers: &[&["error", "sse"], &["extract", "guard"], &["routes"]],
+        layers: &[
+            &["error", "sse"],
+            &["extract", "guard", "long_json"],
+            &["routes"],
+        ],
         apart: &["routes"],
+    },
+    Layout {
+        folder: "frontend/src",
+        layers: &[
+            &["model"],
+            &["browser", "client"],
+            &["state"],
+            &["ui"],
+            &["diagram", "run"],
+            &["canvas"],
+            &["pages"],
+            &["shell"],
+        ],
+        apart: &["pages"],
+    },
+    Layout {
+        folder: "frontend/editor/src/editor",
+        layers: &[
+            &["address", "boundary", "code", "difference", "focus"],
+            &["state"],
+            &["commands", "saving", "test_run"],
+            &["keys"],
+            &[
+                "board", "dialogs", "drawer", "form", "header", "picker", "source",
+            ],
+        ],
+        apart: &[],
     },
 ];
 

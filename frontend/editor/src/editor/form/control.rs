@@ -10,10 +10,10 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
+use super::super::state::Editor;
+use super::super::{code, commands};
 use super::options;
 use super::problem::problem;
-use crate::editor::state::Editor;
-use crate::editor::{code, commands};
 
 #[derive(Clone, Copy)]
 struct Binding {

@@ -4,8 +4,8 @@ use baton_edit::{Address, Target};
 use baton_lang::catalogue::{self, Field, Presence, Shape};
 use leptos::prelude::*;
 
+use super::super::state::Editor;
 use super::{control, rows};
-use crate::editor::state::Editor;
 
 /// The rare fields are folded away, unless the file uses them.
 pub(super) fn fields(

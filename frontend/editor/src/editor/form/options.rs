@@ -5,7 +5,7 @@ use baton_edit::{Key, Target, child};
 use baton_lang::catalogue::Shape;
 use leptos::prelude::*;
 
-use crate::editor::state::Editor;
+use super::super::state::Editor;
 
 fn text_at(editor: Editor, base: &[Key], key: &str) -> Option<String> {
     editor

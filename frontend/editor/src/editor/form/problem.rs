@@ -2,8 +2,8 @@ use baton_api::Diagnostic;
 use baton_frontend::ui::with_code;
 use leptos::prelude::*;
 
-use crate::editor::state::Editor;
-use crate::editor::{code, source};
+use super::super::state::Editor;
+use super::super::{code, source};
 
 pub(super) fn problem(editor: Editor, problem: Diagnostic) -> AnyView {
     view! {

@@ -6,8 +6,8 @@ use baton_frontend::ui::{Button, IconButton, icons, with_code};
 use baton_lang::catalogue::{Field, Shape};
 use leptos::prelude::*;
 
+use super::super::state::Editor;
 use super::{control, options};
-use crate::editor::state::Editor;
 
 fn noun(field: &Field) -> &'static str {
     match field.key {
