@@ -134,14 +134,16 @@ pub fn focused() -> Option<HtmlElement> {
     document().active_element()?.dyn_into().ok()
 }
 
+pub fn focus(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        let _ = element.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
 /// Moves the focus once pending changes have been drawn.
 pub fn focus_soon(selector: impl Into<String>) {
     let selector = selector.into();
-    request_animation_frame(move || {
-        if let Ok(Some(element)) = document().query_selector(&selector) {
-            let _ = element.unchecked_into::<HtmlElement>().focus();
-        }
-    });
+    request_animation_frame(move || focus(&selector));
 }
 
 /// An id for tying a label to its control.

@@ -3,14 +3,14 @@
 use baton_api::{Chat, ChatMessage, ChatSummary, ChatTarget, ChatTitle, RunView};
 
 use super::http::{self, Request};
-use crate::model::route::encode;
+use crate::model::route::{encode, query};
 
 fn address(id: &str, rest: &str) -> String {
     format!("/api/chats/{}{rest}", encode(id))
 }
 
-pub fn list() -> Request<Vec<ChatSummary>> {
-    http::get("/api/chats")
+pub fn list(limit: usize) -> Request<Vec<ChatSummary>> {
+    http::get(&format!("/api/chats?limit={limit}"))
 }
 
 pub fn create(workflow: Option<String>) -> Request<ChatSummary> {
@@ -19,8 +19,9 @@ pub fn create(workflow: Option<String>) -> Request<ChatSummary> {
         .giving()
 }
 
-pub fn get(id: &str) -> Request<Chat> {
-    http::get(&address(id, ""))
+/// The latest turns, or those before a page's `next`.
+pub fn get(id: &str, before: Option<&str>) -> Request<Chat> {
+    http::get(&address(id, &query(&[("before", before)])))
 }
 
 pub fn delete(id: &str) -> Request<()> {

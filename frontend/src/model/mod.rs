@@ -10,6 +10,7 @@ pub mod markdown;
 pub mod reply;
 pub mod route;
 pub mod states;
+pub mod turns;
 pub mod viewport;
 pub mod windows;
 

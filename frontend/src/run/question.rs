@@ -7,10 +7,14 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use crate::browser::{focus_soon, focused, is_submit_key, unique_id};
+use crate::model::format::count;
 use crate::model::reply;
 use crate::state::Run;
 use crate::ui::form::text_of_this_tab;
 use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
+
+/// How many forms are drawn at first. Others take their place as they are answered.
+const PAGE: usize = 10;
 
 #[component]
 pub fn QuestionForms(
@@ -21,12 +25,34 @@ pub fn QuestionForms(
     answered: RwSignal<Vec<String>>,
 ) -> impl IntoView {
     let run = StoredValue::new(run);
+    let limit = RwSignal::new(PAGE);
+    let drawn = move || {
+        questions
+            .read()
+            .iter()
+            .take(limit.get())
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    let others = Memo::new(move |_| questions.read().len().saturating_sub(limit.get()));
+    let show_more = move || {
+        if others.get_untracked() <= PAGE {
+            keep_focus_nearby();
+        }
+        *limit.write() += PAGE;
+    };
     view! {
         <For
-            each=move || questions.get()
+            each=drawn
             key=|question| question.key.clone()
             children=move |question| form(run, question, answered)
         />
+        <Show when=move || { others.get() > 0 }>
+            <p class="more-questions">
+                <span class="muted">{move || count(others.get() as u64, "more question")}</span>
+                <Button label="Show more" look="small" on_press=show_more />
+            </p>
+        </Show>
     }
 }
 

@@ -10,10 +10,16 @@ use crate::browser::{focus_soon, is_submit_key};
 use crate::model::format::chat_title;
 use crate::model::route::Route;
 use crate::state::AppState;
-use crate::ui::{Confirmation, IconButton, attempt, confirm, icons, placeholder};
+use crate::ui::{Button, Confirmation, IconButton, attempt, confirm, icons, placeholder};
 
 pub fn list(app: AppState) -> AnyView {
-    let chats = move || app.chats.list.value.get().unwrap_or_default();
+    let (list, shown) = (app.chats.list, app.chats.shown);
+    let chats = move || list.value.get().into_iter().flatten().take(shown.get());
+    let has_more = move || list.value.read().as_ref().map_or(0, Vec::len) > shown.get();
+    let show_more = move || {
+        focus_soon(format!(".chat-row:nth-child({}) a", shown.get_untracked()));
+        app.chats.show_more();
+    };
     view! {
         <div class="chat-list">
             {placeholder(app.chats.list)}
@@ -26,6 +32,9 @@ pub fn list(app: AppState) -> AnyView {
                     children=move |chat| row(app, chat_title(&chat), chat.id)
                 />
             </ul>
+            <Show when=has_more>
+                <Button label="Show older chats" look="quiet small" on_press=show_more />
+            </Show>
         </div>
     }
     .into_any()

@@ -12,10 +12,13 @@ use crate::model::route::Route;
 
 /// Until a chat's first message there is no chat on the server to hold its target.
 const NEW_CHAT_TARGET: &str = "baton.new-chat-target";
+const CHATS_ON_A_PAGE: usize = 50;
 
 #[derive(Clone, Copy)]
 pub struct Chats {
+    /// The latest `shown`, and one more if there is one.
     pub list: Remote<Vec<ChatSummary>>,
+    pub shown: RwSignal<usize>,
     /// The id of the workflow that messages start in the chat on screen.
     pub target: RwSignal<Option<String>>,
     /// What has been chosen for the next message of plain chat.
@@ -27,16 +30,22 @@ pub struct Chats {
 
 impl Chats {
     pub(super) fn new(stream: Stream, navigation: Navigation) -> Self {
+        let shown = RwSignal::new(CHATS_ON_A_PAGE);
         Self {
+            shown,
             list: Remote::new(move || {
                 stream.track_chats();
-                Some(client::chats::list())
+                Some(client::chats::list(shown.get() + 1))
             }),
             target: RwSignal::new(None),
             steering: RwSignal::default(),
             fresh_run: StoredValue::new(None),
             navigation,
         }
+    }
+
+    pub fn show_more(self) {
+        *self.shown.write() += CHATS_ON_A_PAGE;
     }
 
     pub fn restore_new_chat_target(self) {

@@ -6,16 +6,32 @@ use baton_api::{Chat, RunView};
 use leptos::html;
 use leptos::prelude::*;
 
-use crate::browser::use_screen_size;
+use crate::browser::{focus, focused, use_screen_size};
 use crate::client;
 use crate::model::geometry::Size;
+use crate::model::turns::Turns;
 use crate::model::windows::{WindowStack, dock_width};
 use crate::state::{AppState, Remote, Run};
+use crate::ui::toast;
+
+/// Where loading older turns stands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Paging {
+    Idle,
+    Loading,
+    /// The latest change to the transcript was that older turns came.
+    Loaded,
+    /// Scrolling does not ask again, but the button does.
+    Failed,
+}
 
 #[derive(Clone, Copy)]
 pub struct Conversation {
     pub chat: Remote<Chat>,
+    /// What is on screen: the stored turns, and then the unconfirmed ones.
     pub turns: RwSignal<Vec<Run>>,
+    pub stored: RwSignal<Turns<Run>>,
+    pub paging: RwSignal<Paging>,
     pub windows: RwSignal<WindowStack>,
     pub screen: Signal<Size>,
     pub scroller: NodeRef<html::Div>,
@@ -34,9 +50,11 @@ impl Conversation {
         let conversation = Self {
             chat: Remote::new(move || {
                 track();
-                Some(client::chats::get(&own_id))
+                Some(client::chats::get(&own_id, None))
             }),
             turns: RwSignal::default(),
+            stored: RwSignal::default(),
+            paging: RwSignal::new(Paging::Idle),
             windows: RwSignal::default(),
             screen: use_screen_size(),
             scroller: NodeRef::new(),
@@ -73,12 +91,61 @@ impl Conversation {
         let view = self.app.chats.send(&id, text).await?;
         if let Some(run) = self.adopt(&view) {
             if !self.turns.read_untracked().contains(&run) {
+                self.expect_news();
                 self.turns.write().push(run);
                 self.unconfirmed.write_value().push(run);
             }
             self.present(run);
         }
         Ok(())
+    }
+
+    pub fn load_earlier(self) {
+        let next = self.stored.read_untracked().next.clone();
+        let Some(next) = next.filter(|_| self.paging.get_untracked() != Paging::Loading) else {
+            return;
+        };
+        self.paging.set(Paging::Loading);
+        let request = client::chats::get(&self.id.read_value(), Some(&next));
+        leptos::task::spawn_local(async move {
+            match request.await {
+                _ if self.paging.is_disposed() => {}
+                Ok(chat) => {
+                    self.keep_place();
+                    let page = self.page_of(&chat);
+                    self.stored.write().take_earlier(&next, page);
+                    self.show_turns();
+                }
+                Err(failure) => {
+                    self.paging.set(Paging::Failed);
+                    toast(failure.message);
+                }
+            }
+        });
+    }
+
+    /// Drawing older turns puts the others back into the page, which loses the focus and what the
+    /// browser was holding still. This restores both before they are seen, and ends the loading.
+    fn keep_place(self) {
+        let place = self
+            .scroller
+            .get_untracked()
+            .map(|area| (area.scroll_top(), area));
+        let (held, first) = (
+            focused(),
+            self.turns.read_untracked().first().map(|run| run.id()),
+        );
+        request_animation_frame(move || {
+            match held {
+                Some(held) if held.is_connected() => _ = held.focus(),
+                // It was the button, so the focus stays with what is being read.
+                _ => focus(&format!(".turn[data-run='{}']", first.unwrap_or_default())),
+            }
+            if let Some((from_the_end, area)) = place {
+                area.set_scroll_top(from_the_end);
+            }
+            self.paging.try_set(Paging::Loaded);
+        });
     }
 
     /// Opens a run's canvas unasked, unless it would cover the conversation.
@@ -98,19 +165,40 @@ impl Conversation {
     /// A run that is already known is left to the stream, which is never behind.
     fn merge(self, chat: &Chat) {
         self.app.chats.target.set(chat.summary.workflow.clone());
-        let mut turns: Vec<Run> = chat
-            .turns
-            .iter()
-            .filter_map(|view| self.adopt(view))
-            .collect();
+        let page = self.page_of(chat);
+        let fresh = self.app.chats.fresh_run.write_value().take();
+        if let Some(&run) = page.loaded.iter().find(|run| Some(run.id()) == fresh) {
+            self.present(run);
+        }
+        self.expect_news();
+        self.stored.write().take_latest(page);
+        self.show_turns();
+    }
+
+    fn expect_news(self) {
+        if self.paging.get_untracked() == Paging::Loaded {
+            self.paging.set(Paging::Idle);
+        }
+    }
+
+    fn page_of(self, chat: &Chat) -> Turns<Run> {
+        Turns {
+            loaded: chat
+                .turns
+                .iter()
+                .filter_map(|view| self.adopt(view))
+                .collect(),
+            earlier: chat.earlier,
+            next: chat.next.clone(),
+        }
+    }
+
+    fn show_turns(self) {
+        let mut turns = self.stored.read_untracked().loaded.clone();
         self.unconfirmed
             .write_value()
             .retain(|run| !turns.contains(run));
         turns.extend(self.unconfirmed.get_value());
-        let fresh = self.app.chats.fresh_run.write_value().take();
-        if let Some(&run) = turns.iter().find(|run| Some(run.id()) == fresh) {
-            self.present(run);
-        }
         self.turns.set(turns);
     }
 

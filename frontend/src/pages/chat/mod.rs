@@ -4,6 +4,7 @@ mod composer;
 mod conversation;
 mod steering;
 mod steps;
+mod transcript;
 mod turn;
 mod welcome;
 
@@ -13,7 +14,7 @@ use crate::canvas::CanvasWindow;
 use crate::model::format::{UNTITLED_CHAT, chat_title};
 use crate::model::windows::dock_width;
 use crate::state::AppState;
-use crate::ui::{EmptyState, PageHead, icons, placeholder};
+use crate::ui::{EmptyState, PageHead, icons};
 use composer::Composer;
 use conversation::Conversation;
 
@@ -52,7 +53,7 @@ pub fn chat_page(app: AppState, id: String) -> AnyView {
     };
     let opened = move || {
         let windows = windows.read();
-        (1..)
+        (conversation.stored.read().earlier as usize + 1..)
             .zip(turns.get())
             .filter(|(_, run)| windows.opened.contains(&run.id()))
             .collect::<Vec<_>>()
@@ -74,17 +75,10 @@ pub fn chat_page(app: AppState, id: String) -> AnyView {
         <div class="page chat" style:padding-right=dock>
             <PageHead title />
             <Show when=move || !is_gone.get() fallback=gone>
-                <div class="transcript-scroll" node_ref=conversation.scroller>
-                    <div class="transcript" role="log" aria-label="Conversation">
-                        {placeholder(chat)}
-                        <For
-                            each=move || turns.get()
-                            key=|run| run.id()
-                            children=move |run| turn::turn(conversation, run)
-                        />
-                    </div>
-                    <Show when=is_empty>{welcome::welcome(app)}</Show>
-                </div>
+                {transcript::transcript(
+                    conversation,
+                    view! { <Show when=is_empty>{welcome::welcome(app)}</Show> }.into_any(),
+                )}
                 <Composer app conversation=Some(conversation) />
                 <For each=opened key=|(_, run)| run.id() let((turn, run))>
                     <CanvasWindow run turn stack=windows screen />

@@ -40,7 +40,12 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
         (icons::LuWorkflow, "tile workflow")
     };
     view! {
-        <article class="turn" data-run-status=move || run.status.get().as_str()>
+        <article
+            class="turn"
+            tabindex="-1"
+            data-run=run.id()
+            data-run-status=move || run.status.get().as_str()
+        >
             <p class="bubble">{info.message}</p>
             <div class="turn-head">
                 <span class=class>{icon(glyph)}</span>
@@ -69,22 +74,22 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
 /// Opens the canvas of a run that is found in progress, and again each time it asks or fails.
 fn present_when_needed(conversation: Conversation, run: Run) {
     let is_failed = Memo::new(move |_| run.status.get() == RunStatus::Failed);
-    Effect::new(move |known: Option<Vec<String>>| {
-        let keys: Vec<_> = run
+    Effect::new(move |known: Option<Option<u64>>| {
+        // Keys count up, so a new question has a higher one than any before it.
+        let latest = run
             .questions
             .read()
-            .iter()
-            .map(|question| question.key.clone())
-            .collect();
+            .last()
+            .and_then(|question| question.key.parse().ok());
         let is_failed = is_failed.get();
         let is_needed = match known {
             None => !run.status.get_untracked().is_finished(),
-            Some(known) => is_failed || keys.iter().any(|key| !known.contains(key)),
+            Some(known) => is_failed || latest > known,
         };
         if is_needed {
             conversation.present(run);
         }
-        keys
+        latest.max(known.flatten())
     });
 }
 

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::deleting::ask_to_delete;
 use crate::browser::local_time;
-use crate::model::format::{ago, duration, number};
+use crate::model::format::{ago, count, duration, number};
 use crate::model::route::Route;
 use crate::run::{QuestionForms, status_badge};
 use crate::state::{AppState, Remote};
@@ -23,6 +23,23 @@ pub fn rows(app: AppState, page: Remote<RunPage>, first_seen: RunSummary) -> Any
     });
     let status = Memo::new(move |_| run.read().status);
     let questions = Memo::new(move |_| run.read().questions.clone());
+    let unlisted = move || {
+        let run = run.read();
+        let others = run
+            .question_count
+            .saturating_sub(run.questions.len() as u64);
+        let address = Route::Run(run.info.id.clone()).address();
+        (others > 0).then(|| {
+            view! {
+                <p class="more-questions">
+                    <span class="muted">{count(others, "more question")}</span>
+                    <a class="button small" href=address>
+                        "Open the run"
+                    </a>
+                </p>
+            }
+        })
+    };
     let has_questions = move || !questions.read().is_empty();
     let (is_answering, answered) = (RwSignal::new(false), RwSignal::default());
     let elapsed = move || {
@@ -81,6 +98,7 @@ pub fn rows(app: AppState, page: Remote<RunPage>, first_seen: RunSummary) -> Any
                 <tr>
                     <td colspan="6" class="runs-question">
                         <QuestionForms run=id.get_value() questions answered />
+                        {unlisted}
                     </td>
                 </tr>
             </Show>
