@@ -31,7 +31,12 @@ test("a model is added and tested, and then chosen for one message", async ({ ap
   await app.turn().expectStatus("completed");
   await audit(page, "steering");
   expect(model.requests).toEqual([]);
-  expect(second.requests[1]).toMatchObject({ reasoning_effort: "high", verbosity: "low", response_format: { type: "json_object" } });
+  expect(second.requests[1]).toMatchObject({ reasoning_effort: "high", verbosity: "low" });
+  // A format would keep such a provider from calling the agent's tools, so the instructions ask for it.
+  expect(second.requests[1]).toHaveProperty("tools");
+  expect(second.requests[1]).not.toHaveProperty("response_format");
+  expect(second.requests[1].messages[0].content).toContain("JSON");
+  expect(second.requests[0].messages[0].content).not.toContain("JSON");
   await app.choose("Tour");
   await expect(app.composer.getByLabel("Reasoning effort")).toBeHidden();
   second.stop();
