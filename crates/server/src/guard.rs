@@ -60,17 +60,12 @@ pub(crate) fn protect(router: Router, config: &Config) -> Router {
     let sign_in = get(|| async { Html(PAGE.replace("{problem}", "")) })
         .post(sign_in)
         .with_state(guard.clone());
-    let router = router
-        .route(SIGN_IN, sign_in)
-        .layer(from_fn_with_state(guard, admit));
-    SECURITY_HEADERS
-        .into_iter()
-        .fold(router, |router, (name, value)| {
-            router.layer(SetResponseHeaderLayer::if_not_present(
-                name,
-                HeaderValue::from_static(value),
-            ))
-        })
+    let [policy, sniffing, referrer] = SECURITY_HEADERS.map(|(name, value)| {
+        SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
+    });
+    // As one layer, since each request pays for a boxed copy of every layer.
+    let layers = (policy, sniffing, referrer, from_fn_with_state(guard, admit));
+    router.route(SIGN_IN, sign_in).layer(layers)
 }
 
 impl Guard {

@@ -67,7 +67,7 @@ async fn commit_in_groups(mut group: GroupCommit, mut queued: mpsc::UnboundedRec
         let task = match replies.len() {
             0 => queued.recv().await,
             LARGEST_GROUP => None,
-            _ => queued.try_recv().ok(),
+            _ => next_in_group(&mut queued).await,
         };
         let outcome = match task {
             Some(Task::Write(write)) => {
@@ -88,6 +88,15 @@ async fn commit_in_groups(mut group: GroupCommit, mut queued: mpsc::UnboundedRec
         };
         tell(&mut replies, &outcome);
     }
+}
+
+/// Tasks that are ready to run get one turn in which to add a write. An idle server has none, and a
+/// busy one saves a sync and the pages that all commits touch.
+async fn next_in_group(queued: &mut mpsc::UnboundedReceiver<Task>) -> Option<Task> {
+    if queued.is_empty() {
+        tokio::task::yield_now().await;
+    }
+    queued.try_recv().ok()
 }
 
 fn tell(replies: &mut Vec<Reply>, outcome: &Result<()>) {
