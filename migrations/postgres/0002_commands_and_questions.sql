@@ -23,3 +23,5 @@ INSERT INTO questions (run, number, body)
     SELECT position, substring(asked::text FROM '"key":"([0-9]+)"')::bigint, asked::text
     FROM runs, json_array_elements(runs.questions::json) AS asked;
 ALTER TABLE runs DROP COLUMN questions;
+
+CREATE INDEX chats_by_time ON chats (updated_at);

@@ -26,3 +26,5 @@ INSERT INTO questions (run, number, body)
     SELECT position, CAST(asked.value ->> 'key' AS INTEGER), asked.value
     FROM runs, json_each(runs.questions) AS asked;
 ALTER TABLE runs DROP COLUMN questions;
+
+CREATE INDEX chats_by_time ON chats (updated_at);
