@@ -42,6 +42,6 @@ wire! {
         pub text: String,
         /// It counts only in plain chat.
         #[serde(default)]
-        pub steering: crate::Steering,
+        pub steering: crate::ModelOverrides,
     }
 }

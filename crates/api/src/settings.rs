@@ -80,7 +80,7 @@ wire! {
     /// What plain chat may choose for one message.
     #[derive(Default)]
     #[serde(default)]
-    pub struct Steering {
+    pub struct ModelOverrides {
         /// A model's name.
         pub model: Option<String>,
         /// Such as `low`, `medium` or `high`.

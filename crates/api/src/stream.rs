@@ -12,7 +12,7 @@ wire! {
         Run { run: String, cursor: u64, updates: Vec<RunUpdate> },
         /// Part of a reply that is still being written. `offset` counts the bytes before it; a
         /// client that connects in mid-reply first gets all the text so far, at offset 0.
-        Draft { run: String, draft: Draft, offset: usize },
+        Draft { run: String, draft: PartialReply, offset: usize },
         /// A followed run does not exist any more.
         RunGone { run: String },
         /// A chat was made, changed or deleted, or got a turn.
@@ -24,7 +24,7 @@ wire! {
     }
 
     /// Text that a model is still writing.
-    pub struct Draft {
+    pub struct PartialReply {
         /// The index of the step that called the model.
         pub step: u32,
         pub text: String,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::{Draft, Graph, RunInfo, RunStatus};
+use crate::{Graph, PartialReply, RunInfo, RunStatus};
 
 wire! {
     /// `GET /api/runs/{id}/view`
@@ -19,7 +19,7 @@ wire! {
         pub steps: Vec<Step>,
         /// The reply so far, in reading order.
         pub parts: Vec<ReplyPart>,
-        pub drafts: Vec<Draft>,
+        pub drafts: Vec<PartialReply>,
         /// The questions that wait for an answer, in the order that they were asked.
         #[cfg_attr(feature = "openapi", schema(value_type = Vec<Question>))]
         pub questions: VecDeque<Question>,
@@ -208,7 +208,7 @@ impl RunView {
 
     /// Adds streamed text. Text that does not follow on from what is here is dropped, since the
     /// finished reply arrives whole anyway.
-    pub fn apply_draft(&mut self, draft: Draft, offset: usize) {
+    pub fn apply_draft(&mut self, draft: PartialReply, offset: usize) {
         let step = self.steps.get(draft.step as usize);
         if step.is_none_or(|step| step.ended_at.is_some()) {
             return;

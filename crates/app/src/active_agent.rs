@@ -36,7 +36,7 @@ impl ActiveAgent {
 
     pub async fn choose(&self, id: &str) -> Result<()> {
         let library = self.sources.library();
-        let mut files = library.surroundings().files.iter();
+        let mut files = library.check_context().files.iter();
         let found = files.find(|file| file.id == id && file.kind == EntryKind::Prompt);
         if let Some(problem) = &found.ok_or_else(|| Error::not_found("agent"))?.problem {
             return Err(Error::invalid(format!(
@@ -53,5 +53,5 @@ impl ActiveAgent {
 pub(crate) fn plain_chat(library: &Library, agent: &str) -> Entry {
     let step = serde_json::json!({"kind": "InvokeAzureAgent", "id": "reply", "displayName": "Reply", "agent": {"name": agent}});
     let text = serde_json::json!({"actions": [step]}).to_string();
-    library.check_apart(SourceFile::new(".chat", text))
+    library.check_unsaved(SourceFile::new(".chat", text))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use baton_api::{CORE_AGENT, EntryKind, Library, LibraryEntry};
-use baton_lang::{Agent, Surroundings};
+use baton_lang::{Agent, CheckContext};
 use baton_runtime::Entry;
 
 use crate::active_agent::ActiveAgent;
@@ -51,8 +51,8 @@ impl Listing {
     }
 
     /// What the checker needs to know beyond one file.
-    pub fn surroundings(&self) -> Surroundings {
-        self.sources.library().surroundings().clone()
+    pub fn check_context(&self) -> CheckContext {
+        self.sources.library().check_context().clone()
     }
 }
 

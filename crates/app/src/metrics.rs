@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_engine::{Event, Key, Outcome, Request as Call, Then};
+use baton_engine::{Event, Key, Outcome, Request as Call, Transition};
 use baton_store::{Status, Store};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -123,7 +123,7 @@ impl RunMeter {
                 };
                 self.calls.insert(pending.key, (kind, event.at));
             }
-            if let Then::End(ending) = &event.then {
+            if let Transition::End(ending) = &event.then {
                 let labels = [("status", ending.status().as_str())];
                 self.metrics.runs_ended.get_or_create(&labels).inc();
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use baton_engine::{Event, Plan, Run};
-use baton_store::{ModelOverrides, RunRecord, Store};
+use baton_store::{OverridesRecord, RunRecord, Store};
 
 use crate::access::Authorized;
 use crate::error::{Error, Result};
@@ -17,7 +17,7 @@ pub(crate) struct RunLogs {
 
 pub(crate) struct RunLog {
     pub record: RunRecord,
-    pub overrides: ModelOverrides,
+    pub overrides: OverridesRecord,
     /// The hash of its sources.
     pub bundle: String,
     /// The run before its first event.

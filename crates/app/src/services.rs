@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use baton_connect::Connections;
+use baton_connect::Integrations;
 use baton_runtime::{Entry, Library, Services, StandIn, refusal};
 
 use crate::error::{Error, Result};
@@ -16,7 +16,7 @@ const STAND_IN: StandIn = StandIn {
 };
 
 pub(crate) struct RunServices {
-    connections: Arc<Connections>,
+    integrations: Arc<Integrations>,
     /// Whether the stand-in answers for every agent.
     pub offline: bool,
     /// With models, and with the stand-in.
@@ -24,16 +24,21 @@ pub(crate) struct RunServices {
 }
 
 impl RunServices {
-    pub fn new(connections: Arc<Connections>, offline: bool) -> Self {
+    pub fn new(integrations: Arc<Integrations>, offline: bool) -> Self {
         Self {
-            connections,
+            integrations,
             offline,
             built: Mutex::default(),
         }
     }
 
     pub fn get(&self, uses_stand_in: bool) -> Arc<Services> {
-        let build = || Arc::new(self.connections.services(uses_stand_in.then_some(STAND_IN)));
+        let build = || {
+            Arc::new(
+                self.integrations
+                    .services(uses_stand_in.then_some(STAND_IN)),
+            )
+        };
         let mut built = locked(&self.built);
         built[usize::from(uses_stand_in)]
             .get_or_insert_with(build)
@@ -45,7 +50,7 @@ impl RunServices {
     }
 
     pub fn default_model(&self) -> Option<String> {
-        let first = self.connections.models.list().into_iter().next();
+        let first = self.integrations.models.list().into_iter().next();
         first.map(|model| model.name)
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_connect::Connections;
+use baton_connect::Integrations;
 use baton_store::{Database, Store, StoreError};
 use tokio_util::sync::CancellationToken;
 
@@ -72,16 +72,16 @@ impl App {
     /// Opens the database, and takes up the runs that were under way.
     pub async fn open(
         config: Config,
-        connections: Connections,
+        integrations: Integrations,
     ) -> Result<(Self, Background), StoreError> {
         let store = Store::open(&config.database).await?;
         let (notifications, bus) = Notifications::open(&store).await?;
-        let (connections, stopping) = (Arc::new(connections), CancellationToken::new());
+        let (integrations, stopping) = (Arc::new(integrations), CancellationToken::new());
         let metrics = Arc::new(Metrics::new(store.clone()));
-        let services = Arc::new(RunServices::new(connections.clone(), config.offline));
+        let services = Arc::new(RunServices::new(integrations.clone(), config.offline));
         let sources = Arc::new(Sources::new(
             config.agents_dir,
-            connections.clone(),
+            integrations.clone(),
             notifications.clone(),
         ));
         let plans = Arc::new(Plans::new(store.clone()));
@@ -120,7 +120,7 @@ impl App {
         });
         let settings = Arc::new(Settings {
             store: store.clone(),
-            connections,
+            integrations,
             notifications: notifications.clone(),
             services: services.clone(),
             sources: sources.clone(),

@@ -35,7 +35,7 @@ struct Located<'a> {
 }
 
 pub fn check(options: &Options) -> Result<ExitCode> {
-    let connections = settings::connections(settings::data_dir(None))?;
+    let integrations = settings::integrations(settings::data_dir(None))?;
     let mut libraries = HashMap::new();
     let mut checked: Vec<(PathBuf, Entry)> = Vec::new();
     for path in &options.paths {
@@ -43,8 +43,8 @@ pub fn check(options: &Options) -> Result<ExitCode> {
         let library = libraries.entry(folder.clone()).or_insert_with(|| {
             let library = Library::new(
                 read_folder(&folder),
-                connections.policy(),
-                connections.env.clone(),
+                integrations.policy(),
+                integrations.env.clone(),
             );
             if options.portable {
                 library.portable()
@@ -65,7 +65,7 @@ pub fn check(options: &Options) -> Result<ExitCode> {
                 .cloned();
             checked.push((
                 file.clone(),
-                known.unwrap_or_else(|| library.check_apart(SourceFile::read(&folder, &file))),
+                known.unwrap_or_else(|| library.check_unsaved(SourceFile::read(&folder, &file))),
             ));
         }
     }

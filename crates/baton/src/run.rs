@@ -87,16 +87,16 @@ fn inputs(options: &Options) -> Result<Map<String, Value>> {
 }
 
 async fn execute(options: &Options) -> Result<Report> {
-    let connections = settings::connections(settings::data_dir(None))?;
+    let integrations = settings::integrations(settings::data_dir(None))?;
     let folder = settings::agents_dir(options.agents.as_deref(), &options.file);
     let file = SourceFile::read(&folder, &options.file);
-    let library_of = |files| Library::new(files, connections.policy(), connections.env.clone());
+    let library_of = |files| Library::new(files, integrations.policy(), integrations.env.clone());
     // The folder may be large, so it is read only if the file needs something from it.
     let mut library = library_of(Vec::new());
-    let mut entry = library.check_apart(file.clone());
+    let mut entry = library.check_unsaved(file.clone());
     if entry.names_other_files() {
         library = library_of(read_folder(&folder));
-        entry = library.check_apart(file);
+        entry = library.check_unsaved(file);
     }
     let show = |diagnostics: &[Diagnostic]| match options.json {
         true => Ok(()),
@@ -107,7 +107,7 @@ async fn execute(options: &Options) -> Result<Report> {
             diagnostics,
         ),
     };
-    let has_model = !connections.models.list().is_empty();
+    let has_model = !integrations.models.list().is_empty();
     let choice = baton_app::uses_stand_in(&library, &entry, has_model, options.offline);
     let launch = Launch {
         message: options.message.clone(),
@@ -126,13 +126,13 @@ async fn execute(options: &Options) -> Result<Report> {
         Err(diagnostics) => return Ok(show(&diagnostics).map(|()| Report::rejected(diagnostics))?),
     };
     show(&entry.diagnostics)?;
-    let services = Arc::new(connections.services(offline.then(StandIn::default)));
+    let services = Arc::new(integrations.services(offline.then(StandIn::default)));
     let report = if options.json {
         converse(Driver::new(run, services, |_: &Event| ()), options, None).await?
     } else {
         let terminal = Terminal::new(offline);
         let mut driver = Driver::new(run, services, terminal.clone());
-        driver.on_draft = terminal.on_draft();
+        driver.on_reply_piece = terminal.on_reply_piece();
         let report = converse(
             driver,
             options,

@@ -78,10 +78,10 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
     let listener = TcpListener::bind(&*addresses)
         .await
         .with_context(cannot_listen)?;
-    let (connections, stop) = (settings::connections(data_dir)?, StopSignal::listen()?);
-    let lacks_model = connections.models.list().is_empty() && !config.offline;
+    let (integrations, stop) = (settings::integrations(data_dir)?, StopSignal::listen()?);
+    let lacks_model = integrations.models.list().is_empty() && !config.offline;
     let longest_stop = config.grace + TIME_TO_TIDY_UP;
-    let (app, background) = App::open(config, connections).await?;
+    let (app, background) = App::open(config, integrations).await?;
     writeln!(
         std::io::stdout(),
         "Baton is at http://{}",

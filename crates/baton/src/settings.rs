@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use baton_app::Database;
 use baton_connect::models::ModelConfig;
-use baton_connect::{Connections, Settings};
+use baton_connect::{Integrations, Settings};
 use baton_lang::CallClass;
 
 /// An empty variable counts as unset.
@@ -132,7 +132,7 @@ pub fn agents_dir(given: Option<&Path>, path: &Path) -> PathBuf {
         .unwrap_or_else(own)
 }
 
-pub fn connections(data_dir: PathBuf) -> Result<Connections> {
+pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {
     let model = text("OPENAI_MODEL").map(|model| ModelConfig {
         name: model.clone(),
         model,
@@ -165,5 +165,5 @@ pub fn connections(data_dir: PathBuf) -> Result<Connections> {
         workspace: is_on("CODING_ENABLED")?.then(workspace).transpose()?,
         data_dir,
     };
-    Connections::open(settings).map_err(|reason| anyhow!(reason))
+    Integrations::open(settings).map_err(|reason| anyhow!(reason))
 }

@@ -5,8 +5,8 @@ use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use baton_api::{Question, Report};
-use baton_engine::{Change, Event, Mark, Run, Then};
-use baton_runtime::{Journal, OnDraft, async_trait};
+use baton_engine::{Change, Event, Run, StepResult, Transition};
+use baton_runtime::{Journal, OnReplyPiece, async_trait};
 
 #[derive(Clone, Default)]
 pub struct Terminal {
@@ -48,7 +48,7 @@ impl Terminal {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn on_draft(&self) -> OnDraft {
+    pub fn on_reply_piece(&self) -> OnReplyPiece {
         let terminal = self.clone();
         Arc::new(move |piece| {
             let mut streaming = terminal.streaming();
@@ -164,9 +164,9 @@ impl Terminal {
             tell("That reply was cut off at its limit of tokens.");
         }
         match &event.then {
-            Then::Retry(cause) => tell(&format!("Trying again: {cause}")),
-            Then::Finish {
-                mark: Mark::Failed(Some(cause)),
+            Transition::Retry(cause) => tell(&format!("Trying again: {cause}")),
+            Transition::Finish {
+                mark: StepResult::Failed(Some(cause)),
                 exit,
             } if !matches!(exit, baton_engine::Exit::Fail(_)) => {
                 tell(&format!("Handled an error: {cause}"))

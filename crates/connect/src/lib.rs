@@ -1,9 +1,9 @@
 //! The outside world: models, MCP servers, HTTP and the built-in functions. Each implements one of
-//! the runtime's traits, and [`Connections`] puts them together as the operator has set them up.
+//! the runtime's traits, and [`Integrations`] puts them together as the operator has set them up.
 
 mod client;
-mod connections;
 pub mod functions;
+mod integrations;
 pub mod mcp;
 mod meter;
 pub mod models;
@@ -13,5 +13,5 @@ mod secrets;
 pub mod web;
 
 pub use client::{http_client, install_tls};
-pub use connections::*;
+pub use integrations::*;
 pub use operator_file::write_atomically;

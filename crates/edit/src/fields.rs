@@ -9,7 +9,7 @@ use baton_lang::yaml::{self, Node};
 use crate::emit::{self, plain_meaning};
 use crate::steps::fresh_name;
 use crate::tree::item;
-use crate::{Address, Content, Draft, Key, Refusal, Tree, child};
+use crate::{Address, Content, EditableDocument, Key, Refusal, Tree, child};
 
 /// What one control of a form stands for.
 #[derive(Debug, Clone)]
@@ -108,7 +108,7 @@ fn shown(shape: Shape, node: &Node) -> String {
     }
 }
 
-impl Draft {
+impl EditableDocument {
     /// Where the target's value is, or would go.
     pub fn locate(&self, target: &Target) -> Address {
         let (base, field, siblings) = match target {

@@ -4,7 +4,7 @@
 //! spliced into the text, the text is read again, and the edit is refused unless that gives the
 //! intended tree.
 
-mod draft;
+mod document;
 mod emit;
 mod fields;
 mod history;
@@ -17,7 +17,7 @@ pub mod suggest;
 mod tidy;
 mod tree;
 
-pub use draft::{Draft, Edit};
+pub use document::{Edit, EditableDocument};
 pub use fields::{Target, has_lanes};
 pub use history::History;
 pub use rename::Symbol;

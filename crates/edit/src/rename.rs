@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use baton_api::Span;
 use baton_lang::{Linked, Path, Read, namespace, yaml::Node};
 
-use crate::{Content, Draft, Key, Refusal, Tree, child};
+use crate::{Content, EditableDocument, Key, Refusal, Tree, child};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Symbol {
@@ -46,7 +46,7 @@ fn is_identifier(name: &str) -> bool {
             .all(|letter| letter.is_alphanumeric() || letter == '_')
 }
 
-impl Draft {
+impl EditableDocument {
     fn read_use(&self, read: &Read) -> Option<Use> {
         let (first, names) = (read.names.first()?, &self.program.names);
         let (space, segment) = match namespace::of(&read.names) {

@@ -9,7 +9,7 @@ use baton_lang::{ActionIx, LaneIx, Op, Place, yaml};
 use crate::emit::Style;
 use crate::lines::indented;
 use crate::tree::item;
-use crate::{Draft, Edit, Key, Refusal, Tree, child};
+use crate::{Edit, EditableDocument, Key, Refusal, Tree, child};
 
 const GONE: &str = "That step is no longer in the file.";
 
@@ -26,7 +26,7 @@ pub(crate) fn fresh_name(stem: &str, taken: &mut HashSet<String>) -> String {
         .unwrap_or_default()
 }
 
-impl Draft {
+impl EditableDocument {
     fn ids(&self) -> HashSet<String> {
         let steps = self.program.actions.iter().map(|action| &action.id);
         steps
@@ -210,7 +210,7 @@ impl Draft {
 
     /// Every place for a step, in the order of the file.
     pub fn places(&self) -> Vec<Place> {
-        fn visit(draft: &Draft, lane: LaneIx, places: &mut Vec<Place>) {
+        fn visit(draft: &EditableDocument, lane: LaneIx, places: &mut Vec<Place>) {
             places.push(Place { lane, index: 0 });
             for (index, step) in draft
                 .program

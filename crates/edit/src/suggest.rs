@@ -6,7 +6,7 @@ use baton_fx::FunctionInfo;
 use baton_lang::catalogue::{self, Field, Shape};
 use baton_lang::{FIXED_NAMES, namespace};
 
-use crate::Draft;
+use crate::EditableDocument;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Suggestion {
@@ -25,7 +25,7 @@ fn suggestion(label: &str, suffix: &str, help: &str) -> Suggestion {
 }
 
 /// The variables that the file uses or declares, each with exactly one namespace before it.
-pub fn variables(draft: &Draft, for_writing: bool) -> Vec<Suggestion> {
+pub fn variables(draft: &EditableDocument, for_writing: bool) -> Vec<Suggestion> {
     let (facts, program) = (&draft.document.facts, &draft.program);
     let written = facts
         .writes
@@ -89,7 +89,7 @@ pub fn word_start(before: &str) -> usize {
 }
 
 /// For a field of this shape, whose text up to the caret is `before`.
-pub fn in_field(draft: &Draft, shape: Shape, before: &str) -> Vec<Suggestion> {
+pub fn in_field(draft: &EditableDocument, shape: Shape, before: &str) -> Vec<Suggestion> {
     match (shape, open_formula(shape, before)) {
         (_, Some(formula)) if formula.matches('"').count() % 2 == 0 => {
             let functions = baton_fx::functions().map(|function| {
@@ -186,7 +186,7 @@ pub fn value_in_file(before: &str) -> Option<(Shape, &str)> {
 }
 
 /// For the file, whose text up to the caret is `before`.
-pub fn in_file(draft: &Draft, before: &str) -> Vec<Suggestion> {
+pub fn in_file(draft: &EditableDocument, before: &str) -> Vec<Suggestion> {
     let line = before
         .rsplit('\n')
         .next()

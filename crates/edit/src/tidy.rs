@@ -2,12 +2,12 @@
 //! `allowFreeText`, and the current spelling of old kinds and keys.
 
 use baton_lang::Action;
-use baton_lang::catalogue::{self, Field, Shape, Standing};
+use baton_lang::catalogue::{self, Field, KindStatus, Shape};
 
 use crate::fields::qualified;
-use crate::{Content, Draft, Refusal, Tree, child};
+use crate::{Content, EditableDocument, Refusal, Tree, child};
 
-impl Draft {
+impl EditableDocument {
     pub fn tidied(&self) -> Result<String, Refusal> {
         let in_trigger = self.node(&child(&[], "actions")).is_none();
         self.change(|tree| {
@@ -33,7 +33,7 @@ fn tidy_step(step: &mut Tree, action: &Action, in_trigger: bool) -> Option<()> {
     if action.id_span.is_none() {
         step.set("id", Tree::text(&action.id));
     }
-    if let Standing::Retired(now) = kind.standing {
+    if let KindStatus::Retired(now) = kind.status {
         let mut migrated = step.clone();
         if migrate(&mut migrated, kind.name).is_some() {
             *step = migrated;
@@ -49,7 +49,7 @@ fn tidy_step(step: &mut Tree, action: &Action, in_trigger: bool) -> Option<()> {
         "EditTableV2" => row(step),
         _ => None,
     };
-    if !matches!(kind.standing, Standing::Minimal(_)) {
+    if !matches!(kind.status, KindStatus::Minimal(_)) {
         // .NET reads only `value` there.
         tidy_fields(
             step,

@@ -1,11 +1,11 @@
 //! Each kind of edit, as YAML in and YAML out.
 
-use baton_edit::{Draft, History, Symbol, Target, positions, suggest};
+use baton_edit::{EditableDocument, History, Symbol, Target, positions, suggest};
 use baton_lang::catalogue::Shape;
 use baton_lang::{ActionIx, LaneIx, Place};
 
-fn draft(text: &str) -> Draft {
-    Draft::read("test", text)
+fn draft(text: &str) -> EditableDocument {
+    EditableDocument::read("test", text)
 }
 
 /// Types into a field of the first step.

@@ -1,6 +1,6 @@
 //! Thousands of seeded edits, each checked against a model of the tree and against the old lines.
 
-use baton_edit::{Content, Draft, Key, Target, Tree};
+use baton_edit::{Content, EditableDocument, Key, Target, Tree};
 use baton_lang::catalogue::{self, Shape};
 use baton_lang::{ActionIx, Place};
 use fastrand::Rng;
@@ -58,7 +58,7 @@ const TYPED: [&str; 16] = [
     "back\\slash",
 ];
 
-fn tree(draft: &Draft) -> Tree {
+fn tree(draft: &EditableDocument) -> Tree {
     Tree::of(draft.node(&[]).expect("the text parses"))
 }
 
@@ -112,14 +112,14 @@ fn inventory(text: &str) -> Vec<&str> {
     lines
 }
 
-fn edit(draft: &Draft, random: &mut Rng) -> Option<Draft> {
+fn edit(draft: &EditableDocument, random: &mut Rng) -> Option<EditableDocument> {
     let (before, mut model) = (draft.text(), tree(draft));
     let step = ActionIx(random.usize(..draft.program.actions.len()));
     let (address, from) = (draft.address(step)?, draft.program[step].place);
     let to: Place = random.choice(draft.places())?;
     let (source, destination) = (draft.lane_address(from.lane)?, draft.lane_address(to.lane)?);
     let read = |text: Result<String, String>| {
-        Draft::read(
+        EditableDocument::read(
             "",
             &text.unwrap_or_else(|why| panic!("{why}\n{address:?} to {to:?}\n{before}")),
         )
@@ -227,7 +227,7 @@ fn random_edits_give_the_intended_tree_and_leave_other_lines_alone() {
     let mut made = 0;
     for seed in 0..80 {
         let mut random = Rng::with_seed(seed);
-        let mut draft = Draft::read("", &files[seed as usize % files.len()]);
+        let mut draft = EditableDocument::read("", &files[seed as usize % files.len()]);
         for _ in 0..40 {
             if let Some(next) = edit(&draft, &mut random) {
                 (draft, made) = (next, made + 1);

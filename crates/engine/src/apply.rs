@@ -5,8 +5,8 @@ use baton_lang::{Op, Place, Program, namespace};
 
 use crate::actions::agent::tool_result_for_model;
 use crate::memory::Memory;
-use crate::thread::{Fork, Frame, Lineage, Phase, Round, Talk, Thread, Trail};
-use crate::{Event, Exit, Key, Mark, Outcome, Request, Run, Start, Then};
+use crate::thread::{AgentExchange, Fork, Frame, Lineage, Phase, Round, Thread, ThreadOutput};
+use crate::{Event, Exit, Key, Outcome, Request, Run, Start, StepResult, Transition};
 
 /// An event that this run could not have produced.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -25,13 +25,13 @@ impl Run {
         watch: impl FnOnce(&Self),
     ) -> Result<(), Mismatch> {
         self.events += 1;
-        self.note_rehearsal(event);
+        self.note_debugging(event);
         self.note_secret_answer(event);
         self.has_sent_a_cut_reply |= event.sends_a_cut_reply();
-        self.paused = event.then == Then::Pause;
+        self.paused = event.then == Transition::Pause;
         match &event.then {
-            Then::Pause => {}
-            Then::Rerun => {
+            Transition::Pause => {}
+            Transition::Rerun => {
                 self.switch_plan().map_err(|_| Mismatch(self.events))?;
                 let thread = self
                     .threads
@@ -42,7 +42,7 @@ impl Run {
                     .iter()
                     .for_each(|change| thread.change(change));
             }
-            Then::End(ending) => self.ending = Some(ending.clone()),
+            Transition::End(ending) => self.ending = Some(ending.clone()),
             _ => {
                 let effects = self.effects_of(event);
                 self.move_thread(event).ok_or(Mismatch(self.events))?;
@@ -59,7 +59,7 @@ impl Run {
     fn move_thread(&mut self, event: &Event) -> Option<()> {
         if matches!(
             event.then,
-            Then::Finish { .. } | Then::Retry(_) | Then::Catch(_)
+            Transition::Finish { .. } | Transition::Retry(_) | Transition::Catch(_)
         ) && event.start.is_none()
         {
             self.close_fork(event)?;
@@ -74,7 +74,7 @@ impl Run {
         if let Some((key, outcome)) = event.settled.as_deref() {
             thread.frames.last_mut()?.settle(*key, outcome)?;
         }
-        if !matches!(event.then, Then::Branch { .. }) {
+        if !matches!(event.then, Transition::Branch { .. }) {
             event
                 .changes
                 .iter()
@@ -85,13 +85,13 @@ impl Run {
             let frame = thread.frames.last_mut()?;
             if let Request::Model(Some(brief)) = &pending.request {
                 let is_further = matches!(event.settled.as_deref(), Some((_, Outcome::Answer(_))));
-                let answers = if let Phase::Talk(talk) = &frame.phase {
-                    talk.answers + u64::from(is_further)
+                let answers = if let Phase::Agent(exchange) = &frame.phase {
+                    exchange.answers + u64::from(is_further)
                 } else {
                     0
                 };
                 self.spent += u64::from(is_further);
-                frame.phase = Phase::Talk(Box::new(Talk {
+                frame.phase = Phase::Agent(Box::new(AgentExchange {
                     brief: brief.clone(),
                     rounds: Vec::new(),
                     replied: false,
@@ -105,7 +105,7 @@ impl Run {
             self.next_key = pending.key.checked_add(1)?;
         }
         match event.then {
-            Then::Branch { .. } | Then::Call { .. } => self.spawn(event),
+            Transition::Branch { .. } | Transition::Call { .. } => self.spawn(event),
             _ => Some(()),
         }
     }
@@ -118,14 +118,14 @@ impl Run {
             passes: parent.passes(),
             ..parent.lineage.clone()
         };
-        let index = if let Then::Branch { index, .. } = event.then {
+        let index = if let Transition::Branch { index, .. } = event.then {
             index
         } else {
             0
         };
         lineage.branch.extend([event.step, index]);
-        lineage.merges = matches!(event.then, Then::Branch { .. });
-        let child = if let Then::Call {
+        lineage.merges = matches!(event.then, Transition::Branch { .. });
+        let child = if let Transition::Call {
             workflow,
             inputs,
             message,
@@ -156,7 +156,7 @@ impl Run {
                 parent.memory.clone(),
                 seed,
             );
-            child.trail.visited.clone_from(&parent.trail.visited);
+            child.output.visited.clone_from(&parent.output.visited);
             event.changes.iter().for_each(|change| child.change(change));
             child
         };
@@ -193,7 +193,7 @@ impl Run {
             fork.outputs = child.memory.space(namespace::OUTPUTS);
         }
         fork.running.remove(&index);
-        fork.finished.insert(index, child.trail);
+        fork.finished.insert(index, child.output);
         self.agenda.update(id, None);
         self.agenda.update(parent, self.threads.get(&parent));
         Some(())
@@ -207,9 +207,9 @@ impl Run {
         };
         let mut unfinished = Vec::new();
         for (branch, child) in &fork.running {
-            let mut trail = Trail::default();
-            self.gather(*child, &mut trail);
-            unfinished.push((*branch, trail));
+            let mut output = ThreadOutput::default();
+            self.gather(*child, &mut output);
+            unfinished.push((*branch, output));
         }
         for id in self.descendants(thread) {
             self.threads.remove(&id);
@@ -219,8 +219,8 @@ impl Run {
         let frame = thread.frames.last_mut()?;
         let merges = matches!(
             event.then,
-            Then::Finish {
-                mark: Mark::Done,
+            Transition::Finish {
+                mark: StepResult::Done,
                 ..
             }
         ) && !matches!(thread.program[frame.action].op, Op::Invoke(_));
@@ -228,14 +228,14 @@ impl Run {
             return None;
         };
         fork.finished.extend(unfinished);
-        for trail in fork.finished.into_values() {
-            thread.trail.extend_transcript(&trail);
+        for output in fork.finished.into_values() {
+            thread.output.extend_transcript(&output);
             if merges {
-                trail
+                output
                     .changes
                     .iter()
                     .for_each(|change| thread.change(change));
-                thread.trail.visited.extend(trail.visited);
+                thread.output.visited.extend(output.visited);
             }
         }
         Some(())
@@ -256,10 +256,10 @@ impl Thread {
             .or_else(jumped_to)?;
         self.cursor = self.program[action].place;
         if !start.free {
-            self.trail.steps.push(start.action.clone());
+            self.output.steps.push(start.action.clone());
         }
         if matches!(self.program[action].op, Op::Ask(_)) {
-            self.trail.visited.insert(action);
+            self.output.visited.insert(action);
         }
         self.frames.push(Frame {
             action,
@@ -274,8 +274,8 @@ impl Thread {
         Some(())
     }
 
-    fn transition(&mut self, then: &Then) -> Option<()> {
-        if let Then::Abort(failure) = then {
+    fn transition(&mut self, then: &Transition) -> Option<()> {
+        if let Transition::Abort(failure) = then {
             self.flow = Exit::Fail(failure.clone());
             return Some(());
         }
@@ -288,49 +288,50 @@ impl Thread {
             })
         };
         match then {
-            Then::Enter(lane) => {
+            Transition::Enter(lane) => {
                 (self.cursor, frame.phase) = (start_of(*lane as usize)?, Phase::Plain)
             }
-            Then::Loop(items) => {
+            Transition::Loop(items) => {
                 frame.phase = Phase::Loop {
                     items: items.clone(),
                     started: 0,
                 }
             }
-            Then::Pass { index, .. } => {
+            Transition::Pass { index, .. } => {
                 let Phase::Loop { started, .. } = &mut frame.phase else {
                     return None;
                 };
                 (*started, self.cursor, self.flow) = (index + 1, start_of(0)?, Exit::Next);
             }
-            Then::Fork { total, items } => {
+            Transition::Fork { total, items } => {
                 frame.phase = Phase::Fork(Box::new(Fork {
                     total: *total,
                     items: items.clone(),
                     ..Fork::default()
                 }))
             }
-            Then::Call { .. } => {
+            Transition::Call { .. } => {
                 frame.phase = Phase::Fork(Box::new(Fork {
                     total: 1,
                     ..Fork::default()
                 }))
             }
-            Then::Retry(_) => {
+            Transition::Retry(_) => {
                 frame.failures += 1;
                 frame.open.clear();
-                if let Phase::Talk(talk) = &mut frame.phase {
-                    talk.rounds
+                if let Phase::Agent(exchange) = &mut frame.phase {
+                    exchange
+                        .rounds
                         .retain(|round| round.calls.iter().all(|(_, result)| result.is_some()));
                 }
             }
-            Then::Catch(failure) => {
+            Transition::Catch(failure) => {
                 frame.open.clear();
                 (frame.caught, frame.phase) = (Some(failure.clone()), Phase::Plain);
                 (self.cursor, self.flow) =
                     (start_of(self.program.handler(frame.action)?)?, Exit::Next);
             }
-            Then::Finish { exit, .. } => {
+            Transition::Finish { exit, .. } => {
                 (self.cursor, self.flow) = (
                     Place {
                         index: action.place.index + 1,
@@ -340,12 +341,12 @@ impl Thread {
                 );
                 self.frames.pop();
             }
-            Then::Stay
-            | Then::Branch { .. }
-            | Then::Abort(_)
-            | Then::Pause
-            | Then::Rerun
-            | Then::End(_) => {}
+            Transition::Stay
+            | Transition::Branch { .. }
+            | Transition::Abort(_)
+            | Transition::Pause
+            | Transition::Rerun
+            | Transition::End(_) => {}
         }
         if let Exit::Goto(target) = &self.flow {
             let target = *self.program.targets.get(target)?;
@@ -362,11 +363,11 @@ impl Frame {
         let pending = self
             .open
             .remove(self.open.iter().position(|pending| pending.key == key)?);
-        let Phase::Talk(talk) = &mut self.phase else {
+        let Phase::Agent(exchange) = &mut self.phase else {
             return Some(());
         };
         match (&pending.request, outcome) {
-            (_, Outcome::Reply(reply)) if reply.calls.is_empty() => talk.replied = true,
+            (_, Outcome::Reply(reply)) if reply.calls.is_empty() => exchange.replied = true,
             (_, Outcome::Reply(reply)) => {
                 let calls = reply.calls.iter().enumerate().map(|(slot, call)| {
                     let refusal = call.to_call(slot).err();
@@ -375,14 +376,14 @@ impl Frame {
                         refusal.map(|told| Message::new(Role::Tool, &told)),
                     )
                 });
-                talk.rounds.push(Round {
+                exchange.rounds.push(Round {
                     text: reply.text.clone(),
                     reasoning: reply.reasoning.clone(),
                     calls: calls.collect(),
                 });
             }
             (Request::Tool(call) | Request::Approval(_, call), _) => {
-                talk.rounds.last_mut()?.calls.get_mut(call.slot?)?.1 =
+                exchange.rounds.last_mut()?.calls.get_mut(call.slot?)?.1 =
                     tool_result_for_model(outcome);
             }
             _ => {}

@@ -5,8 +5,8 @@ use baton_fx::{Name, Record, Table, Value};
 use baton_lang::ValueType;
 use jiff::tz::TimeZone;
 
+use crate::builder::{Attempt, Fault};
 use crate::reply_json::json_in_fence;
-use crate::turn::{Attempt, Fault};
 
 /// Blank stays Blank. Text that is a date and time with an offset is moved to `zone`.
 pub(crate) fn convert(value: Value, into: &ValueType, zone: &TimeZone) -> Attempt<Value> {

@@ -40,7 +40,7 @@ pub struct Event {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub abandoned: Vec<u32>,
     #[serde(skip_serializing_if = "is_default")]
-    pub then: Then,
+    pub then: Transition,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub opened: Vec<Pending>,
 }
@@ -140,7 +140,7 @@ pub struct Operand {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Then {
+pub enum Transition {
     /// The step goes on waiting for its requests.
     #[default]
     Stay,
@@ -174,7 +174,7 @@ pub enum Then {
     Catch(Failure),
     Finish {
         exit: Exit,
-        mark: Mark,
+        mark: StepResult,
     },
     /// The next step may not start.
     Abort(Failure),
@@ -186,13 +186,13 @@ pub enum Then {
     End(Ending),
 }
 
-impl Then {
+impl Transition {
     pub(crate) const DONE: Self = Self::leave(Exit::Next);
 
     pub(crate) const fn leave(exit: Exit) -> Self {
         Self::Finish {
             exit,
-            mark: Mark::Done,
+            mark: StepResult::Done,
         }
     }
 }
@@ -213,7 +213,7 @@ pub enum Exit {
 /// How a step is shown once it is over.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mark {
+pub enum StepResult {
     Done,
     Skipped,
     /// With the cause, unless that lies in a step inside it.

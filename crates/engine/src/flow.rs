@@ -3,14 +3,15 @@
 use baton_fx::{Table, Value};
 use baton_lang::{Action, ActionIx, Foreach, Op, Path, namespace};
 
+use crate::builder::{Attempt, EventBuilder, Fault};
 use crate::convert::record;
 use crate::thread::{Fork, Frame, Phase};
-use crate::turn::{Attempt, Fault, Turn};
 use crate::{
-    Change, Ending, Event, Exit, Failure, Mark, Note, Outcome, Pending, Refusal, Start, Then,
+    Change, Ending, Event, Exit, Failure, Note, Outcome, Pending, Refusal, Start, StepResult,
+    Transition,
 };
 
-impl<'a> Turn<'a> {
+impl<'a> EventBuilder<'a> {
     /// Nothing if the thread waits for a request or for its branches.
     pub(crate) fn advance(mut self) -> Option<Event> {
         let thread = self.thread;
@@ -19,19 +20,19 @@ impl<'a> Turn<'a> {
             (Some(frame), _) if !thread.is_inside(frame) => match &frame.phase {
                 Phase::Fork(fork) => self.tend_fork(frame, fork)?,
                 Phase::Loop { .. } => self.next_pass(frame),
-                Phase::Plain | Phase::Talk(_) => return None,
+                Phase::Plain | Phase::Agent(_) => return None,
             },
             (_, Exit::Goto(target)) => self.follow_jump(frame, target)?,
             (_, Exit::Next) if let Some(action) = thread.program.action_at(thread.cursor) => {
                 self.start(action)
             }
-            (None, Exit::Fail(failure)) => Then::End(Ending::Failed(failure.clone())),
-            (None, _) => Then::End(Ending::Completed),
+            (None, Exit::Fail(failure)) => Transition::End(Ending::Failed(failure.clone())),
+            (None, _) => Transition::End(Ending::Completed),
             (Some(frame), Exit::Fail(failure)) => self.fail(frame.action, failure.clone()),
             (Some(frame), Exit::Next | Exit::Continue) if thread.is_in_loop_body(frame) => {
                 self.next_pass(frame)
             }
-            (Some(frame), Exit::Break) if thread.is_in_loop_body(frame) => Then::DONE,
+            (Some(frame), Exit::Break) if thread.is_in_loop_body(frame) => Transition::DONE,
             (Some(frame), exit) => leave(frame, exit.clone()),
         };
         Some(self.event)
@@ -79,27 +80,27 @@ impl<'a> Turn<'a> {
         });
     }
 
-    fn start(&mut self, index: ActionIx) -> Then {
+    fn start(&mut self, index: ActionIx) -> Transition {
         let action = self.action(index);
         if action.disabled {
             self.mark_start(action, true);
-            return Then::Finish {
+            return Transition::Finish {
                 exit: Exit::Next,
-                mark: Mark::Skipped,
+                mark: StepResult::Skipped,
             };
         }
         if let Err(fault) = self.check_cap(&action.id) {
-            return Then::Abort(fault.at(action));
+            return Transition::Abort(fault.at(action));
         }
         self.mark_start(action, false);
         if self.stops_before(action) {
-            return Then::Stay;
+            return Transition::Stay;
         }
         let attempt = self.begin(index);
         self.conclude(index, attempt)
     }
 
-    fn conclude(&mut self, index: ActionIx, attempt: Attempt<Then>) -> Then {
+    fn conclude(&mut self, index: ActionIx, attempt: Attempt<Transition>) -> Transition {
         attempt.unwrap_or_else(|fault| {
             let message = self.discreet_error(&fault.message);
             self.fail(index, Fault { message, ..fault }.at(self.action(index)))
@@ -107,7 +108,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Tries the action again, or goes to its handler, or passes the failure outwards.
-    fn fail(&mut self, index: ActionIx, mut failure: Failure) -> Then {
+    fn fail(&mut self, index: ActionIx, mut failure: Failure) -> Transition {
         let action = self.action(index);
         let frame = self
             .thread
@@ -133,9 +134,9 @@ impl<'a> Turn<'a> {
             self.event
                 .changes
                 .push(Change::Set(Path::new(namespace::SYSTEM, &["Error"]), error));
-            return Then::Catch(failure);
+            return Transition::Catch(failure);
         }
-        Then::Finish {
+        Transition::Finish {
             mark: failed(action, &failure),
             exit: Exit::Fail(failure),
         }
@@ -172,7 +173,11 @@ impl<'a> Turn<'a> {
     }
 
     /// One move towards the target: into a container, across to another lane, or out of a container.
-    fn follow_jump(&mut self, frame: Option<&Frame>, target: &baton_fx::Name) -> Option<Then> {
+    fn follow_jump(
+        &mut self,
+        frame: Option<&Frame>,
+        target: &baton_fx::Name,
+    ) -> Option<Transition> {
         let (program, here) = (&self.thread.program, self.thread.cursor.lane);
         for lane in program.enclosing(program.targets.get(target)?.lane) {
             let Some(owner) = program[lane].owner else {
@@ -183,7 +188,7 @@ impl<'a> Turn<'a> {
                 if !is_open {
                     self.mark_start(self.action(owner), true);
                 }
-                return Some(Then::Enter(
+                return Some(Transition::Enter(
                     program[owner]
                         .lanes
                         .iter()
@@ -194,19 +199,21 @@ impl<'a> Turn<'a> {
         Some(leave(frame?, Exit::Goto(target.clone())))
     }
 
-    fn next_pass(&mut self, frame: &Frame) -> Then {
+    fn next_pass(&mut self, frame: &Frame) -> Transition {
         let (Phase::Loop { items, started }, Op::Foreach(each)) =
             (&frame.phase, &self.action(frame.action).op)
         else {
-            return Then::DONE;
+            return Transition::DONE;
         };
         if *started as usize >= items.len() {
-            return Then::DONE;
+            return Transition::DONE;
         }
-        let attempt = self.set_item(each, items, *started).map(|()| Then::Pass {
-            index: *started,
-            total: items.len() as u32,
-        });
+        let attempt = self
+            .set_item(each, items, *started)
+            .map(|()| Transition::Pass {
+                index: *started,
+                total: items.len() as u32,
+            });
         self.conclude(frame.action, attempt)
     }
 
@@ -222,16 +229,18 @@ impl<'a> Turn<'a> {
         self.store(&each.index, || i64::from(index).into())
     }
 
-    fn tend_fork(&mut self, frame: &Frame, fork: &Fork) -> Option<Then> {
+    fn tend_fork(&mut self, frame: &Frame, fork: &Fork) -> Option<Transition> {
         let op = &self.action(frame.action).op;
-        let branch = Then::Branch {
+        let branch = Transition::Branch {
             index: fork.started,
             total: fork.total,
         };
         let attempt = match (op, &fork.failure, &fork.items) {
             (Op::Invoke(call), ..) if fork.running.is_empty() => self.return_from(call, fork),
             (_, Some(failure), _) => return Some(self.fail(frame.action, failure.clone())),
-            _ if fork.started == fork.total => Ok(fork.running.is_empty().then_some(Then::DONE)?),
+            _ if fork.started == fork.total => {
+                Ok(fork.running.is_empty().then_some(Transition::DONE)?)
+            }
             _ if fork.running.len() >= op.parallelism() => return None,
             (Op::Foreach(each), _, Some(items)) => {
                 self.set_item(each, items, fork.started).map(|()| branch)
@@ -242,15 +251,17 @@ impl<'a> Turn<'a> {
     }
 }
 
-fn leave(frame: &Frame, exit: Exit) -> Then {
-    let mark = frame.caught.as_ref().map_or(Mark::Done, |failure| {
-        Mark::Failed(Some(failure.message.clone()))
+fn leave(frame: &Frame, exit: Exit) -> Transition {
+    let mark = frame.caught.as_ref().map_or(StepResult::Done, |failure| {
+        StepResult::Failed(Some(failure.message.clone()))
     });
-    Then::Finish { exit, mark }
+    Transition::Finish { exit, mark }
 }
 
-fn failed(action: &Action, failure: &Failure) -> Mark {
-    Mark::Failed((failure.action.as_ref() == Some(&action.id)).then(|| failure.message.clone()))
+fn failed(action: &Action, failure: &Failure) -> StepResult {
+    StepResult::Failed(
+        (failure.action.as_ref() == Some(&action.id)).then(|| failure.message.clone()),
+    )
 }
 
 impl Fault {

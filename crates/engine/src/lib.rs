@@ -7,6 +7,7 @@
 mod actions;
 mod agenda;
 mod apply;
+mod builder;
 mod convert;
 mod delta;
 mod entity;
@@ -25,7 +26,6 @@ mod script;
 mod secrets;
 mod setup;
 mod thread;
-mod turn;
 
 pub use apply::Mismatch;
 pub use delta::{Delta, Kept};
@@ -37,6 +37,6 @@ pub use reply_json::json_in_reply;
 pub use request::*;
 pub use rerun::RerunError;
 pub use run::*;
-pub use script::{Rehearsal, Script};
+pub use script::{DebugOptions, Script};
 pub use secrets::{Secrets, take_out_secrets};
 pub use setup::*;

@@ -7,8 +7,8 @@ use baton_fx::{Message, Name, Record, Role, Table, Value};
 use baton_lang::{Names, Path, namespace};
 
 use crate::Change;
+use crate::builder::Attempt;
 use crate::convert::record;
-use crate::turn::Attempt;
 
 /// Cheap to clone: a branch copies only what it changes.
 #[derive(Debug, Clone)]

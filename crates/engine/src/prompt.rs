@@ -61,21 +61,21 @@ impl Run {
     /// The prompt of an open model request.
     pub fn prompt(&self, key: Key) -> Option<Prompt> {
         let (id, thread, _) = self.find(key)?;
-        let talk = thread.talk()?;
+        let exchange = thread.exchange()?;
         let agent = self
             .plan
-            .agent(&thread.program, &talk.brief.agent)
+            .agent(&thread.program, &exchange.brief.agent)
             .ok()?
             .clone();
         let mut messages = vec![PromptMessage::new(
             Role::System,
-            fill(&agent.instructions, &talk.brief.arguments),
+            fill(&agent.instructions, &exchange.brief.arguments),
         )];
         for message in thread
             .memory
-            .conversation(&talk.brief.conversation)
+            .conversation(&exchange.brief.conversation)
             .iter()
-            .chain(&talk.brief.input)
+            .chain(&exchange.brief.input)
         {
             // A provider refuses a tool message that answers no call.
             let role = if message.role == Role::Tool {
@@ -91,7 +91,7 @@ impl Run {
         {
             last.role = Role::User;
         }
-        for round in &talk.rounds {
+        for round in &exchange.rounds {
             let calls = round.calls.iter().map(|(call, _)| call.clone()).collect();
             messages.push(PromptMessage {
                 calls,
@@ -109,7 +109,7 @@ impl Run {
                 }
             }));
         }
-        let shown = crate::turn::Turn::new(self, id, thread, 0).will_show_reply();
+        let shown = crate::builder::EventBuilder::new(self, id, thread, 0).will_show_reply();
         Some(Prompt {
             agent,
             messages,

@@ -25,16 +25,16 @@ pub struct Pending {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// One turn of a model: the first for this brief, or else the next for the step's last.
+    /// One turn of a model: the first for this input, or else the next for the step's last.
     /// [`Run::prompt`](crate::Run::prompt) gives its messages.
-    Model(Option<Brief>),
+    Model(Option<AgentInput>),
     Tool(ToolCall),
     Http(HttpRequest),
-    Question(Inquiry),
+    Question(OpenQuestion),
     /// A question on whether this call may be made.
-    Approval(Inquiry, ToolCall),
+    Approval(OpenQuestion, ToolCall),
     /// A question on whether to start the step.
-    Breakpoint(Inquiry),
+    Breakpoint(OpenQuestion),
     /// The wait before another attempt.
     Delay,
     /// The time limit of an invoked workflow.
@@ -42,7 +42,7 @@ pub enum Request {
 }
 
 impl Request {
-    pub fn inquiry(&self) -> Option<&Inquiry> {
+    pub fn inquiry(&self) -> Option<&OpenQuestion> {
         match self {
             Self::Question(inquiry) | Self::Approval(inquiry, _) | Self::Breakpoint(inquiry) => {
                 Some(inquiry)
@@ -62,7 +62,7 @@ impl Request {
 
 /// What is new in a call of an agent. The conversation so far is in the run's state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Brief {
+pub struct AgentInput {
     /// As the step named it.
     pub agent: Name,
     pub conversation: Name,
@@ -117,7 +117,7 @@ pub struct HttpRequest {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Inquiry {
+pub struct OpenQuestion {
     pub action: Name,
     pub text: String,
     pub choices: Vec<Choice>,

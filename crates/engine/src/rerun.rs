@@ -6,9 +6,9 @@ use std::sync::Arc;
 use baton_fx::{Formula, Host, Name, Value};
 use baton_lang::{ActionIx, MASK, Path, Place, Program, is_secret_name};
 
+use crate::builder::EventBuilder;
 use crate::thread::Thread;
-use crate::turn::Turn;
-use crate::{Event, Exit, Plan, Redactor, Run, Then};
+use crate::{Event, Exit, Plan, Redactor, Run, Transition};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum RerunError {
@@ -49,14 +49,14 @@ impl Run {
         now: i64,
     ) -> Result<Event, RerunError> {
         self.clone().switch_plan()?;
-        let mut turn = self.turn(thread, now)?;
+        let mut builder = self.builder(thread, now)?;
         edits
             .into_iter()
-            .try_for_each(|(path, value)| turn.set(&path, value))
+            .try_for_each(|(path, value)| builder.set(&path, value))
             .map_err(|fault| RerunError::Value(fault.message))?;
         Ok(Event {
-            then: Then::Rerun,
-            ..turn.event
+            then: Transition::Rerun,
+            ..builder.event
         })
     }
 
@@ -69,9 +69,9 @@ impl Run {
         redactor: &Redactor,
         now: i64,
     ) -> Result<Value, RerunError> {
-        let turn = self.turn(thread, now)?;
+        let builder = self.builder(thread, now)?;
         let is_secret = |path: &[Name]| {
-            let value = turn.value_of(path).filter(|value| value.depth() == 0);
+            let value = builder.value_of(path).filter(|value| value.depth() == 0);
             value.is_some_and(|value| redactor.value(&value, false) != value)
         };
         let mut words = formula
@@ -80,7 +80,7 @@ impl Run {
         if words.any(is_secret_name) {
             return Ok(MASK.into());
         }
-        let value = formula.evaluate(&Redacted(&turn, redactor));
+        let value = formula.evaluate(&Redacted(&builder, redactor));
         let mut references = formula.references().iter();
         match value {
             Ok(value) if value.render().contains(MASK) => Ok(value),
@@ -89,8 +89,8 @@ impl Run {
         }
     }
 
-    fn turn(&self, id: u32, now: i64) -> Result<Turn<'_>, RerunError> {
-        Ok(Turn::new(
+    fn builder(&self, id: u32, now: i64) -> Result<EventBuilder<'_>, RerunError> {
+        Ok(EventBuilder::new(
             self,
             id,
             self.threads.get(&id).ok_or(RerunError::BranchOver)?,
@@ -116,7 +116,7 @@ impl Run {
     }
 }
 
-struct Redacted<'a>(&'a Turn<'a>, &'a Redactor);
+struct Redacted<'a>(&'a EventBuilder<'a>, &'a Redactor);
 
 impl Host for Redacted<'_> {
     fn read(&self, path: &[Name]) -> Option<(Value, usize)> {
@@ -214,8 +214,8 @@ impl Thread {
                 return Err(RerunError::TargetMoved(target.clone()));
             }
         }
-        self.trail.visited = self
-            .trail
+        self.output.visited = self
+            .output
             .visited
             .iter()
             .copied()

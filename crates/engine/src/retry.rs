@@ -4,9 +4,9 @@
 use baton_fx::Value;
 use baton_lang::Action;
 
+use crate::builder::EventBuilder;
 use crate::thread::{Frame, Phase};
-use crate::turn::Turn;
-use crate::{Event, Failure, HttpRequest, Outcome, Request, Run, Then};
+use crate::{Event, Failure, HttpRequest, Outcome, Request, Run, Transition};
 
 /// However the backoff grows, a wait is at most a day.
 const LONGEST_DELAY_MS: f64 = 86_400_000.0;
@@ -86,7 +86,7 @@ impl Run {
     }
 }
 
-impl Turn<'_> {
+impl EventBuilder<'_> {
     /// Opens the wait before another attempt, if there is to be one. `frame` is absent while the
     /// step is only starting.
     pub(crate) fn retry(
@@ -94,7 +94,7 @@ impl Turn<'_> {
         action: &Action,
         frame: Option<&Frame>,
         failure: &mut Failure,
-    ) -> Option<Then> {
+    ) -> Option<Transition> {
         let failures = frame.map_or(0, |frame| frame.failures);
         let retry = action.retry.filter(|retry| failures + 1 < retry.attempts)?;
         if !retry.idempotent && frame.is_some_and(|frame| self.would_repeat_an_effect(frame)) {
@@ -105,15 +105,15 @@ impl Turn<'_> {
         let delay = retry.delay_ms as f64 * retry.backoff.powf(failures as f64);
         let delay = delay.min(LONGEST_DELAY_MS.max(retry.delay_ms as f64));
         self.request(Request::Delay, Some(delay as u64));
-        Some(Then::Retry(failure.message.clone()))
+        Some(Transition::Retry(failure.message.clone()))
     }
 
     fn would_repeat_an_effect(&self, frame: &Frame) -> bool {
         let has_effects = frame.effects + change_in_effects(Some(frame), &self.event) > 0;
         match &frame.phase {
             // An agent goes on from its last whole round of calls, so only a broken one is repeated.
-            Phase::Talk(talk) if !talk.replied => {
-                let mut calls = talk
+            Phase::Agent(exchange) if !exchange.replied => {
+                let mut calls = exchange
                     .rounds
                     .last()
                     .into_iter()

@@ -9,11 +9,11 @@ use baton_lang::{Path, Program, namespace};
 use serde::{Deserialize, Serialize};
 
 use crate::agenda::Agenda;
+use crate::builder::EventBuilder;
 use crate::memory::Memory;
 use crate::secrets::SecretAnswers;
-use crate::thread::{Lineage, Thread, Trail};
-use crate::turn::Turn;
-use crate::{Ending, Event, Failure, Inquiry, Key, Outcome, Pending, Plan, Setup, Then};
+use crate::thread::{Lineage, Thread, ThreadOutput};
+use crate::{Ending, Event, Failure, Key, OpenQuestion, Outcome, Pending, Plan, Setup, Transition};
 
 pub(crate) const ROOT: u32 = 0;
 
@@ -33,7 +33,7 @@ pub struct Run {
     pub(crate) spent: u64,
     pub(crate) events: u64,
     /// How much of each list of the script has been used.
-    pub(crate) cues_used: BTreeMap<crate::script::Cue, usize>,
+    pub(crate) script_used: BTreeMap<crate::script::ScriptKey, usize>,
     /// Whether it stops before every step.
     pub(crate) stepping: bool,
     pub(crate) secret_answers: SecretAnswers,
@@ -73,12 +73,9 @@ impl Run {
         agenda.update(ROOT, Some(&root));
         let threads = [(ROOT, root)].into();
         Self {
-            cues_used: BTreeMap::new(),
+            script_used: BTreeMap::new(),
             secret_answers: SecretAnswers::inherited(plan.root(), &setup),
-            stepping: setup
-                .rehearsal
-                .as_ref()
-                .is_some_and(|rehearsal| rehearsal.stepping),
+            stepping: setup.debug.as_ref().is_some_and(|debug| debug.stepping),
             plan,
             later_plans,
             setup,
@@ -100,7 +97,7 @@ impl Run {
         if self.ending.is_some() || self.paused {
             return None;
         }
-        let advance = |id: &u32| Turn::new(self, *id, self.threads.get(id)?, now).advance();
+        let advance = |id: &u32| EventBuilder::new(self, *id, self.threads.get(id)?, now).advance();
         self.agenda
             .ready
             .iter()
@@ -109,7 +106,7 @@ impl Run {
             .or_else(|| {
                 self.agenda.work.is_empty().then(|| Event {
                     at: now,
-                    then: Then::Pause,
+                    then: Transition::Pause,
                     ..Event::default()
                 })
             })
@@ -118,14 +115,14 @@ impl Run {
     /// What follows from the outcome of a request.
     pub fn settle(&self, key: Key, outcome: Outcome, now: i64) -> Result<Event, Refusal> {
         let (id, thread, pending) = self.find(key).ok_or(Refusal::NotOpen)?;
-        Turn::new(self, id, thread, now).settle(pending, outcome)
+        EventBuilder::new(self, id, thread, now).settle(pending, outcome)
     }
 
     /// Ends the run from outside, unless it has ended.
     pub fn stop(&self, ending: Ending, now: i64) -> Option<Event> {
         self.ending.is_none().then(|| Event {
             at: now,
-            then: Then::End(ending),
+            then: Transition::End(ending),
             ..Event::default()
         })
     }
@@ -215,8 +212,8 @@ impl Run {
     }
 
     pub fn report(&self) -> Report {
-        let mut trail = Trail::default();
-        self.gather(ROOT, &mut trail);
+        let mut output = ThreadOutput::default();
+        self.gather(ROOT, &mut output);
         let space = |name| self.value_at(ROOT, &Path::whole(name)).to_json();
         let questions = if self.paused {
             self.questions()
@@ -225,11 +222,11 @@ impl Run {
         };
         Report {
             status: self.status(),
-            messages: trail.texts.iter().map(|text| text.to_string()).collect(),
+            messages: output.texts.iter().map(|text| text.to_string()).collect(),
             truncated: self.has_sent_a_cut_reply,
             outputs: space(namespace::OUTPUTS),
             variables: serde_json::json!({"Local": space(namespace::LOCAL)}),
-            steps: trail.steps.iter().map(|id| id.to_string()).collect(),
+            steps: output.steps.iter().map(|id| id.to_string()).collect(),
             question: questions.first().cloned(),
             questions,
             error: self.ending.as_ref().and_then(Ending::error),
@@ -238,17 +235,17 @@ impl Run {
     }
 
     /// A thread's texts and steps, and then those of its branches, in branch order.
-    pub(crate) fn gather(&self, thread: u32, into: &mut Trail) {
+    pub(crate) fn gather(&self, thread: u32, into: &mut ThreadOutput) {
         let Some(thread) = self.threads.get(&thread) else {
             return;
         };
-        into.extend_transcript(&thread.trail);
+        into.extend_transcript(&thread.output);
         for fork in thread.fork().into_iter() {
             for branch in 0..fork.started {
                 fork.finished
                     .get(&branch)
                     .into_iter()
-                    .for_each(|trail| into.extend_transcript(trail));
+                    .for_each(|output| into.extend_transcript(output));
                 fork.running
                     .get(&branch)
                     .into_iter()
@@ -300,7 +297,7 @@ impl Ending {
     }
 }
 
-impl Inquiry {
+impl OpenQuestion {
     pub fn to_question(&self, key: Key, step: u32) -> Question {
         Question {
             id: self.action.to_string(),

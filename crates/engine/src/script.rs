@@ -6,9 +6,9 @@ use baton_api::Choice;
 use baton_lang::Action;
 use serde::{Deserialize, Serialize};
 
+use crate::builder::EventBuilder;
 use crate::thread::Thread;
-use crate::turn::Turn;
-use crate::{Event, Inquiry, Mismatch, Outcome, Pending, Request, Run};
+use crate::{Event, Mismatch, OpenQuestion, Outcome, Pending, Request, Run};
 
 /// The answer to a breakpoint that stops again before the next step.
 pub(crate) const STEP: &str = "step";
@@ -25,7 +25,7 @@ pub struct Script {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Rehearsal {
+pub struct DebugOptions {
     pub script: Script,
     /// The ids of the steps to stop before.
     pub breakpoints: Vec<String>,
@@ -34,11 +34,11 @@ pub struct Rehearsal {
 }
 
 /// A step's name in a script, and whether the list is that of its answers.
-pub(crate) type Cue = (String, bool);
+pub(crate) type ScriptKey = (String, bool);
 
 impl Thread {
-    /// An agent's own tool calls have no cue: a script gives only the agent's final reply.
-    pub(crate) fn cue(&self, request: &Request) -> Option<Cue> {
+    /// An agent's own tool calls have no key: a script gives only the agent's final reply.
+    pub(crate) fn script_key(&self, request: &Request) -> Option<ScriptKey> {
         let is_answer = match request {
             Request::Tool(call) | Request::Approval(_, call) if call.slot.is_some() => return None,
             Request::Model(_) | Request::Tool(_) | Request::Http(_) | Request::Delay => false,
@@ -57,7 +57,7 @@ impl Thread {
 }
 
 impl Script {
-    fn list(&self, (step, is_answer): &Cue) -> &[Outcome] {
+    fn list(&self, (step, is_answer): &ScriptKey) -> &[Outcome] {
         if *is_answer {
             &self.answers
         } else {
@@ -89,8 +89,8 @@ impl Script {
                 };
                 told.extend(
                     thread
-                        .cue(&pending.request)
-                        .map(|cue| (order, cue, outcome)),
+                        .script_key(&pending.request)
+                        .map(|script_key| (order, script_key, outcome)),
                 );
             }
             run.apply(event)?;
@@ -115,12 +115,12 @@ impl Script {
 impl Run {
     /// Settles the first open request that the script has an outcome for.
     pub(crate) fn follow_script(&self, now: i64) -> Option<Event> {
-        let script = &self.setup.rehearsal.as_ref()?.script;
+        let script = &self.setup.debug.as_ref()?.script;
         let settle = |(_, pending): (u32, &Pending)| {
-            let cue = self.find(pending.key)?.1.cue(&pending.request)?;
+            let script_key = self.find(pending.key)?.1.script_key(&pending.request)?;
             let outcome = script
-                .list(&cue)
-                .get(self.cues_used.get(&cue).copied().unwrap_or(0))?;
+                .list(&script_key)
+                .get(self.script_used.get(&script_key).copied().unwrap_or(0))?;
             // No time need pass before an attempt whose outcome is known.
             self.settle(
                 pending.key,
@@ -137,16 +137,16 @@ impl Run {
     }
 
     /// Keeps the run's place in its script, and whether it goes step by step.
-    pub(crate) fn note_rehearsal(&mut self, event: &Event) -> Option<()> {
+    pub(crate) fn note_debugging(&mut self, event: &Event) -> Option<()> {
         let (key, outcome) = event
             .settled
             .as_deref()
-            .filter(|_| self.setup.rehearsal.is_some())?;
+            .filter(|_| self.setup.debug.is_some())?;
         let (_, thread, pending) = self
             .find(*key)
             .filter(|(.., pending)| pending.request != Request::Delay)?;
-        match thread.cue(&pending.request) {
-            Some(cue) => *self.cues_used.entry(cue).or_default() += 1,
+        match thread.script_key(&pending.request) {
+            Some(script_key) => *self.script_used.entry(script_key).or_default() += 1,
             None if matches!(pending.request, Request::Breakpoint(_)) => {
                 self.stepping = *outcome == Outcome::Answer(STEP.to_owned())
             }
@@ -157,7 +157,7 @@ impl Run {
 
     /// The steps for which the script has outcomes that were never used.
     pub fn unused_script(&self) -> Vec<&str> {
-        let Some(Rehearsal { script, .. }) = self.setup.rehearsal.as_ref() else {
+        let Some(DebugOptions { script, .. }) = self.setup.debug.as_ref() else {
             return Vec::new();
         };
         let lists = script
@@ -166,7 +166,7 @@ impl Run {
             .map(|list| (list, false))
             .chain(script.answers.iter().map(|list| (list, true)));
         let used = |step: &String, is_answer| {
-            self.cues_used
+            self.script_used
                 .get(&(step.clone(), is_answer))
                 .copied()
                 .unwrap_or(0)
@@ -178,14 +178,14 @@ impl Run {
     }
 }
 
-impl Turn<'_> {
+impl EventBuilder<'_> {
     /// Asks whether to go on, if the run is to stop before this action.
     pub(crate) fn stops_before(&mut self, action: &Action) -> bool {
-        let is_marked = |rehearsal: &Rehearsal| {
+        let is_marked = |debug: &DebugOptions| {
             self.thread.lineage.call.is_none()
-                && rehearsal.breakpoints.iter().any(|id| **id == *action.id)
+                && debug.breakpoints.iter().any(|id| **id == *action.id)
         };
-        let stops = self.run.stepping || self.run.setup.rehearsal.as_ref().is_some_and(is_marked);
+        let stops = self.run.stepping || self.run.setup.debug.as_ref().is_some_and(is_marked);
         if stops {
             let choices =
                 [("continue", "Continue"), (STEP, "Next step")].map(|(value, label)| Choice {
@@ -197,11 +197,11 @@ impl Turn<'_> {
                 action.display_name.as_deref().unwrap_or(&action.id)
             );
             self.request(
-                Request::Breakpoint(Inquiry {
+                Request::Breakpoint(OpenQuestion {
                     action: action.id.clone(),
                     text,
                     choices: choices.into(),
-                    ..Inquiry::default()
+                    ..OpenQuestion::default()
                 }),
                 None,
             );

@@ -12,10 +12,12 @@ use baton_api::InputField;
 use baton_fx::{Name, Record, Value};
 use baton_lang::{Op, Program, is_secret_name, namespace};
 
+use crate::builder::EventBuilder;
 use crate::convert::json_or_text;
 use crate::redactor::DISTINCTIVE_LENGTH;
-use crate::turn::Turn;
-use crate::{Change, Delta, Event, Inquiry, Outcome, Redactor, Request, Run, Setup, Then};
+use crate::{
+    Change, Delta, Event, OpenQuestion, Outcome, Redactor, Request, Run, Setup, Transition,
+};
 
 /// A longer value is hidden under its name only, which bounds the cost of looking for secrets.
 const LONGEST_SECRET: usize = 16 << 10;
@@ -97,7 +99,7 @@ impl Secrets {
             }
             _ => {}
         }
-        if let Then::Call { inputs, .. } = &event.then {
+        if let Transition::Call { inputs, .. } = &event.then {
             self.add_record(inputs);
         }
         for pending in &event.opened {
@@ -212,7 +214,7 @@ impl Run {
     }
 }
 
-impl Turn<'_> {
+impl EventBuilder<'_> {
     /// Text for a person, without the run's secret answers.
     pub(crate) fn discreet<'t>(&self, text: &'t str) -> Cow<'t, str> {
         self.without(self.run.secret_answers(), text)
@@ -244,7 +246,7 @@ impl Turn<'_> {
     }
 
     /// A question whose default holds a secret is a secret question.
-    pub(crate) fn make_discreet(&self, inquiry: &mut Inquiry) {
+    pub(crate) fn make_discreet(&self, inquiry: &mut OpenQuestion) {
         let labels = inquiry.choices.iter_mut().map(|choice| &mut choice.label);
         for text in labels.chain([&mut inquiry.text]) {
             *text = self.discreet(text).into_owned();

@@ -27,8 +27,8 @@ pub struct Setup {
     pub seed: u64,
     /// Whether to record notes for the steps' logs.
     pub detail: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rehearsal: Option<crate::Rehearsal>,
+    #[serde(rename = "rehearsal", skip_serializing_if = "Option::is_none")]
+    pub debug: Option<crate::DebugOptions>,
     /// The IANA name of the zone that its dates and times are in. Absent means UTC.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_zone: Option<String>,

@@ -8,7 +8,7 @@ use baton_fx::{Message, Name, Table, Value};
 use baton_lang::{ActionIx, Path, Place, Program};
 
 use crate::memory::Memory;
-use crate::{Brief, Change, Exit, Failure, ModelCall, Pending};
+use crate::{AgentInput, Change, Exit, Failure, ModelCall, Pending};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Thread {
@@ -20,7 +20,7 @@ pub(crate) struct Thread {
     /// Anything but `Next` means that control is on its way out of the frames.
     pub flow: Exit,
     pub memory: Memory,
-    pub trail: Trail,
+    pub output: ThreadOutput,
     pub seed: u64,
     pub events: u64,
 }
@@ -41,7 +41,7 @@ pub(crate) struct Lineage {
 
 /// What a thread leaves behind.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Trail {
+pub(crate) struct ThreadOutput {
     pub texts: Vec<Arc<str>>,
     pub steps: Vec<Name>,
     /// Kept only by a thread that merges.
@@ -52,7 +52,7 @@ pub(crate) struct Trail {
     pub visited: BTreeSet<ActionIx>,
 }
 
-impl Trail {
+impl ThreadOutput {
     pub fn extend_transcript(&mut self, other: &Self) {
         self.texts.extend_from_slice(&other.texts);
         self.steps.extend_from_slice(&other.steps);
@@ -83,7 +83,7 @@ pub(crate) enum Phase {
         started: u32,
     },
     Fork(Box<Fork>),
-    Talk(Box<Talk>),
+    Agent(Box<AgentExchange>),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -93,7 +93,7 @@ pub(crate) struct Fork {
     pub started: u32,
     /// The threads of the branches that are running.
     pub running: BTreeMap<u32, u32>,
-    pub finished: BTreeMap<u32, Trail>,
+    pub finished: BTreeMap<u32, ThreadOutput>,
     pub failure: Option<Failure>,
     /// An invoked workflow's outputs.
     pub outputs: Value,
@@ -101,10 +101,10 @@ pub(crate) struct Fork {
 
 /// An agent step's exchange with its model.
 #[derive(Debug, Clone)]
-pub(crate) struct Talk {
-    pub brief: Brief,
+pub(crate) struct AgentExchange {
+    pub brief: AgentInput,
     pub rounds: Vec<Round>,
-    /// Whether the brief has had its final reply.
+    /// Whether the input has had its final reply.
     pub replied: bool,
     /// Answers taken by the external loop.
     pub answers: u64,
@@ -134,7 +134,7 @@ impl Thread {
             cursor,
             flow: Exit::Next,
             memory,
-            trail: Trail::default(),
+            output: ThreadOutput::default(),
             seed,
             events: 0,
         }
@@ -165,7 +165,7 @@ impl Thread {
             return false;
         };
         match &frame.phase {
-            Phase::Plain | Phase::Talk(_) => true,
+            Phase::Plain | Phase::Agent(_) => true,
             Phase::Loop { .. } => false,
             Phase::Fork(fork) => {
                 let is_full = fork.running.len() >= self.program[frame.action].op.parallelism();
@@ -183,9 +183,9 @@ impl Thread {
         }
     }
 
-    pub fn talk(&self) -> Option<&Talk> {
+    pub fn exchange(&self) -> Option<&AgentExchange> {
         match &self.frames.last()?.phase {
-            Phase::Talk(talk) => Some(talk),
+            Phase::Agent(exchange) => Some(exchange),
             _ => None,
         }
     }
@@ -205,13 +205,13 @@ impl Thread {
 
     pub fn change(&mut self, change: &Change) {
         if let Change::Say(text) = change {
-            return self.trail.texts.push(text.clone());
+            return self.output.texts.push(text.clone());
         }
         self.memory.apply(change);
         if self.lineage.merges {
-            self.trail.changes.push(match change {
+            self.output.changes.push(match change {
                 // By the time of the merge, another branch may have changed what it was made from.
-                Change::Patch(path, _) if self.trail.patched.insert(path.clone()) => {
+                Change::Patch(path, _) if self.output.patched.insert(path.clone()) => {
                     let value = self.memory.at(path).ok().flatten();
                     Change::Set(path.clone(), value.cloned().unwrap_or_default())
                 }

@@ -8,7 +8,7 @@ use baton_fx::{Formula, Value};
 use crate::problems::Problems;
 use crate::read::Reader;
 use crate::yaml::{self, Node};
-use crate::{Agent, Facts, FileFacts, Linked, Names, Program, Surroundings, check, foundry, graph};
+use crate::{Agent, CheckContext, Facts, FileFacts, Linked, Names, Program, check, foundry, graph};
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -142,9 +142,9 @@ impl Document {
     }
 
     /// Every problem, in the order of the file.
-    pub fn check(&self, surroundings: &Surroundings) -> Vec<Diagnostic> {
+    pub fn check(&self, check_context: &CheckContext) -> Vec<Diagnostic> {
         let mut problems = self.problems.clone();
-        check::all(self, surroundings, &mut problems);
+        check::all(self, check_context, &mut problems);
         problems.into_diagnostics(&self.source, |action| {
             Some(self.program()?[action].id.to_string())
         })

@@ -27,11 +27,11 @@ pub struct Write {
     pub action: ActionIx,
     pub path: Path,
     pub span: Span,
-    pub manner: Manner,
+    pub kind: WriteKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
+pub enum WriteKind {
     Set,
     /// Set by the action on its own account, as a loop sets its item.
     Implicit,

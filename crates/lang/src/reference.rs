@@ -1,6 +1,6 @@
 //! The reference page of actions, written from the catalogue.
 
-use crate::catalogue::{self, Field, Kind, Presence, Shape, Standing};
+use crate::catalogue::{self, Field, Kind, KindStatus, Presence, Shape};
 use crate::problems::quoted;
 
 const INTRODUCTION: &str = "\
@@ -42,7 +42,7 @@ fn section(kind: &Kind) -> String {
     let mut text = format!(
         "\n## {}{}\n\n{}",
         kind.name,
-        if kind.standing == Standing::Extension {
+        if kind.status == KindStatus::Extension {
             " †"
         } else {
             ""

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use baton_api::{RunStatus, Steering};
+use baton_api::{ModelOverrides, RunStatus};
 use baton_engine::{Ending, Event, Key, Mismatch, Outcome, Refusal, Request, Run};
 use serde::{Deserialize, Serialize};
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::Instrument;
 
-use crate::draft::{Draft, OnDraft};
+use crate::partial_reply::{OnReplyPiece, PartialReply};
 use crate::spans::Spans;
-use crate::{Services, ask_agent, effects, now, steer};
+use crate::{Services, ask_agent, effects, now, with_overrides};
 
 /// Between batches a busy run commits, and listens for commands.
 const BATCH: usize = 512;
@@ -74,8 +74,8 @@ pub struct Driver<J> {
     run: Run,
     services: Arc<Services>,
     journal: J,
-    pub steering: Steering,
-    pub on_draft: OnDraft,
+    pub overrides: ModelOverrides,
+    pub on_reply_piece: OnReplyPiece,
     /// If not, requests are committed, and their calls are left for later or for another driver.
     pub starts_calls: bool,
     uncommitted: Vec<Event>,
@@ -85,7 +85,7 @@ pub struct Driver<J> {
     interrupted: Vec<Key>,
     calls: JoinSet<Outcome>,
     keys: HashMap<tokio::task::Id, (Key, AbortHandle)>,
-    drafts: BTreeMap<Key, Arc<Draft>>,
+    drafts: BTreeMap<Key, Arc<PartialReply>>,
     spans: Spans,
 }
 
@@ -113,8 +113,8 @@ impl<J: Journal> Driver<J> {
             run,
             services,
             journal,
-            steering: Steering::default(),
-            on_draft: Arc::new(|_| ()),
+            overrides: ModelOverrides::default(),
+            on_reply_piece: Arc::new(|_| ()),
             starts_calls: true,
             uncommitted: Vec::new(),
             calls: JoinSet::new(),
@@ -183,7 +183,7 @@ impl<J: Journal> Driver<J> {
         let is_idle = self.take_steps()?;
         self.commit().await?;
         // Until the run is idle, its script may still settle a request.
-        if self.starts_calls && (is_idle || self.run.setup().rehearsal.is_none()) {
+        if self.starts_calls && (is_idle || self.run.setup().debug.is_none()) {
             self.start_calls();
         }
         Ok(if !is_idle {
@@ -290,7 +290,7 @@ impl<J: Journal> Driver<J> {
     fn record(&mut self, event: Event) -> Result<(), DriveError> {
         self.run.apply(&event)?;
         self.spans.follow(&event);
-        let is_over = matches!(event.then, baton_engine::Then::End(_));
+        let is_over = matches!(event.then, baton_engine::Transition::End(_));
         if is_over || event.settled.is_some() || !event.dropped.is_empty() {
             let is_closed = |key: &Key| {
                 is_over
@@ -356,13 +356,13 @@ impl<J: Journal> Driver<J> {
                 Outcome::Failed("the step's agent is not among the run's files".to_owned())
             });
         };
-        let (services, on_draft, agent) = (
+        let (services, on_reply_piece, agent) = (
             self.services.clone(),
-            self.on_draft.clone(),
-            steer(&prompt.agent, &self.steering),
+            self.on_reply_piece.clone(),
+            with_overrides(&prompt.agent, &self.overrides),
         );
         let span = self.spans.model_call(step, &agent.name);
-        let draft = Arc::new(Draft::new(step, prompt.shown));
+        let draft = Arc::new(PartialReply::new(step, prompt.shown));
         self.drafts.insert(key, draft.clone());
         // A model that was given a secret may repeat it, and only its whole reply can be masked.
         let secrets = self.run.secret_answers();
@@ -370,7 +370,7 @@ impl<J: Journal> Driver<J> {
         let calling = async move {
             let on_text = |text: &str| {
                 if is_streamed {
-                    on_draft(draft.add(text));
+                    on_reply_piece(draft.add(text));
                 }
             };
             let reply = ask_agent(&services, agent, prompt.messages, &on_text).await;

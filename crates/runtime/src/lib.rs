@@ -5,13 +5,13 @@
 //! [`Driver`] takes it forward, using the [`Services`] that it is given and telling a [`Journal`].
 
 mod bundle;
-mod draft;
 mod driver;
 mod effects;
 mod folder;
 mod library;
 mod model_turn;
 mod offline;
+mod partial_reply;
 mod reasoning;
 mod reply_schema;
 mod sample;
@@ -25,12 +25,12 @@ pub use baton_api::{Question, Report, RunStatus};
 pub use baton_engine::{Change, Event, Reply, Run};
 pub use baton_lang::{CallClass, Policy};
 pub use bundle::*;
-pub use draft::{DraftPiece, OnDraft};
 pub use driver::*;
 pub use folder::*;
 pub use library::*;
 pub use model_turn::{ask_agent, check_image};
 pub use offline::StandIn;
+pub use partial_reply::{OnReplyPiece, ReplyPiece};
 pub use reasoning::{END_OF_THOUGHT, end_of_thought};
 pub use services::*;
 

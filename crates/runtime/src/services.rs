@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use baton_api::Steering;
+use baton_api::ModelOverrides;
 use baton_engine::{HttpRequest, HttpResponse, PromptMessage, Reply, ToolOutput};
 use baton_lang::{Agent, Policy};
 
@@ -112,19 +112,19 @@ pub enum WebError {
 }
 
 /// The agent, with a run's own choices over what its file says.
-pub(crate) fn steer(agent: &Arc<Agent>, steering: &Steering) -> Arc<Agent> {
-    if *steering == Steering::default() {
+pub(crate) fn with_overrides(agent: &Arc<Agent>, overrides: &ModelOverrides) -> Arc<Agent> {
+    if *overrides == ModelOverrides::default() {
         return agent.clone();
     }
     let mut agent = Agent::clone(agent);
-    if let Some(model) = &steering.model {
+    if let Some(model) = &overrides.model {
         agent.models = vec![model.clone()];
     }
-    agent.options.reasoning_effort = steering
+    agent.options.reasoning_effort = overrides
         .reasoning_effort
         .clone()
         .or(agent.options.reasoning_effort);
-    agent.options.verbosity = steering.verbosity.clone().or(agent.options.verbosity);
+    agent.options.verbosity = overrides.verbosity.clone().or(agent.options.verbosity);
     let any_object = || baton_lang::OutputSchema {
         schema: serde_json::json!({"type": "object"}),
         strict: false,
@@ -132,6 +132,6 @@ pub(crate) fn steer(agent: &Arc<Agent>, steering: &Steering) -> Arc<Agent> {
     };
     agent.output = agent
         .output
-        .or_else(|| steering.structured.then(any_object));
+        .or_else(|| overrides.structured.then(any_object));
     Arc::new(agent)
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use baton_engine::{Event, Mark, Reply, Then};
+use baton_engine::{Event, Reply, StepResult, Transition};
 use tracing::field::Empty;
 use tracing::{Span, info_span};
 
@@ -31,9 +31,9 @@ impl Spans {
         for step in &event.abandoned {
             self.steps.remove(step);
         }
-        if let Then::Finish { mark, .. } = &event.then
+        if let Transition::Finish { mark, .. } = &event.then
             && let Some(span) = self.steps.remove(&event.step)
-            && matches!(mark, Mark::Failed(_))
+            && matches!(mark, StepResult::Failed(_))
         {
             span.record("otel.status_code", "error");
         }

@@ -85,7 +85,7 @@ async fn branches_keep_their_own_pace_and_their_own_text() {
         Driver::new(run, services.into(), |_: &Event| ()),
         drafts.clone(),
     );
-    driver.on_draft = Arc::new(move |piece| {
+    driver.on_reply_piece = Arc::new(move |piece| {
         seen.lock()
             .unwrap()
             .entry(piece.step)

@@ -9,14 +9,14 @@ use crate::postgres::lease;
 use crate::sql::{Sql, sql};
 use crate::transaction::Transaction;
 use crate::{
-    LogWriter, ModelOverrides, Result, RunId, RunRecord, Store, StoreError, chats, events, hash,
+    LogWriter, OverridesRecord, Result, RunId, RunRecord, Store, StoreError, chats, events, hash,
     questions,
 };
 
 pub struct NewRun<'a> {
     pub record: &'a RunRecord,
     pub bundle: &'a Bundle,
-    pub overrides: &'a ModelOverrides,
+    pub overrides: &'a OverridesRecord,
     /// It has had `inherited` applied.
     pub run: Run,
     /// The events that a rerun takes over from an earlier run.

@@ -25,7 +25,7 @@ pub struct RunRecord {
 /// What plain chat chose for one message.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct ModelOverrides {
+pub struct OverridesRecord {
     pub model: Option<String>,
     pub reasoning_effort: Option<String>,
     pub verbosity: Option<String>,

@@ -5,7 +5,7 @@ use baton_runtime::Bundle;
 
 use crate::records::variant;
 use crate::sql::{Sql, sql};
-use crate::{LogWriter, ModelOverrides, Result, RunId, RunRecord, Status, Store, StoreError};
+use crate::{LogWriter, OverridesRecord, Result, RunId, RunRecord, Status, Store, StoreError};
 
 /// What a run pinned when it started, and what its next writer must know.
 pub struct RunStart {
@@ -13,7 +13,7 @@ pub struct RunStart {
     /// The hash of its [`Bundle`].
     pub bundle: String,
     pub setup: Setup,
-    pub overrides: ModelOverrides,
+    pub overrides: OverridesRecord,
     pub has_open_commands: bool,
     /// No call that a later event than this opened has been started.
     pub unsent_after: Option<u64>,

@@ -18,7 +18,7 @@ pub fn library() -> Request<Library> {
 
 /// What the checker needs of the other files. The caller names the type, since only the editor
 /// downloads the checker.
-pub fn surroundings<T: DeserializeOwned>() -> Request<T> {
+pub fn check_context<T: DeserializeOwned>() -> Request<T> {
     http::get("/api/surroundings")
 }
 

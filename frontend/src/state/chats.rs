@@ -1,6 +1,6 @@
 //! The list of chats, and where the next message goes.
 
-use baton_api::{ChatMessage, ChatSummary, RunView, Steering};
+use baton_api::{ChatMessage, ChatSummary, ModelOverrides, RunView};
 use leptos::prelude::*;
 
 use super::navigation::Navigation;
@@ -22,7 +22,7 @@ pub struct Chats {
     /// The id of the workflow that messages start in the chat on screen.
     pub target: RwSignal<Option<String>>,
     /// What has been chosen for the next message of plain chat.
-    pub steering: RwSignal<Steering>,
+    pub steering: RwSignal<ModelOverrides>,
     /// A run that this tab has just started, whose canvas has yet to open.
     pub fresh_run: StoredValue<Option<String>>,
     navigation: Navigation,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use baton_api::RunStatus;
 use baton_connect::models::refusal_status;
 use baton_engine::{Event, Outcome, REJECT, Run};
-use baton_runtime::{DraftPiece, Driver, Services};
+use baton_runtime::{Driver, ReplyPiece, Services};
 use tokio::sync::watch;
 
 use crate::error::{Error, Result};
@@ -34,9 +34,9 @@ pub struct Written {
 impl Written {
     fn add(
         &mut self,
-        DraftPiece {
+        ReplyPiece {
             offset, mut text, ..
-        }: DraftPiece<'_>,
+        }: ReplyPiece<'_>,
     ) {
         self.turn_has_text &= offset > 0;
         if !self.turn_has_text {
@@ -77,7 +77,8 @@ pub(super) async fn answer(
         }
     };
     let mut driver = Driver::new(run, services, gather);
-    driver.on_draft = Arc::new(move |piece| written.send_modify(|written| written.add(piece)));
+    driver.on_reply_piece =
+        Arc::new(move |piece| written.send_modify(|written| written.add(piece)));
     driver.drive().await?;
     while let Some(question) = driver.run().questions().pop() {
         driver.answer(&question.key, REJECT).await?;

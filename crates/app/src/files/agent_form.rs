@@ -1,7 +1,7 @@
 //! The agent form's edits. They are made here so that the app need not download the checker.
 
 use baton_api::{AgentEdit, AgentFields, AgentForm};
-use baton_edit::{Draft, Target};
+use baton_edit::{EditableDocument, Target};
 use baton_lang::catalogue::AGENT;
 use baton_runtime::SourceFile;
 
@@ -28,15 +28,15 @@ impl Files {
         if let Some(change) = change {
             let field = target(&change.key)
                 .ok_or_else(|| Error::Invalid(format!("an agent has no field `{}`", change.key)))?;
-            text = Draft::read(&id, &text)
+            text = EditableDocument::read(&id, &text)
                 .set_field(&field, &change.text)
                 .map_err(Error::Invalid)?;
         }
         let (entry, draft) = (
             self.sources
                 .library()
-                .check_apart(SourceFile::new(&id, &text)),
-            Draft::read(&id, &text),
+                .check_unsaved(SourceFile::new(&id, &text)),
+            EditableDocument::read(&id, &text),
         );
         let written = |key| {
             target(key)

@@ -50,7 +50,7 @@ impl Tests {
         let path = path_of(&first_free(&slug(name, "run"), is_free));
         write_inside(folder, &path, &text)?;
         drop(lock);
-        let max_steps = library.surroundings().policy.max_steps;
+        let max_steps = library.check_context().policy.max_steps;
         Ok(block_in_place(|| {
             Tester::new(read_folder(folder), max_steps).run_file(&path, &run.workflow)
         }))
@@ -65,7 +65,7 @@ impl Tests {
         if text.is_some() {
             self.access.authoring(actor)?;
         }
-        let max_steps = self.sources.library().surroundings().policy.max_steps;
+        let max_steps = self.sources.library().check_context().policy.max_steps;
         Ok(block_in_place(|| {
             let mut files = read_folder(folder);
             files.retain(|file| file.id != workflow || text.is_none());

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use baton_api::Draft;
-use baton_engine::{Event, Then};
-use baton_runtime::DraftPiece;
+use baton_api::PartialReply;
+use baton_engine::{Event, Transition};
+use baton_runtime::ReplyPiece;
 use baton_store::{RunId, RunRecord};
 use tokio::sync::{Notify, watch};
 
@@ -26,7 +26,7 @@ pub(crate) struct LiveState {
     pub cursor: u64,
     /// By step, with nothing masked. Each has a serial number, which tells a new reply from more of
     /// the last.
-    pub drafts: BTreeMap<u32, (u64, Draft)>,
+    pub drafts: BTreeMap<u32, (u64, PartialReply)>,
     pub is_gone: bool,
     /// While the run is moving on this replica.
     pub driven_here: Option<Arc<RunRecord>>,
@@ -88,7 +88,7 @@ impl LiveRun {
     /// The last of the events has the number `cursor`, and they take `bytes` in the database.
     pub fn committed(&self, cursor: u64, events: &[Event], bytes: usize) {
         let ends = |step: &u32, event: &Event| {
-            matches!(event.then, Then::End(_))
+            matches!(event.then, Transition::End(_))
                 || event.abandoned.contains(step)
                 || *step == event.step && event.settled.is_some()
         };
@@ -104,8 +104,8 @@ impl LiveRun {
         });
     }
 
-    pub fn add_draft(&self, piece: DraftPiece<'_>) {
-        let draft = Draft {
+    pub fn add_draft(&self, piece: ReplyPiece<'_>) {
+        let draft = PartialReply {
             step: piece.step,
             text: piece.text.to_owned(),
             shown: piece.shown,
@@ -208,7 +208,7 @@ impl LiveState {
         }
     }
 
-    fn begin(&mut self, draft: Draft) {
+    fn begin(&mut self, draft: PartialReply) {
         self.serial += 1;
         self.drafts.insert(draft.step, (self.serial, draft));
     }

@@ -1,6 +1,6 @@
 //! What replicas tell one another. Any of it may be lost, so none of it is the only record.
 
-use baton_api::Draft;
+use baton_api::PartialReply;
 use baton_store::{ChatId, RunId};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
@@ -29,13 +29,13 @@ pub(super) enum RunMessage {
         writing: Vec<u32>,
     },
     /// Text, and how many bytes of the reply come before it.
-    Piece(Draft, usize),
+    Piece(PartialReply, usize),
     /// A client has come, and may have missed the start of a reply.
     Followed,
     /// The answer to that: the replies so far, as of this event.
     Drafts {
         cursor: u64,
-        drafts: Vec<Draft>,
+        drafts: Vec<PartialReply>,
     },
     /// The database has events up to this one.
     Stored(u64),

@@ -5,10 +5,10 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_api::Steering;
+use baton_api::ModelOverrides;
 use baton_engine::Run;
 use baton_runtime::{Activity, DriveError, Driver};
-use baton_store::{Lease, LogWriter, ModelOverrides, RunId, RunRecord, RunStart, Store};
+use baton_store::{Lease, LogWriter, OverridesRecord, RunId, RunRecord, RunStart, Store};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -55,7 +55,7 @@ impl Drivers {
     pub(super) fn driver(
         &self,
         record: Arc<RunRecord>,
-        overrides: ModelOverrides,
+        overrides: OverridesRecord,
         run: Run,
         writer: LogWriter,
     ) -> RunDriver {
@@ -70,13 +70,13 @@ impl Drivers {
         };
         let mut driver = Driver::new(run, self.services.get(record.offline), journal);
         driver.trace_as(record.id.as_str());
-        driver.steering = Steering {
+        driver.overrides = ModelOverrides {
             model: overrides.model,
             reasoning_effort: overrides.reasoning_effort,
             verbosity: overrides.verbosity,
             structured: overrides.structured,
         };
-        driver.on_draft = Arc::new(move |piece| live.add_draft(piece));
+        driver.on_reply_piece = Arc::new(move |piece| live.add_draft(piece));
         Box::new(driver)
     }
 

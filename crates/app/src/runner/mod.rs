@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use baton_engine::{Event, Run};
 use baton_runtime::Bundle;
-use baton_store::{ModelOverrides, NewRun, RunRecord, StoreError};
+use baton_store::{NewRun, OverridesRecord, RunRecord, StoreError};
 
 use crate::error::Result;
 use crate::notifications::Change;
@@ -37,7 +37,7 @@ pub(crate) struct Runner {
 pub(crate) struct CheckedRun {
     pub record: RunRecord,
     pub bundle: Bundle,
-    pub overrides: ModelOverrides,
+    pub overrides: OverridesRecord,
     /// It has had `inherited` applied.
     pub run: Run,
     pub inherited: Vec<Event>,

@@ -1,6 +1,6 @@
 //! What anybody who wants a run started asks for.
 
-use baton_api::{Rerun, Steering, TestRun};
+use baton_api::{ModelOverrides, Rerun, TestRun};
 use baton_store::{ChatRecord, RunId, RunRecord};
 use serde_json::{Map, Value};
 
@@ -11,7 +11,7 @@ pub enum StartRun {
         source: Source,
         trigger: Trigger,
         input: Input,
-        debug: Option<DebugOptions>,
+        debug: Option<DebugRequest>,
     },
     /// It inherits what another run did before a step, and that run's input and chat.
     FromStep(Authorized<RunRecord>, Rerun),
@@ -25,7 +25,7 @@ pub enum Source {
         id: String,
         text: String,
     },
-    ActiveAgent(Steering),
+    ActiveAgent(ModelOverrides),
 }
 
 pub enum Trigger {
@@ -43,7 +43,7 @@ pub struct Input {
     pub time_zone: Option<String>,
 }
 
-pub struct DebugOptions {
+pub struct DebugRequest {
     /// The ids of the steps to stop before.
     pub breakpoints: Vec<String>,
     pub stepping: bool,
@@ -79,7 +79,7 @@ impl StartRun {
                 inputs: test.inputs,
                 time_zone,
             },
-            debug: Some(DebugOptions {
+            debug: Some(DebugRequest {
                 breakpoints: test.breakpoints,
                 stepping: test.stepping,
                 pinned: test.pinned.map(RunId::from),

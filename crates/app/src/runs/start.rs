@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use baton_engine::{Rehearsal, Script, Secrets};
+use baton_engine::{DebugOptions, Script, Secrets};
 use baton_runtime::{Entry, Launch, Library, SourceFile, now};
-use baton_store::{ModelOverrides, RunRecord};
+use baton_store::{OverridesRecord, RunRecord};
 
 use super::Runs;
-use super::request::{DebugOptions, Input, Source, StartRun, Trigger};
+use super::request::{DebugRequest, Input, Source, StartRun, Trigger};
 use crate::access::Authorized;
 use crate::active_agent::plain_chat;
 use crate::error::{Error, Result};
@@ -68,10 +68,10 @@ impl Runs {
         source: Source,
         trigger: Trigger,
         input: Input,
-        debug: Option<DebugOptions>,
+        debug: Option<DebugRequest>,
     ) -> Result<CheckedRun> {
         let library;
-        let (mut agent, mut overrides) = (None, ModelOverrides::default());
+        let (mut agent, mut overrides) = (None, OverridesRecord::default());
         let entry = match source {
             Source::Workflow(id) => {
                 library = self.sources.library_for(&id);
@@ -82,7 +82,7 @@ impl Runs {
                 Cow::Owned(self.unsaved(actor, &library, &id, text)?)
             }
             Source::ActiveAgent(chosen) => {
-                overrides = ModelOverrides {
+                overrides = OverridesRecord {
                     model: chosen.model,
                     reasoning_effort: chosen.reasoning_effort,
                     verbosity: chosen.verbosity,
@@ -99,8 +99,8 @@ impl Runs {
             inputs: input.inputs,
             time_zone: input.time_zone,
             detail: true,
-            rehearsal: match debug {
-                Some(debug) => Some(self.rehearsal(actor, debug).await?),
+            debug: match debug {
+                Some(debug) => Some(self.debug_options(actor, debug).await?),
                 None => None,
             },
             ..Launch::default()
@@ -145,19 +145,19 @@ impl Runs {
         text: String,
     ) -> Result<Entry> {
         self.access.authoring(actor)?;
-        Ok(library.check_apart(SourceFile::new(id, text)))
+        Ok(library.check_unsaved(SourceFile::new(id, text)))
     }
 
-    async fn rehearsal(&self, actor: &Actor, debug: DebugOptions) -> Result<Rehearsal> {
-        let mut rehearsal = Rehearsal {
+    async fn debug_options(&self, actor: &Actor, debug: DebugRequest) -> Result<DebugOptions> {
+        let mut debug_options = DebugOptions {
             breakpoints: debug.breakpoints,
             stepping: debug.stepping,
-            ..Rehearsal::default()
+            ..DebugOptions::default()
         };
         if let Some(past) = &debug.pinned {
             let past = self.logs.load(&self.access.run(actor, past).await?).await?;
-            rehearsal.script = Script::of(past.fresh, &past.events)?;
+            debug_options.script = Script::of(past.fresh, &past.events)?;
         }
-        Ok(rehearsal)
+        Ok(debug_options)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use baton_connect::Connections;
+use baton_connect::Integrations;
 use baton_store::{FileLock, Store};
 
 use crate::error::Result;
@@ -20,7 +20,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
 
 pub struct Settings {
     pub(crate) store: Store,
-    pub(crate) connections: Arc<Connections>,
+    pub(crate) integrations: Arc<Integrations>,
     pub(crate) notifications: Arc<Notifications>,
     pub(crate) services: Arc<RunServices>,
     pub(crate) sources: Arc<Sources>,
@@ -71,7 +71,7 @@ impl Settings {
     }
 
     fn read_again(&self) {
-        if let Err(reason) = self.connections.reload() {
+        if let Err(reason) = self.integrations.reload() {
             tracing::error!("{reason}");
         }
         self.put_in_force();

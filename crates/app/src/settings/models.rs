@@ -23,7 +23,7 @@ impl Settings {
 
     /// Replaces the models that can be edited, unless they have changed since they were listed.
     pub async fn replace_models(&self, list: ModelList) -> Result<ModelList> {
-        let (lock, models) = (self.lock().await?, &self.connections.models);
+        let (lock, models) = (self.lock().await?, &self.integrations.models);
         if list.revision.is_some() && list.revision != self.listed_models().revision {
             let reason = "somebody else has changed the models meanwhile; save once more";
             return Err(Error::Conflict(reason.to_owned()));
@@ -54,7 +54,7 @@ impl Settings {
     pub async fn test_model(&self, entry: ModelEntry) -> Result<ModelTest> {
         let services = Services {
             models: Arc::new(ModelSet::only(self.config_of(entry)?)),
-            ..self.connections.services(None)
+            ..self.integrations.services(None)
         };
         let (agent, start) = (Arc::new(Agent::core()), Instant::now());
         let instructions = format!("{} Answer in one word.", agent.instructions);
@@ -80,7 +80,7 @@ impl Settings {
     }
 
     fn listed_models(&self) -> ModelList {
-        let set = &self.connections.models;
+        let set = &self.integrations.models;
         let entry = |(place, config): (usize, ModelConfig)| ModelEntry {
             stored_as: Some(config.name.clone()),
             name: config.name,
@@ -107,8 +107,8 @@ impl Settings {
             ));
         }
         let known = match entry.fixed {
-            true => self.connections.models.list(),
-            false => self.connections.models.stored(),
+            true => self.integrations.models.list(),
+            false => self.integrations.models.stored(),
         };
         let stored =
             (known.into_iter()).find(|stored| Some(&stored.name) == entry.stored_as.as_ref());

@@ -21,7 +21,7 @@ impl Settings {
     /// It connects to each MCP server.
     pub async fn tools(&self) -> Result<ToolList> {
         self.catch_up().await?;
-        let mcp = &self.connections.mcp;
+        let mcp = &self.integrations.mcp;
         let server = async |server: McpServerFacts| {
             let listed = mcp.all_tools(&server.label).await;
             let switched = |tool: &ToolInfo| entry(tool.clone(), server.tools.contains(&tool.name));
@@ -31,19 +31,19 @@ impl Settings {
                 problem: listed.err(),
             }
         };
-        let functions = self.connections.functions().iter();
+        let functions = self.integrations.functions().iter();
         Ok(ToolList {
             functions: functions
                 .map(|function| entry(function.describe(), true))
                 .collect(),
             servers: futures_util::future::join_all(mcp.facts().into_iter().map(server)).await,
-            mcp_file: self.connections.settings().mcp_file.display().to_string(),
+            mcp_file: self.integrations.settings().mcp_file.display().to_string(),
         })
     }
 
     /// Switches these tools of an MCP server on, and its others off.
     pub async fn enable_tools(&self, EnableTools { server, tools }: EnableTools) -> Result<()> {
-        let (mcp, tools) = (&self.connections.mcp, tools.into_iter().collect());
+        let (mcp, tools) = (&self.integrations.mcp, tools.into_iter().collect());
         let switch = || mcp.switch_on(&server, tools).map_err(Error::Invalid);
         self.write(self.lock().await?, switch).await
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use baton_api::CORE_AGENT;
-use baton_connect::Connections;
+use baton_connect::Integrations;
 use baton_lang::Linked;
 use baton_runtime::{Entry, Library, SourceFile, is_test_file, yaml_files};
 
@@ -83,7 +83,7 @@ impl Folder {
 
     /// Looks at every file and reads those that have changed. Gives the library, and whether it
     /// differs from the last.
-    pub fn scan(&self, connections: &Connections) -> (Arc<Library>, bool) {
+    pub fn scan(&self, integrations: &Integrations) -> (Arc<Library>, bool) {
         let _scanning = locked(&self.scanning);
         let known = locked(&self.known).clone();
         let (stamps, files) = self.read(known.as_deref());
@@ -94,7 +94,8 @@ impl Folder {
                 (Arc::new(library), true)
             }
             None => {
-                let empty = Library::new(Vec::new(), connections.policy(), connections.env.clone());
+                let empty =
+                    Library::new(Vec::new(), integrations.policy(), integrations.env.clone());
                 (
                     Arc::new(empty.with_files(files.iter().map(Arc::as_ref))),
                     true,
@@ -180,16 +181,16 @@ mod tests {
         write("used.yaml", "instructions: A.", 1);
         write("other.yaml", "instructions: A.", 1);
         age(root.path(), 1);
-        let connections = Connections::open(Default::default()).unwrap();
+        let integrations = Integrations::open(Default::default()).unwrap();
         let folder = Folder::new(Some(root.path().to_owned()));
         let is_known = || folder.unchanged_for("flow").is_some();
-        assert!(!is_known() && folder.scan(&connections).1 && is_known());
+        assert!(!is_known() && folder.scan(&integrations).1 && is_known());
 
         write("other.yaml", "instructions: B.", 2);
         assert!(is_known());
         write("used.yaml", "instructions: B.", 2);
-        assert!(!is_known() && folder.scan(&connections).1 && is_known());
-        assert!(!folder.scan(&connections).1);
+        assert!(!is_known() && folder.scan(&integrations).1 && is_known());
+        assert!(!folder.scan(&integrations).1);
         write("new.yaml", "name: used\ninstructions: C.", 3);
         assert!(!is_known());
     }

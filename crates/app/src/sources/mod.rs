@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use baton_connect::Connections;
+use baton_connect::Integrations;
 use baton_runtime::{Entry, Library};
 
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ pub(crate) struct Sources {
     path: Option<PathBuf>,
     folder: Folder,
     is_in_use: AtomicBool,
-    connections: Arc<Connections>,
+    integrations: Arc<Integrations>,
     notifications: Arc<Notifications>,
 }
 
@@ -41,14 +41,14 @@ pub(crate) enum ReadOnly {
 impl Sources {
     pub fn new(
         path: Option<PathBuf>,
-        connections: Arc<Connections>,
+        integrations: Arc<Integrations>,
         notifications: Arc<Notifications>,
     ) -> Self {
         Self {
             folder: Folder::new(path.clone()),
             is_in_use: AtomicBool::new(false),
             path,
-            connections,
+            integrations,
             notifications,
         }
     }
@@ -56,7 +56,7 @@ impl Sources {
     /// The agents folder as it is on disk now.
     pub fn library(&self) -> Arc<Library> {
         let (library, has_changed) =
-            tokio::task::block_in_place(|| self.folder.scan(&self.connections));
+            tokio::task::block_in_place(|| self.folder.scan(&self.integrations));
         if has_changed {
             self.notifications.publish_locally(Change::Library);
         }

@@ -2,7 +2,8 @@
 
 use baton_api::{LogBody, LogEntry, StepLog, VariableChange};
 use baton_engine::{
-    Change, Delta, Event, Exit, Mark, Note, Operand, Outcome, Pending, Request, Run, Then,
+    Change, Delta, Event, Exit, Note, Operand, Outcome, Pending, Request, Run, StepResult,
+    Transition,
 };
 use baton_fx::{Table, Value};
 use baton_lang::{MASK, is_secret_name, namespace};
@@ -184,8 +185,8 @@ fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
         }
     }
     match &event.then {
-        Then::Loop(items)
-        | Then::Fork {
+        Transition::Loop(items)
+        | Transition::Fork {
             items: Some(items), ..
         } => add(
             "Items",
@@ -193,7 +194,7 @@ fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
                 value: mask.value(&[], &items.clone().into()),
             },
         ),
-        Then::Call {
+        Transition::Call {
             workflow, inputs, ..
         } => add(
             &format!("Inputs of {workflow}"),
@@ -201,13 +202,13 @@ fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
                 value: mask.value(&[], &inputs.clone().into()),
             },
         ),
-        Then::Retry(cause) => add("The attempt failed", error(mask, cause)),
-        Then::Catch(failure) => add("Handling an error", error(mask, &failure.message)),
-        Then::Finish {
+        Transition::Retry(cause) => add("The attempt failed", error(mask, cause)),
+        Transition::Catch(failure) => add("Handling an error", error(mask, &failure.message)),
+        Transition::Finish {
             exit: Exit::Fail(_),
-            mark: Mark::Failed(Some(cause)),
+            mark: StepResult::Failed(Some(cause)),
         } => add("Error", error(mask, cause)),
-        Then::Finish {
+        Transition::Finish {
             exit: Exit::Goto(target),
             ..
         } => add("Jump", text(mask, &format!("The run goes on at {target}."))),

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use baton_api::{Draft, RunUpdate};
-use baton_engine::{Event, Then};
+use baton_api::{PartialReply, RunUpdate};
+use baton_engine::{Event, Transition};
 use baton_store::{RunId, RunRecord, Status, Store, StoreError};
 use tokio::sync::watch;
 
@@ -26,7 +26,7 @@ pub enum FeedItem {
         is_at_rest: bool,
     },
     /// Text, and how many bytes of the reply come before it.
-    Draft(Draft, usize),
+    Draft(PartialReply, usize),
     Gone,
 }
 
@@ -179,5 +179,5 @@ impl Follower {
 }
 
 fn comes_to_rest(event: &Event) -> bool {
-    matches!(event.then, Then::Pause | Then::End(_))
+    matches!(event.then, Transition::Pause | Transition::End(_))
 }

@@ -1,7 +1,7 @@
 //! One step's log, made by replaying the run.
 
 use baton_api::{LogBody, LogEntry, StepLog};
-use baton_engine::{Event, Run, Then};
+use baton_engine::{Event, Run, Transition};
 use baton_store::RunRecord;
 
 use super::View;
@@ -49,7 +49,7 @@ impl Fold for OneStep {
         if event.step != self.step || !is_of_a_step(event) {
             return Ok(self.run.apply(event)?);
         }
-        self.has_ended = matches!(event.then, Then::Finish { .. });
+        self.has_ended = matches!(event.then, Transition::Finish { .. });
         let new = apply_and_log(&self.mask, &mut self.run, event, None)?;
         let log = self.log.get_or_insert_with(|| StepLog {
             entries: Vec::new(),

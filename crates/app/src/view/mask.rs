@@ -1,6 +1,6 @@
 //! Hides a run's secrets, by name and by value, and cuts what is long with a marker that says so.
 
-use baton_api::{Draft, Question};
+use baton_api::{PartialReply, Question};
 use baton_engine::Redactor;
 use baton_fx::{Name, Table, Value};
 use baton_lang::{MASK, is_secret_name, mask_text};
@@ -17,12 +17,12 @@ const MOST_NODES: usize = 5_000;
 pub(super) struct Mask(pub Redactor);
 
 /// A reply that is not for the user is data about a step, so it is masked as the step's log is.
-pub(super) fn visible_draft(draft: &Draft, from: usize) -> Draft {
+pub(super) fn visible_draft(draft: &PartialReply, from: usize) -> PartialReply {
     let text = match draft.shown {
         true => draft.text[from..].to_owned(),
         false => Mask::default().text(&draft.text),
     };
-    Draft { text, ..*draft }
+    PartialReply { text, ..*draft }
 }
 
 impl Mask {

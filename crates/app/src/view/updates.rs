@@ -1,7 +1,7 @@
 //! From one stored event to the updates of a client's view. It needs nothing but the event.
 
 use baton_api::{PartContent, ReplyPart, RunStatus, RunUpdate, Step, StepState};
-use baton_engine::{Change, Event, Mark, Note, Outcome, Start, Then};
+use baton_engine::{Change, Event, Note, Outcome, Start, StepResult, Transition};
 use baton_fx::Value;
 use baton_lang::MASK;
 
@@ -86,7 +86,7 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
 pub(super) fn is_of_a_step(event: &Event) -> bool {
     !matches!(
         event.then,
-        Then::Pause | Then::End(_) | Then::Abort(_) | Then::Rerun
+        Transition::Pause | Transition::End(_) | Transition::Abort(_) | Transition::Rerun
     )
 }
 
@@ -127,22 +127,24 @@ fn started(index: u32, at: i64, start: &Start) -> RunUpdate {
 fn transition(event: &Event) -> Option<RunUpdate> {
     let (step, at) = (event.step, event.at);
     Some(match &event.then {
-        Then::Enter(lane) => RunUpdate::LaneChosen { step, lane: *lane },
-        Then::Loop(items) => RunUpdate::Progress {
+        Transition::Enter(lane) => RunUpdate::LaneChosen { step, lane: *lane },
+        Transition::Loop(items) => RunUpdate::Progress {
             step,
             started: 0,
             total: items.len() as u32,
         },
-        Then::Pass { index, total } | Then::Branch { index, total } => RunUpdate::Progress {
-            step,
-            started: index + 1,
-            total: *total,
-        },
-        Then::Finish { mark, .. } => {
+        Transition::Pass { index, total } | Transition::Branch { index, total } => {
+            RunUpdate::Progress {
+                step,
+                started: index + 1,
+                total: *total,
+            }
+        }
+        Transition::Finish { mark, .. } => {
             let (state, error) = match mark {
-                Mark::Done => (StepState::Done, None),
-                Mark::Skipped => (StepState::Skipped, None),
-                Mark::Failed(cause) => (
+                StepResult::Done => (StepState::Done, None),
+                StepResult::Skipped => (StepState::Skipped, None),
+                StepResult::Failed(cause) => (
                     StepState::Failed,
                     cause.as_deref().map(|cause| Mask::default().text(cause)),
                 ),
@@ -154,13 +156,13 @@ fn transition(event: &Event) -> Option<RunUpdate> {
                 at,
             }
         }
-        Then::Pause => RunUpdate::Status {
+        Transition::Pause => RunUpdate::Status {
             status: RunStatus::Waiting,
         },
-        Then::Rerun => RunUpdate::Status {
+        Transition::Rerun => RunUpdate::Status {
             status: RunStatus::Running,
         },
-        Then::End(ending) => {
+        Transition::End(ending) => {
             let error = ending.error().map(|error| baton_api::RunError {
                 message: Mask::default().text(&error.message),
                 ..error
@@ -171,11 +173,11 @@ fn transition(event: &Event) -> Option<RunUpdate> {
                 at,
             }
         }
-        Then::Stay
-        | Then::Fork { .. }
-        | Then::Call { .. }
-        | Then::Retry(_)
-        | Then::Catch(_)
-        | Then::Abort(_) => return None,
+        Transition::Stay
+        | Transition::Fork { .. }
+        | Transition::Call { .. }
+        | Transition::Retry(_)
+        | Transition::Catch(_)
+        | Transition::Abort(_) => return None,
     })
 }

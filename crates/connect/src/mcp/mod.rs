@@ -29,16 +29,16 @@ struct McpFile {
 }
 
 /// The names of the tools that are switched on, by server.
-type Gates = BTreeMap<String, BTreeSet<String>>;
+type EnabledTools = BTreeMap<String, BTreeSet<String>>;
 
 pub struct McpPool {
     servers: BTreeMap<String, Server>,
-    gates: RwLock<Gates>,
-    gates_path: PathBuf,
+    enabled: RwLock<EnabledTools>,
+    enabled_path: PathBuf,
 }
 
 impl McpPool {
-    pub fn open(config_path: &Path, gates_path: PathBuf) -> Result<Self, String> {
+    pub fn open(config_path: &Path, enabled_path: PathBuf) -> Result<Self, String> {
         let McpFile { servers } = operator_file::read(config_path)?;
         let servers = servers
             .into_iter()
@@ -46,14 +46,14 @@ impl McpPool {
             .map(|(label, config)| (label.clone(), Server::new(label, config)));
         Ok(Self {
             servers: servers.collect(),
-            gates: RwLock::new(operator_file::read(&gates_path)?),
-            gates_path,
+            enabled: RwLock::new(operator_file::read(&enabled_path)?),
+            enabled_path,
         })
     }
 
     pub(crate) fn reload(&self) -> Result<(), String> {
-        let mut gates = self.gates.write().unwrap_or_else(PoisonError::into_inner);
-        *gates = operator_file::read(&self.gates_path)?;
+        let mut enabled = self.enabled.write().unwrap_or_else(PoisonError::into_inner);
+        *enabled = operator_file::read(&self.enabled_path)?;
         Ok(())
     }
 
@@ -67,7 +67,7 @@ impl McpPool {
     }
 
     fn switched_on(&self, server: &str) -> BTreeSet<String> {
-        self.gates
+        self.enabled
             .read()
             .unwrap_or_else(PoisonError::into_inner)
             .get(server)
@@ -78,11 +78,11 @@ impl McpPool {
     /// Switches these tools of a server on, and its others off.
     pub fn switch_on(&self, server: &str, tools: BTreeSet<String>) -> Result<(), String> {
         self.server(server)?;
-        let mut gates = self.gates.write().unwrap_or_else(PoisonError::into_inner);
-        let mut changed = gates.clone();
+        let mut enabled = self.enabled.write().unwrap_or_else(PoisonError::into_inner);
+        let mut changed = enabled.clone();
         changed.insert(server.to_owned(), tools);
-        operator_file::write(&self.gates_path, &changed)?;
-        *gates = changed;
+        operator_file::write(&self.enabled_path, &changed)?;
+        *enabled = changed;
         Ok(())
     }
 

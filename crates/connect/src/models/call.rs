@@ -135,7 +135,7 @@ impl Caller {
             } else if names_tools(request) && blames_tools(&failure.complaint) {
                 return Err(refused_tools(failure, request));
             } else {
-                let wait = self.transport.patience.wait_after(attempt, &failure);
+                let wait = self.transport.retries.wait_after(attempt, &failure);
                 tokio::time::sleep(wait.ok_or(failure.message)?).await;
                 attempt += 1;
             }

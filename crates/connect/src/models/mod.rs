@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 use crate::operator_file;
 use call::Caller;
 pub use config::ModelConfig;
-pub use transport::{Patience, refusal_status};
+pub use transport::{RetryPolicy, refusal_status};
 
 pub const NO_MODEL: &str = "no model is connected; add one under Settings, or set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL";
 
@@ -100,8 +100,8 @@ impl ModelSet {
         Ok(())
     }
 
-    pub fn with_patience(mut self, patience: Patience) -> Self {
-        self.caller.transport.patience = patience;
+    pub fn with_retries(mut self, retries: RetryPolicy) -> Self {
+        self.caller.transport.retries = retries;
         self
     }
 

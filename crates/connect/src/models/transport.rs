@@ -21,7 +21,7 @@ const LONGEST_ERROR_BODY: usize = 64 << 10;
 const COMPLAINTS: [u16; 5] = [400, 404, 422, 500, 501];
 
 #[derive(Debug, Clone, Copy)]
-pub struct Patience {
+pub struct RetryPolicy {
     pub attempts: u32,
     /// Doubled after each attempt, unless the provider says how long to wait.
     pub first_wait: Duration,
@@ -31,7 +31,7 @@ pub struct Patience {
     pub silence: Duration,
 }
 
-impl Default for Patience {
+impl Default for RetryPolicy {
     fn default() -> Self {
         Self {
             attempts: 3,
@@ -42,7 +42,7 @@ impl Default for Patience {
     }
 }
 
-impl Patience {
+impl RetryPolicy {
     /// How long to wait before trying again, if that is worth doing.
     pub(super) fn wait_after(&self, attempt: u32, failure: &Failure) -> Option<Duration> {
         let backoff = self.first_wait * 2u32.saturating_pow(attempt - 1);
@@ -81,7 +81,7 @@ impl std::error::Error for Failure {}
 
 #[derive(Default)]
 pub(super) struct Transport {
-    pub patience: Patience,
+    pub retries: RetryPolicy,
     /// Made at the first call, as loading the system's certificates takes longer than a short run.
     client: OnceLock<Result<reqwest::Client, String>>,
 }
@@ -129,7 +129,7 @@ impl Transport {
             url: url.into(),
             key: config.api_key.as_str().into(),
         };
-        let (sender, pace, silence) = (http.clone(), Pace::default(), self.patience.silence);
+        let (sender, pace, silence) = (http.clone(), Pace::default(), self.retries.silence);
         let paced = pace.clone();
         let service = tower::service_fn(move |factory: HttpRequestFactory| {
             let (sender, pace) = (sender.clone(), paced.clone());

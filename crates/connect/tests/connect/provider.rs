@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use baton_connect::models::{ModelConfig, ModelSet, Patience};
+use baton_connect::models::{ModelConfig, ModelSet, RetryPolicy};
 use baton_engine::{PromptMessage, Reply};
 use baton_fx::Role;
 use baton_lang::Agent;
@@ -87,7 +87,7 @@ impl Provider {
 
     /// To a request for which `respond` has nothing, the server says nothing.
     pub async fn with(
-        adjust: impl FnOnce(&mut ModelConfig, &mut Patience),
+        adjust: impl FnOnce(&mut ModelConfig, &mut RetryPolicy),
         respond: impl Fn(&Value) -> Option<Response> + Send + Sync + 'static,
     ) -> Self {
         let (requests, respond) = (Arc::new(Mutex::new(Vec::new())), Arc::new(respond));
@@ -113,14 +113,14 @@ impl Provider {
             base_url: crate::serve(axum::Router::new().fallback(handle)).await + "/v1/",
             ..ModelConfig::default()
         };
-        let mut patience = Patience {
+        let mut retries = RetryPolicy {
             first_wait: Duration::from_millis(1),
-            ..Patience::default()
+            ..RetryPolicy::default()
         };
-        adjust(&mut config, &mut patience);
+        adjust(&mut config, &mut retries);
         let services = Services {
             functions: baton_connect::functions::built_in(None).unwrap(),
-            ..Services::new(ModelSet::only(config).with_patience(patience))
+            ..Services::new(ModelSet::only(config).with_retries(retries))
         };
         Self { services, requests }
     }

@@ -21,7 +21,7 @@ async fn exchange(
     let silence = Duration::from_millis(if script.is_empty() { 50 } else { 60_000 });
     let script = Mutex::new(script.into_iter());
     let provider = Provider::with(
-        |config, patience| (config.protocol, patience.silence) = (protocol, silence),
+        |config, retries| (config.protocol, retries.silence) = (protocol, silence),
         move |_| script.lock().unwrap().next(),
     );
     provider.await.talk(agent(rest_of_agent), later).await

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use baton_fx::{Content, ContentKind, Message, Record, Role, Value};
 use baton_lang::{Action, AgentCall, Op, Path, namespace};
 
+use crate::builder::{Attempt, EventBuilder};
 use crate::convert::{json_or_text, list, record};
 use crate::json_in_reply;
 use crate::memory::{last_message_changes, message_table};
 use crate::prompt::placeholders;
-use crate::thread::Talk;
-use crate::turn::{Attempt, Turn};
-use crate::{Brief, Inquiry, Note, Outcome, REJECT, Reply, Request, Then};
+use crate::thread::AgentExchange;
+use crate::{AgentInput, Note, OpenQuestion, Outcome, REJECT, Reply, Request, Transition};
 
 /// How many times a model may call tools before it must answer.
 const MOST_TOOL_ROUNDS: usize = 10;
@@ -38,8 +38,8 @@ pub(crate) fn tool_result_for_model(outcome: &Outcome) -> Option<Message> {
 /// The metadata of a reply that was cut off has this field.
 const TRUNCATED: &str = "truncated";
 
-impl Turn<'_> {
-    pub(super) fn call_agent(&mut self, action: &Action, call: &AgentCall) -> Attempt<Then> {
+impl EventBuilder<'_> {
+    pub(super) fn call_agent(&mut self, action: &Action, call: &AgentCall) -> Attempt<Transition> {
         let name = self.text(&call.agent)?;
         let agent = self
             .run
@@ -106,7 +106,7 @@ impl Turn<'_> {
             input.push(self.identified(Message::new(Role::User, &last.unwrap_or_default())));
         }
         self.request(
-            Request::Model(Some(Brief {
+            Request::Model(Some(AgentInput {
                 agent: name.into(),
                 conversation,
                 input,
@@ -114,7 +114,7 @@ impl Turn<'_> {
             })),
             action.timeout_ms,
         );
-        Ok(Then::Stay)
+        Ok(Transition::Stay)
     }
 
     /// Puts lines ahead of the new user text, or, if there is none, in a message of their own.
@@ -145,8 +145,11 @@ impl Turn<'_> {
         call: &AgentCall,
         request: &Request,
         outcome: &Outcome,
-    ) -> Attempt<Then> {
-        let talk = self.thread.talk().ok_or_else(|| UNEXPECTED.to_owned())?;
+    ) -> Attempt<Transition> {
+        let exchange = self
+            .thread
+            .exchange()
+            .ok_or_else(|| UNEXPECTED.to_owned())?;
         if let Outcome::Reply(reply) = outcome {
             for remark in &reply.remarks {
                 self.remark(|| remark.clone());
@@ -154,12 +157,12 @@ impl Turn<'_> {
         }
         match (request, outcome) {
             (_, Outcome::Reply(reply)) if reply.calls.is_empty() => {
-                return self.take_reply(action, call, talk, reply);
+                return self.take_reply(action, call, exchange, reply);
             }
             (Request::Question(_), Outcome::Answer(answer)) => {
-                return self.continue_talking(action, call, talk, answer);
+                return self.continue_exchange(action, call, exchange, answer);
             }
-            (_, Outcome::Reply(reply)) => self.start_calls(action, talk, reply)?,
+            (_, Outcome::Reply(reply)) => self.start_calls(action, exchange, reply)?,
             (Request::Tool(tool) | Request::Approval(_, tool), _) => {
                 let failed = !matches!(outcome, Outcome::Tool(output) if !output.failed);
                 self.event.notes.push(Note::ToolCalled {
@@ -172,11 +175,16 @@ impl Turn<'_> {
         if self.event.opened.is_empty() && self.thread.open().len() == 1 {
             self.request(Request::Model(None), action.timeout_ms);
         }
-        Ok(Then::Stay)
+        Ok(Transition::Stay)
     }
 
-    fn start_calls(&mut self, action: &Action, talk: &Talk, reply: &Reply) -> Attempt<()> {
-        if talk.rounds.len() >= MOST_TOOL_ROUNDS {
+    fn start_calls(
+        &mut self,
+        action: &Action,
+        exchange: &AgentExchange,
+        reply: &Reply,
+    ) -> Attempt<()> {
+        if exchange.rounds.len() >= MOST_TOOL_ROUNDS {
             return Err(format!(
                 "the agent was still calling tools after the limit of {MOST_TOOL_ROUNDS} rounds"
             )
@@ -196,10 +204,10 @@ impl Turn<'_> {
         &mut self,
         action: &Action,
         call: &AgentCall,
-        talk: &Talk,
+        exchange: &AgentExchange,
         reply: &Reply,
-    ) -> Attempt<Then> {
-        let (name, text, is_cut) = (self.agent_name(talk), reply.text.as_str(), reply.cut);
+    ) -> Attempt<Transition> {
+        let (name, text, is_cut) = (self.agent_name(exchange), reply.text.as_str(), reply.cut);
         let reply = Message {
             author: Some(name.as_str().into()),
             metadata: if is_cut {
@@ -210,7 +218,7 @@ impl Turn<'_> {
             ..self.identified(Message::new(Role::Assistant, text))
         };
         let is_sent = self.flag(&call.auto_send)?;
-        self.set_agent(talk, Some(&reply), Value::Blank)?;
+        self.set_agent(exchange, Some(&reply), Value::Blank)?;
         self.store(&call.store_messages, || message_table([&reply]))?;
         self.store(&call.store_text, || text.into())?;
         if let Some(path) = &call.store_object {
@@ -222,10 +230,16 @@ impl Turn<'_> {
                 None => self.set(path, text.into())?,
             }
         }
-        let (conversation, main) = (&talk.brief.conversation, &self.thread.memory.main);
+        let (conversation, main) = (&exchange.brief.conversation, &self.thread.memory.main);
         self.append(
             conversation,
-            talk.brief.input.iter().chain([&reply]).cloned().collect(),
+            exchange
+                .brief
+                .input
+                .iter()
+                .chain([&reply])
+                .cloned()
+                .collect(),
         );
         if is_sent {
             self.say(text);
@@ -234,37 +248,37 @@ impl Turn<'_> {
             }
         }
         let Some(external) = &call.external_loop else {
-            return Ok(Then::DONE);
+            return Ok(Transition::DONE);
         };
         if !self.condition(&external.when)? {
-            return Ok(Then::DONE);
+            return Ok(Transition::DONE);
         }
-        if talk.answers >= external.max_answers {
+        if exchange.answers >= external.max_answers {
             self.remark(|| {
                 format!(
                     "The exchange ended at its limit of {} answers.",
                     external.max_answers
                 )
             });
-            return Ok(Then::DONE);
+            return Ok(Transition::DONE);
         }
-        let inquiry = Inquiry {
+        let inquiry = OpenQuestion {
             action: action.id.clone(),
             text: format!("Reply to {name}"),
             allow_free_text: true,
-            ..Inquiry::default()
+            ..OpenQuestion::default()
         };
         self.request(Request::Question(inquiry), None);
-        Ok(Then::Stay)
+        Ok(Transition::Stay)
     }
 
-    fn continue_talking(
+    fn continue_exchange(
         &mut self,
         action: &Action,
         call: &AgentCall,
-        talk: &Talk,
+        exchange: &AgentExchange,
         answer: &str,
-    ) -> Attempt<Then> {
+    ) -> Attempt<Transition> {
         let message = self.identified(Message::new(Role::User, answer));
         self.event.changes.extend(last_message_changes(&message));
         self.set(&Path::local("userInput"), answer.into())?;
@@ -273,35 +287,35 @@ impl Turn<'_> {
             .as_ref()
             .map_or(Ok(false), |external| self.condition(&external.when))?
         {
-            return Ok(Then::DONE);
+            return Ok(Transition::DONE);
         }
         self.check_cap(&action.id)?;
         self.request(
-            Request::Model(Some(Brief {
+            Request::Model(Some(AgentInput {
                 input: vec![message],
-                ..talk.brief.clone()
+                ..exchange.brief.clone()
             })),
             action.timeout_ms,
         );
-        Ok(Then::Stay)
+        Ok(Transition::Stay)
     }
 
-    fn agent_name(&self, talk: &Talk) -> String {
+    fn agent_name(&self, exchange: &AgentExchange) -> String {
         self.run
             .plan
-            .agent(&self.thread.program, &talk.brief.agent)
+            .agent(&self.thread.program, &exchange.brief.agent)
             .map(|agent| agent.name.clone())
             .unwrap_or_default()
     }
 
     pub(super) fn set_agent(
         &mut self,
-        talk: &Talk,
+        exchange: &AgentExchange,
         reply: Option<&Message>,
         error: Value,
     ) -> Attempt<()> {
         let text = reply.map_or(Value::Blank, |reply| reply.text().into());
-        let calls = talk
+        let calls = exchange
             .rounds
             .iter()
             .flat_map(|round| &round.calls)
@@ -316,7 +330,7 @@ impl Turn<'_> {
                 ])
             });
         let agent = record([
-            ("name", self.agent_name(talk).into()),
+            ("name", self.agent_name(exchange).into()),
             ("text", text.clone()),
             ("response", text),
             ("messages", message_table(reply)),

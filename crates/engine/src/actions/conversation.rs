@@ -4,8 +4,8 @@ use baton_fx::{Content, ContentKind, Message, Name, Role};
 use baton_lang::{Arguments, Expr};
 
 use super::Behaviour;
+use crate::builder::{Attempt, EventBuilder};
 use crate::memory::message_table;
-use crate::turn::{Attempt, Turn};
 
 const DEFAULT_MESSAGES: u64 = 20;
 const MOST_MESSAGES: u64 = 100;
@@ -18,21 +18,23 @@ pub(super) const KINDS: &[(&str, Behaviour)] = &[
     ("RetrieveConversationMessages", retrieve_many),
 ];
 
-fn create(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
-    let id = turn.new_id("conv");
-    turn.store(arguments.path("conversationId"), || id.clone().into())?;
-    turn.append(&id, Vec::new());
+fn create(builder: &mut EventBuilder, arguments: &Arguments) -> Attempt<()> {
+    let id = builder.new_id("conv");
+    builder.store(arguments.path("conversationId"), || id.clone().into())?;
+    builder.append(&id, Vec::new());
     Ok(())
 }
 
-fn add(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
-    let conversation = turn.conversation_id(arguments)?;
+fn add(builder: &mut EventBuilder, arguments: &Arguments) -> Attempt<()> {
+    let conversation = builder.conversation_id(arguments)?;
     let role = match arguments.text("role") {
         Some("Agent") => Role::Assistant,
         _ => Role::User,
     };
-    let mut message = turn.identified(Message::new(role, ""));
-    message.metadata = turn.record(arguments.expr("metadata"), "metadata")?.into();
+    let mut message = builder.identified(Message::new(role, ""));
+    message.metadata = builder
+        .record(arguments.expr("metadata"), "metadata")?
+        .into();
     message.content.clear();
     for part in arguments.rows("content") {
         let kind = match part.text("type") {
@@ -40,51 +42,51 @@ fn add(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
             Some("ImageFile") => ContentKind::ImageFile,
             _ => ContentKind::Text,
         };
-        let value = turn.optional_text(part.expr("value"))?;
+        let value = builder.optional_text(part.expr("value"))?;
         message.content.extend(value.map(|value| Content {
             kind,
             value,
             media_type: part.text("mediaType").map(Name::from),
         }));
     }
-    turn.store(arguments.path("message"), || message.to_value())?;
-    turn.add_messages(&conversation, vec![message]);
+    builder.store(arguments.path("message"), || message.to_value())?;
+    builder.add_messages(&conversation, vec![message]);
     Ok(())
 }
 
-fn copy(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
-    let conversation = turn.conversation_id(arguments)?;
-    let messages = turn.messages(arguments.expr("messages"))?;
-    turn.add_messages(&conversation, messages);
+fn copy(builder: &mut EventBuilder, arguments: &Arguments) -> Attempt<()> {
+    let conversation = builder.conversation_id(arguments)?;
+    let messages = builder.messages(arguments.expr("messages"))?;
+    builder.add_messages(&conversation, messages);
     Ok(())
 }
 
-fn retrieve_one(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
-    let messages = turn
+fn retrieve_one(builder: &mut EventBuilder, arguments: &Arguments) -> Attempt<()> {
+    let messages = builder
         .thread
         .memory
-        .conversation(&turn.conversation_id(arguments)?);
-    let place = position(messages, &turn.text(arguments.expr("messageId"))?)?;
-    turn.store(arguments.path("message"), || messages[place].to_value())
+        .conversation(&builder.conversation_id(arguments)?);
+    let place = position(messages, &builder.text(arguments.expr("messageId"))?)?;
+    builder.store(arguments.path("message"), || messages[place].to_value())
 }
 
-fn retrieve_many(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
-    let messages = turn
+fn retrieve_many(builder: &mut EventBuilder, arguments: &Arguments) -> Attempt<()> {
+    let messages = builder
         .thread
         .memory
-        .conversation(&turn.conversation_id(arguments)?);
-    let limit = turn
+        .conversation(&builder.conversation_id(arguments)?);
+    let limit = builder
         .whole_number(arguments.expr("limit"), "limit")?
         .unwrap_or(DEFAULT_MESSAGES)
         .min(MOST_MESSAGES) as usize;
-    let start = turn
+    let start = builder
         .optional_text(arguments.expr("messageAfter"))?
         .map_or(Ok(0), |id| position(messages, &id).map(|place| place + 1))?;
-    let end = turn
+    let end = builder
         .optional_text(arguments.expr("messageBefore"))?
         .map_or(Ok(messages.len()), |id| position(messages, &id))?;
     let between = messages.get(start..end).unwrap_or_default().iter();
-    turn.store(arguments.path("messages"), || {
+    builder.store(arguments.path("messages"), || {
         match arguments.text("sortOrder") {
             Some("NewestFirst") => message_table(between.rev().take(limit)),
             _ => message_table(between.take(limit)),
@@ -92,7 +94,7 @@ fn retrieve_many(turn: &mut Turn, arguments: &Arguments) -> Attempt<()> {
     })
 }
 
-impl Turn<'_> {
+impl EventBuilder<'_> {
     /// The value as messages, each with an id.
     pub(super) fn messages(&mut self, expr: &Expr) -> Attempt<Vec<Message>> {
         let messages = Message::list_from(&self.eval(expr)?).into_iter();

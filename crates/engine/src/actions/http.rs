@@ -3,12 +3,12 @@
 use baton_fx::{Record, Value};
 use baton_lang::{Action, Expr, HttpBody, HttpCall};
 
+use crate::builder::{Attempt, EventBuilder};
 use crate::convert::json_or_text;
-use crate::turn::{Attempt, Turn};
-use crate::{HttpRequest, HttpResponse, Request, Then};
+use crate::{HttpRequest, HttpResponse, Request, Transition};
 
-impl Turn<'_> {
-    pub(super) fn send_http(&mut self, action: &Action, call: &HttpCall) -> Attempt<Then> {
+impl EventBuilder<'_> {
+    pub(super) fn send_http(&mut self, action: &Action, call: &HttpCall) -> Attempt<Transition> {
         let mut headers = self.pairs(&call.headers, "headers")?;
         headers.retain(|(_, value)| !value.is_empty());
         let body = match &call.body {
@@ -47,7 +47,7 @@ impl Turn<'_> {
         };
         self.add_idempotency_key(&mut request);
         self.request(Request::Http(request), action.timeout_ms);
-        Ok(Then::Stay)
+        Ok(Transition::Stay)
     }
 
     fn pairs(&mut self, expr: &Expr, field: &str) -> Attempt<Vec<(String, String)>> {
@@ -70,7 +70,7 @@ impl Turn<'_> {
         &mut self,
         call: &HttpCall,
         response: &HttpResponse,
-    ) -> Attempt<Then> {
+    ) -> Attempt<Transition> {
         let conversation = self.optional_text(&call.conversation)?;
         let mut headers = Record::new();
         for (name, value) in &response.headers {
@@ -93,6 +93,6 @@ impl Turn<'_> {
             }
         })?;
         self.append_result(conversation, &response.body);
-        Ok(Then::DONE)
+        Ok(Transition::DONE)
     }
 }

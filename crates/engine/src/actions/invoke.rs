@@ -3,12 +3,12 @@
 use baton_fx::Value;
 use baton_lang::{Action, WorkflowCall, namespace};
 
+use crate::builder::{Attempt, EventBuilder, Fault};
 use crate::thread::Fork;
-use crate::turn::{Attempt, Fault, Turn};
-use crate::{Request, Then, resolve_inputs};
+use crate::{Request, Transition, resolve_inputs};
 
-impl Turn<'_> {
-    pub(super) fn invoke(&mut self, action: &Action, call: &WorkflowCall) -> Attempt<Then> {
+impl EventBuilder<'_> {
+    pub(super) fn invoke(&mut self, action: &Action, call: &WorkflowCall) -> Attempt<Transition> {
         let workflow = self
             .run
             .plan
@@ -40,7 +40,7 @@ impl Turn<'_> {
         if action.timeout_ms.is_some() {
             self.request(Request::Watch, action.timeout_ms);
         }
-        Ok(Then::Call {
+        Ok(Transition::Call {
             workflow: workflow.id.as_str().into(),
             inputs,
             message: message.into(),
@@ -48,7 +48,7 @@ impl Turn<'_> {
         })
     }
 
-    pub(crate) fn return_from(&mut self, call: &WorkflowCall, fork: &Fork) -> Attempt<Then> {
+    pub(crate) fn return_from(&mut self, call: &WorkflowCall, fork: &Fork) -> Attempt<Transition> {
         if let Some(failure) = &fork.failure {
             let (workflow, action) = (&call.workflow, failure.action.as_deref().unwrap_or(""));
             return Err(Fault {
@@ -58,6 +58,6 @@ impl Turn<'_> {
         }
         self.drop_work();
         self.store(&call.store_result, || fork.outputs.clone())?;
-        Ok(Then::DONE)
+        Ok(Transition::DONE)
     }
 }

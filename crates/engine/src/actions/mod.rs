@@ -11,21 +11,21 @@ mod tool;
 use baton_fx::{Record, Table, Value};
 use baton_lang::{ActionIx, Arguments, Expr, Op, Test};
 
+use crate::builder::{Attempt, EventBuilder};
 use crate::convert::{convert, matches};
 use crate::thread::Frame;
-use crate::turn::{Attempt, Turn};
-use crate::{Exit, Note, Operand, Outcome, Request, Then};
+use crate::{Exit, Note, Operand, Outcome, Request, Transition};
 
 /// What a plain kind does. Its fields have been read by their shapes in the catalogue.
-type Behaviour = fn(&mut Turn, &Arguments) -> Attempt<()>;
+type Behaviour = fn(&mut EventBuilder, &Arguments) -> Attempt<()>;
 
 fn behaviour_of(kind: &str) -> Option<Behaviour> {
     let mut known = [conversation::KINDS].into_iter().flatten();
     known.find_map(|(name, behaviour)| (*name == kind).then_some(*behaviour))
 }
 
-impl Turn<'_> {
-    pub(crate) fn begin(&mut self, index: ActionIx) -> Attempt<Then> {
+impl EventBuilder<'_> {
+    pub(crate) fn begin(&mut self, index: ActionIx) -> Attempt<Transition> {
         let action = self.action(index);
         match &action.op {
             Op::Nothing => {}
@@ -68,12 +68,12 @@ impl Turn<'_> {
                 };
                 let total = items.len() as u32;
                 return Ok(if each.parallelism.is_some() {
-                    Then::Fork {
+                    Transition::Fork {
                         total,
                         items: Some(items),
                     }
                 } else {
-                    Then::Loop(items)
+                    Transition::Loop(items)
                 });
             }
             Op::Parallel { .. } => {
@@ -82,22 +82,22 @@ impl Turn<'_> {
                     .program
                     .handler(index)
                     .unwrap_or(action.lanes.len());
-                return Ok(Then::Fork {
+                return Ok(Transition::Fork {
                     total: total as u32,
                     items: None,
                 });
             }
-            Op::Break => return Ok(Then::leave(Exit::Break)),
-            Op::Continue => return Ok(Then::leave(Exit::Continue)),
-            Op::Goto(target) => return Ok(Then::leave(Exit::Goto(target.clone()))),
-            Op::End => return Ok(Then::leave(Exit::End)),
+            Op::Break => return Ok(Transition::leave(Exit::Break)),
+            Op::Continue => return Ok(Transition::leave(Exit::Continue)),
+            Op::Goto(target) => return Ok(Transition::leave(Exit::Goto(target.clone()))),
+            Op::End => return Ok(Transition::leave(Exit::End)),
             Op::Agent(call) => return self.call_agent(action, call),
             Op::Ask(ask) => return self.begin_question(index, ask),
             Op::Tool(tool) => return self.use_tool(action, tool),
             Op::Http(call) => return self.send_http(action, call),
             Op::Invoke(call) => return self.invoke(action, call),
         }
-        Ok(Then::DONE)
+        Ok(Transition::DONE)
     }
 
     pub(crate) fn resume(
@@ -105,12 +105,17 @@ impl Turn<'_> {
         frame: &Frame,
         request: &Request,
         outcome: &Outcome,
-    ) -> Attempt<Then> {
+    ) -> Attempt<Transition> {
         let action = self.action(frame.action);
         match (&action.op, request, outcome) {
-            (_, Request::Delay, _) if self.thread.talk().is_some_and(|talk| !talk.replied) => {
+            (_, Request::Delay, _)
+                if self
+                    .thread
+                    .exchange()
+                    .is_some_and(|exchange| !exchange.replied) =>
+            {
                 self.request(Request::Model(None), action.timeout_ms);
-                Ok(Then::Stay)
+                Ok(Transition::Stay)
             }
             (_, Request::Delay | Request::Breakpoint(_), _) => self.begin(frame.action),
             (Op::Ask(ask), Request::Question(inquiry), _) => {
@@ -128,7 +133,7 @@ impl Turn<'_> {
             ),
             (_, Request::Tool(call), Outcome::NeedsApproval) => {
                 self.ask_approval(action, call.clone());
-                Ok(Then::Stay)
+                Ok(Transition::Stay)
             }
             (_, Request::Approval(_, call), Outcome::Answer(answer))
                 if answer == crate::APPROVE =>
@@ -140,7 +145,7 @@ impl Turn<'_> {
                     }),
                     action.timeout_ms,
                 );
-                Ok(Then::Stay)
+                Ok(Transition::Stay)
             }
             (Op::Agent(call), ..) => self.resume_agent(action, call, request, outcome),
             (Op::Tool(tool), _, Outcome::Tool(output)) => self.take_tool_output(tool, output),
@@ -150,14 +155,14 @@ impl Turn<'_> {
         }
     }
 
-    fn give_up(&mut self, op: &Op, cause: String) -> Attempt<Then> {
-        if let (Op::Agent(_), Some(talk)) = (op, self.thread.talk()) {
-            self.set_agent(talk, None, cause.as_str().into())?;
+    fn give_up(&mut self, op: &Op, cause: String) -> Attempt<Transition> {
+        if let (Op::Agent(_), Some(exchange)) = (op, self.thread.exchange()) {
+            self.set_agent(exchange, None, cause.as_str().into())?;
         }
         Err(cause.into())
     }
 
-    fn choose(&mut self, subject: &Option<Expr>, tests: &[Test]) -> Attempt<Then> {
+    fn choose(&mut self, subject: &Option<Expr>, tests: &[Test]) -> Attempt<Transition> {
         let subject = subject
             .as_ref()
             .map(|subject| self.eval(subject))
@@ -188,10 +193,10 @@ impl Turn<'_> {
                 }
             };
             if holds {
-                return Ok(Then::Enter(lane as u32));
+                return Ok(Transition::Enter(lane as u32));
             }
         }
-        Ok(Then::Enter(tests.len() as u32))
+        Ok(Transition::Enter(tests.len() as u32))
     }
 }
 

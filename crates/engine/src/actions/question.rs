@@ -5,12 +5,12 @@ use baton_fx::typed::{Points, Unread};
 use baton_fx::{Message, Role, Value};
 use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip};
 
+use crate::builder::{Attempt, EventBuilder};
 use crate::entity::{chosen, recognise};
 use crate::memory::last_message_changes;
-use crate::turn::{Attempt, Turn};
-use crate::{Inquiry, Outcome, Refusal, Request, Then};
+use crate::{OpenQuestion, Outcome, Refusal, Request, Transition};
 
-impl Inquiry {
+impl OpenQuestion {
     /// The answer as it counts: a choice's value for its label, the default for nothing.
     pub(crate) fn accept(&self, op: &Op, answer: &str) -> Result<String, Refusal> {
         let (trimmed, default) = (answer.trim(), self.default.as_ref().map(Value::render));
@@ -63,19 +63,19 @@ impl Inquiry {
     }
 }
 
-impl Turn<'_> {
-    pub(super) fn begin_question(&mut self, index: ActionIx, ask: &Ask) -> Attempt<Then> {
+impl EventBuilder<'_> {
+    pub(super) fn begin_question(&mut self, index: ActionIx, ask: &Ask) -> Attempt<Transition> {
         let action = self.action(index);
         let has_value = self
             .thread
             .memory
             .at(&ask.variable)?
             .is_some_and(|value| !value.is_blank());
-        let is_first_visit = !self.thread.trail.visited.contains(&index);
+        let is_first_visit = !self.thread.output.visited.contains(&index);
         if has_value && (ask.skip == Skip::Always || ask.skip == Skip::FirstVisit && is_first_visit)
         {
             self.remark(|| format!("Not asked, as `{}` has a value.", ask.variable));
-            return Ok(Then::DONE);
+            return Ok(Transition::DONE);
         }
         let mut choice = |(value, label): &(Expr, Expr)| {
             Ok(Choice {
@@ -88,7 +88,7 @@ impl Turn<'_> {
             .iter()
             .map(&mut choice)
             .collect::<Attempt<_>>()?;
-        let inquiry = Inquiry {
+        let inquiry = OpenQuestion {
             action: action.id.clone(),
             text: self.text(&ask.prompt)?.trim().to_owned(),
             choices,
@@ -109,16 +109,16 @@ impl Turn<'_> {
             secret: ask.is_secret(),
         };
         self.request(Request::Question(inquiry), action.timeout_ms);
-        Ok(Then::Stay)
+        Ok(Transition::Stay)
     }
 
     pub(super) fn resume_question(
         &mut self,
         action: &Action,
         ask: &Ask,
-        inquiry: &Inquiry,
+        inquiry: &OpenQuestion,
         outcome: &Outcome,
-    ) -> Attempt<Then> {
+    ) -> Attempt<Transition> {
         let zone = self.run.setup.zone();
         let stored = |text: &str, points| {
             ask.entity.map_or(Ok(text.into()), |entity| {
@@ -140,7 +140,7 @@ impl Turn<'_> {
             };
             self.set(&ask.variable, default.ok_or_else(late)?.1)?;
             self.remark(|| "Nobody answered in time, so the default was taken.".to_owned());
-            return Ok(Then::DONE);
+            return Ok(Transition::DONE);
         };
         let as_default = default
             .clone()
@@ -158,13 +158,13 @@ impl Turn<'_> {
             );
             self.set(&ask.variable, value)?;
             if inquiry.secret || ask.is_secret() {
-                return Ok(Then::DONE);
+                return Ok(Transition::DONE);
             }
             self.event.changes.extend(last_message_changes(&message));
             if joins {
                 self.append(&self.thread.memory.main, vec![message]);
             }
-            return Ok(Then::DONE);
+            return Ok(Transition::DONE);
         }
         let complaint = if answer.trim().is_empty() {
             &ask.on_absent
@@ -182,17 +182,17 @@ impl Turn<'_> {
         }
         if inquiry.misses + 1 < ask.attempts {
             self.request(
-                Request::Question(Inquiry {
+                Request::Question(OpenQuestion {
                     misses: inquiry.misses + 1,
                     ..inquiry.clone()
                 }),
                 action.timeout_ms,
             );
-            return Ok(Then::Stay);
+            return Ok(Transition::Stay);
         }
         self.set(&ask.variable, inquiry.default.clone().unwrap_or_default())?;
         self.say_or(&ask.on_default, "")?;
-        Ok(Then::DONE)
+        Ok(Transition::DONE)
     }
 
     fn say_or(&mut self, message: &Option<Expr>, otherwise: &str) -> Attempt<()> {

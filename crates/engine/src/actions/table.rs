@@ -4,10 +4,10 @@ use baton_fx::{MAX_VALUE_SIZE, Record, Table, Value};
 use baton_lang::{TableEdit, TableOperation};
 
 use crate::Change;
+use crate::builder::{Attempt, EventBuilder};
 use crate::convert::same;
-use crate::turn::{Attempt, Turn};
 
-impl Turn<'_> {
+impl EventBuilder<'_> {
     pub(super) fn edit_table(&mut self, edit: &TableEdit) -> Attempt<()> {
         let item = edit.item.as_ref().map(|item| self.eval(item)).transpose()?;
         let index = edit

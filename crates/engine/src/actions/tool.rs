@@ -4,15 +4,17 @@ use baton_api::{Choice, LaneRole};
 use baton_fx::{Message, Role, Value};
 use baton_lang::{Action, ToolUse};
 
+use crate::builder::{Attempt, EventBuilder};
 use crate::convert::{json_or_text, list, record};
 use crate::memory::message_table;
-use crate::turn::{Attempt, Turn};
-use crate::{APPROVE, Inquiry, REJECT, Request, Then, ToolCall, ToolItem, ToolOutput, ToolTarget};
+use crate::{
+    APPROVE, OpenQuestion, REJECT, Request, ToolCall, ToolItem, ToolOutput, ToolTarget, Transition,
+};
 
 const REJECTED: &str = "the user rejected this call";
 
-impl Turn<'_> {
-    pub(super) fn use_tool(&mut self, action: &Action, tool: &ToolUse) -> Attempt<Then> {
+impl EventBuilder<'_> {
+    pub(super) fn use_tool(&mut self, action: &Action, tool: &ToolUse) -> Attempt<Transition> {
         let name = self.text(&tool.name)?;
         let target = match &tool.server {
             Some(server) => ToolTarget::Mcp {
@@ -37,7 +39,7 @@ impl Turn<'_> {
             true => self.ask_approval(action, call),
             false => self.request(Request::Tool(call), action.timeout_ms),
         }
-        Ok(Then::Stay)
+        Ok(Transition::Stay)
     }
 
     pub(super) fn ask_approval(&mut self, action: &Action, call: ToolCall) {
@@ -45,12 +47,12 @@ impl Turn<'_> {
             value: value.to_owned(),
             label: label.to_owned(),
         };
-        let inquiry = Inquiry {
+        let inquiry = OpenQuestion {
             action: action.id.clone(),
             text: format!("Allow a call of `{}` with these arguments?", call.target),
             choices: vec![choice(APPROVE, "Approve"), choice(REJECT, "Reject")],
             details: Some(call.arguments.clone().into()),
-            ..Inquiry::default()
+            ..OpenQuestion::default()
         };
         self.request(Request::Approval(inquiry, call), None);
     }
@@ -59,13 +61,13 @@ impl Turn<'_> {
         &mut self,
         tool: &ToolUse,
         output: &ToolOutput,
-    ) -> Attempt<Then> {
+    ) -> Attempt<Transition> {
         let joined = output.joined();
         if output.failed {
             let cause = output.to_message(Role::Tool).text();
             self.store_setback(tool, &cause, record([("error", cause.as_str().into())]))?;
             return match tool.store_result.is_some() && !self.failure_would_be_handled() {
-                true => Ok(Then::DONE),
+                true => Ok(Transition::DONE),
                 false => Err(format!("the tool reported an error: {cause}").into()),
             };
         }
@@ -108,7 +110,7 @@ impl Turn<'_> {
         if is_sent {
             self.say(&text);
         }
-        Ok(Then::DONE)
+        Ok(Transition::DONE)
     }
 
     /// Whether the step has an attempt left, or an `onError` of its own or around it in its file.
@@ -130,7 +132,7 @@ impl Turn<'_> {
                 .any(|action| program.handler(action).is_some())
     }
 
-    pub(super) fn take_rejection(&mut self, tool: &ToolUse) -> Attempt<Then> {
+    pub(super) fn take_rejection(&mut self, tool: &ToolUse) -> Attempt<Transition> {
         self.store_setback(
             tool,
             REJECTED,
@@ -143,7 +145,12 @@ impl Turn<'_> {
     }
 
     /// A function's step stores a record, and an MCP tool's step stores text.
-    fn store_setback(&mut self, tool: &ToolUse, cause: &str, as_record: Value) -> Attempt<Then> {
+    fn store_setback(
+        &mut self,
+        tool: &ToolUse,
+        cause: &str,
+        as_record: Value,
+    ) -> Attempt<Transition> {
         self.store(&tool.store_result, || {
             if tool.server.is_some() {
                 format!("Error: {cause}").into()
@@ -151,6 +158,6 @@ impl Turn<'_> {
                 as_record
             }
         })?;
-        Ok(Then::DONE)
+        Ok(Transition::DONE)
     }
 }

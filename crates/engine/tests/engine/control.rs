@@ -39,8 +39,8 @@ fn a_group_that_a_jump_leaves_still_ends() {
     let finished = play.log.iter().filter(|event| {
         matches!(
             event.then,
-            Then::Finish {
-                mark: Mark::Done,
+            Transition::Finish {
+                mark: StepResult::Done,
                 ..
             }
         )

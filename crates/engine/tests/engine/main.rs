@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use baton_api::Report;
 use baton_engine::*;
-use baton_lang::{CallClass, Document, McpServerFacts, Surroundings};
+use baton_lang::{CallClass, CheckContext, Document, McpServerFacts};
 
 /// A run under test, with its log.
 #[derive(Clone)]
@@ -42,22 +42,22 @@ fn plan(source: &str, others: &[(&str, &str)]) -> Plan {
         .chain(others)
         .map(read)
         .collect();
-    let mut surroundings = Surroundings {
+    let mut check_context = CheckContext {
         files: documents
             .iter()
             .map(|document| document.file_facts(&[]))
             .collect(),
-        ..Surroundings::default()
+        ..CheckContext::default()
     };
-    surroundings.policy.enabled = CallClass::ALL.into();
-    surroundings.policy.functions = vec!["lookup".into()];
-    surroundings.policy.mcp_servers = vec![McpServerFacts {
+    check_context.policy.enabled = CallClass::ALL.into();
+    check_context.policy.functions = vec!["lookup".into()];
+    check_context.policy.mcp_servers = vec![McpServerFacts {
         label: "docs".into(),
         url: None,
         tools: vec!["search".into()],
     }];
     let errors: Vec<_> = documents[0]
-        .check(&surroundings)
+        .check(&check_context)
         .into_iter()
         .filter(|found| found.is_blocking())
         .collect();

@@ -76,7 +76,7 @@ fn is_legal(body: &Value) -> bool {
     let source = json!({"actions": [{"kind": "If", "id": "top", "condition": true, "then": body}]})
         .to_string();
     Document::read("test", &source, &|_| Err(String::new()))
-        .check(&Surroundings::default())
+        .check(&CheckContext::default())
         .iter()
         .all(|found| !found.message.contains("earlier pass"))
 }

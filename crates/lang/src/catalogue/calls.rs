@@ -3,7 +3,7 @@
 use baton_api::Category::{Agent, Control, Tool};
 
 use super::Shape::*;
-use super::{Field, Kind, Standing, field, ignored};
+use super::{Field, Kind, KindStatus, field, ignored};
 use crate::CallClass;
 
 const ATTEMPTS: Field = field(
@@ -140,7 +140,7 @@ pub const KINDS: &[Kind] = &[
         ])
         .example("url: https://example.com/status\nresponse: Local.response"),
     Kind::new("InvokeWorkflow", "Run another workflow", Control, "Runs a workflow with variables of its own. Its steps count towards this run's limit.")
-        .standing(Standing::Extension)
+        .status(KindStatus::Extension)
         .fields(&[
             field("workflow", "Workflow", WorkflowName, "Its file id or name.").required(),
             field("inputs", "Inputs", ValueMap, "Its inputs, by name."),

@@ -3,7 +3,7 @@
 use baton_api::Category::Control;
 
 use super::Shape::*;
-use super::{Field, Kind, Standing, field};
+use super::{Field, Kind, KindStatus, field};
 
 pub(super) const LANE_ID: Field = field("id", "Id", Text, "A name for this branch.").rare();
 pub(super) const LANE_NAME: Field = field(
@@ -75,7 +75,7 @@ pub const KINDS: &[Kind] = &[
         ])
         .example("source: =[1, 2, 3]\nitemName: Local.item\nactions: []"),
     Kind::new("Parallel", "In parallel", Control, "Runs branches at the same time, each on a copy of the variables, and merges them in order.")
-        .standing(Standing::Extension)
+        .status(KindStatus::Extension)
         .fields(&[
             field("branches", "Branches", Rows(&[LANE_NAME, LANE_ID, LANE_ACTIONS]), "Each has `actions`, and may have an `id` and a `displayName`.").required(),
             PARALLELISM,

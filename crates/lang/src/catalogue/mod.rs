@@ -28,13 +28,13 @@ pub struct Kind {
     pub fields: &'static [Field],
     /// The fields of a typical use, as YAML.
     pub example: &'static str,
-    pub standing: Standing,
+    pub status: KindStatus,
     /// The switch that it needs.
     pub class: Option<CallClass>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum KindStatus {
     Current,
     /// Only Baton runs it.
     Extension,
@@ -119,7 +119,7 @@ impl Kind {
             help,
             fields: &[],
             example: "",
-            standing: Standing::Current,
+            status: KindStatus::Current,
             class: None,
         }
     }
@@ -136,8 +136,8 @@ impl Kind {
         Self { example, ..self }
     }
 
-    const fn standing(self, standing: Standing) -> Self {
-        Self { standing, ..self }
+    const fn status(self, status: KindStatus) -> Self {
+        Self { status, ..self }
     }
 
     const fn needs(self, class: CallClass) -> Self {
@@ -153,14 +153,14 @@ impl Kind {
 
     /// Whether new files should use it.
     pub fn is_offered(&self) -> bool {
-        matches!(self.standing, Standing::Current | Standing::Extension)
+        matches!(self.status, KindStatus::Current | KindStatus::Extension)
     }
 
     /// The name of the current kind that it is, or is read as.
     pub fn canonical(&self) -> &'static str {
-        match self.standing {
-            Standing::Retired(name) | Standing::Minimal(name) => name,
-            Standing::Current | Standing::Extension => self.name,
+        match self.status {
+            KindStatus::Retired(name) | KindStatus::Minimal(name) => name,
+            KindStatus::Current | KindStatus::Extension => self.name,
         }
     }
 

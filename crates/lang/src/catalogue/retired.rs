@@ -5,15 +5,15 @@ use baton_api::Category::{self, Agent, Control, Input, Tool, Variable};
 use super::Shape::*;
 use super::control::{CASE, LANE_ACTIONS, LANE_ID, LANE_NAME, OTHERWISE, TARGET};
 use super::people::{ANSWER, DEFAULT};
-use super::{Kind, Standing, legacy};
+use super::{Kind, KindStatus, legacy};
 use crate::CallClass;
 
 const fn retired(name: &'static str, category: Category, now: &'static str) -> Kind {
-    Kind::new(name, name, category, "").standing(Standing::Retired(now))
+    Kind::new(name, name, category, "").status(KindStatus::Retired(now))
 }
 
 const fn minimal(name: &'static str, category: Category, like: &'static str) -> Kind {
-    Kind::new(name, name, category, "").standing(Standing::Minimal(like))
+    Kind::new(name, name, category, "").status(KindStatus::Minimal(like))
 }
 
 pub const KINDS: &[Kind] = &[

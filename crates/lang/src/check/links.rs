@@ -6,12 +6,12 @@ use baton_api::{EntryKind, Span};
 
 use crate::agent::resolved;
 use crate::problems::{Problems, quoted};
-use crate::{CallClass, Document, FileFacts, Link, Linked, OwnAgent, Surroundings, shown_address};
+use crate::{CallClass, CheckContext, Document, FileFacts, Link, Linked, OwnAgent, shown_address};
 
-pub(super) fn check(document: &Document, surroundings: &Surroundings, problems: &mut Problems) {
+pub(super) fn check(document: &Document, check_context: &CheckContext, problems: &mut Problems) {
     let mut checker = Checker {
         document,
-        surroundings,
+        check_context,
         problems,
     };
     checker.switched_off();
@@ -24,7 +24,7 @@ pub(super) fn check(document: &Document, surroundings: &Surroundings, problems: 
 
 struct Checker<'a> {
     document: &'a Document,
-    surroundings: &'a Surroundings,
+    check_context: &'a CheckContext,
     problems: &'a mut Problems,
 }
 
@@ -53,7 +53,7 @@ impl Checker<'_> {
     }
 
     fn allows(&self, class: CallClass) -> bool {
-        self.surroundings.policy.enabled.contains(&class)
+        self.check_context.policy.enabled.contains(&class)
     }
 
     fn shared_name(&mut self) {
@@ -62,7 +62,7 @@ impl Checker<'_> {
             file.kind == EntryKind::Prompt && file.name == *name && file.id != *id
         };
         let twins: Vec<&str> = self
-            .surroundings
+            .check_context
             .files
             .called(name)
             .map(|(_, file)| file)
@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     fn link(&mut self, Link { action, span, to }: &Link) {
-        let (policy, span) = (&self.surroundings.policy, *span);
+        let (policy, span) = (&self.check_context.policy, *span);
         // While a step's class is switched off, its flag is the one thing to mend.
         let applies = |class| action.is_none() || policy.enabled.contains(&class);
         match to {
@@ -132,7 +132,7 @@ impl Checker<'_> {
                 let limit = policy.max_steps;
                 self.problems.note(span, format!("`maxTurns` is above WORKFLOW_MAX_ITERATIONS, so a run stops after {limit} steps"));
             }
-            Linked::Extension(name) if self.surroundings.portable => {
+            Linked::Extension(name) if self.check_context.portable => {
                 self.problems.error(
                     span,
                     format!(
@@ -145,7 +145,7 @@ impl Checker<'_> {
     }
 
     fn model(&mut self, names: &[String], span: Span) {
-        match self.surroundings.policy.models.choose(&resolved(names)) {
+        match self.check_context.policy.models.choose(&resolved(names)) {
             Ok(Some(_)) => {}
             Ok(None) => {
                 let names = quoted(names.iter().map(String::as_str));
@@ -191,7 +191,7 @@ impl Checker<'_> {
             host.strip_prefix(allowed.as_str())
                 .is_some_and(|port| port.is_empty() || port.starts_with(':'))
         };
-        if !self.surroundings.policy.allowed_hosts.iter().any(is_host) {
+        if !self.check_context.policy.allowed_hosts.iter().any(is_host) {
             self.problems.note(
                 span,
                 format!("`{host}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS, so this step will fail"),
@@ -205,7 +205,7 @@ impl Checker<'_> {
             .program()
             .and_then(|program| program.agents.get(name));
         match own.filter(|_| {
-            self.surroundings
+            self.check_context
                 .files
                 .find(name, EntryKind::Prompt)
                 .is_empty()
@@ -217,12 +217,12 @@ impl Checker<'_> {
     }
 
     fn workflow(&mut self, name: &str, span: Span) {
-        let surroundings = self.surroundings;
+        let check_context = self.check_context;
         let mut seen = HashSet::new();
         let mut on_path = Vec::new();
         let mut pending = vec![(name, 0)];
         while let Some((reference, depth)) = pending.pop() {
-            let Some(file) = surroundings
+            let Some(file) = check_context
                 .files
                 .find(reference, EntryKind::Workflow)
                 .first()
@@ -253,7 +253,7 @@ impl Checker<'_> {
         let letters = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
         let wanted = letters(name);
         let broken = self
-            .surroundings
+            .check_context
             .files
             .iter()
             .filter(|file| file.problem.is_some());
@@ -272,7 +272,7 @@ impl Checker<'_> {
             ),
             EntryKind::Workflow => ("workflow", EntryKind::Prompt, "an agent, not a workflow"),
         };
-        let message = match self.surroundings.files.find(name, kind)[..] {
+        let message = match self.check_context.files.find(name, kind)[..] {
             [FileFacts { problem: None, .. }] => return,
             [
                 FileFacts {
@@ -283,12 +283,12 @@ impl Checker<'_> {
             [] if let Some(problem) = self.problem_of_likely_file(name) => {
                 format!("the {what} `{name}` has a problem: {problem}")
             }
-            [] if !self.surroundings.files.find(name, other_kind).is_empty() => {
+            [] if !self.check_context.files.find(name, other_kind).is_empty() => {
                 format!("`{name}` is {other}")
             }
             [] => {
                 let files = self
-                    .surroundings
+                    .check_context
                     .files
                     .iter()
                     .filter(|file| file.kind == kind);

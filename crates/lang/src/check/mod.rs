@@ -8,11 +8,11 @@ mod portable;
 mod questions;
 
 use crate::problems::Problems;
-use crate::{Document, Surroundings};
+use crate::{CheckContext, Document};
 
-pub(crate) fn all(document: &Document, surroundings: &Surroundings, problems: &mut Problems) {
-    links::check(document, surroundings, problems);
-    names::check(document, &surroundings.policy, problems);
+pub(crate) fn all(document: &Document, check_context: &CheckContext, problems: &mut Problems) {
+    links::check(document, check_context, problems);
+    names::check(document, &check_context.policy, problems);
     if let Some(program) = document
         .program()
         .filter(|program| !program.lanes.is_empty())
@@ -21,7 +21,7 @@ pub(crate) fn all(document: &Document, surroundings: &Surroundings, problems: &m
         parallel::check(program, &document.facts, problems);
         questions::check(program, &document.facts, problems);
     }
-    if surroundings.portable && document.parsed {
+    if check_context.portable && document.parsed {
         portable::check(&document.source, problems);
     }
 }

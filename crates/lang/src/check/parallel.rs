@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::problems::Problems;
-use crate::{ActionIx, Facts, LaneIx, Manner, Op, Path, Program, Read, Write, namespace};
+use crate::{ActionIx, Facts, LaneIx, Op, Path, Program, Read, Write, WriteKind, namespace};
 
 /// What is read and written at any depth inside one parallel lane, in the order of the file.
 #[derive(Default)]
@@ -64,11 +64,11 @@ fn clashes<'a>(branches: impl Iterator<Item = &'a Uses<'a>>, problems: &mut Prob
             branch
                 .writes
                 .iter()
-                .filter(|write| write.manner != Manner::Implicit)
+                .filter(|write| write.kind != WriteKind::Implicit)
         };
         for write in explicit() {
             let both_append = |other: &Write| {
-                write.path == other.path && [write.manner, other.manner] == [Manner::AppendRow; 2]
+                write.path == other.path && [write.kind, other.kind] == [WriteKind::AppendRow; 2]
             };
             if earlier
                 .overlapping(&write.path)
@@ -86,7 +86,7 @@ fn clashes<'a>(branches: impl Iterator<Item = &'a Uses<'a>>, problems: &mut Prob
         }
         for write in explicit() {
             let known = earlier.0.entry(write.path.segments()).or_insert(write);
-            if write.manner != Manner::AppendRow {
+            if write.kind != WriteKind::AppendRow {
                 *known = write;
             }
         }
@@ -98,17 +98,17 @@ fn carried_over(program: &Program, body: &Uses, problems: &mut Problems) {
     for write in body
         .writes
         .iter()
-        .filter(|write| write.manner != Manner::Clear)
+        .filter(|write| write.kind != WriteKind::Clear)
     {
         first.0.entry(write.path.segments()).or_insert(write);
     }
-    let is_fresh = |write: &Write, user: ActionIx| match write.manner {
-        Manner::Implicit => write.action <= user,
+    let is_fresh = |write: &Write, user: ActionIx| match write.kind {
+        WriteKind::Implicit => write.action <= user,
 
-        Manner::Set => {
+        WriteKind::Set => {
             write.action < user || write.action == user && reads_own_output(&program[user].op)
         }
-        Manner::AppendRow | Manner::EditRows | Manner::Clear => false,
+        WriteKind::AppendRow | WriteKind::EditRows | WriteKind::Clear => false,
     };
     let reads = body
         .reads
@@ -117,7 +117,7 @@ fn carried_over(program: &Program, body: &Uses, problems: &mut Problems) {
     let edits = body
         .writes
         .iter()
-        .filter(|write| write.manner == Manner::EditRows);
+        .filter(|write| write.kind == WriteKind::EditRows);
     for (action, path, span) in
         reads.chain(edits.map(|write| (write.action, write.path.clone(), write.span)))
     {

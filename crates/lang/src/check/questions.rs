@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::problems::Problems;
-use crate::{ActionIx, Facts, Linked, Manner, Op, Path, Program, Skip};
+use crate::{ActionIx, Facts, Linked, Op, Path, Program, Skip, WriteKind};
 
 pub(super) fn check(program: &Program, facts: &Facts, problems: &mut Problems) {
     let mut landings: Vec<ActionIx> = (facts.links.iter())
@@ -17,7 +17,7 @@ pub(super) fn check(program: &Program, facts: &Facts, problems: &mut Problems) {
     writes.sort_by_key(|write| write.action);
     let mut last_writers = HashMap::<&Path, ActionIx>::new();
     for write in writes {
-        if write.manner == Manner::Clear {
+        if write.kind == WriteKind::Clear {
             last_writers.clear();
         }
         let (question, action) = (write.action, &program[write.action]);

@@ -6,7 +6,7 @@ use baton_api::{LaneRole, Span};
 use baton_fx::Name;
 
 use super::{Fields, Reader};
-use crate::catalogue::{self, Kind, Standing};
+use crate::catalogue::{self, Kind, KindStatus};
 use crate::yaml::Node;
 use crate::{Action, ActionIx, Lane, LaneIx, Linked, Op, Place, Retry, limits};
 
@@ -154,7 +154,7 @@ impl Reader<'_> {
     }
 
     fn note_extensions(&mut self, kind: &'static Kind, kind_span: Span, fields: &Fields) {
-        if kind.standing == Standing::Extension {
+        if kind.status == KindStatus::Extension {
             return self.link(kind_span, Linked::Extension(kind.name));
         }
         let mut keys: Vec<_> = fields

@@ -3,8 +3,8 @@
 use super::{Fields, Reader};
 use crate::yaml::Node;
 use crate::{
-    AgentCall, Expr, ExternalLoop, HttpBody, HttpCall, Linked, Manner, McpAddress, Op, ToolUse,
-    WorkflowCall,
+    AgentCall, Expr, ExternalLoop, HttpBody, HttpCall, Linked, McpAddress, Op, ToolUse,
+    WorkflowCall, WriteKind,
 };
 
 const BODY_KINDS: [&str; 6] = [
@@ -47,7 +47,7 @@ impl Reader<'_> {
             external_loop: None,
         };
         if let Some(when) = fields.get("input.externalLoop.when") {
-            self.implied_path(fields, "userInput", Manner::Implicit);
+            self.implied_path(fields, "userInput", WriteKind::Implicit);
             call.external_loop = Some(ExternalLoop {
                 when: self.condition(when, "when"),
                 max_answers: self

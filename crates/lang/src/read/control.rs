@@ -3,7 +3,7 @@
 use baton_api::LaneRole;
 
 use super::{Fields, Reader};
-use crate::{Expr, Foreach, Linked, Manner, Op, Test, graph};
+use crate::{Expr, Foreach, Linked, Op, Test, WriteKind, graph};
 
 const DEFAULT_PARALLELISM: u64 = 8;
 
@@ -62,9 +62,9 @@ impl Reader<'_> {
 
     pub(super) fn foreach(&mut self, fields: &Fields) -> Op {
         let source = self.value(fields, "source");
-        let mut variable = |key| self.path_written(fields.get(key)?, key, Manner::Implicit);
+        let mut variable = |key| self.path_written(fields.get(key)?, key, WriteKind::Implicit);
         let (item, index) = (variable("itemName"), variable("indexName"));
-        let item = item.unwrap_or_else(|| self.implied_path(fields, "item", Manner::Implicit));
+        let item = item.unwrap_or_else(|| self.implied_path(fields, "item", WriteKind::Implicit));
         let at_once = self.parallelism(fields);
         let parallelism = (self.word(fields, "mode") == Some("Parallel")).then_some(at_once);
         self.lane(fields, "actions", LaneRole::Body, "each");

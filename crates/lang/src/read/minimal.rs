@@ -1,7 +1,7 @@
 //! The minimal dialect: `set`, `send`, `if` and `agent`, whose text has only `${name}` holes.
 
 use super::{Fields, Reader};
-use crate::{AgentCall, Expr, Manner, Op, Path, Test, namespace};
+use crate::{AgentCall, Expr, Op, Path, Test, WriteKind, namespace};
 
 impl Reader<'_> {
     pub(super) fn minimal_text(&mut self, fields: &Fields, key: &str) -> Expr {
@@ -20,7 +20,11 @@ impl Reader<'_> {
 
     fn minimal_variable(&mut self, fields: &Fields) -> Option<Path> {
         let (name, node) = self.text(fields, "var").zip(fields.get("var"))?;
-        Some(self.write(Path::new(namespace::LOCAL, &[name]), node.span, Manner::Set))
+        Some(self.write(
+            Path::new(namespace::LOCAL, &[name]),
+            node.span,
+            WriteKind::Set,
+        ))
     }
 
     pub(super) fn minimal_set(&mut self, fields: &Fields) -> Op {

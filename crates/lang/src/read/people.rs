@@ -3,7 +3,7 @@
 use super::{Fields, Reader};
 use crate::catalogue::ENTITIES;
 use crate::yaml::Node;
-use crate::{Ask, Entity, Expr, Manner, Op, Path, Skip};
+use crate::{Ask, Entity, Expr, Op, Path, Skip, WriteKind};
 
 const ENTITY_SUFFIX: &str = "PrebuiltEntity";
 
@@ -132,7 +132,7 @@ impl Reader<'_> {
         Op::Ask(Box::new(Ask {
             details: (!details.is_empty()).then_some(Expr::Record(details)),
             ..self.plain_question(fields, "prompt", |reader| {
-                reader.implied_path(fields, default_variable, Manner::Set)
+                reader.implied_path(fields, default_variable, WriteKind::Set)
             })
         }))
     }
@@ -153,7 +153,7 @@ impl Reader<'_> {
             allow_free_text: false,
             entity: Some(Entity::Boolean),
             ..self.plain_question(fields, "text", |reader| {
-                reader.implied_path(fields, "confirmed", Manner::Set)
+                reader.implied_path(fields, "confirmed", WriteKind::Set)
             })
         }))
     }

@@ -8,7 +8,7 @@ use super::{Fields, Reader};
 use crate::catalogue::Shape;
 use crate::problems::quoted;
 use crate::yaml::{Data, Node};
-use crate::{Expr, Manner, Path, Read, Write, namespace, table_of, truth_of};
+use crate::{Expr, Path, Read, Write, WriteKind, namespace, table_of, truth_of};
 
 impl Reader<'_> {
     /// Blank if the field is absent.
@@ -248,7 +248,7 @@ impl Reader<'_> {
     }
 
     pub fn path(&mut self, fields: &Fields, key: &str) -> Option<Path> {
-        self.path_written(fields.get(key)?, key, Manner::Set)
+        self.path_written(fields.get(key)?, key, WriteKind::Set)
     }
 
     /// A missing or faulty path is a blocking problem, so what stands in for it is never written.
@@ -256,7 +256,7 @@ impl Reader<'_> {
         self.path(fields, key).unwrap_or_else(|| Path::local(key))
     }
 
-    pub fn path_written(&mut self, node: &Node, key: &str, manner: Manner) -> Option<Path> {
+    pub fn path_written(&mut self, node: &Node, key: &str, kind: WriteKind) -> Option<Path> {
         let node = node.get("path").unwrap_or(node);
         let Some(text) = node.text() else {
             self.wrong_shape(node, key, "a variable's name, such as `Local.total`");
@@ -264,7 +264,7 @@ impl Reader<'_> {
         };
         let span = node.locate(self.source, std::slice::from_ref(&(0..text.len())))[0];
         match Path::parse(text) {
-            Ok(path) => Some(self.write(path, span, manner)),
+            Ok(path) => Some(self.write(path, span, kind)),
             Err(reason) => {
                 self.problems.error(node.span, reason.to_string());
                 None
@@ -272,7 +272,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn write(&mut self, path: Path, span: baton_api::Span, manner: Manner) -> Path {
+    pub fn write(&mut self, path: Path, span: baton_api::Span, kind: WriteKind) -> Path {
         match path.segments() {
             [space, name, ..] if &**space == namespace::LOCAL => {
                 self.program.names.locals.insert(name.clone())
@@ -286,19 +286,19 @@ impl Reader<'_> {
             action,
             path: path.clone(),
             span,
-            manner,
+            kind,
         };
         self.facts.writes.extend(self.problems.action.map(write));
         path
     }
 
     /// A `Local` that the action writes although the file does not name it.
-    pub fn implied_path(&mut self, fields: &Fields, name: &str, manner: Manner) -> Path {
+    pub fn implied_path(&mut self, fields: &Fields, name: &str, kind: WriteKind) -> Path {
         let start = fields.node.span.start;
         self.write(
             Path::local(name),
             baton_api::Span { start, end: start },
-            manner,
+            kind,
         )
     }
 }

@@ -4,7 +4,7 @@ use baton_fx::Name;
 
 use super::{Fields, Reader};
 use crate::yaml::{Data, Node};
-use crate::{Expr, Manner, Op, Path, TableEdit, TableOperation, ValueType, namespace};
+use crate::{Expr, Op, Path, TableEdit, TableOperation, ValueType, WriteKind, namespace};
 
 const TYPE_WORDS: [&str; 18] = [
     "string", "text", "number", "integer", "int", "float", "decimal", "boolean", "bool", "object",
@@ -35,7 +35,7 @@ impl Reader<'_> {
                 },
             };
             let value = self.expr(&entry.value);
-            Some((self.path_written(&key, "variables", Manner::Set)?, value))
+            Some((self.path_written(&key, "variables", WriteKind::Set)?, value))
         };
         Op::Set(by_path.iter().filter_map(assignment).collect())
     }
@@ -61,7 +61,7 @@ impl Reader<'_> {
 
     fn clear_namespace(&mut self, fields: &Fields, namespace: &str) -> Op {
         let span = fields.get("kind").unwrap_or(fields.node).span;
-        Op::Clear(self.write(Path::whole(namespace), span, Manner::Clear))
+        Op::Clear(self.write(Path::whole(namespace), span, WriteKind::Clear))
     }
 
     pub(super) fn parse_value(&mut self, fields: &Fields) -> Op {
@@ -135,12 +135,12 @@ impl Reader<'_> {
                 format!("`{}` needs {missing}", node.text().unwrap_or("")),
             );
         }
-        let manner = match operation {
-            TableOperation::Add if index.is_none() => Manner::AppendRow,
-            TableOperation::Clear => Manner::Set,
-            _ => Manner::EditRows,
+        let kind = match operation {
+            TableOperation::Add if index.is_none() => WriteKind::AppendRow,
+            TableOperation::Clear => WriteKind::Set,
+            _ => WriteKind::EditRows,
         };
-        let table = self.table(fields, "table", manner);
+        let table = self.table(fields, "table", kind);
         let result = self.path(fields, "resultVariable");
         Op::EditTable(Box::new(TableEdit {
             table,
@@ -152,10 +152,10 @@ impl Reader<'_> {
         }))
     }
 
-    fn table(&mut self, fields: &Fields, key: &str, manner: Manner) -> Path {
+    fn table(&mut self, fields: &Fields, key: &str, kind: WriteKind) -> Path {
         fields
             .get(key)
-            .and_then(|node| self.path_written(node, key, manner))
+            .and_then(|node| self.path_written(node, key, kind))
             .unwrap_or_else(|| Path::local(key))
     }
 
@@ -194,7 +194,7 @@ impl Reader<'_> {
     pub(super) fn append_value(&mut self, fields: &Fields) -> Op {
         Op::EditTable(Box::new(TableEdit {
             item: self.optional_value(fields, "value"),
-            table: self.table(fields, "path", Manner::AppendRow),
+            table: self.table(fields, "path", WriteKind::AppendRow),
             operation: TableOperation::Add,
             key: None,
             index: None,

@@ -1,7 +1,7 @@
 //! Each `# error: words` or `# note: words` line expects a problem on the next line of YAML, and
 //! nothing else may be reported.
 
-use crate::{check, read, surroundings};
+use crate::{check, check_context, read};
 
 #[track_caller]
 pub fn expect(source: &str) {
@@ -242,10 +242,10 @@ fn portable_reports_each_extension() {
     let document = read(
         "actions:\n- {kind: Parallel, branches: []}\n- {kind: InvokeAzureAgent, agent: Clerk, retry: {attempts: 2, backoff: 1}, onError: []}",
     );
-    assert_eq!(document.check(&surroundings()), []);
-    let found = document.check(&baton_lang::Surroundings {
+    assert_eq!(document.check(&check_context()), []);
+    let found = document.check(&baton_lang::CheckContext {
         portable: true,
-        ..surroundings()
+        ..check_context()
     });
     assert_eq!(
         found

@@ -1,4 +1,4 @@
-use baton_lang::{Op, Surroundings, yaml};
+use baton_lang::{CheckContext, Op, yaml};
 use serde_json::json;
 
 use crate::{check, read};
@@ -107,9 +107,9 @@ block: |
 #[test]
 fn a_formula_that_standard_yaml_refuses_is_not_portable() {
     let source = "actions:\n- kind: SetVariable\n  variable: v\n  value: ={a: \"b\"}\n";
-    let portable = Surroundings {
+    let portable = CheckContext {
         portable: true,
-        ..Surroundings::default()
+        ..CheckContext::default()
     };
     let found = read(source).check(&portable);
     assert_eq!((found.len(), found[0].line, check(source).len()), (1, 4, 0));

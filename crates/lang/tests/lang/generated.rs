@@ -21,11 +21,11 @@ fn the_reference_and_the_schema_are_current() {
 
 #[test]
 fn each_kinds_example_is_correct() {
-    let mut surroundings = crate::surroundings();
-    surroundings.policy.enabled = baton_lang::CallClass::ALL.into();
-    surroundings.policy.functions = vec!["current_time".into()];
-    surroundings.policy.allowed_hosts = vec!["example.com".into()];
-    surroundings.policy.mcp_servers = vec![baton_lang::McpServerFacts {
+    let mut check_context = crate::check_context();
+    check_context.policy.enabled = baton_lang::CallClass::ALL.into();
+    check_context.policy.functions = vec!["current_time".into()];
+    check_context.policy.allowed_hosts = vec!["example.com".into()];
+    check_context.policy.mcp_servers = vec![baton_lang::McpServerFacts {
         label: "docs".into(),
         url: None,
         tools: vec!["search".into()],
@@ -41,7 +41,7 @@ fn each_kinds_example_is_correct() {
             kind.name
         );
         let document = crate::read(&source);
-        assert_eq!(document.check(&surroundings), [], "{source}");
+        assert_eq!(document.check(&check_context), [], "{source}");
         assert!(
             !matches!(
                 document.program().unwrap().actions[1].op,

@@ -5,13 +5,13 @@ mod generated;
 mod hostile;
 
 use baton_api::{Diagnostic, EntryKind};
-use baton_lang::{Document, FileFacts, Surroundings};
+use baton_lang::{CheckContext, Document, FileFacts};
 
 fn read(source: &str) -> Document {
     Document::read("test", source, &|formula| Ok(formula.source().into()))
 }
 
-fn surroundings() -> Surroundings {
+fn check_context() -> CheckContext {
     let file = |id: &str, name: &str, kind, problem: Option<&str>| FileFacts {
         id: id.into(),
         name: name.into(),
@@ -37,12 +37,12 @@ fn surroundings() -> Surroundings {
         },
         file("test", "test", EntryKind::Workflow, None),
     ];
-    Surroundings {
+    CheckContext {
         files: files.into(),
-        ..Surroundings::default()
+        ..CheckContext::default()
     }
 }
 
 fn check(source: &str) -> Vec<Diagnostic> {
-    read(source).check(&surroundings())
+    read(source).check(&check_context())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use baton_api::{CORE_AGENT, EntryKind};
-use baton_lang::{FileFacts, Linked, Surroundings};
+use baton_lang::{CheckContext, FileFacts, Linked};
 
 use super::{Entry, Library};
 
@@ -54,15 +54,15 @@ impl Library {
             problem: None,
             invokes: Vec::new(),
         };
-        let mut surroundings = Surroundings {
+        let mut check_context = CheckContext {
             files: entries.iter().map(facts).chain([core]).collect(),
-            policy: self.surroundings.policy.clone(),
-            portable: self.surroundings.portable,
+            policy: self.check_context.policy.clone(),
+            portable: self.check_context.portable,
         };
         let mentions = Mentions::new(&entries);
-        let mut unchecked = self.affected(&entries, &surroundings, &mentions, changed);
+        let mut unchecked = self.affected(&entries, &check_context, &mentions, changed);
         for place in &unchecked {
-            surroundings.files.set_problem(*place, None);
+            check_context.files.set_problem(*place, None);
         }
         let dependents: Vec<Vec<usize>> = entries
             .iter()
@@ -70,9 +70,11 @@ impl Library {
             .collect();
         while let Some(place) = unchecked.pop_first() {
             let entry = &mut entries[place];
-            entry.diagnostics = entry.document.check(&surroundings);
-            if surroundings.files[place].problem.is_none() && !entry.is_runnable() {
-                surroundings.files.set_problem(place, entry.first_problem());
+            entry.diagnostics = entry.document.check(&check_context);
+            if check_context.files[place].problem.is_none() && !entry.is_runnable() {
+                check_context
+                    .files
+                    .set_problem(place, entry.first_problem());
                 unchecked.extend(&dependents[place]);
             }
         }
@@ -81,11 +83,11 @@ impl Library {
             .iter_mut()
             .filter(|entry| !entry.is_runnable() && entry.names_other_files())
         {
-            entry.diagnostics = entry.document.check(&surroundings);
+            entry.diagnostics = entry.document.check(&check_context);
         }
         Self {
             entries,
-            surroundings,
+            check_context,
             env: self.env.clone(),
         }
     }
@@ -94,12 +96,12 @@ impl Library {
     fn affected(
         &self,
         entries: &[Entry],
-        surroundings: &Surroundings,
+        check_context: &CheckContext,
         mentions: &Mentions,
         mut pending: Vec<usize>,
     ) -> BTreeSet<usize> {
         let is_gone = |old: &&Entry| {
-            let mut now = surroundings
+            let mut now = check_context
                 .files
                 .called(&old.document.id)
                 .filter_map(|(place, _)| entries.get(place));

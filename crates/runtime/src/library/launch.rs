@@ -21,7 +21,7 @@ pub struct Launch {
     pub global: Record,
     /// Whether to record the detail that steps' logs show.
     pub detail: bool,
-    pub rehearsal: Option<baton_engine::Rehearsal>,
+    pub debug: Option<baton_engine::DebugOptions>,
     /// An IANA name such as `Australia/Sydney`. The workflow's own `timeZone` wins, and with neither it is UTC.
     pub time_zone: Option<String>,
 }
@@ -99,10 +99,10 @@ impl Library {
             history: launch.history,
             global: launch.global,
             env: env_record(&bundle.env),
-            max_steps: self.surroundings.policy.max_steps,
+            max_steps: self.check_context.policy.max_steps,
             seed: fastrand::u64(..),
             detail: launch.detail,
-            rehearsal: launch.rehearsal,
+            debug: launch.debug,
         };
         Ok((Run::new(Arc::new(plan), Arc::new(setup)), bundle))
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use baton_api::{Diagnostic, EntryKind, Span};
-use baton_lang::{Document, Link, Linked, OwnAgent, Policy, Surroundings};
+use baton_lang::{CheckContext, Document, Link, Linked, OwnAgent, Policy};
 
 use crate::{Env, ReadError, SourceFile, read_document, reply_schema};
 use launch::zone;
@@ -17,7 +17,7 @@ pub use launch::{Launch, refusal};
 #[derive(Debug, Clone)]
 pub struct Library {
     entries: Vec<Entry>,
-    surroundings: Surroundings,
+    check_context: CheckContext,
     env: Env,
 }
 
@@ -97,9 +97,9 @@ impl Library {
     pub fn new(files: Vec<SourceFile>, policy: Policy, env: Env) -> Self {
         let empty = Self {
             entries: Vec::new(),
-            surroundings: Surroundings {
+            check_context: CheckContext {
                 policy,
-                ..Surroundings::default()
+                ..CheckContext::default()
             },
             env,
         };
@@ -131,17 +131,17 @@ impl Library {
     }
 
     /// Reads and checks a file as if it were in the library, without adding it.
-    pub fn check_apart(&self, file: SourceFile) -> Entry {
+    pub fn check_unsaved(&self, file: SourceFile) -> Entry {
         let entry = Entry::read(file, &self.env);
         Entry {
-            diagnostics: entry.document.check(&self.surroundings),
+            diagnostics: entry.document.check(&self.check_context),
             ..entry
         }
     }
 
     /// The library with each use of an extension to Microsoft's format as a problem.
     pub fn portable(mut self) -> Self {
-        self.surroundings.portable = true;
+        self.check_context.portable = true;
         self.replace_entries(self.entries.clone(), (0..self.entries.len()).collect())
     }
 
@@ -151,15 +151,15 @@ impl Library {
 
     pub fn entry(&self, id: &str) -> Option<&Entry> {
         let (place, _) = self
-            .surroundings
+            .check_context
             .files
             .called(id)
             .find(|(_, file)| file.id == id)?;
         self.entries.get(place)
     }
 
-    pub fn surroundings(&self) -> &Surroundings {
-        &self.surroundings
+    pub fn check_context(&self) -> &CheckContext {
+        &self.check_context
     }
 
     pub fn env(&self) -> &Env {
@@ -175,12 +175,12 @@ impl Library {
             let mut ids: Vec<&str> = entry.own_agent_files().collect();
             for link in &entry.document.facts.links {
                 let files = match &link.to {
-                    Linked::Agent(name) => self.surroundings.files.find(name, EntryKind::Prompt),
+                    Linked::Agent(name) => self.check_context.files.find(name, EntryKind::Prompt),
                     Linked::Workflow(name) => {
-                        self.surroundings.files.find(name, EntryKind::Workflow)
+                        self.check_context.files.find(name, EntryKind::Workflow)
                     }
                     Linked::AnyAgent => self
-                        .surroundings
+                        .check_context
                         .files
                         .iter()
                         .filter(|file| file.kind == EntryKind::Prompt)

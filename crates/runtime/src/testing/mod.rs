@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baton_api::{RunStatus, TestResult};
-use baton_engine::{Rehearsal, Run, Setup};
+use baton_engine::{DebugOptions, Run, Setup};
 use baton_fx::{Message, Value};
 use baton_lang::{CallClass, Linked, McpServerFacts, Policy, namespace};
 use serde_json::Value as Json;
@@ -241,9 +241,9 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
         .map_err(|_| TestError::Seed)?;
     let setup = Setup {
         seed,
-        rehearsal: Some(Rehearsal {
+        debug: Some(DebugOptions {
             script,
-            ..Rehearsal::default()
+            ..DebugOptions::default()
         }),
         ..Setup::clone(run.setup())
     };

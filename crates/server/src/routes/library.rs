@@ -15,7 +15,7 @@ pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_library))
         .routes(routes!(activate_agent))
-        .routes(routes!(get_surroundings))
+        .routes(routes!(get_check_context))
 }
 
 /// The agents and workflows, each with its problems.
@@ -36,6 +36,6 @@ async fn activate_agent(
 
 /// What the checker needs to know beyond one file.
 #[utoipa::path(get, path = "/api/surroundings", responses((status = 200, body = Object)))]
-async fn get_surroundings(State(app): AppState) -> impl IntoResponse {
-    Json(app.library.surroundings())
+async fn get_check_context(State(app): AppState) -> impl IntoResponse {
+    Json(app.library.check_context())
 }

@@ -6,7 +6,7 @@ mod scratch;
 use baton_engine::{Outcome, Refusal};
 use baton_runtime::{Env, Event, Launch, Library, Policy, Run, RunCommand, SourceFile};
 use baton_store::{
-    ChatRecord, Database, LogWriter, ModelOverrides, NewRun, RunFilter, RunRecord, Status, Store,
+    ChatRecord, Database, LogWriter, NewRun, OverridesRecord, RunFilter, RunRecord, Status, Store,
     StoreError, VersionCause,
 };
 
@@ -53,7 +53,7 @@ async fn add_from(
         .add_run(NewRun {
             record: &record,
             bundle: &bundle,
-            overrides: &ModelOverrides::default(),
+            overrides: &OverridesRecord::default(),
             run,
             inherited: &[],
         })

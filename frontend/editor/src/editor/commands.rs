@@ -1,13 +1,13 @@
 //! What can be done to the selected step.
 
-use baton_edit::{Draft, Edit, Refusal, Symbol};
+use baton_edit::{Edit, EditableDocument, Refusal, Symbol};
 use baton_frontend::ui::toast;
 use baton_lang::ActionIx;
 use leptos::prelude::*;
 
 use super::state::{Editor, Overlay};
 
-pub fn on_selected(editor: Editor, edit: fn(&Draft, ActionIx) -> Result<Edit, Refusal>) {
+pub fn on_selected(editor: Editor, edit: fn(&EditableDocument, ActionIx) -> Result<Edit, Refusal>) {
     if let Some(step) = editor.selection.step.get_untracked() {
         editor.rearrange(|draft| edit(draft, step));
     }

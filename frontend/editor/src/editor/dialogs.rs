@@ -1,7 +1,7 @@
 //! Which dialog is which, and the small ones.
 
 use baton_api::{EntryKind, FileText};
-use baton_edit::{Draft, Symbol, Target};
+use baton_edit::{EditableDocument, Symbol, Target};
 use baton_frontend::client;
 use baton_frontend::state::Remote;
 use baton_frontend::ui::{Button, Dialog, Tone, notice};
@@ -33,7 +33,7 @@ pub fn start_from(editor: Editor, text: &str, name: &str) {
         .iter()
         .find(|field| field.key == "name" && !name.is_empty());
     let named = field.and_then(|field| {
-        Draft::read("", text)
+        EditableDocument::read("", text)
             .set_field(
                 &Target::Field {
                     base: Vec::new(),
@@ -56,7 +56,7 @@ fn start(editor: Editor) -> AnyView {
         editor.selection.focus_diagram();
     };
     let card = move |FileText { id, text, .. }| {
-        let document = Draft::read(&id, &text).document;
+        let document = EditableDocument::read(&id, &text).document;
         (document.kind() == EntryKind::Workflow).then(|| {
             view! {
                 <button type="button" on:click=move |_| begin(&text)>

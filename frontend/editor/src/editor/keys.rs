@@ -1,6 +1,6 @@
 //! The keyboard and the clipboard.
 
-use baton_edit::{Draft, History, Symbol};
+use baton_edit::{EditableDocument, History, Symbol};
 use baton_lang::{LaneIx, Place};
 use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
@@ -95,8 +95,8 @@ fn in_diagram(editor: Editor, event: &KeyboardEvent) -> Option<()> {
             .then(|| event.key().to_lowercase())?
             .as_str(),
     ) {
-        (true, "d") => on_selected(editor, Draft::duplicate),
-        (false, "delete" | "backspace") => on_selected(editor, Draft::remove_step),
+        (true, "d") => on_selected(editor, EditableDocument::duplicate),
+        (false, "delete" | "backspace") => on_selected(editor, EditableDocument::remove_step),
         (false, "a") if event.shift_key() => editor.open(Overlay::Palette(action?.place)),
         (false, "a") => editor.open(Overlay::Palette(next_place(editor))),
         (false, "i") => editor.open(Overlay::Palette(Place {
@@ -130,7 +130,7 @@ fn clipboard(editor: Editor, name: &str, event: &ClipboardEvent) -> Option<()> {
         .ok()?;
     }
     if name == "cut" {
-        on_selected(editor, Draft::remove_step);
+        on_selected(editor, EditableDocument::remove_step);
     }
     event.prevent_default();
     Some(())

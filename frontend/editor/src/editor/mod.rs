@@ -63,7 +63,7 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
             &original.text,
             &format!(
                 "{} copy",
-                baton_edit::Draft::read(&original.id, &original.text)
+                baton_edit::EditableDocument::read(&original.id, &original.text)
                     .document
                     .name
             ),

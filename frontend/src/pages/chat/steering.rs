@@ -1,6 +1,6 @@
 //! What plain chat may choose for each message.
 
-use baton_api::Steering;
+use baton_api::ModelOverrides;
 use leptos::prelude::*;
 
 use crate::state::AppState;
@@ -15,7 +15,7 @@ pub fn controls(app: AppState) -> AnyView {
     Effect::new(move || {
         let [model, reasoning_effort, verbosity] =
             [model, effort, verbosity].map(|text| Some(text.get()).filter(|text| !text.is_empty()));
-        app.chats.steering.set(Steering {
+        app.chats.steering.set(ModelOverrides {
             model,
             reasoning_effort,
             verbosity,

@@ -7,7 +7,7 @@ mod problem;
 mod rows;
 
 use baton_api::{Diagnostic, EntryKind};
-use baton_edit::{Address, Draft, Target, child};
+use baton_edit::{Address, EditableDocument, Target, child};
 use baton_frontend::browser::focus_soon;
 use baton_frontend::ui::{
     Button, IconButton, Tone, action_icon, copy_text, icon, icons, notice, with_code,
@@ -237,13 +237,13 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
                 label="Duplicate"
                 icon=icons::LuCopy
                 look="small"
-                on_press=move || on_selected(editor, Draft::duplicate)
+                on_press=move || on_selected(editor, EditableDocument::duplicate)
             />
             <IconButton
                 label="Delete"
                 icon=icons::LuTrash2
                 look="small"
-                on_press=move || on_selected(editor, Draft::remove_step)
+                on_press=move || on_selected(editor, EditableDocument::remove_step)
             />
         </div>
         <div class="form-fields">
@@ -265,7 +265,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
 
 /// The field that an error names or quotes, or else the first with a formula, or else the first.
 fn blame(
-    draft: &Draft,
+    draft: &EditableDocument,
     base: &Address,
     siblings: &'static [Field],
     error: &str,

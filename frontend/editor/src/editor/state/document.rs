@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use baton_api::{Diagnostic, FileText, Graph};
-use baton_edit::{Draft, History};
+use baton_edit::{EditableDocument, History};
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
-use baton_lang::{ActionIx, Surroundings};
+use baton_lang::{ActionIx, CheckContext};
 use leptos::prelude::*;
 
 pub const BLANK: &str = "kind: Workflow\nname: New workflow\nactions: []\n";
@@ -22,9 +22,9 @@ pub struct Snapshot {
 pub struct OpenDocument {
     /// As last read from disk or written there. Absent until it is created.
     pub file: RwSignal<Option<FileText>>,
-    pub draft: RwSignal<Arc<Draft>>,
+    pub draft: RwSignal<Arc<EditableDocument>>,
     /// The latest draft that was YAML. The diagram and the form show this one.
-    pub last_parsed: RwSignal<Arc<Draft>>,
+    pub last_parsed: RwSignal<Arc<EditableDocument>>,
     /// The graph, and each step's id in it.
     pub outline: Memo<(Graph, Vec<String>)>,
     pub problems: Memo<Vec<Diagnostic>>,
@@ -37,17 +37,17 @@ pub struct OpenDocument {
 impl OpenDocument {
     pub(super) fn new(file: Option<FileText>, stream: Stream) -> Self {
         let first = Arc::new(file.as_ref().map_or_else(
-            || Draft::read("untitled", BLANK),
-            |file| Draft::read(&file.id, &file.text),
+            || EditableDocument::read("untitled", BLANK),
+            |file| EditableDocument::read(&file.id, &file.text),
         ));
         let (draft, last_parsed) = (RwSignal::new(first.clone()), RwSignal::new(first));
-        let surroundings = Remote::<Surroundings>::new(move || {
+        let check_context = Remote::<CheckContext>::new(move || {
             stream.track_library();
-            Some(client::files::surroundings())
+            Some(client::files::check_context())
         });
-        // Without the surroundings, every agent would seem to be missing.
+        // Without the context, every agent would seem to be missing.
         let problems = Memo::new(move |_| {
-            surroundings
+            check_context
                 .value
                 .read()
                 .as_ref()
@@ -77,7 +77,7 @@ impl OpenDocument {
         }
     }
 
-    pub fn current(self) -> Arc<Draft> {
+    pub fn current(self) -> Arc<EditableDocument> {
         self.draft.get_untracked()
     }
 

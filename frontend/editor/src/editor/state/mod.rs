@@ -7,7 +7,7 @@ mod test_run;
 use std::sync::Arc;
 
 use baton_api::{FileText, Library, ToolList};
-use baton_edit::{Draft, Edit, History, Refusal, Symbol};
+use baton_edit::{Edit, EditableDocument, History, Refusal, Symbol};
 use baton_frontend::browser::now;
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
@@ -98,7 +98,7 @@ impl Editor {
             file.as_ref()
                 .map_or("untitled".to_owned(), |file| file.id.clone())
         });
-        let draft = Arc::new(Draft::read(&id, text));
+        let draft = Arc::new(EditableDocument::read(&id, text));
         if draft.document.parsed {
             self.selection
                 .camera
@@ -119,7 +119,7 @@ impl Editor {
     }
 
     /// Makes an edit, or says why not.
-    pub fn change(self, edit: impl FnOnce(&Draft) -> Result<String, Refusal>) {
+    pub fn change(self, edit: impl FnOnce(&EditableDocument) -> Result<String, Refusal>) {
         match edit(&self.document.current()) {
             Ok(text) => self.write(&text, None),
             Err(refusal) => toast(refusal),
@@ -127,7 +127,7 @@ impl Editor {
     }
 
     /// Makes an edit of the steps, and goes to the one that it is about.
-    pub fn rearrange(self, edit: impl FnOnce(&Draft) -> Result<Edit, Refusal>) {
+    pub fn rearrange(self, edit: impl FnOnce(&EditableDocument) -> Result<Edit, Refusal>) {
         let draft = self.document.current();
         if !draft.document.parsed {
             return toast("The text is not valid YAML. Mend it in the YAML pane first.");

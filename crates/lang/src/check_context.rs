@@ -6,7 +6,7 @@ use crate::address::fingerprint;
 use crate::{Files, ModelNames};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Surroundings {
+pub struct CheckContext {
     pub files: Files,
     pub policy: Policy,
     /// Whether each use of an extension to Microsoft's format is a problem.

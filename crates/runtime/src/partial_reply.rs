@@ -6,7 +6,7 @@ use baton_engine::Note;
 
 /// A piece of a reply that is still being written.
 #[derive(Debug, Clone, Copy)]
-pub struct DraftPiece<'a> {
+pub struct ReplyPiece<'a> {
     pub step: u32,
     /// The bytes of the reply before this piece.
     pub offset: usize,
@@ -15,25 +15,25 @@ pub struct DraftPiece<'a> {
     pub shown: bool,
 }
 
-pub type OnDraft = Arc<dyn Fn(DraftPiece<'_>) + Send + Sync>;
+pub type OnReplyPiece = Arc<dyn Fn(ReplyPiece<'_>) + Send + Sync>;
 
-pub(crate) struct Draft {
+pub(crate) struct PartialReply {
     step: u32,
     shown: bool,
     text: Mutex<String>,
 }
 
-impl Draft {
+impl PartialReply {
     pub fn new(step: u32, shown: bool) -> Self {
         let text = Mutex::default();
         Self { step, shown, text }
     }
 
-    pub fn add<'a>(&self, text: &'a str) -> DraftPiece<'a> {
+    pub fn add<'a>(&self, text: &'a str) -> ReplyPiece<'a> {
         let mut written = self.text.lock().unwrap_or_else(PoisonError::into_inner);
         let offset = written.len();
         written.push_str(text);
-        DraftPiece {
+        ReplyPiece {
             step: self.step,
             offset,
             text,

@@ -15,7 +15,7 @@ use crate::{Change, Delta, Event, Note, Operand, Pending, Request, Run};
 /// A longer value stays behind its name in a condition's note, so that a log grows linearly.
 const LONGEST_OPERAND: usize = 200;
 
-pub(crate) struct Turn<'a> {
+pub(crate) struct EventBuilder<'a> {
     pub run: &'a Run,
     pub thread: &'a Thread,
     pub event: Event,
@@ -52,7 +52,7 @@ impl From<EvalError> for Fault {
     }
 }
 
-impl Host for Turn<'_> {
+impl Host for EventBuilder<'_> {
     fn read(&self, path: &[Name]) -> Option<(Value, usize)> {
         let (value, used) =
             self.memory
@@ -82,7 +82,7 @@ impl Host for Turn<'_> {
     }
 }
 
-impl<'a> Turn<'a> {
+impl<'a> EventBuilder<'a> {
     pub fn new(run: &'a Run, id: u32, thread: &'a Thread, now: i64) -> Self {
         let step = thread.frames.last().map_or(0, |frame| frame.step);
         let event = Event {

@@ -12,7 +12,7 @@ use crate::patch::patch;
 use crate::tree::{item, node_at};
 use crate::{Address, Key, Refusal, Tree, child};
 
-pub struct Draft {
+pub struct EditableDocument {
     pub document: Document,
     pub program: Arc<Program>,
     pub(crate) root: Option<Node>,
@@ -27,7 +27,7 @@ pub struct Edit {
     pub step: Option<Address>,
 }
 
-impl Draft {
+impl EditableDocument {
     pub fn read(id: &str, text: &str) -> Self {
         let document = Document::read(id, text, &|formula| Ok(formula.source().into()));
         let program = document.program().cloned().unwrap_or_default();

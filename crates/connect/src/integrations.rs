@@ -28,7 +28,7 @@ pub struct Settings {
     pub workspace: Option<PathBuf>,
 }
 
-pub struct Connections {
+pub struct Integrations {
     pub models: Arc<ModelSet>,
     pub mcp: Arc<McpPool>,
     pub env: Env,
@@ -37,7 +37,7 @@ pub struct Connections {
     settings: Settings,
 }
 
-impl Connections {
+impl Integrations {
     /// Reads the operator's files. Nothing is contacted until a run needs it.
     pub fn open(settings: Settings) -> Result<Self, String> {
         let file = |name| settings.data_dir.join(name);
