@@ -35,8 +35,8 @@ test("a model is added and tested, and then chosen for one message", async ({ ap
   // A format would keep such a provider from calling the agent's tools, so the instructions ask for it.
   expect(second.requests[1]).toHaveProperty("tools");
   expect(second.requests[1]).not.toHaveProperty("response_format");
-  expect(second.requests[1].messages[0].content).toContain("JSON");
-  expect(second.requests[0].messages[0].content).not.toContain("JSON");
+  expect(second.requests[1]?.messages[0]?.content).toContain("JSON");
+  expect(second.requests[0]?.messages[0]?.content).not.toContain("JSON");
   await app.choose("Tour");
   await expect(app.composer.getByLabel("Reasoning effort")).toBeHidden();
   second.stop();
