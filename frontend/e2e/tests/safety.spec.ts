@@ -58,6 +58,7 @@ test("a rerun names the side effects that it would repeat, and waits for consent
 
   await original.click();
   await expect(original).toHaveCount(0);
+  await page.setViewportSize({ width: 390, height: 800 });
   await button(page, "Run again").click();
   await consent("Run again");
   await page.goto("/runs");
@@ -68,6 +69,7 @@ test("a reply that is cut off says so, after a reload too", async ({ app, baton,
   baton.writeFile("terse.yaml", "instructions: Be terse.\nmodel: {options: {maxOutputTokens: 5}}");
   baton.writeFile("brief.yaml", "name: Brief\nactions: [{kind: InvokeAzureAgent, agent: terse}]");
   await app.run("Brief", "CUT in the mid", "completed");
+  await page.setViewportSize({ width: 390, height: 800 });
   await page.reload();
   await expect(app.turn().reply).toContainText("cut off at its limit");
   await audit(page, "cut-reply");

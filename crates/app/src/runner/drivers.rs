@@ -86,14 +86,24 @@ impl Drivers {
         writer.lease = lease;
         let mut run = Run::new(self.plans.get(&start.bundle).await?, Arc::new(start.setup));
         let mut unsent = HashSet::new();
-        for event in self.store.events(&start.record.id, 0).await? {
-            if start
-                .unsent_after
-                .is_some_and(|last| run.event_count() >= last)
-            {
-                unsent.extend(event.opened.iter().map(|pending| pending.key));
+        // A page at a time, so that a long log is never held whole and other tasks get their turn.
+        loop {
+            let page = self
+                .store
+                .event_page(&start.record.id, run.event_count())
+                .await?;
+            for event in page.parse()? {
+                if start
+                    .unsent_after
+                    .is_some_and(|last| run.event_count() >= last)
+                {
+                    unsent.extend(event.opened.iter().map(|pending| pending.key));
+                }
+                run.apply(&event)?;
             }
-            run.apply(&event)?;
+            if page.end >= page.total {
+                break;
+            }
         }
         let mut driver = self.driver(Arc::new(start.record), start.overrides, run, writer);
         driver.take_as_unsent(|key| unsent.contains(&key));
