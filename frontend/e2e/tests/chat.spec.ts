@@ -83,7 +83,7 @@ test("a waiting run outlives the server, and the page finds its way back", async
   await baton.kill();
   await expect(page.getByText("Connection lost")).toBeVisible();
   await button(app.turn().question, "Small").click();
-  await expect(page.getByText("Baton cannot be reached")).toBeVisible();
+  await expect(page.locator(".toasts").getByText("Baton cannot be reached")).toBeVisible();
   await audit(page, "offline");
 
   await baton.start();
