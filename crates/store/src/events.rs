@@ -12,14 +12,22 @@ impl Store {
             "SELECT e.last_event, e.body FROM events e JOIN runs ON e.run = position WHERE id = $1 AND e.last_event > $2 ORDER BY e.last_event",
         );
         let rows: Vec<(i64, String)> = self.rows(query.bind(id).bind(after)).await?;
-        let mut events = Vec::new();
-        for (last, body) in rows {
-            let batch: Vec<Event> = serde_json::from_str(&body)?;
-            let known = batch.len().saturating_sub((last as u64 - after) as usize);
-            events.extend(batch.into_iter().skip(known));
-        }
-        Ok(events)
+        let wanted = rows.last().map_or(0, |(last, _)| *last as u64 - after);
+        parse_last(rows.iter().map(|(_, commit)| commit), wanted)
     }
+}
+
+/// The last `count` events of these commits, the first of which may begin with others.
+pub(crate) fn parse_last<'a>(
+    commits: impl IntoIterator<Item = &'a String>,
+    count: u64,
+) -> Result<Vec<Event>> {
+    let mut events = Vec::new();
+    for commit in commits {
+        events.extend(serde_json::from_str::<Vec<Event>>(commit)?);
+    }
+    events.drain(..events.len().saturating_sub(count as usize));
+    Ok(events)
 }
 
 /// `body` is a JSON array of events, the last of which has the number `last_event`.

@@ -2,6 +2,7 @@
 
 use baton_engine::{Event, FORMAT_VERSION};
 
+use crate::events::parse_last;
 use crate::sql::sql;
 use crate::{ChatId, Result, RunId, RunRecord, Store, StoreError};
 
@@ -20,17 +21,7 @@ pub struct EventPage {
 
 impl EventPage {
     pub fn parse(&self) -> Result<Vec<Event>> {
-        let mut events = Vec::new();
-        for commit in &self.commits {
-            events.extend(serde_json::from_str::<Vec<Event>>(commit)?);
-        }
-        // The first commit may begin before the page does.
-        events.drain(
-            ..events
-                .len()
-                .saturating_sub((self.end - self.after) as usize),
-        );
-        Ok(events)
+        parse_last(&self.commits, self.end - self.after)
     }
 }
 
