@@ -4,10 +4,12 @@ use serde_json::{Map, Value};
 
 wire! {
     /// `POST /api/runs/{id}/rerun` gives the id of a new run, which inherits everything before a
-    /// step and goes on from there. A chat's run is rerun as that chat's next turn.
+    /// step and goes on from there. A rerun for a chat's last message becomes that chat's next turn,
+    /// and one with a draft is a test run.
     pub struct Rerun {
-        /// The index of the first step to run again.
-        pub step: u32,
+        /// The index of the first step to run again. Without it, the one where the failure began.
+        #[serde(default)]
+        pub step: Option<u32>,
         #[serde(default)]
         pub source: RerunSource,
         /// Only the variables to change, by path, such as `Local.total`.
@@ -17,6 +19,14 @@ wire! {
         /// Without this, a rerun that would repeat calls with side effects gets 409, which names them.
         #[serde(default)]
         pub confirmed: bool,
+        /// The ids of the steps to stop before, if the new run is a test run.
+        #[serde(default)]
+        pub breakpoints: Vec<String>,
+    }
+
+    /// `PUT /api/runs/{id}/breakpoints` changes where a test run that is under way stops.
+    pub struct Breakpoints {
+        pub steps: Vec<String>,
     }
 
     #[derive(Default)]

@@ -51,6 +51,9 @@ wire! {
         /// The run that this one repeats.
         pub origin: Option<String>,
         pub created_at: i64,
+        /// Whether it is a test run of text that need not be saved.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub test: bool,
     }
 
     /// A row of the run history.
@@ -66,7 +69,7 @@ wire! {
         pub question_count: u64,
     }
 
-    /// `GET /api/runs?workflow=&status=&before=&limit=` gives workflow runs, the latest first.
+    /// `GET /api/runs?workflow=&status=&tests=&before=&limit=` gives workflow runs, the latest first.
     ///
     /// Of one run, `DELETE /api/runs/{id}` removes it, `POST /api/runs/{id}/again` starts the
     /// current file as a job with the same message and inputs, and `GET /api/runs/{id}/log` is its

@@ -79,6 +79,7 @@ impl Chats {
         chat: Authorized<ChatRecord>,
         message: ChatMessage,
         time_zone: Option<String>,
+        key: Option<String>,
     ) -> Result<Authorized<RunRecord>> {
         let source = match &chat.workflow {
             Some(id) => Source::Workflow(id.clone()),
@@ -94,7 +95,7 @@ impl Chats {
             },
             debug: None,
         };
-        self.runs.start(actor, turn).await
+        self.runs.start(actor, turn, key).await
     }
 
     async fn changed(&self, id: &ChatId) -> Result<ChatSummary> {

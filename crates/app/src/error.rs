@@ -1,7 +1,7 @@
 //! The one error of every use case. All that it holds is fit for a client.
 
 use baton_api::Diagnostic;
-use baton_engine::{Mismatch, Refusal};
+use baton_engine::{Mismatch, Refusal, RerunError};
 use baton_runtime::DriveError;
 use baton_store::StoreError;
 
@@ -66,9 +66,11 @@ impl From<StoreError> for Error {
         match error {
             StoreError::NoSuchRun => Self::not_found("run"),
             StoreError::NoSuchChat => Self::not_found("chat"),
-            StoreError::ChatBusy | StoreError::Conflict | StoreError::RunIsOver(_) => {
-                Self::Conflict(error.to_string())
-            }
+            StoreError::ChatBusy
+            | StoreError::ChatMovedOn
+            | StoreError::KeyTaken
+            | StoreError::Conflict
+            | StoreError::RunIsOver(_) => Self::Conflict(error.to_string()),
             StoreError::Unreachable(_) => {
                 tracing::error!("{error}");
                 Self::Unavailable
@@ -83,6 +85,15 @@ impl From<StoreError> for Error {
 impl From<Mismatch> for Error {
     fn from(error: Mismatch) -> Self {
         Self::failed("the run cannot be rebuilt from its log", error)
+    }
+}
+
+impl From<RerunError> for Error {
+    fn from(error: RerunError) -> Self {
+        match error {
+            RerunError::NoSuchStep => Self::not_found("step"),
+            _ => Self::invalid(error),
+        }
     }
 }
 

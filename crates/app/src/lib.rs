@@ -34,5 +34,6 @@ pub use model_choice::{NoModel, uses_stand_in};
 pub use runner::Delivery;
 pub use runs::StartRun;
 pub use sources::install_examples;
-pub use view::{FeedItem, Follower, RunQuery, off_thread};
+pub use sync::off_thread;
+pub use view::{FeedItem, Follower, RunQuery};
 pub use wiring::{App, Background, Config};

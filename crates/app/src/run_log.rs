@@ -6,8 +6,9 @@ use baton_engine::{Event, Plan, Run};
 use baton_store::{OverridesRecord, RunRecord, Store};
 
 use crate::access::Authorized;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::sources::Plans;
+use crate::sync::off_thread;
 
 #[derive(Clone)]
 pub(crate) struct RunLogs {
@@ -43,36 +44,24 @@ impl RunLogs {
         ))
     }
 
+    /// All of its events at once, for what must copy them. They are parsed off the async threads.
     pub async fn load(&self, run: &Authorized<RunRecord>) -> Result<RunLog> {
         let start = self.store.run_start(&run.id).await?;
+        let mut events = Vec::new();
+        loop {
+            let page = self.store.event_page(&run.id, events.len() as u64).await?;
+            let is_last = page.end >= page.total;
+            events.extend(off_thread(move || page.parse()).await??);
+            if is_last {
+                break;
+            }
+        }
         Ok(RunLog {
             fresh: Run::new(self.plans.get(&start.bundle).await?, Arc::new(start.setup)),
             record: start.record,
             overrides: start.overrides,
             bundle: start.bundle,
-            events: self.store.events(&run.id, 0).await?,
+            events,
         })
-    }
-}
-
-impl RunLog {
-    /// The run after this many of its events.
-    pub fn after(&self, count: usize) -> Result<Run> {
-        let mut run = self.fresh.clone();
-        let mut events = self.events.iter().take(count);
-        events.try_for_each(|event| run.apply(event))?;
-        Ok(run)
-    }
-
-    pub fn current(&self) -> Result<Run> {
-        self.after(self.events.len())
-    }
-
-    /// The position of the event that started a step.
-    pub fn start_of(&self, step: u32) -> Result<usize> {
-        self.events
-            .iter()
-            .position(|event| event.start.is_some() && event.step == step)
-            .ok_or_else(|| Error::not_found("step"))
     }
 }

@@ -52,3 +52,10 @@ impl<T> PerRun<T> {
         values.keys().cloned().collect()
     }
 }
+
+/// Does work that grows with a run on a thread where it holds up no other request.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(Error::internal)
+}

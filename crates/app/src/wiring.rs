@@ -192,7 +192,7 @@ impl Background {
             tokio::join!(
                 self.sources.notice_changes(),
                 self.settings.follow_other_replicas(),
-                self.runs.delete_old_jobs(self.retention),
+                self.runs.tidy_up(self.retention),
             );
         };
         let work = async {

@@ -14,6 +14,8 @@ pub(crate) struct Agenda {
     pub deadlines: BTreeSet<(i64, Key)>,
     /// The open requests that will be settled with no person's help.
     pub work: BTreeSet<Key>,
+    /// The open requests that an earlier run's outcomes settle.
+    pub reused: BTreeSet<Key>,
     /// What has been entered for each thread.
     entered: BTreeMap<u32, Vec<(Key, Option<i64>)>>,
 }
@@ -24,6 +26,7 @@ impl Agenda {
         for (key, deadline) in self.entered.remove(&id).unwrap_or_default() {
             self.owners.remove(&key);
             self.work.remove(&key);
+            self.reused.remove(&key);
             deadline.map(|at| self.deadlines.remove(&(at, key)));
         }
         for pending in thread.into_iter().flat_map(Thread::open) {
@@ -31,6 +34,7 @@ impl Agenda {
             self.entered.entry(id).or_default().push((key, deadline));
             self.owners.insert(key, id);
             self.work.extend(pending.request.is_work().then_some(key));
+            self.reused.extend(pending.reused.map(|_| key));
             self.deadlines.extend(deadline.map(|at| (at, key)));
         }
         match thread.is_some_and(|thread| !thread.is_waiting()) {

@@ -28,11 +28,16 @@ impl Run {
         self.note_debugging(event);
         self.note_secret_answer(event);
         self.has_sent_a_cut_reply |= event.sends_a_cut_reply();
-        self.paused = event.then == Transition::Pause;
+        if !matches!(event.then, Transition::Breakpoints(_)) {
+            self.paused = matches!(event.then, Transition::Pause);
+        }
         match &event.then {
             Transition::Pause => {}
+            Transition::Breakpoints(ids) => self.debugging.breakpoints.clone_from(ids),
             Transition::Rerun => {
-                self.switch_plan().map_err(|_| Mismatch(self.events))?;
+                self.debugging.stepping = false;
+                self.switch_plan(&event.renames)
+                    .map_err(|_| Mismatch(self.events))?;
                 let thread = self
                     .threads
                     .get_mut(&event.thread)
@@ -57,6 +62,8 @@ impl Run {
     }
 
     fn move_thread(&mut self, event: &Event) -> Option<()> {
+        let position = self.events - 1;
+        self.note_causes(event, position);
         if matches!(
             event.then,
             Transition::Finish { .. } | Transition::Retry(_) | Transition::Catch(_)
@@ -69,9 +76,10 @@ impl Run {
         if let Some(start) = &event.start {
             self.next_step = event.step.checked_add(1)?;
             self.spent += u64::from(!start.free);
-            thread.start(start, event.step)?;
+            thread.start(start, event.step, position)?;
         }
         if let Some((key, outcome)) = event.settled.as_deref() {
+            thread.note_answer(*key, outcome);
             thread.frames.last_mut()?.settle(*key, outcome)?;
         }
         if !matches!(event.then, Transition::Branch { .. }) {
@@ -82,6 +90,7 @@ impl Run {
         }
         thread.transition(&event.then)?;
         for pending in &event.opened {
+            thread.note_question(pending);
             let frame = thread.frames.last_mut()?;
             if let Request::Model(Some(brief)) = &pending.request {
                 let is_further = matches!(event.settled.as_deref(), Some((_, Outcome::Answer(_))));
@@ -108,6 +117,29 @@ impl Run {
             Transition::Branch { .. } | Transition::Call { .. } => self.spawn(event),
             _ => Some(()),
         }
+    }
+
+    /// Follows a failure outwards, so that a retry can start where it began.
+    fn note_causes(&mut self, event: &Event, position: u64) -> Option<()> {
+        let is_failure = match event.then {
+            Transition::Abort(_)
+            | Transition::Finish {
+                exit: Exit::Fail(_),
+                ..
+            } => true,
+            Transition::Catch(_) => false,
+            _ => return None,
+        };
+        let thread = self.threads.get_mut(&event.thread)?;
+        let is_under_way = event.start.is_none() && !matches!(event.then, Transition::Abort(_));
+        thread.causes = match (thread.frames.last(), thread.fork()) {
+            _ if !is_failure => Vec::new(),
+            _ if matches!(thread.flow, Exit::Fail(_)) => return None,
+            (_, Some(fork)) if is_under_way && !fork.causes.is_empty() => fork.causes.clone(),
+            (Some(frame), _) if is_under_way => vec![frame.first_event],
+            _ => vec![position],
+        };
+        Some(())
     }
 
     fn spawn(&mut self, event: &Event) -> Option<()> {
@@ -188,6 +220,7 @@ impl Run {
         let index = *child.lineage.branch.last()?;
         if let Exit::Fail(failure) = child.flow {
             fork.failure.get_or_insert(failure);
+            fork.causes.extend(child.causes);
         }
         if !child.lineage.merges {
             fork.outputs = child.memory.space(namespace::OUTPUTS);
@@ -243,7 +276,7 @@ impl Run {
 }
 
 impl Thread {
-    fn start(&mut self, start: &Start, step: u32) -> Option<()> {
+    fn start(&mut self, start: &Start, step: u32, first_event: u64) -> Option<()> {
         let is_named = |action: &baton_lang::ActionIx| self.program[*action].id == start.action;
         let jumped_to = || {
             self.program
@@ -256,7 +289,7 @@ impl Thread {
             .or_else(jumped_to)?;
         self.cursor = self.program[action].place;
         if !start.free {
-            self.output.steps.push(start.action.clone());
+            self.output.steps.push(start.id().clone());
         }
         if matches!(self.program[action].op, Op::Ask(_)) {
             self.output.visited.insert(action);
@@ -264,6 +297,8 @@ impl Thread {
         self.frames.push(Frame {
             action,
             step,
+            first_event,
+            is_live: false,
             phase: Phase::Plain,
             open: Vec::new(),
             failures: 0,
@@ -346,6 +381,7 @@ impl Thread {
             | Transition::Abort(_)
             | Transition::Pause
             | Transition::Rerun
+            | Transition::Breakpoints(_)
             | Transition::End(_) => {}
         }
         if let Exit::Goto(target) = &self.flow {
@@ -363,6 +399,7 @@ impl Frame {
         let pending = self
             .open
             .remove(self.open.iter().position(|pending| pending.key == key)?);
+        self.is_live |= pending.is_call();
         let Phase::Agent(exchange) = &mut self.phase else {
             return Some(());
         };

@@ -198,12 +198,18 @@ impl<'a> EventBuilder<'a> {
         names.try_fold(value, |value, name| value.field(name)).ok()
     }
 
-    /// The minimal dialect's lookup: a `Local`, or else an input.
+    /// The minimal dialect's lookup: a `Local`, or else an input. Its files read what was said to
+    /// them as `message`, an input that a chat cannot give by name.
     pub fn named(&mut self, name: &str) -> Option<Value> {
         let memory = self.memory();
+        let said = || {
+            let said = memory.variable(namespace::INPUTS, "input");
+            said.filter(|said| name == "message" && said.as_text() != Some(""))
+        };
         memory
             .variable(namespace::LOCAL, name)
             .or_else(|| memory.variable(namespace::INPUTS, name))
+            .or_else(said)
             .cloned()
     }
 
@@ -354,21 +360,13 @@ impl<'a> EventBuilder<'a> {
             key,
             request,
             deadline,
+            reused: None,
         });
     }
 
     /// Refuses to go on if the run has used all its steps.
     pub fn check_cap(&self, action: &str) -> Attempt<()> {
-        let own_cap = self
-            .run
-            .plan
-            .root()
-            .max_turns
-            .filter(|turns| *turns <= self.run.setup.max_steps);
-        let (cap, name) = own_cap.map_or(
-            (self.run.setup.max_steps, "WORKFLOW_MAX_ITERATIONS"),
-            |turns| (turns, "maxTurns"),
-        );
+        let (cap, name) = self.run.step_cap();
         if self.run.spent < cap {
             return Ok(());
         }

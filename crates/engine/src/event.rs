@@ -6,7 +6,7 @@ use baton_fx::{Message, Name, Record, Table, Value};
 use baton_lang::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::{Delta, Key, Outcome, Pending};
+use crate::{Delta, Key, Outcome, Pending, Rename};
 
 /// The version of the encoding of events and of [`Setup`](crate::Setup).
 pub const FORMAT_VERSION: u32 = 2;
@@ -43,6 +43,9 @@ pub struct Event {
     pub then: Transition,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub opened: Vec<Pending>,
+    /// At a rerun, the steps whose generated ids differ in the next plan.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub renames: Vec<Rename>,
 }
 
 impl Event {
@@ -61,6 +64,9 @@ impl Event {
 #[serde(default)]
 pub struct Start {
     pub action: Name,
+    /// Its id in the run's latest plan, if the step is inherited and that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed: Option<Name>,
     /// A disabled action, or a container that a jump passes into, costs no step.
     #[serde(skip_serializing_if = "is_default")]
     pub free: bool,
@@ -74,6 +80,13 @@ pub struct Start {
     /// For each fork around it, the forking step and then the branch.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub branch: Vec<u32>,
+}
+
+impl Start {
+    /// The id that people know the step by.
+    pub fn id(&self) -> &Name {
+        self.renamed.as_ref().unwrap_or(&self.action)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -183,6 +196,8 @@ pub enum Transition {
     /// The events before this one are inherited from another run. From here the run follows its
     /// next plan, and the event's changes are a person's edits.
     Rerun,
+    /// From here on, a test run stops before the steps with these ids.
+    Breakpoints(Vec<String>),
     End(Ending),
 }
 

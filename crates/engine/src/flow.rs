@@ -7,8 +7,8 @@ use crate::builder::{Attempt, EventBuilder, Fault};
 use crate::convert::record;
 use crate::thread::{Fork, Frame, Phase};
 use crate::{
-    Change, Ending, Event, Exit, Failure, Note, Outcome, Pending, Refusal, Start, StepResult,
-    Transition,
+    Change, Ending, Event, Exit, Failure, Note, Outcome, Pending, Refusal, Request, Start,
+    StepResult, Transition,
 };
 
 impl<'a> EventBuilder<'a> {
@@ -35,6 +35,7 @@ impl<'a> EventBuilder<'a> {
             (Some(frame), Exit::Break) if thread.is_in_loop_body(frame) => Transition::DONE,
             (Some(frame), exit) => leave(frame, exit.clone()),
         };
+        self.reuse_outcomes();
         Some(self.event)
     }
 
@@ -55,6 +56,9 @@ impl<'a> EventBuilder<'a> {
         let attempt = self.resume(frame, &pending.request, &outcome);
         self.event.settled = Some(Box::new((pending.key, outcome)));
         self.event.then = self.conclude(frame.action, attempt);
+        if !matches!(pending.request, Request::Held(..)) {
+            self.reuse_outcomes();
+        }
         Ok(self.event)
     }
 
@@ -67,6 +71,7 @@ impl<'a> EventBuilder<'a> {
         self.event.step = self.run.next_step;
         self.event.start = Some(Start {
             action: action.id.clone(),
+            renamed: None,
             free,
             parent: self
                 .thread

@@ -49,7 +49,7 @@ impl Plan {
     }
 
     /// This plan, and then each earlier one.
-    pub(crate) fn lineage(self: &Arc<Self>) -> impl Iterator<Item = Arc<Self>> {
+    pub fn lineage(self: &Arc<Self>) -> impl Iterator<Item = Arc<Self>> {
         std::iter::successors(Some(self.clone()), |plan| plan.earlier.clone())
     }
 

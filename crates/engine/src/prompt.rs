@@ -5,8 +5,9 @@ use std::sync::Arc;
 use baton_fx::{ContentKind, Message, Record, Role};
 use baton_lang::Agent;
 
+use crate::memory::Memory;
 use crate::request::media_type_of;
-use crate::{Key, ModelCall, Run};
+use crate::{AgentInput, Key, ModelCall, Run};
 
 #[derive(Debug, Clone)]
 pub struct Prompt {
@@ -67,30 +68,7 @@ impl Run {
             .agent(&thread.program, &exchange.brief.agent)
             .ok()?
             .clone();
-        let mut messages = vec![PromptMessage::new(
-            Role::System,
-            fill(&agent.instructions, &exchange.brief.arguments),
-        )];
-        for message in thread
-            .memory
-            .conversation(&exchange.brief.conversation)
-            .iter()
-            .chain(&exchange.brief.input)
-        {
-            // A provider refuses a tool message that answers no call.
-            let role = if message.role == Role::Tool {
-                Role::Assistant
-            } else {
-                message.role
-            };
-            messages.push(PromptMessage::of(role, message));
-        }
-        if let Some(last) = messages
-            .last_mut()
-            .filter(|last| last.role == Role::Assistant)
-        {
-            last.role = Role::User;
-        }
+        let mut messages = opening(&agent, &exchange.brief, &thread.memory);
         for round in &exchange.rounds {
             let calls = round.calls.iter().map(|(call, _)| call.clone()).collect();
             messages.push(PromptMessage {
@@ -116,6 +94,29 @@ impl Run {
             shown,
         })
     }
+}
+
+/// The messages of a first turn, before any tool is called.
+pub(crate) fn opening(agent: &Agent, brief: &AgentInput, memory: &Memory) -> Vec<PromptMessage> {
+    let instructions = fill(&agent.instructions, &brief.arguments);
+    let mut messages = vec![PromptMessage::new(Role::System, instructions)];
+    let held = memory.conversation(&brief.conversation);
+    for message in held.iter().chain(&brief.input) {
+        // A provider refuses a tool message that answers no call.
+        let role = if message.role == Role::Tool {
+            Role::Assistant
+        } else {
+            message.role
+        };
+        messages.push(PromptMessage::of(role, message));
+    }
+    if let Some(last) = messages
+        .last_mut()
+        .filter(|last| last.role == Role::Assistant)
+    {
+        last.role = Role::User;
+    }
+    messages
 }
 
 /// The text, cut into what lies before each `{{name}}`, the placeholder as written, and its name.

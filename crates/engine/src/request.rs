@@ -4,6 +4,7 @@ use baton_api::Choice;
 use baton_fx::{Content, ContentKind, Message, Name, Record, Role, Value};
 use serde::{Deserialize, Serialize};
 
+use crate::HeldCall;
 use crate::event::is_default;
 
 /// Names one request within a run.
@@ -20,6 +21,20 @@ pub struct Pending {
     /// When to settle it with [`Outcome::Elapsed`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deadline: Option<i64>,
+    /// Which of an earlier run's outcomes settles it. Such a request is never sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reused: Option<u32>,
+}
+
+impl Pending {
+    /// Whether it is for a model, a tool or a service to settle.
+    pub fn is_call(&self) -> bool {
+        let is_for_others = matches!(
+            self.request,
+            Request::Model(_) | Request::Tool(_) | Request::Http(_)
+        );
+        is_for_others && self.reused.is_none()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,6 +50,8 @@ pub enum Request {
     Approval(OpenQuestion, ToolCall),
     /// A question on whether to start the step.
     Breakpoint(OpenQuestion),
+    /// A question on whether to make a call that no earlier outcome fits.
+    Held(OpenQuestion, Box<HeldCall>),
     /// The wait before another attempt.
     Delay,
     /// The time limit of an invoked workflow.
@@ -44,9 +61,10 @@ pub enum Request {
 impl Request {
     pub fn inquiry(&self) -> Option<&OpenQuestion> {
         match self {
-            Self::Question(inquiry) | Self::Approval(inquiry, _) | Self::Breakpoint(inquiry) => {
-                Some(inquiry)
-            }
+            Self::Question(inquiry)
+            | Self::Approval(inquiry, _)
+            | Self::Breakpoint(inquiry)
+            | Self::Held(inquiry, _) => Some(inquiry),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! Carrying a run over to an edited workflow. Places are matched by their authors' ids.
+//! Carrying a run over to an edited workflow. Places are matched by their steps' ids.
 
 use std::mem::discriminant;
 use std::sync::Arc;
@@ -7,13 +7,24 @@ use baton_fx::{Formula, Host, Name, Value};
 use baton_lang::{ActionIx, MASK, Path, Place, Program, is_secret_name};
 
 use crate::builder::EventBuilder;
+use crate::renames::{self, Renames};
 use crate::thread::Thread;
-use crate::{Event, Exit, Plan, Redactor, Run, Transition};
+use crate::{Event, Exit, Mismatch, Plan, Redactor, Rename, Run, Transition};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum RerunError {
     #[error("the edited workflow no longer has the step `{0}` in that position")]
     StepMoved(Name),
+    #[error("the step `{0}` has no `id`, and cannot be found again in the edited workflow")]
+    StepLost(Name),
+    #[error("the run has no such step")]
+    NoSuchStep,
+    #[error("the run has not failed at a step, so say which step to start from")]
+    NotFailed,
+    #[error("the run has used its limit of {0} steps; raise {1}, and it can go on from there")]
+    NoStepsLeft(u64, &'static str),
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
     #[error("the edited workflow no longer has `{0}` in that position")]
     TargetMoved(Name),
     #[error("the edited files no longer invoke `{0}`")]
@@ -30,11 +41,6 @@ pub enum RerunError {
 }
 
 impl Run {
-    /// How many times the run has moved on to a later plan.
-    pub fn generation(&self) -> usize {
-        self.plan.lineage().count() - 1
-    }
-
     /// The plan that the run was given, which it follows once it has been through its reruns.
     pub fn latest_plan(&self) -> &Arc<Plan> {
         self.later_plans.first().unwrap_or(&self.plan)
@@ -48,7 +54,9 @@ impl Run {
         edits: Vec<(Path, Value)>,
         now: i64,
     ) -> Result<Event, RerunError> {
-        self.clone().switch_plan()?;
+        let next = self.later_plans.last().ok_or(RerunError::NoOtherSource)?;
+        let renames = renames::between(&self.plan, next);
+        self.clone().switch_plan(&renames)?;
         let mut builder = self.builder(thread, now)?;
         edits
             .into_iter()
@@ -56,6 +64,7 @@ impl Run {
             .map_err(|fault| RerunError::Value(fault.message))?;
         Ok(Event {
             then: Transition::Rerun,
+            renames,
             ..builder.event
         })
     }
@@ -98,7 +107,8 @@ impl Run {
         ))
     }
 
-    pub(crate) fn switch_plan(&mut self) -> Result<(), RerunError> {
+    pub(crate) fn switch_plan(&mut self, renames: &[Rename]) -> Result<(), RerunError> {
+        let renames = Renames::new(renames);
         self.plan = self.later_plans.pop().ok_or(RerunError::NoOtherSource)?;
         for (id, thread) in &mut self.threads {
             let program = match &thread.lineage.call {
@@ -109,7 +119,8 @@ impl Run {
                     .and_then(|found| found.program())
                     .ok_or_else(|| RerunError::NoLongerInvoked(id.clone()))?,
             };
-            thread.move_to(program.clone())?;
+            let workflow = thread.lineage.call.as_ref().map(|(_, id)| id.clone());
+            thread.move_to(program.clone(), |id| renames.apply(workflow.as_deref(), id))?;
             self.agenda.update(*id, Some(thread));
         }
         Ok(())
@@ -134,18 +145,28 @@ impl Host for Redacted<'_> {
 }
 
 impl Thread {
-    fn move_to(&mut self, new: Arc<Program>) -> Result<(), RerunError> {
+    fn move_to(
+        &mut self,
+        new: Arc<Program>,
+        new_id: impl Fn(&Name) -> Option<Name>,
+    ) -> Result<(), RerunError> {
         let old = std::mem::replace(&mut self.program, new.clone());
-        let lost = |action: ActionIx| RerunError::StepMoved(old[action].id.clone());
+        let lost = |action: ActionIx| match new_id(&old[action].id) {
+            Some(_) => RerunError::StepMoved(old[action].id.clone()),
+            None => RerunError::StepLost(old[action].id.clone()),
+        };
         let by_id = |action: ActionIx| {
-            new.action_at(*new.targets.get(&old[action].id)?)
-                .filter(|found| new[*found].id == old[action].id)
+            let id = new_id(&old[action].id)?;
+            new.action_at(*new.targets.get(&id)?)
+                .filter(|found| new[*found].id == id)
         };
         // The containers around a step, and which sort of lane of each it is in.
-        let nesting = |program: &Program, place: Place| -> Vec<_> {
+        let nesting = |is_old: bool, place: Place| -> Vec<_> {
+            let program = if is_old { &old } else { &new };
+            let in_new = |owner| if is_old { by_id(owner) } else { Some(owner) };
             let lane = |lane: baton_lang::LaneIx| {
                 (
-                    program[lane].owner.map(|owner| program[owner].id.clone()),
+                    program[lane].owner.map(in_new),
                     program[lane].role,
                     program.is_parallel(lane),
                 )
@@ -155,7 +176,7 @@ impl Thread {
         let same_place = |action: ActionIx| {
             by_id(action)
                 .filter(|found| {
-                    nesting(&old, old[action].place) == nesting(&new, new[*found].place)
+                    nesting(true, old[action].place) == nesting(false, new[*found].place)
                 })
                 .ok_or_else(|| lost(action))
         };
@@ -204,13 +225,11 @@ impl Thread {
             }
         };
         if let Exit::Goto(target) = &self.flow {
-            let lane = |program: &Program| {
-                program
-                    .targets
-                    .get(target)
-                    .map(|place| nesting(program, *place))
+            let lane = |program: &Program, is_old| {
+                let place = program.targets.get(target);
+                place.map(|place| nesting(is_old, *place))
             };
-            if lane(&old) != lane(&new) {
+            if lane(&old, true) != lane(&new, false) {
                 return Err(RerunError::TargetMoved(target.clone()));
             }
         }

@@ -10,7 +10,7 @@ use crate::{Event, Failure, HttpRequest, Outcome, Request, Run, Transition};
 
 /// However the backoff grows, a wait is at most a day.
 const LONGEST_DELAY_MS: f64 = 86_400_000.0;
-const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
+pub(crate) const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 const NOT_REPEATED: &str = "it was not tried again, as a call may already have taken effect \
     (`idempotent: true` under `retry` says that repeating it is safe)";
 

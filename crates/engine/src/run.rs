@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::agenda::Agenda;
 use crate::builder::EventBuilder;
 use crate::memory::Memory;
+use crate::script::Debugging;
 use crate::secrets::SecretAnswers;
 use crate::thread::{Lineage, Thread, ThreadOutput};
 use crate::{Ending, Event, Failure, Key, OpenQuestion, Outcome, Pending, Plan, Setup, Transition};
@@ -32,10 +33,7 @@ pub struct Run {
     /// Steps that count towards the cap.
     pub(crate) spent: u64,
     pub(crate) events: u64,
-    /// How much of each list of the script has been used.
-    pub(crate) script_used: BTreeMap<crate::script::ScriptKey, usize>,
-    /// Whether it stops before every step.
-    pub(crate) stepping: bool,
+    pub(crate) debugging: Debugging,
     pub(crate) secret_answers: SecretAnswers,
     pub(crate) has_sent_a_cut_reply: bool,
     pub(crate) paused: bool,
@@ -73,9 +71,8 @@ impl Run {
         agenda.update(ROOT, Some(&root));
         let threads = [(ROOT, root)].into();
         Self {
-            script_used: BTreeMap::new(),
             secret_answers: SecretAnswers::inherited(plan.root(), &setup),
-            stepping: setup.debug.as_ref().is_some_and(|debug| debug.stepping),
+            debugging: setup.debug.as_ref().map(Debugging::new).unwrap_or_default(),
             plan,
             later_plans,
             setup,
@@ -102,6 +99,7 @@ impl Run {
             .ready
             .iter()
             .find_map(advance)
+            .or_else(|| self.settle_reused(now))
             .or_else(|| self.follow_script(now))
             .or_else(|| {
                 self.agenda.work.is_empty().then(|| Event {
@@ -179,6 +177,14 @@ impl Run {
         }
     }
 
+    /// The most steps that it may take, and the setting that says so.
+    pub(crate) fn step_cap(&self) -> (u64, &'static str) {
+        match self.plan.root().max_turns {
+            Some(turns) if turns <= self.setup.max_steps => (turns, "maxTurns"),
+            _ => (self.setup.max_steps, "WORKFLOW_MAX_ITERATIONS"),
+        }
+    }
+
     /// How many events have been applied.
     pub fn event_count(&self) -> u64 {
         self.events
@@ -222,7 +228,10 @@ impl Run {
         };
         Report {
             status: self.status(),
-            messages: output.texts.iter().map(|text| text.to_string()).collect(),
+            messages: output
+                .messages()
+                .map(|line| line.text.to_string())
+                .collect(),
             truncated: self.has_sent_a_cut_reply,
             outputs: space(namespace::OUTPUTS),
             variables: serde_json::json!({"Local": space(namespace::LOCAL)}),

@@ -1,14 +1,15 @@
 //! Runs that are tried out: outcomes given in advance, and stops before chosen steps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use baton_api::Choice;
+use baton_fx::Name;
 use baton_lang::Action;
 use serde::{Deserialize, Serialize};
 
 use crate::builder::EventBuilder;
 use crate::thread::Thread;
-use crate::{Event, Mismatch, OpenQuestion, Outcome, Pending, Request, Run};
+use crate::{Event, Mismatch, OpenQuestion, Outcome, Pending, Request, Reuse, Run, Transition};
 
 /// The answer to a breakpoint that stops again before the next step.
 pub(crate) const STEP: &str = "step";
@@ -31,21 +32,51 @@ pub struct DebugOptions {
     pub breakpoints: Vec<String>,
     /// Whether to stop before the first step.
     pub stepping: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reuse: Option<Reuse>,
+}
+
+/// What a run has made of its [`DebugOptions`] so far.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Debugging {
+    pub breakpoints: Vec<String>,
+    /// Whether it stops before every step.
+    pub stepping: bool,
+    /// How much of each list of the script has been used.
+    script_used: BTreeMap<ScriptKey, usize>,
+    /// The earlier run's outcomes that have been given again.
+    pub reused: BTreeSet<u32>,
+    /// Whether it makes the calls that none of those fits, without asking.
+    pub is_live: bool,
+}
+
+impl Debugging {
+    pub fn new(options: &DebugOptions) -> Self {
+        Self {
+            breakpoints: options.breakpoints.clone(),
+            stepping: options.stepping,
+            ..Self::default()
+        }
+    }
+
+    fn used(&self, key: &ScriptKey) -> usize {
+        self.script_used.get(key).copied().unwrap_or(0)
+    }
 }
 
 /// A step's name in a script, and whether the list is that of its answers.
-pub(crate) type ScriptKey = (String, bool);
+type ScriptKey = (String, bool);
 
 impl Thread {
     /// An agent's own tool calls have no key: a script gives only the agent's final reply.
-    pub(crate) fn script_key(&self, request: &Request) -> Option<ScriptKey> {
+    fn script_key(&self, request: &Request, renamed: Option<&Name>) -> Option<ScriptKey> {
         let is_answer = match request {
             Request::Tool(call) | Request::Approval(_, call) if call.slot.is_some() => return None,
             Request::Model(_) | Request::Tool(_) | Request::Http(_) | Request::Delay => false,
             Request::Question(_) | Request::Approval(..) => true,
-            Request::Watch | Request::Breakpoint(_) => return None,
+            Request::Watch | Request::Breakpoint(_) | Request::Held(..) => return None,
         };
-        let id = &self.program[self.frames.last()?.action].id;
+        let id = renamed.unwrap_or(&self.program[self.frames.last()?.action].id);
         Some((
             self.lineage
                 .call
@@ -69,8 +100,10 @@ impl Script {
 
     /// What a run was told from outside, from its state before its first event, and its events.
     pub fn of(mut run: Run, events: &[Event]) -> Result<Self, Mismatch> {
-        let mut told = Vec::new();
+        let (mut told, mut renamed) = (Vec::new(), HashMap::new());
         for event in events {
+            let new_id = event.start.iter().flat_map(|start| &start.renamed);
+            renamed.extend(new_id.map(|id| (event.step, id)));
             if let Some((key, outcome)) = event.settled.as_deref()
                 && let Some((_, thread, pending)) = run
                     .find(*key)
@@ -78,20 +111,8 @@ impl Script {
                 && !matches!(outcome, Outcome::Reply(reply) if !reply.calls.is_empty())
             {
                 let order = [&thread.lineage.branch[..], &[event.step]].concat();
-                let outcome = match outcome {
-                    Outcome::Reply(reply) => Outcome::Reply(crate::Reply {
-                        text: reply.text.clone(),
-                        cut: reply.cut,
-                        model: "pinned".to_owned(),
-                        ..Default::default()
-                    }),
-                    other => other.clone(),
-                };
-                told.extend(
-                    thread
-                        .script_key(&pending.request)
-                        .map(|script_key| (order, script_key, outcome)),
-                );
+                let key = thread.script_key(&pending.request, renamed.get(&event.step).copied());
+                told.extend(key.map(|key| (order, key, outcome.clone())));
             }
             run.apply(event)?;
         }
@@ -116,11 +137,12 @@ impl Run {
     /// Settles the first open request that the script has an outcome for.
     pub(crate) fn follow_script(&self, now: i64) -> Option<Event> {
         let script = &self.setup.debug.as_ref()?.script;
+        if script.replies.is_empty() && script.answers.is_empty() {
+            return None;
+        }
         let settle = |(_, pending): (u32, &Pending)| {
-            let script_key = self.find(pending.key)?.1.script_key(&pending.request)?;
-            let outcome = script
-                .list(&script_key)
-                .get(self.script_used.get(&script_key).copied().unwrap_or(0))?;
+            let key = (self.find(pending.key)?.1).script_key(&pending.request, None)?;
+            let outcome = script.list(&key).get(self.debugging.used(&key))?;
             // No time need pass before an attempt whose outcome is known.
             self.settle(
                 pending.key,
@@ -136,23 +158,33 @@ impl Run {
         self.pending().into_iter().find_map(settle)
     }
 
-    /// Keeps the run's place in its script, and whether it goes step by step.
+    /// Keeps the run's place in what it was given in advance, and how it has been told to go on.
     pub(crate) fn note_debugging(&mut self, event: &Event) -> Option<()> {
-        let (key, outcome) = event
-            .settled
-            .as_deref()
-            .filter(|_| self.setup.debug.is_some())?;
-        let (_, thread, pending) = self
-            .find(*key)
-            .filter(|(.., pending)| pending.request != Request::Delay)?;
-        match thread.script_key(&pending.request) {
-            Some(script_key) => *self.script_used.entry(script_key).or_default() += 1,
-            None if matches!(pending.request, Request::Breakpoint(_)) => {
-                self.stepping = *outcome == Outcome::Answer(STEP.to_owned())
+        self.setup.debug.as_ref()?;
+        let reused = event.opened.iter().filter_map(|pending| pending.reused);
+        self.debugging.reused.extend(reused);
+        let (key, outcome) = event.settled.as_deref()?;
+        let (_, thread, pending) = self.find(*key)?;
+        let is = |word| matches!(outcome, Outcome::Answer(answer) if answer == word);
+        match &pending.request {
+            Request::Delay => {}
+            Request::Breakpoint(_) => self.debugging.stepping = is(STEP),
+            Request::Held(..) => self.debugging.is_live |= is(crate::reuse::CALL_ALL),
+            request => {
+                let key = thread.script_key(request, None)?;
+                *self.debugging.script_used.entry(key).or_default() += 1;
             }
-            None => {}
         }
         Some(())
+    }
+
+    /// Nothing if it is no test run, or has ended.
+    pub fn set_breakpoints(&self, ids: Vec<String>, now: i64) -> Option<Event> {
+        (self.setup.debug.is_some() && self.ending.is_none()).then(|| Event {
+            at: now,
+            then: Transition::Breakpoints(ids),
+            ..Event::default()
+        })
     }
 
     /// The steps for which the script has outcomes that were never used.
@@ -165,12 +197,7 @@ impl Run {
             .iter()
             .map(|list| (list, false))
             .chain(script.answers.iter().map(|list| (list, true)));
-        let used = |step: &String, is_answer| {
-            self.script_used
-                .get(&(step.clone(), is_answer))
-                .copied()
-                .unwrap_or(0)
-        };
+        let used = |step: &String, is_answer| self.debugging.used(&(step.clone(), is_answer));
         lists
             .filter(|((step, list), is_answer)| used(step, *is_answer) < list.len())
             .map(|((step, _), _)| step.as_str())
@@ -181,11 +208,9 @@ impl Run {
 impl EventBuilder<'_> {
     /// Asks whether to go on, if the run is to stop before this action.
     pub(crate) fn stops_before(&mut self, action: &Action) -> bool {
-        let is_marked = |debug: &DebugOptions| {
-            self.thread.lineage.call.is_none()
-                && debug.breakpoints.iter().any(|id| **id == *action.id)
-        };
-        let stops = self.run.stepping || self.run.setup.debug.as_ref().is_some_and(is_marked);
+        let debugging = &self.run.debugging;
+        let is_marked = debugging.breakpoints.iter().any(|id| **id == *action.id);
+        let stops = debugging.stepping || is_marked && self.thread.lineage.call.is_none();
         if stops {
             let choices =
                 [("continue", "Continue"), (STEP, "Next step")].map(|(value, label)| Choice {

@@ -8,6 +8,7 @@ use baton_fx::{Message, Name, Table, Value};
 use baton_lang::{ActionIx, Path, Place, Program};
 
 use crate::memory::Memory;
+use crate::transcript::{Line, Speech};
 use crate::{AgentInput, Change, Exit, Failure, ModelCall, Pending};
 
 #[derive(Debug, Clone)]
@@ -19,6 +20,8 @@ pub(crate) struct Thread {
     pub cursor: Place,
     /// Anything but `Next` means that control is on its way out of the frames.
     pub flow: Exit,
+    /// While it fails, the positions in the log of the events that began the steps at fault.
+    pub causes: Vec<u64>,
     pub memory: Memory,
     pub output: ThreadOutput,
     pub seed: u64,
@@ -42,7 +45,7 @@ pub(crate) struct Lineage {
 /// What a thread leaves behind.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ThreadOutput {
-    pub texts: Vec<Arc<str>>,
+    pub lines: Vec<Line>,
     pub steps: Vec<Name>,
     /// Kept only by a thread that merges.
     pub changes: Vec<Change>,
@@ -54,7 +57,7 @@ pub(crate) struct ThreadOutput {
 
 impl ThreadOutput {
     pub fn extend_transcript(&mut self, other: &Self) {
-        self.texts.extend_from_slice(&other.texts);
+        self.lines.extend_from_slice(&other.lines);
         self.steps.extend_from_slice(&other.steps);
     }
 }
@@ -63,6 +66,10 @@ impl ThreadOutput {
 pub(crate) struct Frame {
     pub action: ActionIx,
     pub step: u32,
+    /// The position in the log of the event that began it.
+    pub first_event: u64,
+    /// Whether it has made a call. A run that reuses outcomes then does not ask about its next.
+    pub is_live: bool,
     pub phase: Phase,
     pub open: Vec<Pending>,
     /// Attempts that have failed.
@@ -95,6 +102,8 @@ pub(crate) struct Fork {
     pub running: BTreeMap<u32, u32>,
     pub finished: BTreeMap<u32, ThreadOutput>,
     pub failure: Option<Failure>,
+    /// Those of every branch that has failed.
+    pub causes: Vec<u64>,
     /// An invoked workflow's outputs.
     pub outputs: Value,
 }
@@ -133,6 +142,7 @@ impl Thread {
             frames: Vec::new(),
             cursor,
             flow: Exit::Next,
+            causes: Vec::new(),
             memory,
             output: ThreadOutput::default(),
             seed,
@@ -205,7 +215,7 @@ impl Thread {
 
     pub fn change(&mut self, change: &Change) {
         if let Change::Say(text) = change {
-            return self.output.texts.push(text.clone());
+            return self.add_line(Speech::Message, text.clone());
         }
         self.memory.apply(change);
         if self.lineage.merges {

@@ -48,7 +48,7 @@ impl Bundle {
     }
 }
 
-pub(crate) fn env_record(env: &Env) -> Record {
+pub fn env_record(env: &Env) -> Record {
     env.iter()
         .map(|(name, value)| (name.as_str().into(), value.as_str().into()))
         .collect()

@@ -42,6 +42,7 @@ impl<F: FnMut(&Event) + Send> Journal for F {
 pub enum RunCommand {
     Answer { key: String, text: String },
     Cancel,
+    SetBreakpoints(Vec<String>),
 }
 
 /// What a run is doing between two commits.
@@ -89,20 +90,13 @@ pub struct Driver<J> {
     spans: Spans,
 }
 
-fn is_call(request: &Request) -> bool {
-    matches!(
-        request,
-        Request::Model(_) | Request::Tool(_) | Request::Http(_)
-    )
-}
-
 impl<J: Journal> Driver<J> {
     /// The run may be new, or rebuilt from its log.
     pub fn new(run: Run, services: Arc<Services>, journal: J) -> Self {
         let (again, doubtful): (Vec<_>, Vec<_>) = run
             .pending()
             .into_iter()
-            .filter(|(_, pending)| is_call(&pending.request))
+            .filter(|(_, pending)| pending.is_call())
             .partition(|(_, pending)| !pending.request.has_side_effects());
         Self {
             unstarted: again
@@ -221,7 +215,7 @@ impl<J: Journal> Driver<J> {
         }
     }
 
-    /// Takes an answer or a cancellation in. It counts from the next commit.
+    /// Takes a command in. It counts from the next commit.
     pub fn handle(&mut self, command: RunCommand) -> Result<(), DriveError> {
         let event = match command {
             RunCommand::Answer { key, text } => {
@@ -235,6 +229,10 @@ impl<J: Journal> Driver<J> {
                     notes: drafts.filter_map(|draft| draft.cut_short()).collect(),
                     ..stop.ok_or(Refusal::NotOpen)?
                 }
+            }
+            RunCommand::SetBreakpoints(ids) => {
+                let event = self.run.set_breakpoints(ids, now());
+                event.ok_or(Refusal::NotOpen)?
             }
         };
         self.record(event)
@@ -310,7 +308,7 @@ impl<J: Journal> Driver<J> {
             event
                 .opened
                 .iter()
-                .filter(|pending| is_call(&pending.request))
+                .filter(|pending| pending.is_call())
                 .map(|pending| (event.step, pending.key, pending.request.clone())),
         );
         self.uncommitted.push(event);

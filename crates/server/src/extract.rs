@@ -100,9 +100,24 @@ impl<S: Send + Sync> FromRequestParts<S> for Zone {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
-        let name = parts.headers.get("time-zone");
-        Ok(Self(name.map(|name| {
-            String::from_utf8_lossy(name.as_bytes()).into_owned()
-        })))
+        Ok(Self(header(parts, "time-zone")))
     }
+}
+
+/// The header `Idempotency-Key`, by which a request that is sent again is known.
+pub(crate) struct Key(pub Option<String>);
+
+impl<S: Send + Sync> FromRequestParts<S> for Key {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        Ok(Self(
+            header(parts, "idempotency-key").filter(|key| !key.is_empty()),
+        ))
+    }
+}
+
+fn header(parts: &Parts, name: &str) -> Option<String> {
+    let value = parts.headers.get(name)?;
+    Some(String::from_utf8_lossy(value.as_bytes()).into_owned())
 }

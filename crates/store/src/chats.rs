@@ -2,6 +2,7 @@
 
 use baton_engine::{Run, Setup};
 use baton_fx::{Message, Role};
+use serde::{Deserialize, Serialize};
 
 use crate::sql::{Sql, sql};
 use crate::transaction::Transaction;
@@ -10,6 +11,15 @@ use crate::{ChatId, ChatRecord, Result, RunId, RunRecord, Store};
 /// A run is given at most this many of its chat's earlier turns.
 const TURNS_REMEMBERED: i64 = 100;
 const TITLE_CHARACTERS: usize = 60;
+
+/// All that followed a turn's message.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Reply {
+    Text(String),
+    /// Each with whether it is the user's answer.
+    Lines(Vec<(bool, String)>),
+}
 
 type ChatRow = (String, String, Option<String>, i64);
 
@@ -64,6 +74,11 @@ impl Store {
         self.forget_unused_bundles().await
     }
 
+    /// Whether the turn is for the chat's last message.
+    pub async fn is_latest_turn(&self, chat: &ChatId, turn: &RunId) -> Result<bool> {
+        are_reruns(&self.rows(later_turns(chat, turn)).await?)
+    }
+
     /// Its runs, the oldest first.
     pub async fn turns(&self, chat: &ChatId) -> Result<Vec<RunRecord>> {
         let query = sql("SELECT info FROM runs WHERE chat = $1 ORDER BY position");
@@ -73,7 +88,24 @@ impl Store {
     }
 }
 
-/// Gives a turn what the chat's finished turns have said, and the globals that they have left.
+pub(crate) fn later_turns(chat: &ChatId, turn: &RunId) -> Sql {
+    sql("SELECT info FROM runs WHERE chat = $1 AND position > (SELECT position FROM runs WHERE id = $2) ORDER BY position DESC LIMIT $3")
+        .bind(chat)
+        .bind(turn)
+        .bind(TURNS_REMEMBERED)
+}
+
+pub(crate) fn are_reruns(turns: &[(String,)]) -> Result<bool> {
+    for (info,) in turns {
+        if serde_json::from_str::<RunRecord>(info)?.origin.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Gives a turn what the chat's finished turns have said, and the globals that they have left. A
+/// rerun counts in place of the turn that it repeats.
 pub(crate) async fn recall(
     db: &mut Transaction<'_>,
     chat: &ChatId,
@@ -84,12 +116,29 @@ pub(crate) async fn recall(
     );
     let turns: Vec<(String, Option<String>)> =
         db.rows(turns.bind(chat).bind(TURNS_REMEMBERED)).await?;
+    // The last message's runs, and where its turn begins in the history.
+    let (mut attempts, mut start) = (Vec::new(), 0);
     for (info, reply) in turns.into_iter().rev() {
-        let said = serde_json::from_str::<RunRecord>(&info)?.message;
-        setup.history.push(Message::new(Role::User, &said));
-        let reply: Option<String> = reply.as_deref().map(serde_json::from_str).transpose()?;
-        let reply = reply.filter(|reply| !reply.is_empty());
-        (setup.history).extend(reply.map(|reply| Message::new(Role::Assistant, &reply)));
+        let turn: RunRecord = serde_json::from_str(&info)?;
+        match turn.origin.as_ref().is_some_and(|id| attempts.contains(id)) {
+            true => setup.history.truncate(start),
+            false => (attempts, start) = (Vec::new(), setup.history.len()),
+        }
+        attempts.extend([turn.id].into_iter().chain(turn.origin));
+        setup.history.push(Message::new(Role::User, &turn.message));
+        let lines = match reply.as_deref().map(serde_json::from_str).transpose()? {
+            Some(Reply::Text(text)) => vec![(false, text)],
+            Some(Reply::Lines(lines)) => lines,
+            None => Vec::new(),
+        };
+        for (is_users, text) in lines.iter().filter(|(_, text)| !text.is_empty()) {
+            let role = if *is_users {
+                Role::User
+            } else {
+                Role::Assistant
+            };
+            setup.history.push(Message::new(role, text));
+        }
     }
     let globals = sql("SELECT globals FROM chats WHERE id = $1").bind(chat);
     if let Some((Some(globals),)) = db.row::<(Option<String>,)>(globals).await? {
@@ -110,7 +159,9 @@ pub(crate) fn begin_turn(chat: &ChatId, turn: &RunRecord) -> Sql {
 
 /// Keeps what the next turn needs of one that has ended.
 pub(crate) fn end_turn(chat: &ChatId, id: &RunId, turn: &Run) -> Result<[Sql; 2]> {
-    let reply = serde_json::to_string(&turn.report().messages.join("\n\n"))?;
+    let line = |said: &Message| (said.role == Role::User, said.text().to_string());
+    let lines = Reply::Lines(turn.transcript().iter().map(line).collect());
+    let reply = serde_json::to_string(&lines)?;
     let globals = serde_json::to_string(&turn.global())?;
     Ok([
         sql("UPDATE runs SET reply = $2 WHERE id = $1")

@@ -37,6 +37,10 @@ pub enum StoreError {
     Conflict,
     #[error("this chat's last reply is not finished; answer its question, or stop it")]
     ChatBusy,
+    #[error("this chat has had another message meanwhile; try again")]
+    ChatMovedOn,
+    #[error("this request has started a run already")]
+    KeyTaken,
     #[error("there is no such chat")]
     NoSuchChat,
     #[error("there is no such run")]

@@ -13,6 +13,10 @@ use crate::{
     questions,
 };
 
+const KEY_LIFE_MS: i64 = 7 * 24 * 3_600_000;
+/// Inherited events are stored in rows of this many, so that they too are read a page at a time.
+const EVENTS_IN_A_ROW: usize = 512;
+
 pub struct NewRun<'a> {
     pub record: &'a RunRecord,
     pub bundle: &'a Bundle,
@@ -21,6 +25,8 @@ pub struct NewRun<'a> {
     pub run: Run,
     /// The events that a rerun takes over from an earlier run.
     pub inherited: &'a [Event],
+    /// A second run with this key is refused, for as long as the first one's holds.
+    pub key: Option<&'a str>,
 }
 
 impl Store {
@@ -42,14 +48,28 @@ impl Store {
         .bind(serde_json::to_string(new.overrides)?);
         let rest = self.what_follows(&new, &id)?;
         let chat = record.chat.clone().filter(|_| new.inherited.is_empty());
+        let replaced = (record.chat.clone().zip(record.origin.clone())).filter(|_| chat.is_none());
+        let claim = new.key.map(|key| claim_key(key, record));
         let mut setup = run.setup().clone();
         let written = self.write(|mut db| {
             Box::pin(async move {
                 let mut all = vec![add_row];
                 all.extend(keep_bundle(&mut db, bundle_hash, bundle).await?);
-                if let Some(chat) = &chat {
+                if chat.is_some() || replaced.is_some() || claim.is_some() {
                     // Once its row is in, no other turn can begin or end.
                     add(&mut db, std::mem::take(&mut all)).await?;
+                }
+                if let Some(claim) = claim
+                    && db.execute(claim).await? == 0
+                {
+                    return Err(StoreError::KeyTaken);
+                }
+                if let Some((chat, turn)) = &replaced
+                    && !chats::are_reruns(&db.rows(chats::later_turns(chat, turn)).await?)?
+                {
+                    return Err(StoreError::ChatMovedOn);
+                }
+                if let Some(chat) = &chat {
                     chats::recall(&mut db, chat, Arc::<Setup>::make_mut(&mut setup)).await?;
                 }
                 all.push(add_start.bind(serde_json::to_string(&setup)?));
@@ -65,11 +85,23 @@ impl Store {
         Ok((run, LogWriter::new(self, new.record, FORMAT_VERSION, 0)))
     }
 
+    /// The run that was started with this key, if the key still holds.
+    pub async fn run_with_key(&self, key: &str, now: i64) -> Result<Option<RunId>> {
+        let query = sql(
+            "SELECT id FROM idempotency_keys JOIN runs ON run = position WHERE hash = $1 AND at > $2",
+        );
+        let query = query.bind(hash(key)).bind(now - KEY_LIFE_MS);
+        Ok(self.row::<(String,)>(query).await?.map(|(id,)| id.into()))
+    }
+
     fn what_follows(&self, new: &NewRun<'_>, id: &RunId) -> Result<Vec<Sql>> {
         let mut statements = Vec::new();
         if !new.inherited.is_empty() {
-            let body = serde_json::to_string(new.inherited)?;
-            statements.push(events::insert(id, new.run.event_count(), body));
+            let mut count = 0;
+            for row in new.inherited.chunks(EVENTS_IN_A_ROW) {
+                count += row.len() as u64;
+                statements.push(events::insert(id, count, serde_json::to_string(row)?));
+            }
             statements.extend(questions::insert(id, new.run.pending())?);
         }
         let chat = new.record.chat.as_ref();
@@ -79,10 +111,24 @@ impl Store {
     }
 }
 
-/// It adds nothing if the run's chat has an unfinished turn.
+/// It changes no row if the key is another run's.
+fn claim_key(key: &str, record: &RunRecord) -> Sql {
+    sql(
+        "INSERT INTO idempotency_keys (hash, run, at) SELECT $2, position, $3 FROM runs WHERE id = $1
+         ON CONFLICT (hash) DO UPDATE SET run = excluded.run, at = excluded.at WHERE idempotency_keys.at <= $4",
+    )
+    .bind(&record.id)
+    .bind(hash(key))
+    .bind(record.created_at)
+    .bind(record.created_at - KEY_LIFE_MS)
+}
+
+/// It adds nothing if the run's chat has an unfinished turn. A rerun has itself sent none of the
+/// calls that it inherits open.
 fn add_row(record: &RunRecord, inherited: u64) -> Result<Sql> {
     let insert = sql(
-        "INSERT INTO runs (id, workflow, plain_chat, chat, info, last_event) VALUES ($1, $2, $3, $4, $5, $6)
+        "INSERT INTO runs (id, workflow, plain_chat, chat, info, last_event, is_test, unsent_after)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $6 > 0 THEN 0 END)
          ON CONFLICT (chat) WHERE chat IS NOT NULL AND ended_at IS NULL DO NOTHING",
     );
     Ok(insert
@@ -91,7 +137,8 @@ fn add_row(record: &RunRecord, inherited: u64) -> Result<Sql> {
         .bind(record.plain_chat)
         .bind(record.chat.as_ref().map(|chat| chat.as_str()))
         .bind(serde_json::to_string(record)?)
-        .bind(inherited))
+        .bind(inherited)
+        .bind(record.test))
 }
 
 /// The first statement changes a row unless the chat is busy.

@@ -20,6 +20,9 @@ pub struct RunRecord {
     /// The run that this one repeats.
     pub origin: Option<RunId>,
     pub created_at: i64,
+    /// Whether it tries out text that need not be saved. Such a run is no job and no turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub test: bool,
 }
 
 /// What plain chat chose for one message.

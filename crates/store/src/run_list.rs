@@ -5,11 +5,14 @@ use crate::sql::sql;
 use crate::{QuestionRecord, Result, RunRecord, Status, Store};
 
 const QUESTIONS_LISTED: u32 = 3;
+const A_DAY_MS: i64 = 24 * 3_600_000;
 
 #[derive(Debug, Default)]
 pub struct RunFilter {
     pub workflow: Option<String>,
     pub status: Option<Status>,
+    /// Test runs, in place of real ones.
+    pub tests: bool,
     /// The `next` of the page before.
     pub before: Option<i64>,
     pub limit: u32,
@@ -53,12 +56,17 @@ impl Store {
         // Each filter has a statement of its own, so that each can use its index.
         let workflow = (filter.workflow.as_ref()).map_or("$1 IS NULL", |_| "workflow = $1");
         let status = filter.status.map_or("$2 IS NULL", |_| "status = $2");
+        let kind = if filter.tests {
+            "is_test"
+        } else {
+            "NOT is_test"
+        };
         let query = sql(format!(
             "SELECT position, info, status, ended_at, tokens,
                  (SELECT string_agg(body, ',' ORDER BY number) FROM
                      (SELECT body, number FROM questions WHERE run = position ORDER BY number LIMIT {QUESTIONS_LISTED}) AS listed),
                  (SELECT count(*) FROM questions WHERE run = position)
-             FROM runs WHERE {workflow} AND {status} AND (NOT plain_chat OR status = 'waiting') AND position < $3
+             FROM runs WHERE {workflow} AND {status} AND {kind} AND (NOT plain_chat OR status = 'waiting') AND position < $3
              ORDER BY position DESC LIMIT $4"
         ))
         .bind(filter.workflow.as_deref())
@@ -74,9 +82,23 @@ impl Store {
         })
     }
 
+    /// The test runs that still wait, a day after they were started.
+    pub async fn forgotten_tests(&self, now: i64) -> Result<Vec<RunRecord>> {
+        let query = sql("SELECT info FROM runs WHERE status = 'waiting' AND is_test");
+        let mut forgotten = Vec::new();
+        for (info,) in self.rows::<(String,)>(query).await? {
+            let run: RunRecord = serde_json::from_str(&info)?;
+            forgotten.extend((run.test && run.created_at < now - A_DAY_MS).then_some(run));
+        }
+        Ok(forgotten)
+    }
+
+    /// Test runs do not count.
     pub async fn count(&self, status: Status) -> Result<u64> {
-        let query = sql("SELECT count(*) FROM runs WHERE status = $1").bind(status.as_str());
-        let row: Option<(i64,)> = self.row(query).await?;
+        // Two counts, so that each reads only an index.
+        let query = sql("SELECT (SELECT count(*) FROM runs WHERE status = $1) -
+             (SELECT count(*) FROM runs WHERE status = $1 AND is_test)");
+        let row: Option<(i64,)> = self.row(query.bind(status.as_str())).await?;
         Ok(row.map_or(0, |(count,)| count as u64))
     }
 }

@@ -62,6 +62,7 @@ impl Run {
             message: String::new(),
             offline: false,
             origin: None,
+            test: false,
             created_at: 0,
         };
         Self(RunView::new(info, Graph { nodes }, Default::default()))

@@ -89,7 +89,8 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
         let request = client::runs::rerun(
             &run.id(),
             &Rerun {
-                step,
+                step: Some(step),
+                breakpoints: Vec::new(),
                 source,
                 variables,
                 confirmed: repeats.is_confirmed.get_untracked(),

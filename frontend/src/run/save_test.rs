@@ -28,7 +28,9 @@ fn dialog(run: Run, is_open: RwSignal<bool>) -> AnyView {
         let request = client::runs::save_test(&run.id(), name.get_untracked());
         leptos::task::spawn_local(async move {
             match request.await {
-                Ok(TestResult { name, differences }) => {
+                Ok(TestResult {
+                    name, differences, ..
+                }) => {
                     is_open.set(false);
                     toast(
                         differences

@@ -48,7 +48,9 @@ fn results(TestResults { tests, unreached }: TestResults) -> AnyView {
         .iter()
         .filter(|test| test.differences.is_empty())
         .count();
-    let row = |TestResult { name, differences }| {
+    let row = |TestResult {
+                   name, differences, ..
+               }| {
         view! {
             <p class="log-head">
                 {state_icon(

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use baton_api::{RunStatus, RunTests, TestResult, TestResults};
-use baton_runtime::testing::{Tester, WorkflowTest, tests_in};
-use baton_runtime::{SourceFile, read_folder};
-use baton_store::{RunRecord, Store};
+use baton_api::{RunTests, TestResult, TestResults};
+use baton_runtime::testing::{Tester, tests_in};
+use baton_runtime::{SourceFile, read_folder, read_text};
+use baton_store::{RunRecord, Status, Store};
 use tokio::task::block_in_place;
 
 use super::paths::{first_free, slug, write_inside};
@@ -23,37 +23,49 @@ pub struct Tests {
 }
 
 impl Tests {
-    /// Writes the run as a test beside its workflow, and runs that test.
+    /// Writes the run as a test beside its workflow, if that test passes.
     pub async fn save(
         &self,
         actor: &Actor,
         run: &Authorized<RunRecord>,
         name: &str,
     ) -> Result<TestResult> {
-        let (log, library) = (self.logs.load(run).await?, self.sources.library());
-        let at_rest = [RunStatus::Completed, RunStatus::Failed, RunStatus::Waiting];
-        if !at_rest.contains(&log.current()?.status()) {
+        let folder = self.access.authoring(actor)?;
+        let at_rest = [Status::Completed, Status::Failed, Status::Waiting];
+        let status = self.store.run_status(&run.id).await?;
+        if status.is_some_and(|status| !at_rest.contains(&status)) {
             return Err(Error::invalid(
                 "only a run that has completed, has failed or is waiting can become a test",
             ));
         }
+        let (log, library) = (self.logs.load(run).await?, self.sources.library());
         let entry = library.entry(&run.workflow).filter(|_| !run.plain_chat);
         let workflow = entry.and_then(|entry| entry.path.as_ref()).ok_or_else(|| {
             Error::invalid("a test lies beside its workflow's file, so save the workflow first")
         })?;
-        let test = WorkflowTest::record(&log.fresh, &log.events)?;
-        let text = test.to_yaml().map_err(Error::internal)?;
-        let folder = self.access.authoring(actor)?;
-        let lock = self.store.lock_files().await?;
+        let max_steps = library.check_context().policy.max_steps;
+        let recorded = block_in_place(|| {
+            Tester::new(read_folder(folder), max_steps).record(
+                &run.workflow,
+                &log.fresh,
+                &log.events,
+            )
+        });
+        let text = recorded.map_err(Error::invalid)?;
+        let _lock = self.store.lock_files().await?;
         let path_of = |name: &str| workflow.with_extension(format!("{name}.test.yaml"));
-        let is_free = |name: &str| path_of(name).symlink_metadata().is_err();
+        // The same test under the same name is the same request, sent again.
+        let is_free = |name: &str| {
+            path_of(name).symlink_metadata().is_err()
+                || read_text(&path_of(name)).is_ok_and(|saved| saved == text)
+        };
         let path = path_of(&first_free(&slug(name, "run"), is_free));
         write_inside(folder, &path, &text)?;
-        drop(lock);
-        let max_steps = library.check_context().policy.max_steps;
-        Ok(block_in_place(|| {
-            Tester::new(read_folder(folder), max_steps).run_file(&path, &run.workflow)
-        }))
+        Ok(TestResult {
+            name: (path.file_name().unwrap_or_default().to_string_lossy()).into_owned(),
+            differences: Vec::new(),
+            marked: Vec::new(),
+        })
     }
 
     /// Runs them with no model and no network.

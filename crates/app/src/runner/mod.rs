@@ -70,12 +70,12 @@ impl Runner {
     }
 
     /// Stores the run and sets it going.
-    pub async fn begin(self: &Arc<Self>, new: CheckedRun) -> Result<()> {
+    pub async fn begin(self: &Arc<Self>, new: CheckedRun, key: Option<String>) -> Result<()> {
         let runner = self.clone();
-        to_the_end(async move { runner.store_and_queue(new).await }).await
+        to_the_end(async move { runner.store_and_queue(new, key).await }).await
     }
 
-    async fn store_and_queue(&self, new: CheckedRun) -> Result<()> {
+    async fn store_and_queue(&self, new: CheckedRun, key: Option<String>) -> Result<()> {
         let (drivers, record) = (&self.drivers, Arc::new(new.record));
         // Nobody else touches it until it is queued, so it need not be read back.
         let lock = self.locks.lock(&record.id).await;
@@ -85,6 +85,7 @@ impl Runner {
             overrides: &new.overrides,
             run: new.run,
             inherited: &new.inherited,
+            key: key.as_deref(),
         });
         let (run, writer) = stored.await?;
         drivers.metrics.runs_started.inc();
@@ -93,7 +94,8 @@ impl Runner {
             drivers.notifications.publish(Change::Chat(chat.clone()));
         }
         if let Some(queue) = &self.local_queue {
-            let driver = drivers.driver(record.clone(), new.overrides, run, writer);
+            let mut driver = drivers.driver(record.clone(), new.overrides, run, writer);
+            driver.take_as_unsent(|_| true);
             queue.push(&record.id, record.lane(), Some((lock, driver)));
         }
         Ok(())

@@ -61,15 +61,43 @@ impl Runs {
         Ok(())
     }
 
-    /// Goes on for ever, if there is a limit.
-    pub(crate) async fn delete_old_jobs(&self, retention: Option<Duration>) {
-        while let Some(retention) = retention {
-            let oldest = now().saturating_sub(retention.as_millis().try_into().unwrap_or(i64::MAX));
-            match self.store.delete_jobs_before(oldest).await {
-                Ok(()) => self.notifications.publish(Change::History),
-                Err(error) => tracing::error!("{error}"),
+    /// Changes where a test run that is under way stops.
+    pub async fn set_breakpoints(
+        &self,
+        run: &Authorized<RunRecord>,
+        steps: Vec<String>,
+    ) -> Result<Delivery> {
+        if !run.test {
+            return Err(Error::invalid("only a test run has breakpoints"));
+        }
+        self.runner
+            .send(run, RunCommand::SetBreakpoints(steps))
+            .await
+    }
+
+    /// Goes on for ever.
+    pub(crate) async fn tidy_up(&self, retention: Option<Duration>) {
+        loop {
+            // A failure has been logged, and the next round tries again.
+            if let Some(retention) = retention {
+                let _ = self.delete_old_jobs(retention).await;
             }
             tokio::time::sleep(BETWEEN_CLEANINGS).await;
+            let _ = self.cancel_forgotten_tests().await;
         }
+    }
+
+    async fn delete_old_jobs(&self, retention: Duration) -> Result<()> {
+        let oldest = now().saturating_sub(retention.as_millis().try_into().unwrap_or(i64::MAX));
+        self.store.delete_jobs_before(oldest).await?;
+        self.notifications.publish(Change::History);
+        Ok(())
+    }
+
+    async fn cancel_forgotten_tests(&self) -> Result<()> {
+        for run in self.store.forgotten_tests(now()).await? {
+            let _ = self.runner.send(&run, RunCommand::Cancel).await;
+        }
+        Ok(())
     }
 }

@@ -13,8 +13,14 @@ pub enum StartRun {
         input: Input,
         debug: Option<DebugRequest>,
     },
-    /// It inherits what another run did before a step, and that run's input and chat.
+    /// It inherits what another run did before a step, and that run's input.
     FromStep(Authorized<RunRecord>, Rerun),
+    /// The file as it is now, with another run's message and inputs.
+    Again {
+        run: Authorized<RunRecord>,
+        may_repeat_calls: bool,
+        time_zone: Option<String>,
+    },
 }
 
 pub enum Source {
@@ -43,6 +49,7 @@ pub struct Input {
     pub time_zone: Option<String>,
 }
 
+#[derive(Default)]
 pub struct DebugRequest {
     /// The ids of the steps to stop before.
     pub breakpoints: Vec<String>,
@@ -54,6 +61,23 @@ pub struct DebugRequest {
 }
 
 impl StartRun {
+    /// What it is aimed at. A key counts only among requests with the same aim.
+    pub(super) fn aim(&self) -> [&str; 2] {
+        match self {
+            Self::FromStep(run, _) => ["rerun", run.id.as_str()],
+            Self::Again { run, .. } => ["again", run.id.as_str()],
+            Self::Fresh {
+                trigger: Trigger::Chat(chat),
+                ..
+            } => ["chat", chat.id.as_str()],
+            Self::Fresh { source, .. } => match source {
+                Source::Workflow(id) => ["job", id],
+                Source::Unsaved { id, .. } => ["test", id],
+                Source::ActiveAgent(_) => ["agent", ""],
+            },
+        }
+    }
+
     pub fn job(job: baton_api::StartRun, time_zone: Option<String>) -> Self {
         Self::Fresh {
             source: Source::Workflow(job.workflow),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use baton_api::{Rerun, RerunSource};
-use baton_engine::{Event, Run};
+use baton_engine::{DebugOptions, Inheritance, Run, Setup};
 use baton_fx::Value;
 use baton_lang::Path;
-use baton_runtime::{Bundle, now};
+use baton_runtime::{Bundle, env_record, now};
 use baton_store::RunRecord;
 
 use super::Runs;
@@ -15,8 +15,10 @@ use crate::active_agent::plain_chat;
 use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::ids::new_id;
+use crate::run_log::RunLog;
 use crate::runner::CheckedRun;
 use crate::sources::workflow;
+use crate::sync::off_thread;
 use crate::view::refuse_to_repeat;
 
 impl Runs {
@@ -27,76 +29,93 @@ impl Runs {
         request: Rerun,
     ) -> Result<CheckedRun> {
         let old = self.logs.load(origin).await?;
-        let cut = old.start_of(request.step)?;
-        let mut bundle = self.store.bundle(&old.bundle).await?;
+        let bundle = self.store.bundle(&old.bundle).await?;
+        let mut setup = Setup::clone(old.fresh.setup());
+        let is_draft = matches!(request.source, RerunSource::Draft { .. });
         let mut record = RunRecord {
             id: new_id(),
             origin: Some(origin.id.clone()),
             created_at: now(),
+            test: is_draft || setup.debug.is_some(),
             ..old.record.clone()
         };
-        let next = match request.source {
-            RerunSource::Original => Bundle {
-                earlier: Vec::new(),
-                ..bundle.clone()
-            },
+        // A chat that has moved on would lose what its later turns have left in `Global`.
+        if let Some(chat) = &record.chat
+            && (record.test || !self.store.is_latest_turn(chat, &origin.id).await?)
+        {
+            record.chat = None;
+        }
+        let next = match &request.source {
+            RerunSource::Original => {
+                record.offline |= self.services.offline;
+                Bundle {
+                    earlier: Vec::new(),
+                    ..bundle.clone()
+                }
+            }
             RerunSource::Current => self.new_sources(actor, &mut record, None)?,
             RerunSource::Draft { text } => self.new_sources(actor, &mut record, Some(text))?,
         };
-        // The inherited steps are moved up to now, so that the new run's times have no gap in them.
-        let delay = record.created_at - old.events[cut].at;
-        let moved = |event: &Event| Event {
-            at: event.at + delay,
-            ..event.clone()
-        };
-        let mut inherited: Vec<Event> = old.events[..cut].iter().map(moved).collect();
-        bundle.follow_with(next, old.after(cut)?.generation());
-        let plan = bundle.plan();
-        let plan = plan.ok_or_else(|| Error::invalid("the new source is not a workflow"))?;
-        let mut run = Run::new(Arc::new(plan), old.fresh.setup().clone());
-        inherited.iter().try_for_each(|event| run.apply(event))?;
-        let edit = |(path, json): (&String, &serde_json::Value)| {
-            Ok((
-                Path::parse(path).map_err(Error::invalid)?,
-                Value::from_json(json),
-            ))
-        };
-        let edits = request.variables.iter().map(edit).collect::<Result<_>>()?;
-        let switch = run.rerun(old.events[cut].thread, edits, record.created_at);
-        let switch = switch.map_err(Error::invalid)?;
-        run.apply(&switch)?;
-        inherited.push(switch);
-        if !request.confirmed {
-            refuse_to_repeat(&old, cut)?;
-        }
-        Ok(CheckedRun {
-            record,
-            bundle,
-            overrides: old.overrides,
-            run,
-            inherited,
-        })
+        setup.env = env_record(&next.env);
+        setup.max_steps = self.sources.library().check_context().policy.max_steps;
+        setup.debug = record.test.then(|| DebugOptions {
+            breakpoints: request.breakpoints.clone(),
+            stepping: false,
+            ..setup.debug.unwrap_or_default()
+        });
+        off_thread(move || inherit(old, request, record, [bundle, next], setup)).await?
     }
 
-    /// The files as they are now. It also decides anew whether the stand-in answers.
+    /// The files as they are now. A stand-in that has answered goes on answering.
     fn new_sources(
         &self,
         actor: &Actor,
         record: &mut RunRecord,
-        unsaved: Option<String>,
+        unsaved: Option<&String>,
     ) -> Result<Bundle> {
         let library = self.sources.library();
         let entry = match unsaved {
-            Some(text) => &self.unsaved(actor, &library, &record.workflow, text)?,
+            Some(text) => &self.unsaved(actor, &library, &record.workflow, text.clone())?,
             None if record.plain_chat => &plain_chat(&library, &record.workflow),
             None => workflow(&library, &record.workflow)?,
         };
         let planned = library.plan(entry).filter(|_| entry.is_runnable());
         let (_, bundle) = planned.ok_or_else(|| Error::CannotStart(entry.diagnostics.clone()))?;
-        let keeps_stand_in = record.offline && self.services.default_model().is_none();
-        record.offline = self
-            .services
-            .uses_stand_in(&library, entry, keeps_stand_in)?;
+        record.offline |= (self.services).uses_stand_in(&library, entry, record.offline)?;
         Ok(bundle)
     }
+}
+
+fn inherit(
+    old: RunLog,
+    request: Rerun,
+    record: RunRecord,
+    [mut bundle, next]: [Bundle; 2],
+    setup: Setup,
+) -> Result<CheckedRun> {
+    let inheritance = Inheritance::new(&old.fresh, &old.events, request.step)?;
+    let consent = match request.confirmed {
+        true => Ok(()),
+        false => refuse_to_repeat(&old, &inheritance.is_kept),
+    };
+    bundle.follow_with(next, inheritance.generation());
+    let plan = bundle.plan();
+    let plan = plan.ok_or_else(|| Error::invalid("the new source is not a workflow"))?;
+    let fresh = Run::new(Arc::new(plan), Arc::new(setup));
+    let edit = |(path, json): (&String, &serde_json::Value)| {
+        Ok((
+            Path::parse(path).map_err(Error::invalid)?,
+            Value::from_json(json),
+        ))
+    };
+    let edits = |_: &Run, _| request.variables.iter().map(edit).collect::<Result<_>>();
+    let (run, inherited) = inheritance.hand_over(&fresh, edits, record.created_at)?;
+    // Nobody is asked for consent to a rerun that cannot be.
+    consent.map(|()| CheckedRun {
+        record,
+        bundle,
+        overrides: old.overrides,
+        run,
+        inherited,
+    })
 }

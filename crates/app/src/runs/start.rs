@@ -1,8 +1,9 @@
 //! The one way to start a run: it is authorised, checked, stored, and only then set going.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use baton_engine::{DebugOptions, Script, Secrets};
+use baton_engine::{DebugOptions, Reuse, Run, Secrets, Setup};
 use baton_runtime::{Entry, Launch, Library, SourceFile, now};
 use baton_store::{OverridesRecord, RunRecord};
 
@@ -15,51 +16,68 @@ use crate::identity::Actor;
 use crate::ids::new_id;
 use crate::runner::CheckedRun;
 use crate::sources::workflow;
+use crate::sync::off_thread;
 use crate::view::refuse_to_repeat;
 
 impl Runs {
-    pub async fn start(&self, actor: &Actor, request: StartRun) -> Result<Authorized<RunRecord>> {
-        let checked = match request {
+    /// With a key, a request that is sent again gives the run that it started before.
+    pub async fn start(
+        &self,
+        actor: &Actor,
+        request: StartRun,
+        key: Option<String>,
+    ) -> Result<Authorized<RunRecord>> {
+        let key = key.map(|key| serde_json::json!([request.aim(), key]).to_string());
+        let started = async {
+            let checked = self.check(actor, request).await?;
+            let run = self.access.new_run(actor, checked.record.clone());
+            self.runner.begin(checked, key.clone()).await.map(|()| run)
+        };
+        // Whatever refuses it now, such as a busy chat or a changed file, it was taken before.
+        match (started.await, &key) {
+            (Err(error), Some(key)) => match self.store.run_with_key(key, now()).await? {
+                Some(earlier) => self.access.run(actor, &earlier).await,
+                None => Err(error),
+            },
+            (started, _) => started,
+        }
+    }
+
+    async fn check(&self, actor: &Actor, request: StartRun) -> Result<CheckedRun> {
+        let (source, trigger, input, debug) = match request {
             StartRun::Fresh {
                 source,
                 trigger,
                 input,
                 debug,
+            } => (source, trigger, input, debug),
+            StartRun::FromStep(run, rerun) => return self.check_rerun(actor, &run, rerun).await,
+            StartRun::Again {
+                run,
+                may_repeat_calls,
+                time_zone,
             } => {
-                self.check_fresh(actor, source, trigger, input, debug)
-                    .await?
+                let setup = self.logs.fresh(&run).await?.setup().clone();
+                if !may_repeat_calls {
+                    let log = self.logs.load(&run).await?;
+                    off_thread(move || refuse_to_repeat(&log, &[])).await??;
+                }
+                let inputs = setup.inputs.iter();
+                let input = Input {
+                    message: setup.message.to_string(),
+                    inputs: (inputs.map(|(name, value)| (name.to_string(), value.to_json())))
+                        .collect(),
+                    time_zone: time_zone.or_else(|| setup.time_zone.clone()),
+                };
+                let debug = setup.debug.as_ref().map(|_| DebugRequest {
+                    offline: run.offline,
+                    ..DebugRequest::default()
+                });
+                let source = Source::Workflow(run.workflow.clone());
+                (source, Trigger::Again(run.id.clone()), input, debug)
             }
-            StartRun::FromStep(run, rerun) => self.check_rerun(actor, &run, rerun).await?,
         };
-        let run = self.access.new_run(actor, checked.record.clone());
-        self.runner.begin(checked).await.map(|()| run)
-    }
-
-    /// Starts the current file as a job, with this run's message and inputs.
-    pub async fn start_again(
-        &self,
-        actor: &Actor,
-        run: &Authorized<RunRecord>,
-        may_repeat_calls: bool,
-        time_zone: Option<String>,
-    ) -> Result<Authorized<RunRecord>> {
-        let old = self.logs.load(run).await?;
-        if !may_repeat_calls {
-            refuse_to_repeat(&old, 0)?;
-        }
-        let setup = old.fresh.setup();
-        let inputs = (setup.inputs.iter()).map(|(name, value)| (name.to_string(), value.to_json()));
-        let again = StartRun::Fresh {
-            source: Source::Workflow(run.workflow.clone()),
-            trigger: Trigger::Again(run.id.clone()),
-            input: Input {
-                message: setup.message.to_string(),
-                inputs: inputs.collect(),
-                time_zone: time_zone.or_else(|| setup.time_zone.clone()),
-            },
-            debug: None,
-        };
-        self.start(actor, again).await
+        self.check_fresh(actor, source, trigger, input, debug).await
     }
 
     async fn check_fresh(
@@ -94,18 +112,34 @@ impl Runs {
             }
         };
         let picks_stand_in = debug.as_ref().is_some_and(|debug| debug.offline);
-        let launch = Launch {
+        let offline = (self.services).uses_stand_in(&library, &entry, picks_stand_in);
+        let mut launch = Launch {
             message: input.message,
             inputs: input.inputs,
             time_zone: input.time_zone,
             detail: true,
-            debug: match debug {
-                Some(debug) => Some(self.debug_options(actor, debug).await?),
-                None => None,
-            },
             ..Launch::default()
         };
-        let (run, bundle) = library.launch(&entry, launch).map_err(Error::CannotStart)?;
+        let mut past = None;
+        if let Some(debug) = debug {
+            let mut options = DebugOptions {
+                breakpoints: debug.breakpoints,
+                stepping: debug.stepping,
+                ..DebugOptions::default()
+            };
+            if let Some(id) = &debug.pinned {
+                let log = self.logs.load(&self.access.run(actor, id).await?).await?;
+                past = Some(log.fresh.setup().clone());
+                let mut reuse = off_thread(move || Reuse::of(log.fresh, &log.events)).await??;
+                reuse.has_stand_in = matches!(offline, Ok(true));
+                options.reuse = Some(reuse);
+            }
+            launch.debug = Some(options);
+        }
+        let (mut run, bundle) = library.launch(&entry, launch).map_err(Error::CannotStart)?;
+        if let Some(past) = past {
+            run = starting_like(&run, &past);
+        }
         let (chat, origin) = match trigger {
             Trigger::Job => (None, None),
             Trigger::Again(origin) => (None, Some(origin)),
@@ -122,11 +156,10 @@ impl Runs {
             workflow: agent.unwrap_or_else(|| entry.document.id.clone()),
             chat,
             message: redactor.words(&run.setup().message).into_owned(),
-            offline: self
-                .services
-                .uses_stand_in(&library, &entry, picks_stand_in)?,
+            offline: offline?,
             origin,
             created_at: now(),
+            test: run.setup().debug.is_some(),
         };
         Ok(CheckedRun {
             record,
@@ -147,17 +180,25 @@ impl Runs {
         self.access.authoring(actor)?;
         Ok(library.check_unsaved(SourceFile::new(id, text)))
     }
+}
 
-    async fn debug_options(&self, actor: &Actor, debug: DebugRequest) -> Result<DebugOptions> {
-        let mut debug_options = DebugOptions {
-            breakpoints: debug.breakpoints,
-            stepping: debug.stepping,
-            ..DebugOptions::default()
-        };
-        if let Some(past) = &debug.pinned {
-            let past = self.logs.load(&self.access.run(actor, past).await?).await?;
-            debug_options.script = Script::of(past.fresh, &past.events)?;
+/// Replies fit only the same prompts, which may hold a chat's earlier turns and random numbers. With
+/// no message, it has the past run's, and its value for each input that is left empty.
+fn starting_like(run: &Run, past: &Setup) -> Run {
+    let mut setup = Setup {
+        history: past.history.clone(),
+        global: past.global.clone(),
+        seed: past.seed,
+        ..Setup::clone(run.setup())
+    };
+    if setup.message.is_empty() {
+        setup.message = past.message.clone();
+        for (name, value) in past.inputs.iter() {
+            let given = setup.inputs.get(name);
+            if given.is_some_and(|given| given.is_blank() || given.as_text() == Some("")) {
+                setup.inputs.set(name.clone(), value.clone());
+            }
         }
-        Ok(debug_options)
     }
+    Run::new(run.plan().clone(), Arc::new(setup))
 }

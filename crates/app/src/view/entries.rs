@@ -256,6 +256,10 @@ fn what_went(
     pending: &Pending,
     shown: Option<&mut ShownPrompts>,
 ) -> Option<(String, LogBody)> {
+    if pending.reused.is_some() {
+        let words = "Nothing was sent or asked. What follows is from the reused run.";
+        return Some(("Reused".to_owned(), text(mask, words)));
+    }
     Some(match &pending.request {
         Request::Model(input) => {
             let prompt = run.prompt(pending.key)?;
@@ -291,7 +295,9 @@ fn what_went(
                 ),
             )
         }
-        Request::Question(inquiry) => ("Question".to_owned(), text(mask, &inquiry.text)),
+        Request::Question(inquiry) | Request::Held(inquiry, _) => {
+            ("Question".to_owned(), text(mask, &inquiry.text))
+        }
         Request::Delay => (
             "Waiting".to_owned(),
             text(

@@ -4,7 +4,8 @@ use baton_engine::Event;
 use baton_store::{RunRecord, Store};
 
 use crate::access::Authorized;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::sync::off_thread;
 
 /// What is worked out from a run's events, given each once and in order.
 pub(super) trait Fold: Send + 'static {
@@ -21,13 +22,6 @@ impl<A: Fold, B: Fold> Fold for (A, B) {
         self.0.add(event)?;
         self.1.add(event)
     }
-}
-
-/// Does work that grows with a run on a thread where it holds up no other request.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(Error::internal)
 }
 
 /// One pass over a log. It holds no thread between pages, so it stops when its client leaves.

@@ -9,12 +9,12 @@ use baton_store::{RunId, RunRecord, Status, Store, StoreError};
 use tokio::sync::watch;
 
 use super::View;
-use super::fold::off_thread;
 use super::mask::visible_draft;
 use super::updates::updates;
 use crate::access::Authorized;
 use crate::error::Result;
 use crate::notifications::{LiveRun, LiveState};
+use crate::sync::off_thread;
 
 pub enum FeedItem {
     Events {

@@ -15,6 +15,7 @@ const MESSAGE_CHARACTERS: usize = 200;
 pub struct RunQuery {
     pub workflow: Option<String>,
     pub status: Option<RunStatus>,
+    pub tests: bool,
     /// The `next` of the page before.
     pub before: Option<i64>,
     pub limit: Option<u32>,
@@ -28,6 +29,7 @@ impl View {
             status: query
                 .status
                 .and_then(|status| Status::named(status.as_str())),
+            tests: query.tests,
             before: query.before,
             limit: (query.limit.unwrap_or(RUNS_ON_A_PAGE)).clamp(1, MOST_RUNS_ON_A_PAGE),
         };

@@ -26,7 +26,6 @@ use crate::access::Access;
 use crate::notifications::Notifications;
 use crate::run_log::RunLogs;
 pub(crate) use chat::chat_summary;
-pub use fold::off_thread;
 pub use follower::{FeedItem, Follower};
 pub use list::RunQuery;
 pub(crate) use side_effects::refuse_to_repeat;

@@ -59,5 +59,6 @@ pub(super) fn run_info(record: &RunRecord) -> RunInfo {
         offline: record.offline,
         origin: record.origin.as_ref().map(ToString::to_string),
         created_at: record.created_at,
+        test: record.test,
     }
 }

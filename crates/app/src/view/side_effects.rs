@@ -10,17 +10,18 @@ use crate::run_log::RunLog;
 
 const MOST_NAMED: usize = 20;
 
-/// Refuses, and names them, if calls that may have had an effect were made from this event on.
-pub(crate) fn refuse_to_repeat(log: &RunLog, from: usize) -> Result<()> {
+/// Refuses, and names them, if calls were made that may have had an effect, and whose outcomes a
+/// new run does not inherit. `is_kept` says that of each event.
+pub(crate) fn refuse_to_repeat(log: &RunLog, is_kept: &[bool]) -> Result<()> {
     let (mut actions, mut calls) = (HashMap::new(), BTreeMap::<Key, String>::new());
-    for event in &log.events[from..] {
-        actions.extend(event.start.iter().map(|start| (event.step, &start.action)));
+    for (position, event) in log.events.iter().enumerate() {
+        actions.extend(event.start.iter().map(|start| (event.step, start.id())));
         if let Some((key, outcome)) = event.settled.as_deref()
-            && outcome.had_no_effect()
+            && (outcome.had_no_effect() || is_kept.get(position) == Some(&true))
         {
             calls.remove(key);
         }
-        for pending in &event.opened {
+        for pending in event.opened.iter().filter(|pending| pending.is_call()) {
             let call = match &pending.request {
                 request if !request.has_side_effects() => continue,
                 Request::Http(request) => {
@@ -45,7 +46,9 @@ pub(crate) fn refuse_to_repeat(log: &RunLog, from: usize) -> Result<()> {
             None => others += 1,
         }
     }
-    let mask = Mask(Secrets::of(&log.current()?, &log.events).redactor());
+    let mut run = log.fresh.clone();
+    log.events.iter().try_for_each(|event| run.apply(event))?;
+    let mask = Mask(Secrets::of(&run, &log.events).redactor());
     let line = |(call, times): (String, usize)| match times {
         1 => mask.text(&call),
         _ => format!("{}, {times} times", mask.text(&call)),

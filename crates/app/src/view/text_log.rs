@@ -8,7 +8,7 @@ use futures_util::{Stream, stream};
 
 use super::View;
 use super::entries::apply_and_log;
-use super::fold::{Fold, Pass, off_thread};
+use super::fold::{Fold, Pass};
 use super::mask::Mask;
 use super::prompts::ShownPrompts;
 use super::replay::Replay;
@@ -16,6 +16,7 @@ use super::run::empty_view;
 use super::updates::is_of_a_step;
 use crate::access::Authorized;
 use crate::error::Result;
+use crate::sync::off_thread;
 
 impl View {
     pub async fn text_log(

@@ -86,7 +86,11 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
 pub(super) fn is_of_a_step(event: &Event) -> bool {
     !matches!(
         event.then,
-        Transition::Pause | Transition::End(_) | Transition::Abort(_) | Transition::Rerun
+        Transition::Pause
+            | Transition::End(_)
+            | Transition::Abort(_)
+            | Transition::Rerun
+            | Transition::Breakpoints(_)
     )
 }
 
@@ -102,7 +106,7 @@ pub(super) fn shown_answer(event: &Event, answer: &str) -> String {
 fn started(index: u32, at: i64, start: &Start) -> RunUpdate {
     let step = Step {
         index,
-        action: start.action.to_string(),
+        action: start.id().to_string(),
         parent: start.parent,
         call: start
             .call
@@ -178,6 +182,7 @@ fn transition(event: &Event) -> Option<RunUpdate> {
         | Transition::Call { .. }
         | Transition::Retry(_)
         | Transition::Catch(_)
+        | Transition::Breakpoints(_)
         | Transition::Abort(_) => return None,
     })
 }

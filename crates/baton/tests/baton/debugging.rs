@@ -57,7 +57,7 @@ async fn a_saved_run_is_a_test_that_notices_a_change_and_holds_no_secret() {
         .1;
     assert_eq!(
         results["tests"][0]["differences"][0],
-        r#"messages[1]: expected "re:b", got nothing"#
+        r#"message 2: expected "re:b", got nothing"#
     );
     std::fs::write(site.path("agents/flow.yaml"), edited).unwrap();
     assert_eq!(
@@ -129,4 +129,50 @@ async fn a_rerun_names_the_side_effects_that_it_would_repeat_and_asks_first() {
         .await;
     site.started(&format!("{again}?confirmed=true"), json!(null))
         .await;
+}
+
+#[tokio::test]
+async fn a_run_is_saved_only_as_a_test_that_passes() {
+    let source = r#"actions:
+- {kind: Question, question: Name?, variable: name}
+- {kind: SendActivity, id: greet, activity: '="Dear " & name & ", we had your order at " & Text(Now(), "ss.fff") & " and will ship it within two days. " & GUID()'}"#;
+    let site = Site::start(&[("flow", source)]).await;
+    let run = site.run("flow", "").await;
+    site.answer(&run, "Ada").await;
+    site.at_rest(&run).await;
+    for _ in 0..2 {
+        let saved = site.post(&format!("{run}/test"), json!({})).await.1;
+        assert_eq!(
+            saved,
+            json!({"name": "flow.run.test.yaml", "differences": []})
+        );
+    }
+    let edited = source.replace("two days", "three days");
+    let draft = json!({"workflow": "flow", "text": edited});
+    let result = &site.post("/api/tests", draft).await.1["tests"][0];
+    let difference = result["differences"][0].as_str().unwrap();
+    assert!(
+        difference.starts_with("message 1, from `greet`: …")
+            && difference.contains("within [-two-]{+three+} days"),
+        "{difference}"
+    );
+    for (rerun, reason) in [
+        (
+            json!({"step": 1, "variables": {"Local.name": "Bo"}}),
+            "changed by hand",
+        ),
+        (
+            json!({"step": 1, "source": {"type": "draft", "text": edited}}),
+            "save your draft",
+        ),
+    ] {
+        let new = site.started(&format!("{run}/rerun"), rerun).await;
+        site.at_rest(&new).await;
+        let (status, refusal) = site.post(&format!("{new}/test"), json!({})).await;
+        assert!(
+            status == 422 && refusal.to_string().contains(reason),
+            "{refusal}"
+        );
+    }
+    assert_eq!(std::fs::read_dir(site.path("agents")).unwrap().count(), 2);
 }

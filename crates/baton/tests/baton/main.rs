@@ -8,6 +8,7 @@ mod debugging;
 mod durability;
 mod files;
 mod harness;
+mod idempotency;
 mod model;
 mod model_settings;
 mod openai;
@@ -15,11 +16,14 @@ mod openapi;
 mod operations;
 mod reading;
 mod replicas;
+mod reruns;
+mod reuse;
 mod runner;
 mod runs;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;
 mod secrets;
+mod service;
 #[cfg(unix)]
 mod simulation;
 mod tools;

@@ -118,6 +118,10 @@ impl EventBuilder<'_> {
                 Ok(Transition::Stay)
             }
             (_, Request::Delay | Request::Breakpoint(_), _) => self.begin(frame.action),
+            (_, Request::Held(_, call), Outcome::Answer(answer)) => {
+                self.release(call, answer);
+                Ok(Transition::Stay)
+            }
             (Op::Ask(ask), Request::Question(inquiry), _) => {
                 self.resume_question(action, ask, inquiry, outcome)
             }

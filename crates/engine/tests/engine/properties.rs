@@ -45,14 +45,19 @@ fn actions(depth: u32, in_branch: bool) -> BoxedStrategy<Value> {
         .boxed()
 }
 
-/// Plays to the end. `picks` say which open request is settled next.
-fn play_out(body: &Value, restarts: bool, picks: &[usize]) -> Play {
+fn plan_of(body: &Value) -> Plan {
     let top = json!({"kind": "If", "id": "top", "condition": true, "then": body});
     let inner = "actions: [{kind: Question, question: Name?, variable: name}, {kind: SendActivity, activity: =name}]";
-    let mut play = Play::new(
-        plan(&json!({"actions": [top]}).to_string(), &[("inner", inner)]),
-        restarts,
-    );
+    plan(&json!({"actions": [top]}).to_string(), &[("inner", inner)])
+}
+
+fn play_out(body: &Value, restarts: bool, picks: &[usize]) -> Play {
+    finish(Play::new(plan_of(body), restarts), picks)
+}
+
+/// Plays to the end. `picks` say which open request is settled next.
+fn finish(mut play: Play, picks: &[usize]) -> Play {
+    play.advance();
     for pick in picks.iter().cycle() {
         let pending = play.pending();
         let Some(place) = pick.checked_rem(pending.len()) else {
@@ -97,6 +102,26 @@ proptest! {
         prop_assert_eq!(in_order.status, shuffled.status);
         if in_order.error.is_none() {
             prop_assert_eq!(in_order, shuffled);
+        }
+    }
+
+    #[test]
+    fn a_rerun_from_any_step_ends_as_its_origin_did(body in actions(3, false).prop_filter("legal", is_legal), picks in proptest::collection::vec(0..9usize, 1..9), steps in proptest::array::uniform3(0..1000u32)) {
+        let mut old = play_out(&body, false, &picks);
+        let (expected, mut plans) = (old.report(), 1);
+        // Each is a rerun of the one before.
+        for step in steps.into_iter().filter(|_| expected.error.is_none()) {
+            let fresh = |count| {
+                let plans = (0..count).map(|_| plan_of(&body)).reduce(|earlier, later| later.after(earlier));
+                Run::new(Arc::new(plans.unwrap()), old.run.setup().clone())
+            };
+            let step = step % old.log.iter().filter(|event| event.start.is_some()).count() as u32;
+            let inheritance = Inheritance::new(&fresh(plans), &old.log, Some(step)).unwrap();
+            plans = inheritance.generation() + 2;
+            let no_edits = |_: &Run, _| Ok::<_, RerunError>(Vec::new());
+            let (run, log) = inheritance.hand_over(&fresh(plans), no_edits, 0).unwrap();
+            old = finish(Play { run, log, restarts: false }, &picks);
+            prop_assert_eq!(&old.report(), &expected);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Workflow tests. They drive the engine alone, so they can reach no model, tool or network.
 
+mod difference;
 mod file;
 mod record;
 mod yaml;
@@ -8,13 +9,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use baton_api::{RunStatus, TestResult};
+use baton_api::TestResult;
 use baton_engine::{DebugOptions, Run, Setup};
 use baton_fx::{Message, Value};
 use baton_lang::{CallClass, Linked, McpServerFacts, Policy, namespace};
-use serde_json::Value as Json;
 
 use crate::{Entry, Launch, Library, SourceFile, is_test_file, read_text, yaml_files};
+pub use difference::Difference;
+use difference::compare;
 pub use file::{Expectation, WorkflowTest};
 
 /// Why a test could not be read, written or run.
@@ -38,6 +40,13 @@ pub enum TestError {
     NoStep(String),
     #[error("the workflow cannot start: {0}")]
     CannotStart(String),
+    #[error("the step `{0}` made a call that `replies` has nothing for")]
+    Unscripted(String),
+    #[error("a test of this run would fail, as {reason}. It would say: {difference}")]
+    WouldFail {
+        reason: &'static str,
+        difference: String,
+    },
     #[error(transparent)]
     Mismatch(#[from] baton_engine::Mismatch),
 }
@@ -124,64 +133,47 @@ impl Tester {
             .and_then(|text| WorkflowTest::parse(&text));
         let differences = test
             .and_then(|test| self.run(&test, workflow))
-            .unwrap_or_else(|problem| vec![problem.to_string()]);
+            .unwrap_or_else(|problem| vec![problem.to_string().into()]);
         TestResult {
             name: path
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned(),
-            differences,
+            differences: differences.iter().map(Difference::to_string).collect(),
+            marked: differences.into_iter().map(|found| found.0).collect(),
         }
     }
 
     /// How the run differs from what the test expects, or why it could not be run.
-    pub fn run(&mut self, test: &WorkflowTest, workflow: &str) -> Result<Vec<String>, TestError> {
+    pub fn run(
+        &mut self,
+        test: &WorkflowTest,
+        workflow: &str,
+    ) -> Result<Vec<Difference>, TestError> {
+        Ok(compare(&self.play(test, workflow)?, &test.expect))
+    }
+
+    /// Takes the workflow as far as the test's script lets it go.
+    fn play(&mut self, test: &WorkflowTest, workflow: &str) -> Result<Run, TestError> {
         let library = Library::new(self.files.clone(), self.policy.clone(), test.env.clone());
-        let fresh = launch(
-            &library,
-            library
-                .entry(workflow)
-                .ok_or_else(|| TestError::NoWorkflow(workflow.to_owned()))?,
-            test,
-        )?;
-        let (mut run, mut events, now) = (
-            fresh,
-            Vec::new(),
-            test.now.map_or_else(crate::now, |now| now.as_millisecond()),
-        );
+        let entry = library.entry(workflow);
+        let entry = entry.ok_or_else(|| TestError::NoWorkflow(workflow.to_owned()))?;
+        let (mut run, mut ids) = (launch(&library, entry, test)?, Vec::new());
+        let now = test.now.map_or_else(crate::now, |now| now.as_millisecond());
         while let Some(event) = run.next(now) {
             run.apply(&event)?;
-            let owner = |start: &baton_engine::Start| {
-                start
-                    .call
-                    .as_ref()
-                    .map_or(workflow, |(_, id)| id)
-                    .to_owned()
-            };
-            self.reached.extend(
-                event
-                    .start
-                    .iter()
-                    .map(|start| (owner(start), start.action.to_string())),
-            );
-            events.push(event);
+            if let Some(start) = event.start {
+                let owner = start.call.as_ref().map_or(workflow, |(_, id)| id);
+                (self.reached).insert((owner.to_owned(), start.action.to_string()));
+                ids.push(start.action);
+            }
         }
-        if let Some((step, _)) = run
-            .pending()
-            .into_iter()
-            .find(|(_, pending)| pending.request.is_work())
-        {
-            let start = events
-                .iter()
-                .filter(|event| event.step == step)
-                .find_map(|event| event.start.as_ref());
-            return Ok(vec![format!(
-                "the step `{}` made a call that `replies` has nothing for",
-                start.map_or("", |start| &start.action)
-            )]);
+        let mut open = run.pending().into_iter();
+        match open.find(|(_, pending)| pending.request.is_work()) {
+            Some((step, _)) => Err(TestError::Unscripted(ids[step as usize].to_string())),
+            None => Ok(run),
         }
-        Ok(compare(&run, &test.expect))
     }
 
     /// The ids of a workflow's steps that no test so far has reached.
@@ -248,99 +240,4 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
         ..Setup::clone(run.setup())
     };
     Ok(Run::new(plan.clone(), Arc::new(setup)))
-}
-
-fn compare(run: &Run, expect: &Expectation) -> Vec<String> {
-    let (report, mut differences) = (run.report(), Vec::new());
-    let status = expect.status.unwrap_or(if expect.fails_at.is_some() {
-        RunStatus::Failed
-    } else {
-        RunStatus::Completed
-    });
-    let failed_at = report
-        .error
-        .as_ref()
-        .and_then(|error| error.action.as_deref());
-    if report.status != status
-        || expect
-            .fails_at
-            .as_deref()
-            .is_some_and(|step| Some(step) != failed_at)
-    {
-        let wanted = expect
-            .fails_at
-            .as_ref()
-            .map_or(String::new(), |step| format!(" at `{step}`"));
-        let why = match (&report.error, &report.question) {
-            (Some(error), _) => format!(" at `{}`: {}", failed_at.unwrap_or(""), error.message),
-            (_, Some(question)) => format!(
-                " at `{}`, which `answers` has no acceptable answer for",
-                question.id
-            ),
-            _ => String::new(),
-        };
-        differences.push(format!(
-            "status: expected {}{wanted}, got {}{why}",
-            status.as_str(),
-            report.status.as_str()
-        ));
-    }
-    let texts = |list: &Vec<Json>| {
-        list.iter()
-            .map(|item| file::text_of(item).trim().to_owned())
-            .collect()
-    };
-    let expected = [
-        expect.messages.as_ref().map(texts),
-        expect.outputs.clone(),
-        expect.steps.as_ref().map(texts),
-    ];
-    for ((name, actual), expected) in [
-        ("messages", report.messages.into()),
-        ("outputs", report.outputs),
-        ("steps", report.steps.into()),
-    ]
-    .into_iter()
-    .zip(expected)
-    {
-        differences
-            .extend(expected.and_then(|expected| first_difference(name, &expected, &actual)));
-    }
-    if differences.is_empty() {
-        differences.extend(
-            run.unused_script()
-                .iter()
-                .map(|step| format!("the step `{step}` did not use all that was scripted for it")),
-        );
-    }
-    differences
-}
-
-fn first_difference(place: &str, expected: &Json, actual: &Json) -> Option<String> {
-    let shown = |value: &Json| {
-        if value.is_null() {
-            "nothing".to_owned()
-        } else {
-            value.to_string()
-        }
-    };
-    match (expected, actual) {
-        (Json::Array(a), Json::Array(b)) => (0..a.len().max(b.len()))
-            .find_map(|at| first_difference(&format!("{place}[{at}]"), &expected[at], &actual[at])),
-        (Json::Object(a), Json::Object(b)) => a.keys().chain(b.keys()).find_map(|key| {
-            first_difference(&format!("{place}.{key}"), &expected[key], &actual[key])
-        }),
-        (Json::Number(_), Json::Number(_))
-            if Value::from_json(expected) == Value::from_json(actual) =>
-        {
-            None
-        }
-        _ => (expected != actual).then(|| {
-            format!(
-                "{place}: expected {}, got {}",
-                shown(expected),
-                shown(actual)
-            )
-        }),
-    }
 }

@@ -3,15 +3,80 @@
 use std::collections::BTreeMap;
 
 use baton_api::RunStatus;
-use baton_engine::{Event, Mismatch, Outcome, Redactor, Run, Script, Secrets};
+use baton_engine::{Event, Mismatch, Outcome, Plan, Redactor, Run, Script, Secrets, Transition};
 use baton_fx::Record;
 use serde_json::{Map, Value, json};
 
 use super::file::{Expectation, WorkflowTest, written};
+use super::{TestError, Tester};
+
+impl Tester {
+    /// The text of a test that passes, from a run before its first event, and its events.
+    pub fn record(
+        &mut self,
+        workflow: &str,
+        fresh: &Run,
+        events: &[Event],
+    ) -> Result<String, TestError> {
+        let mut test = WorkflowTest::record(fresh, events)?;
+        let obstacle = self.obstacle(workflow, fresh, events);
+        // A test has one time for the whole run, and draws its random numbers with no pauses and
+        // no tool calls between. Where it takes the same path, its own texts are what is right.
+        if obstacle.is_none()
+            && let Ok(played) = self.play(&test, workflow)
+        {
+            let report = played.report();
+            test.expect.messages = Some(report.messages.into_iter().map(Value::from).collect());
+            test.expect.outputs = Some(report.outputs);
+        }
+        let text = test.to_yaml()?;
+        let difference = match self.run(&WorkflowTest::parse(&text)?, workflow) {
+            Ok(differences) => differences.first().map(ToString::to_string),
+            Err(error) => Some(error.to_string()),
+        };
+        difference.map_or(Ok(text), |difference| {
+            Err(TestError::WouldFail {
+                reason: obstacle.unwrap_or(
+                    "its path depends on the time, on chance or on a secret, which a test does not keep",
+                ),
+                difference,
+            })
+        })
+    }
+
+    /// What the run had that a test of the saved files cannot have.
+    fn obstacle(&self, workflow: &str, fresh: &Run, events: &[Event]) -> Option<&'static str> {
+        let is_saved = |plan: &Plan| {
+            let mut documents = plan.documents().iter().enumerate();
+            documents.all(|(place, document)| {
+                let id = if place == 0 { workflow } else { &document.id };
+                let saved = self.files.iter().find(|file| file.id == id);
+                saved.is_none_or(|file| file.text.as_deref().ok() == Some(&*document.source))
+            })
+        };
+        let is_an_edit =
+            |event: &Event| event.then == Transition::Rerun && !event.changes.is_empty();
+        if events.iter().any(is_an_edit) {
+            Some(
+                "a variable was changed by hand in the middle of it; run the workflow from its start",
+            )
+        } else if !is_saved(fresh.latest_plan()) {
+            Some(
+                "it ran another text than the saved file; save your draft, or run the file as it is now",
+            )
+        } else if !fresh.latest_plan().lineage().all(|plan| is_saved(&plan)) {
+            Some(
+                "its first steps ran an earlier text of the workflow; run the workflow from its start",
+            )
+        } else {
+            None
+        }
+    }
+}
 
 impl WorkflowTest {
-    /// From a run before its first event, and its events. No secret that it was given is written.
-    pub fn record(fresh: &Run, events: &[Event]) -> Result<Self, Mismatch> {
+    /// No secret that the run was given is written.
+    fn record(fresh: &Run, events: &[Event]) -> Result<Self, Mismatch> {
         let (script, setup, mut run) = (
             Script::of(fresh.clone(), events)?,
             fresh.setup(),

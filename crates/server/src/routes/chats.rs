@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller, Params, TheChat, Zone};
+use crate::extract::{AppState, Body, Caller, Key, Params, TheChat, Zone};
 use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
@@ -103,8 +103,12 @@ async fn send_message(
     Caller(actor): Caller,
     TheChat(chat): TheChat,
     Zone(time_zone): Zone,
+    Key(key): Key,
     Body(message): Body<ChatMessage>,
 ) -> ApiResult<(StatusCode, Json<RunView>)> {
-    let turn = app.chats.send(&actor, chat, message, time_zone).await?;
+    let turn = app
+        .chats
+        .send(&actor, chat, message, time_zone, key)
+        .await?;
     Ok((StatusCode::CREATED, Json(app.view.run(&turn).await?)))
 }

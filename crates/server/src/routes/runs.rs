@@ -4,7 +4,9 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use baton_api::{Answer, Created, ErrorBody, Report, Rerun, RunPage, RunStatus, TestRun};
+use baton_api::{
+    Answer, Breakpoints, Created, ErrorBody, Report, Rerun, RunPage, RunStatus, TestRun,
+};
 use baton_app::{Delivery, RunQuery, StartRun};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -12,7 +14,7 @@ use utoipa_axum::routes;
 
 use super::{Routes, Started, started};
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller, Params, TheRun, Zone};
+use crate::extract::{AppState, Body, Caller, Key, Params, TheRun, Zone};
 use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
@@ -24,6 +26,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(run_again))
         .routes(routes!(rerun_from_step))
         .routes(routes!(start_test_run))
+        .routes(routes!(set_breakpoints))
 }
 
 /// Start a workflow as a background job.
@@ -33,11 +36,12 @@ async fn start_run(
     State(app): AppState,
     Caller(actor): Caller,
     Zone(time_zone): Zone,
+    Key(key): Key,
     Body(job): Body<baton_api::StartRun>,
 ) -> ApiResult<Started> {
     let run = app
         .runs
-        .start(&actor, StartRun::job(job, time_zone))
+        .start(&actor, StartRun::job(job, time_zone), key)
         .await?;
     Ok(started(&run))
 }
@@ -48,11 +52,12 @@ async fn start_test_run(
     State(app): AppState,
     Caller(actor): Caller,
     Zone(time_zone): Zone,
+    Key(key): Key,
     Body(test): Body<TestRun>,
 ) -> ApiResult<Started> {
     let run = app
         .runs
-        .start(&actor, StartRun::test_run(test, time_zone))
+        .start(&actor, StartRun::test_run(test, time_zone), key)
         .await?;
     Ok(started(&run))
 }
@@ -64,11 +69,12 @@ async fn rerun_from_step(
     State(app): AppState,
     Caller(actor): Caller,
     TheRun(old): TheRun,
+    Key(key): Key,
     Body(rerun): Body<Rerun>,
 ) -> ApiResult<Started> {
     let run = app
         .runs
-        .start(&actor, StartRun::FromStep(old, rerun))
+        .start(&actor, StartRun::FromStep(old, rerun), key)
         .await?;
     Ok(started(&run))
 }
@@ -81,7 +87,7 @@ struct Consent {
     confirmed: bool,
 }
 
-/// Start the current file as a job, with this run's message and inputs.
+/// Start the current file with this run's message and inputs, as a job or else as a test run like this one.
 #[utoipa::path(post, path = "/api/runs/{id}/again", params(("id" = String, Path), Consent),
     responses((status = 201, body = Created), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
 async fn run_again(
@@ -90,12 +96,26 @@ async fn run_again(
     TheRun(old): TheRun,
     Params(Consent { confirmed }): Params<Consent>,
     Zone(time_zone): Zone,
+    Key(key): Key,
 ) -> ApiResult<Started> {
-    let run = app
-        .runs
-        .start_again(&actor, &old, confirmed, time_zone)
-        .await?;
+    let again = StartRun::Again {
+        run: old,
+        may_repeat_calls: confirmed,
+        time_zone,
+    };
+    let run = app.runs.start(&actor, again, key).await?;
     Ok(started(&run))
+}
+
+/// Change where a test run that is under way stops.
+#[utoipa::path(put, path = "/api/runs/{id}/breakpoints", params(("id" = String, Path)), request_body = Breakpoints,
+    responses((status = 204), (status = 202), (status = 404, body = ErrorBody), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
+async fn set_breakpoints(
+    State(app): AppState,
+    TheRun(run): TheRun,
+    Body(Breakpoints { steps }): Body<Breakpoints>,
+) -> ApiResult<StatusCode> {
+    Ok(status_of(app.runs.set_breakpoints(&run, steps).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -103,6 +123,9 @@ async fn run_again(
 struct Listing {
     workflow: Option<String>,
     status: Option<RunStatus>,
+    /// Gives test runs, in place of real ones.
+    #[serde(default)]
+    tests: bool,
     /// The `next` of the page before.
     before: Option<i64>,
     limit: Option<u32>,
@@ -117,6 +140,7 @@ async fn list_runs(
     let query = RunQuery {
         workflow: listing.workflow,
         status: listing.status,
+        tests: listing.tests,
         before: listing.before,
         limit: listing.limit,
     };

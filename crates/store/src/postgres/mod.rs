@@ -22,6 +22,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "commands and questions",
         include_str!("../../../../migrations/postgres/0002_commands_and_questions.sql"),
     ),
+    (
+        "test runs and keys",
+        include_str!("../../../../migrations/postgres/0003_test_runs_and_keys.sql"),
+    ),
 ];
 const CONNECTIONS_IN_A_POOL: u32 = 8;
 const LONGEST_WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(10);

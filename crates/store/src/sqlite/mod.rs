@@ -22,6 +22,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "commands and questions",
         include_str!("../../../../migrations/sqlite/0002_commands_and_questions.sql"),
     ),
+    (
+        "test runs and keys",
+        include_str!("../../../../migrations/sqlite/0003_test_runs_and_keys.sql"),
+    ),
 ];
 const READERS: u32 = 4;
 /// A savepoint keeps the pages that its write changes, and would otherwise spill them to a file.

@@ -47,10 +47,12 @@ async fn add_from(
         message: "hi".into(),
         offline: false,
         origin: None,
+        test: false,
         created_at: 0,
     };
     store
         .add_run(NewRun {
+            key: None,
             record: &record,
             bundle: &bundle,
             overrides: &OverridesRecord::default(),
@@ -173,6 +175,7 @@ async fn runs_are_paged_and_only_old_finished_ones_expire(store: Store) {
     let page = async |status, before| {
         let page = store
             .runs(&RunFilter {
+                tests: false,
                 status,
                 before,
                 limit: 2,
