@@ -17,6 +17,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+/// A run's values are made on one thread and dropped on another, which the system's own does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit code when nothing ran: a file has a problem, or the command itself does.
 const REJECTED: u8 = 2;
 

@@ -32,7 +32,8 @@ pub async fn serve(
     // Without this, each small piece of a stream waits for the last to be acknowledged.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let stopping = app.stopping.clone().cancelled_owned();
-    axum::serve(listener, router)
+    // Given the router itself, axum would build all its routes again for each connection.
+    axum::serve(listener, router.into_make_service())
         .with_graceful_shutdown(stopping)
         .await
 }

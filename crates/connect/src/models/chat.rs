@@ -4,7 +4,7 @@ use baton_engine::{ModelCall, PromptMessage, Reply};
 use baton_fx::Role;
 use serde_json::{Value, json};
 
-use super::format::{self, Asking, ReplyFormat};
+use super::format::{self, Asking, ReplyFormat, object};
 use super::habits::Echo;
 
 const LONGEST_REFUSAL: usize = 4096;
@@ -116,26 +116,33 @@ pub(super) fn body(asking: &Asking) -> Value {
         ReplyFormat::AnyObject => json!({"type": "json_object"}),
     });
     // OpenAI's reasoning models refuse the older name, and Ollama reads only that one.
-    let length_field = if asking.config.is_openai() != habits.swaps_length_field {
-        "max_completion_tokens"
-    } else {
-        "max_tokens"
+    let length_field = match options.max_output_tokens {
+        Some(_) if asking.config.is_openai() != habits.swaps_length_field => {
+            "max_completion_tokens"
+        }
+        _ => "max_tokens",
     };
-    let messages = asking.messages();
-    asking.body(json!({
-        "model": asking.config.model,
-        "messages": messages.iter().map(|said| message(said, habits.echo)).collect::<Value>(),
-        "tools": asking.functions().map(|function| json!({"type": "function", "function": function})).collect::<Value>(),
-        "stream_options": (!habits.lacks_stream_options).then(|| json!({"include_usage": true})),
-        "response_format": response_format,
-        length_field: options.max_output_tokens,
-        "frequency_penalty": options.frequency_penalty,
-        "presence_penalty": options.presence_penalty,
-        "seed": options.seed,
-        "stop": (!options.stop.is_empty()).then_some(&options.stop),
-        "reasoning_effort": asking.effort(),
-        "verbosity": asking.verbosity(),
-    }))
+    let messages = asking.messages().into_iter();
+    let tool = |function| object([("type", "function".into()), ("function", function)]);
+    let usage = (!habits.lacks_stream_options).then(|| json!({"include_usage": true}));
+    let stop = (!options.stop.is_empty()).then(|| options.stop.clone());
+    asking.body(object([
+        ("model", asking.config.model.as_str().into()),
+        (
+            "messages",
+            messages.map(|said| message(&said, habits.echo)).collect(),
+        ),
+        ("tools", asking.functions().map(tool).collect()),
+        ("stream_options", usage.into()),
+        ("response_format", response_format.into()),
+        (length_field, options.max_output_tokens.into()),
+        ("frequency_penalty", options.frequency_penalty.into()),
+        ("presence_penalty", options.presence_penalty.into()),
+        ("seed", options.seed.into()),
+        ("stop", stop.into()),
+        ("reasoning_effort", asking.effort().into()),
+        ("verbosity", asking.verbosity().into()),
+    ]))
 }
 
 fn message(message: &PromptMessage, echo: Echo) -> Value {
@@ -167,11 +174,14 @@ fn message(message: &PromptMessage, echo: Echo) -> Value {
         Echo::All => message.role == Role::Assistant,
         Echo::None => false,
     };
-    format::without_nulls(json!({
-        "role": message.role.as_str(),
-        "content": content,
-        "reasoning_content": is_echoed.then_some(&message.reasoning),
-        "tool_calls": calls,
-        "tool_call_id": message.answers,
-    }))
+    object([
+        ("role", message.role.as_str().into()),
+        ("content", content),
+        (
+            "reasoning_content",
+            is_echoed.then_some(&*message.reasoning).into(),
+        ),
+        ("tool_calls", calls.into()),
+        ("tool_call_id", message.answers.as_deref().into()),
+    ])
 }

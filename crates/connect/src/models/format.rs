@@ -35,7 +35,11 @@ impl Asking<'_> {
     pub fn functions(&self) -> impl Iterator<Item = Value> {
         self.tools().iter().map(|tool| {
             let parameters = schema::parameters(&tool.parameters);
-            json!({"name": tool.name, "description": tool.description, "parameters": parameters})
+            object([
+                ("name", tool.name.as_str().into()),
+                ("description", tool.description.as_str().into()),
+                ("parameters", parameters),
+            ])
         })
     }
 
@@ -117,6 +121,12 @@ impl Asking<'_> {
         }
         without_nulls(own)
     }
+}
+
+/// Without its nulls. It moves the values in, where `json!` would copy them.
+pub(super) fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    let given = fields.into_iter().filter(|(_, value)| !value.is_null());
+    given.collect()
 }
 
 pub(super) fn without_nulls(mut object: Value) -> Value {

@@ -120,8 +120,8 @@ pub(super) fn with_items(schema: &mut Value) {
 /// than the tool's own schema, it is the tool that refuses a wrong call.
 pub(super) fn parameters(schema: &Value) -> Value {
     let mut schema = schema.as_object().cloned().unwrap_or_default();
-    let own = schema.get("properties").and_then(Value::as_object);
-    let mut properties = own.cloned().unwrap_or_default();
+    let own = schema.get_mut("properties").and_then(Value::as_object_mut);
+    let mut properties = own.map(std::mem::take).unwrap_or_default();
     for keyword in ALTERNATIVES.into_iter().chain(["allOf", "not"]) {
         let forms = schema.shift_remove(keyword).unwrap_or_default();
         let forms = forms.as_array().into_iter().flatten();

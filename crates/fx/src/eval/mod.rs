@@ -15,7 +15,6 @@ pub(crate) use operators::{contains_ignoring_case, order};
 pub(crate) use scopes::{Overload, cell, select};
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
@@ -39,7 +38,8 @@ pub(crate) struct Context<'a> {
     scopes: Vec<scopes::Scope>,
     now: Option<i64>,
     zone: OnceCell<TimeZone>,
-    locales: HashMap<String, Option<Arc<Locale>>>,
+    /// The budget pays for only a few.
+    locales: Vec<(String, Option<Arc<Locale>>)>,
 }
 
 impl<'a> Context<'a> {
@@ -51,7 +51,7 @@ impl<'a> Context<'a> {
             scopes: Vec::new(),
             now: None,
             zone: OnceCell::new(),
-            locales: HashMap::new(),
+            locales: Vec::new(),
         }
     }
 
@@ -78,11 +78,13 @@ impl<'a> Context<'a> {
     /// The language with a tag, or en-US for none.
     pub fn locale(&mut self, tag: &str) -> Outcome<Arc<Locale>> {
         self.budget.spend_on_scan(tag.len())?;
-        if !self.locales.contains_key(tag) {
+        let known = self.locales.iter().position(|(known, _)| known == tag);
+        let place = known.unwrap_or(self.locales.len());
+        if known.is_none() {
             self.budget.spend_on_steps(LOCALE_STEPS)?;
-            self.locales.insert(tag.into(), Locale::find(tag));
+            self.locales.push((tag.into(), Locale::find(tag)));
         }
-        self.locales[tag].clone().ok_or_else(|| {
+        self.locales[place].1.clone().ok_or_else(|| {
             let message = format!("the language {} is not known", convert::excerpt(tag));
             fail(ErrorKind::BadLanguageCode, message)
         })
