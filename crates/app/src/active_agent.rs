@@ -23,15 +23,18 @@ impl ActiveAgent {
         Ok(self.with_library().await?.0)
     }
 
-    /// Its id, and a library to run it from. The built-in agent stands in for one whose file has gone.
+    /// For one who has just looked at the folder.
+    pub(crate) async fn id_in(&self, library: &Library) -> Result<String> {
+        Ok(or_built_in(self.store.setting(SETTING).await?, library))
+    }
+
+    /// Its id, and a library to run it from.
     pub(crate) async fn with_library(&self) -> Result<(String, Arc<Library>)> {
         let chosen = self.store.setting(SETTING).await?;
         let library = self
             .sources
             .library_for(chosen.as_deref().unwrap_or(CORE_AGENT));
-        let is_agent = |entry: &Entry| entry.document.agent().is_some();
-        let chosen = chosen.filter(|id| library.entry(id).is_some_and(is_agent));
-        Ok((chosen.unwrap_or_else(|| CORE_AGENT.to_owned()), library))
+        Ok((or_built_in(chosen, &library), library))
     }
 
     pub async fn choose(&self, id: &str) -> Result<()> {
@@ -47,6 +50,13 @@ impl ActiveAgent {
         self.notifications.publish(Change::Library);
         Ok(())
     }
+}
+
+/// The built-in agent stands in for one whose file has gone.
+fn or_built_in(chosen: Option<String>, library: &Library) -> String {
+    let is_agent = |entry: &Entry| entry.document.agent().is_some();
+    let chosen = chosen.filter(|id| library.entry(id).is_some_and(is_agent));
+    chosen.unwrap_or_else(|| CORE_AGENT.to_owned())
 }
 
 /// Plain chat is a workflow of one step, so an agent behaves the same there as anywhere.

@@ -44,7 +44,7 @@ impl Listing {
         }
         Ok(Library {
             entries,
-            active_agent: self.active_agent.id().await?,
+            active_agent: self.active_agent.id_in(&library).await?,
             model: self.services.default_model(),
             read_only: self.sources.writable().err().map(|why| why.to_string()),
         })

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use baton_app::Database;
 use baton_connect::models::ModelConfig;
 use baton_connect::{Integrations, Settings};
@@ -165,5 +165,5 @@ pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {
         workspace: is_on("CODING_ENABLED")?.then(workspace).transpose()?,
         data_dir,
     };
-    Integrations::open(settings).map_err(|reason| anyhow!(reason))
+    Ok(Integrations::open(settings)?)
 }

@@ -29,7 +29,7 @@ pub fn http_client() -> reqwest::ClientBuilder {
 
 /// A client for a server that the operator has named. It follows a redirect that keeps the request
 /// as it is and stays at that server, such as one that adds a slash.
-pub(crate) fn client_for_server() -> Result<reqwest::Client, String> {
+pub(crate) fn client_for_server() -> reqwest::Result<reqwest::Client> {
     let policy = Policy::custom(|attempt| {
         let stays = |from: &Url| from.origin() == attempt.url().origin();
         if [307, 308].contains(&attempt.status().as_u16())
@@ -45,7 +45,6 @@ pub(crate) fn client_for_server() -> Result<reqwest::Client, String> {
         .redirect(policy)
         .connect_timeout(Duration::from_secs(15))
         .build()
-        .map_err(|error| cause(&error))
 }
 
 /// The root of an error's chain, which is the part that says what went wrong.

@@ -9,6 +9,7 @@ use baton_runtime::{Env, Function, Models, Services, StandIn};
 
 use crate::mcp::McpPool;
 use crate::models::{ModelConfig, ModelSet};
+use crate::operator_file::FileError;
 use crate::web::GuardedWeb;
 use crate::{functions, operator_file};
 
@@ -37,9 +38,17 @@ pub struct Integrations {
     settings: Settings,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("the workspace {} cannot be opened: {}", .0.display(), .1)]
+    Workspace(PathBuf, std::io::Error),
+}
+
 impl Integrations {
     /// Reads the operator's files. Nothing is contacted until a run needs it.
-    pub fn open(settings: Settings) -> Result<Self, String> {
+    pub fn open(settings: Settings) -> Result<Self, OpenError> {
         let file = |name| settings.data_dir.join(name);
         let value = |name: &String| Some((name.clone(), std::env::var(name).ok()?));
         let headers = operator_file::read(&file("http-headers.json"))?;
@@ -52,13 +61,15 @@ impl Integrations {
                 settings.http_timeout,
                 headers,
             )),
-            functions: functions::built_in(settings.workspace.as_deref())?,
+            functions: functions::built_in(settings.workspace.as_deref()).map_err(|cause| {
+                OpenError::Workspace(settings.workspace.clone().unwrap_or_default(), cause)
+            })?,
             settings,
         })
     }
 
     /// Reads the models and the switched-on tools again, as another process may have written them.
-    pub fn reload(&self) -> Result<(), String> {
+    pub fn reload(&self) -> Result<(), FileError> {
         self.models.reload()?;
         self.mcp.reload()
     }

@@ -14,4 +14,4 @@ pub mod web;
 
 pub use client::{http_client, install_tls};
 pub use integrations::*;
-pub use operator_file::write_atomically;
+pub use operator_file::{FileError, write_atomically};

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use tokio::sync::watch;
 
 const MOST_BYTES: usize = 16 << 20;
 const MOST_LINES: usize = 50_000;
+/// Many times what it takes to read the most bytes.
+const MOST_MICROSECONDS: usize = 1_000_000;
 pub(crate) const TOO_LARGE: &str = "it sent more than the limit of 16 MiB for one answer";
 const TOO_MANY_LINES: &str = "it sent more than the limit of 50,000 lines for one answer";
 
@@ -18,6 +21,7 @@ pub(crate) struct Meter(Arc<Counts>);
 struct Counts {
     bytes: AtomicUsize,
     lines: AtomicUsize,
+    microseconds: AtomicUsize,
     excess: watch::Sender<Option<&'static str>>,
 }
 
@@ -37,10 +41,19 @@ impl Meter {
         }
     }
 
+    /// For bytes that a library reads and drops, of which only the work can be seen.
+    pub fn add_work(&self, time: Duration) {
+        let time = time.as_micros() as usize;
+        if self.0.microseconds.fetch_add(time, Relaxed) + time > MOST_MICROSECONDS {
+            self.trip(TOO_LARGE);
+        }
+    }
+
     /// Starts the count again, for the next answer.
     pub fn reset(&self) {
         self.0.bytes.store(0, Relaxed);
         self.0.lines.store(0, Relaxed);
+        self.0.microseconds.store(0, Relaxed);
     }
 
     /// The libraries between the reader and the caller lose errors, so the limit is kept here.

@@ -1,7 +1,8 @@
 //! The keys in the operator's settings, to be taken out of what other servers say: many quote back
 //! a key that they refuse, or the address that they were asked at.
 
-use baton_lang::{MASK, is_secret_name};
+use baton_engine::Redactor;
+use baton_lang::is_secret_name;
 use url::Url;
 
 /// Masking anything shorter would make a message unreadable.
@@ -15,8 +16,6 @@ impl Secrets {
     pub fn add(&mut self, secret: &str) {
         if secret.len() >= SHORTEST {
             self.0.push(secret.to_owned());
-            // One that holds another must go first.
-            self.0.sort_by_key(|known| std::cmp::Reverse(known.len()));
         }
     }
 
@@ -60,9 +59,8 @@ impl Secrets {
         }
     }
 
-    pub fn hide(&self, text: &str) -> String {
-        let hide = |text: String, secret: &String| text.replace(secret, MASK);
-        self.0.iter().fold(text.to_owned(), hide)
+    pub fn redactor(&self) -> Redactor {
+        Redactor::new(self.0.iter().map(String::as_str))
     }
 }
 
@@ -82,7 +80,7 @@ mod tests {
             secrets.add_setting(name, value);
         }
         assert_eq!(
-            secrets.hide(
+            secrets.redactor().text(
                 "p@ssword Zm9vYmFy12 opensesame hush-hush swordfish mcp-server-git /home/me/docs"
             ),
             "*** *** *** *** *** mcp-server-git /home/me/docs"

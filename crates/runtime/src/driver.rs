@@ -339,7 +339,7 @@ impl<J: Journal> Driver<J> {
                 Request::Http(request) => self.calls.spawn(async move {
                     effects::send_http(&services, &request)
                         .await
-                        .unwrap_or_else(Outcome::Failed)
+                        .unwrap_or_else(|error| Outcome::Failed(error.to_string()))
                 }),
                 Request::Model(_) => self.start_model(step, key),
                 _ => continue,
@@ -373,7 +373,7 @@ impl<J: Journal> Driver<J> {
             };
             let reply = ask_agent(&services, agent, prompt.messages, &on_text).await;
             Spans::end_model_call(reply.as_ref().ok());
-            reply.map_or_else(Outcome::Failed, Outcome::Reply)
+            reply.map_or_else(|error| Outcome::Failed(error.to_string()), Outcome::Reply)
         };
         self.calls.spawn(calling.instrument(span))
     }

@@ -5,29 +5,30 @@ use baton_lang::CallClass;
 use serde_json::json;
 
 use crate::toolbox::{mcp_server, no_function};
-use crate::{Services, ToolInfo, WebError};
+use crate::{CallError, Services, ToolInfo, WebError};
 
 /// More than this would fill a model's whole context.
 const LONGEST_RESULT_FOR_MODEL: usize = 1 << 20;
 
-fn require(services: &Services, class: CallClass) -> Result<(), String> {
+fn require(services: &Services, class: CallClass) -> Result<(), CallError> {
     match services.policy.enabled.contains(&class) {
         true => Ok(()),
-        false => Err(format!(
-            "this kind of step is switched off; the server's operator turns it on with {}=true",
-            class.flag()
-        )),
+        false => Err(CallError::SwitchedOff(class)),
     }
 }
 
 pub(crate) async fn call_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Outcome {
     try_tool(services, call, setup)
         .await
-        .unwrap_or_else(Outcome::Unsent)
+        .unwrap_or_else(|error| Outcome::Unsent(error.to_string()))
 }
 
 /// An error is one that came before the tool was called.
-async fn try_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Result<Outcome, String> {
+async fn try_tool(
+    services: &Services,
+    call: &ToolCall,
+    setup: &Setup,
+) -> Result<Outcome, CallError> {
     // The flags govern steps. An agent is governed by its own list of tools.
     let require = |class| {
         if call.slot.is_some() {
@@ -74,7 +75,7 @@ async fn try_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Result
         ToolTarget::Mcp { label, url, tool } => {
             require(CallClass::Mcp)?;
             let (servers, label) = mcp_server(services, label, url)?;
-            let tools = servers.tools(label).await?;
+            let tools = servers.tools(label).await.map_err(CallError::Service)?;
             match tools.iter().find(|info| info.name == *tool) {
                 Some(info) if lacks_approval(info) => return Ok(Outcome::NeedsApproval),
                 Some(_) => match servers.call(label, tool, &call.arguments).await {
@@ -88,9 +89,8 @@ async fn try_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Result
                     )
                 }
                 None => {
-                    return Err(format!(
-                        "the tool `{tool}` of `{label}` is unknown or switched off"
-                    ));
+                    let (server, tool) = (label.to_owned(), tool.clone());
+                    return Err(CallError::NoTool { server, tool });
                 }
             }
         }
@@ -100,12 +100,9 @@ async fn try_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Result
 pub(crate) async fn send_http(
     services: &Services,
     request: &HttpRequest,
-) -> Result<Outcome, String> {
+) -> Result<Outcome, CallError> {
     require(services, CallClass::Http)?;
-    let web = services
-        .web
-        .as_ref()
-        .ok_or("this program sends no HTTP requests for workflows")?;
+    let web = services.web.as_ref().ok_or(CallError::NoWeb)?;
     Ok(match web.send(request).await {
         Ok(response) => Outcome::Http(response),
         Err(WebError::Unsent(cause)) => Outcome::Unsent(cause),

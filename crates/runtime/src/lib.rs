@@ -5,6 +5,7 @@
 //! [`Driver`] takes it forward, using the [`Services`] that it is given and telling a [`Journal`].
 
 mod bundle;
+mod call_error;
 mod driver;
 mod effects;
 mod folder;
@@ -25,6 +26,7 @@ pub use baton_api::{Question, Report, RunStatus};
 pub use baton_engine::{Change, Event, Reply, Run};
 pub use baton_lang::{CallClass, Policy};
 pub use bundle::*;
+pub use call_error::CallError;
 pub use driver::*;
 pub use folder::*;
 pub use library::*;

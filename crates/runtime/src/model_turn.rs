@@ -6,7 +6,7 @@ use baton_engine::{PromptMessage, Reply};
 use baton_lang::Agent;
 
 use crate::reasoning::{self, Sieve};
-use crate::{ModelRequest, OnText, Services, reply_schema, toolbox};
+use crate::{CallError, ModelRequest, OnText, Services, reply_schema, toolbox};
 
 /// Offers the agent's tools, and enforces its output schema. `on_text` is given the reply as it is
 /// written, without the reasoning.
@@ -15,7 +15,7 @@ pub async fn ask_agent(
     agent: Arc<Agent>,
     messages: Vec<PromptMessage>,
     on_text: OnText<'_>,
-) -> Result<Reply, String> {
+) -> Result<Reply, CallError> {
     let mut images = messages.iter().flat_map(|message| &message.image_urls);
     images.try_for_each(|image| check_image(image))?;
     let (tools, targets): (Vec<_>, Vec<_>) = toolbox::tools_of(services, &agent)
@@ -44,14 +44,12 @@ pub async fn ask_agent(
 }
 
 /// Refuses an image that is given as anything but an address, such as a provider's id of a file.
-pub fn check_image(image: &str) -> Result<(), String> {
+pub fn check_image(image: &str) -> Result<(), CallError> {
     let start = image[..image.floor_char_boundary(16)].to_ascii_lowercase();
     let schemes = ["https://", "http://", "data:image/"];
     match schemes.iter().any(|scheme| start.starts_with(scheme)) {
         true => Ok(()),
-        false => Err(format!(
-            "the image `{image:.80}` cannot be sent to a model; an ImageUrl or ImageFile must be an http, https or data:image address"
-        )),
+        false => Err(CallError::Image(image.to_owned())),
     }
 }
 
@@ -61,7 +59,7 @@ async fn call_or_fit(
     services: &Services,
     request: &ModelRequest,
     on_text: OnText<'_>,
-) -> Result<Reply, String> {
+) -> Result<Reply, CallError> {
     let first = complete(services, request, &|_| ()).await?;
     if check_fit(&first, &request.agent).is_ok() {
         if first.calls.is_empty() {
@@ -83,7 +81,7 @@ async fn complete(
     services: &Services,
     request: &ModelRequest,
     on_text: OnText<'_>,
-) -> Result<Reply, String> {
+) -> Result<Reply, CallError> {
     let sieve = Mutex::new(Sieve::default());
     let sieve = || sieve.lock().unwrap_or_else(PoisonError::into_inner);
     let show = |piece: &str| {
@@ -92,7 +90,7 @@ async fn complete(
         }
     };
     let sift = |piece: &str| show(sieve().add(piece));
-    let mut reply = services.models.complete(request, &sift).await?;
+    let mut reply = (services.models.complete(request, &sift).await).map_err(CallError::Service)?;
     let written = std::mem::take(&mut reply.text);
     let (thought, text) = reasoning::split(&written);
     reply.reasoning.push_str(thought);
@@ -103,33 +101,31 @@ async fn complete(
 }
 
 /// Only plain text, cut at a length that the author chose, is of use.
-fn check_cut(reply: &Reply, agent: &Agent) -> Result<(), String> {
-    let limit = match agent.options.max_output_tokens {
+fn check_cut(reply: &Reply, agent: &Agent) -> Result<(), CallError> {
+    if !reply.cut {
+        return Ok(());
+    }
+    let (chosen, has_schema) = (agent.options.max_output_tokens, agent.output.is_some());
+    let limit = match chosen {
         Some(tokens) => format!("its `maxOutputTokens` of {tokens}"),
         None => "the model's own limit of tokens".to_owned(),
     };
-    let name = &agent.name;
+    let agent = agent.name.clone();
     Err(match () {
-        () if !reply.cut => return Ok(()),
-        () if !reply.calls.is_empty() => format!("a tool call of `{name}` was cut off at {limit}"),
-        () if reply.text.trim().is_empty() => {
-            format!("`{name}` spent {limit} on thinking, and gave no reply")
-        }
-        () if agent.output.is_some() => {
-            format!(
-                "the reply of `{name}` was cut off at {limit}, so it cannot fit its outputSchema"
-            )
-        }
-        () if agent.options.max_output_tokens.is_some() => return Ok(()),
-        () => format!("the reply of `{name}` was cut off at {limit}"),
+        () if !reply.calls.is_empty() => CallError::CallCut { agent, limit },
+        () if reply.text.trim().is_empty() => CallError::OnlyThought { agent, limit },
+        () if has_schema => CallError::ObjectCut { agent, limit },
+        () if chosen.is_some() => return Ok(()),
+        () => CallError::ReplyCut { agent, limit },
     })
 }
 
-fn check_fit(reply: &Reply, agent: &Agent) -> Result<(), String> {
+fn check_fit(reply: &Reply, agent: &Agent) -> Result<(), CallError> {
     let Some(output) = agent.output.as_ref().filter(|_| reply.calls.is_empty()) else {
         return Ok(());
     };
-    let name = &agent.name;
-    reply_schema::check(&reply.text, output)
-        .map_err(|fault| format!("the reply of `{name}` does not fit its outputSchema: {fault}"))
+    reply_schema::check(&reply.text, output).map_err(|fault| CallError::Unfit {
+        agent: agent.name.clone(),
+        fault: fault.to_string(),
+    })
 }

@@ -3,7 +3,7 @@
 use baton_engine::ToolTarget;
 use baton_lang::{Agent, Approval, ToolGrant, shown_address};
 
-use crate::{McpServers, Services, ToolInfo};
+use crate::{CallError, McpServers, Services, ToolInfo};
 
 /// OpenAI's limit on a tool's name. MCP allows twice as much, and more kinds of character.
 const LONGEST_TOOL_NAME: usize = 64;
@@ -11,13 +11,14 @@ const LONGEST_TOOL_NAME: usize = 64;
 pub(crate) async fn tools_of(
     services: &Services,
     agent: &Agent,
-) -> Result<Vec<(ToolInfo, ToolTarget)>, String> {
+) -> Result<Vec<(ToolInfo, ToolTarget)>, CallError> {
     let function = |mut info: ToolInfo, approval: Option<bool>| {
         info.needs_approval = match info.acts_on_machine {
             true => approval.unwrap_or(true),
             false => info.needs_approval || approval == Some(true),
         };
-        (info.clone(), ToolTarget::Function(info.name))
+        let target = ToolTarget::Function(info.name.clone());
+        (info, target)
     };
     let functions = || {
         services
@@ -93,16 +94,15 @@ pub(crate) async fn tools_of(
     Ok(tools)
 }
 
-pub(crate) fn no_function(services: &Services, name: &str) -> String {
-    let known = services.policy.functions.join(", ");
-    format!("there is no function `{name}` (known: {known})")
+pub(crate) fn no_function(services: &Services, name: &str) -> CallError {
+    CallError::NoFunction(name.to_owned(), services.policy.functions.clone())
 }
 
 pub(crate) fn mcp_server<'a>(
     services: &'a Services,
     label: &str,
     url: &str,
-) -> Result<(&'a dyn McpServers, &'a str), String> {
+) -> Result<(&'a dyn McpServers, &'a str), CallError> {
     let found = services
         .mcp
         .as_deref()
@@ -114,14 +114,14 @@ pub(crate) fn mcp_server<'a>(
     };
     found
         .map(|(servers, facts)| (servers, facts.label.as_str()))
-        .ok_or_else(|| format!("there is no MCP server `{named}` in the server's settings"))
+        .ok_or_else(|| CallError::NoServer(named.to_owned()))
 }
 
 async fn mcp_tools(
     services: &Services,
     label: &str,
     url: &str,
-) -> Result<Vec<(ToolInfo, ToolTarget)>, String> {
+) -> Result<Vec<(ToolInfo, ToolTarget)>, CallError> {
     let (servers, label) = mcp_server(services, label, url)?;
     let target = |info: &ToolInfo| ToolTarget::Mcp {
         label: label.to_owned(),
@@ -130,7 +130,8 @@ async fn mcp_tools(
     };
     Ok(servers
         .tools(label)
-        .await?
+        .await
+        .map_err(CallError::Service)?
         .into_iter()
         .map(|info| (info.clone(), target(&info)))
         .collect())

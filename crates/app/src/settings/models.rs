@@ -39,7 +39,10 @@ impl Settings {
             configs.push(config);
         }
         let store = || {
-            if models.store(configs).map_err(Error::Conflict)? {
+            if models
+                .store(configs)
+                .map_err(|why| Error::Conflict(why.to_string()))?
+            {
                 return Ok(());
             }
             self.read_again();
@@ -66,7 +69,7 @@ impl Settings {
         let reply = tokio::time::timeout(TEST_LIMIT, asking)
             .await
             .map_err(|_| Error::invalid("the model did not answer within a minute"))?
-            .map_err(Error::Invalid)?;
+            .map_err(Error::invalid)?;
         Ok(ModelTest {
             reply: match reply.calls.first() {
                 Some(call) if reply.text.trim().is_empty() => {

@@ -28,7 +28,7 @@ impl Settings {
             McpServerEntry {
                 tools: listed.iter().flatten().map(switched).collect(),
                 label: server.label,
-                problem: listed.err(),
+                problem: listed.err().map(|error| error.to_string()),
             }
         };
         let functions = self.integrations.functions().iter();
@@ -44,7 +44,7 @@ impl Settings {
     /// Switches these tools of an MCP server on, and its others off.
     pub async fn enable_tools(&self, EnableTools { server, tools }: EnableTools) -> Result<()> {
         let (mcp, tools) = (&self.integrations.mcp, tools.into_iter().collect());
-        let switch = || mcp.switch_on(&server, tools).map_err(Error::Invalid);
+        let switch = || mcp.switch_on(&server, tools).map_err(Error::invalid);
         self.write(self.lock().await?, switch).await
     }
 }

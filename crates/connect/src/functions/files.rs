@@ -10,7 +10,7 @@ use baton_runtime::{Arguments, Function, ToolInfo};
 use cap_std::fs::Dir;
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{LONGEST_OUTPUT, OVER_THE_LIMIT, describe, number, text};
+use super::{FunctionError, LONGEST_OUTPUT, describe, number, text};
 
 /// The largest file that is searched, or read in parts.
 const LARGEST_FILE: usize = 64 << 20;
@@ -20,7 +20,7 @@ struct Workspace {
     dir: Dir,
 }
 
-type Work = fn(&Workspace, &Arguments) -> Result<String, String>;
+type Work = fn(&Workspace, &Arguments) -> Result<String, FunctionError>;
 
 struct FileTool {
     workspace: Arc<Workspace>,
@@ -103,7 +103,7 @@ impl Function for FileTool {
 
     async fn call(&self, arguments: &Arguments) -> Result<String, String> {
         let (workspace, work, arguments) = (self.workspace.clone(), self.work, arguments.clone());
-        tokio::task::spawn_blocking(move || work(&workspace, &arguments))
+        tokio::task::spawn_blocking(move || Ok(work(&workspace, &arguments)?))
             .await
             .map_err(|error| error.to_string())?
     }
@@ -124,12 +124,12 @@ impl Workspace {
     }
 
     /// Line ends are given as `\n`, whichever the file has.
-    fn read(&self, arguments: &Arguments) -> Result<String, String> {
+    fn read(&self, arguments: &Arguments) -> Result<String, FunctionError> {
         let path = text(arguments, "path")?;
         let encoding = match text(arguments, "encoding").unwrap_or("") {
             "" => UTF_8,
             label => Encoding::for_label_no_replacement(label.as_bytes())
-                .ok_or_else(|| format!("there is no encoding `{label}`"))?,
+                .ok_or_else(|| FunctionError::NoEncoding(label.to_owned()))?,
         };
         let bytes = self
             .bytes_of(path)
@@ -152,28 +152,26 @@ impl Workspace {
             .collect();
         if part.len() > LONGEST_OUTPUT {
             let lines = content.lines().count();
-            return Err(format!(
-                "`{path}` {OVER_THE_LIMIT}; read its {lines} lines in parts, with `first_line` and `line_count`"
-            ));
+            return Err(FunctionError::LongFile(path.to_owned(), lines));
         }
         Ok(part)
     }
 
-    fn write(&self, arguments: &Arguments) -> Result<String, String> {
+    fn write(&self, arguments: &Arguments) -> Result<String, FunctionError> {
         let (path, content) = (text(arguments, "path")?, text(arguments, "content")?);
         let folder = Path::new(path)
             .parent()
             .map_or(Ok(()), |folder| self.dir.create_dir_all(folder));
         folder
             .and_then(|()| self.dir.write(path, content))
-            .map_err(|error| format!("`{path}` cannot be written: {error}"))?;
+            .map_err(|error| FunctionError::Unwritable(path.to_owned(), error))?;
         Ok(format!("Wrote {} bytes to {path}.", content.len()))
     }
 
     /// Symbolic links are not followed.
-    fn matching(&self, pattern: &str) -> Result<impl Iterator<Item = String>, String> {
+    fn matching(&self, pattern: &str) -> Result<impl Iterator<Item = String>, FunctionError> {
         let pattern = glob::Pattern::new(pattern)
-            .map_err(|error| format!("the pattern is not valid: {error}"))?;
+            .map_err(|error| FunctionError::Pattern(error.to_string()))?;
         let options = glob::MatchOptions {
             require_literal_separator: true,
             require_literal_leading_dot: true,
@@ -197,7 +195,7 @@ impl Workspace {
         Ok(paths.filter(move |path| pattern.matches_with(path, options)))
     }
 
-    fn glob(&self, arguments: &Arguments) -> Result<String, String> {
+    fn glob(&self, arguments: &Arguments) -> Result<String, FunctionError> {
         let mut found = Matches::default();
         for path in self.matching(text(arguments, "pattern")?)? {
             found.add(&path)?;
@@ -206,9 +204,9 @@ impl Workspace {
     }
 
     /// Files that are not text are passed over.
-    fn grep(&self, arguments: &Arguments) -> Result<String, String> {
+    fn grep(&self, arguments: &Arguments) -> Result<String, FunctionError> {
         let wanted = regex_lite::Regex::new(text(arguments, "pattern")?)
-            .map_err(|error| format!("the pattern is not valid: {error}"))?;
+            .map_err(|error| FunctionError::Pattern(error.to_string()))?;
         let glob = text(arguments, "glob").ok().filter(|glob| !glob.is_empty());
         let mut found = Matches::default();
         for path in self.matching(glob.unwrap_or("**/*"))? {
@@ -229,11 +227,11 @@ impl Workspace {
     }
 }
 
-fn unreadable(path: &str, cause: impl std::fmt::Display) -> String {
-    format!("`{path}` cannot be read: {cause}")
+fn unreadable(path: &str, cause: impl std::fmt::Display) -> FunctionError {
+    FunctionError::Unreadable(path.to_owned(), cause.to_string())
 }
 
-fn check_size(path: &str, bytes: &[u8]) -> Result<(), String> {
+fn check_size(path: &str, bytes: &[u8]) -> Result<(), FunctionError> {
     match bytes.len() > LARGEST_FILE {
         true => Err(unreadable(path, "it is larger than the limit of 64 MiB")),
         false => Ok(()),
@@ -245,13 +243,11 @@ fn check_size(path: &str, bytes: &[u8]) -> Result<(), String> {
 struct Matches(String);
 
 impl Matches {
-    fn add(&mut self, found: &str) -> Result<(), String> {
+    fn add(&mut self, found: &str) -> Result<(), FunctionError> {
         let separator = if self.0.is_empty() { "" } else { "\n" };
         self.0.extend([separator, found]);
         match self.0.len() > LONGEST_OUTPUT {
-            true => Err(format!(
-                "the list of matches {OVER_THE_LIMIT}; narrow the pattern"
-            )),
+            true => Err(FunctionError::ManyMatches),
             false => Ok(()),
         }
     }

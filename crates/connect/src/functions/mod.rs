@@ -1,5 +1,6 @@
 //! The functions that Baton itself offers to agents and workflows.
 
+mod error;
 mod files;
 mod shell;
 
@@ -10,20 +11,17 @@ use async_trait::async_trait;
 use baton_runtime::{Arguments, Function, ToolInfo};
 use serde_json::{Map, json};
 
+use error::FunctionError;
+
 /// The most that a function gives back, in bytes. More is an error, since a part would pass for the whole.
 const LONGEST_OUTPUT: usize = 10 << 20;
 const OVER_THE_LIMIT: &str = "is larger than the limit of 10 MiB";
 
 /// The file and shell tools come only with a workspace.
-pub fn built_in(workspace: Option<&Path>) -> Result<Vec<Arc<dyn Function>>, String> {
+pub fn built_in(workspace: Option<&Path>) -> std::io::Result<Vec<Arc<dyn Function>>> {
     let mut functions: Vec<Arc<dyn Function>> = vec![Arc::new(CurrentTime)];
     if let Some(folder) = workspace {
-        functions.extend(files::all(folder).map_err(|error| {
-            format!(
-                "the workspace {} cannot be opened: {error}",
-                folder.display()
-            )
-        })?);
+        functions.extend(files::all(folder)?);
         functions.push(Arc::new(shell::Shell {
             folder: folder.to_owned(),
         }));
@@ -56,15 +54,15 @@ fn describe(name: &str, description: &str, parameters: &[(&str, &str, bool)]) ->
     }
 }
 
-fn text<'a>(arguments: &'a Arguments, name: &str) -> Result<&'a str, String> {
+fn text<'a>(arguments: &'a Arguments, name: &'static str) -> Result<&'a str, FunctionError> {
     arguments
         .get(name)
         .and_then(|value| value.as_str())
-        .ok_or_else(|| format!("the argument `{name}` must be given, as text"))
+        .ok_or(FunctionError::NoText(name))
 }
 
 /// Models write a number as text as often as not.
-fn number(arguments: &Arguments, name: &str) -> Result<Option<f64>, String> {
+fn number(arguments: &Arguments, name: &'static str) -> Result<Option<f64>, FunctionError> {
     let Some(given) = arguments
         .get(name)
         .filter(|given| !given.is_null() && *given != "")
@@ -75,7 +73,7 @@ fn number(arguments: &Arguments, name: &str) -> Result<Option<f64>, String> {
         .as_f64()
         .or_else(|| given.as_str()?.trim().parse().ok());
     match number.filter(|number| *number > 0.0) {
-        None => Err(format!("the argument `{name}` must be a number above 0")),
+        None => Err(FunctionError::NoNumber(name)),
         number => Ok(number),
     }
 }

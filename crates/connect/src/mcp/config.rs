@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use baton_engine::Redactor;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde::Deserialize;
 
+use super::error::Cause;
 use crate::operator_file::Text;
 use crate::secrets::Secrets;
 
@@ -27,18 +29,17 @@ pub(super) struct ServerConfig {
 }
 
 impl ServerConfig {
-    pub fn headers(&self) -> Result<HeaderMap, String> {
+    pub fn headers(&self) -> Result<HeaderMap, Cause> {
         let header = |(name, Text(value)): (&String, &Text)| {
             let header = HeaderName::try_from(name)
                 .ok()
                 .zip(HeaderValue::try_from(value).ok());
-            header
-                .ok_or("one of its headers holds a character that a header cannot have".to_owned())
+            header.ok_or(Cause::Header)
         };
         self.headers.iter().map(header).collect()
     }
 
-    pub fn secrets(&self) -> Secrets {
+    pub fn redactor(&self) -> Redactor {
         let mut secrets = Secrets::default();
         for (name, Text(value)) in self.env.iter().chain(&self.headers) {
             secrets.add_setting(name, value);
@@ -49,6 +50,6 @@ impl ServerConfig {
             let takes_value = argument.starts_with('-') && !argument.contains('=');
             option = if takes_value { argument } else { "" };
         }
-        secrets
+        secrets.redactor()
     }
 }

@@ -15,6 +15,7 @@ use tokio::sync::watch;
 use url::Url;
 
 use super::config::ServerConfig;
+use super::error::Cause;
 use super::http::MeteredClient;
 use super::sse::SseTransport;
 use super::stdio;
@@ -49,7 +50,7 @@ struct Watch {
 
 impl Connection {
     /// If no way works, the error is that of the first.
-    pub async fn open(config: &ServerConfig) -> Result<Self, String> {
+    pub async fn open(config: &ServerConfig) -> Result<Self, Cause> {
         let ways: &[Way] = match config.command {
             Some(_) => &[Way::Handshake, Way::Discovery],
             None if config.kind.eq_ignore_ascii_case("sse") => &[Way::OldSse, Way::Handshake],
@@ -59,7 +60,10 @@ impl Connection {
         for way in ways {
             let mut watch = Watch::default();
             let meter = watch.meter.clone();
-            let started = meter.watch(start(config, *way, &mut watch)).await?;
+            let started = meter
+                .watch(start(config, *way, &mut watch))
+                .await
+                .map_err(Cause::Flood)?;
             let error = match started {
                 Ok(service) => return Ok(Self { service, watch }),
                 Err(error) => error,
@@ -74,7 +78,7 @@ impl Connection {
                 break;
             }
         }
-        Err(first_cause.unwrap_or_default())
+        Err(Cause::Connection(first_cause.unwrap_or_default()))
     }
 
     pub fn is_alive(&self) -> bool {
@@ -85,19 +89,19 @@ impl Connection {
         &self.service
     }
 
-    /// The server's answer, or its refusal. An error is the connection's.
     pub async fn ask<T>(
         &self,
         request: impl Future<Output = Result<T, ServiceError>>,
-    ) -> Result<Result<T, String>, String> {
+    ) -> Result<T, Cause> {
         let meter = &self.watch.meter;
         meter.reset();
         let outcome = meter.watch(request).await;
         meter.reset();
-        match outcome.inspect_err(|_| self.service.cancellation_token().cancel())? {
-            Ok(answer) => Ok(Ok(answer)),
-            Err(ServiceError::McpError(refusal)) => Ok(Err(refusal.message.into_owned())),
-            Err(error) => Err(self.watch.explain(&error).await),
+        let outcome = outcome.inspect_err(|_| self.service.cancellation_token().cancel());
+        match outcome.map_err(Cause::Flood)? {
+            Ok(answer) => Ok(answer),
+            Err(ServiceError::McpError(refusal)) => Err(Cause::Refused(refusal.message.into())),
+            Err(error) => Err(Cause::Connection(self.watch.explain(&error).await)),
         }
     }
 }

@@ -3,6 +3,8 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::task::Poll;
+use std::time::Instant;
 
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
@@ -26,7 +28,17 @@ pub(super) struct MeteredClient {
 }
 
 impl MeteredClient {
-    fn metered(&self, events: Events) -> Events {
+    fn metered(&self, mut events: Events) -> Events {
+        // Comments never come out as events.
+        let meter = self.meter.clone();
+        let events = futures_util::stream::poll_fn(move |context| {
+            let start = Instant::now();
+            let polled = events.poll_next_unpin(context);
+            if polled.is_pending() {
+                meter.add_work(start.elapsed());
+            }
+            meter.excess().map_or(polled, |_| Poll::Ready(None))
+        });
         let meter = self.meter.clone();
         let is_within = move |event: &Result<Sse, SseError>| {
             match event {

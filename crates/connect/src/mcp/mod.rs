@@ -2,6 +2,7 @@
 
 mod config;
 mod connection;
+mod error;
 mod http;
 mod server;
 mod sse;
@@ -17,8 +18,9 @@ use baton_lang::McpServerFacts;
 use baton_runtime::{Arguments, McpServers, ToolInfo};
 use serde::Deserialize;
 
-use crate::operator_file;
+use crate::operator_file::{self, FileError};
 use config::ServerConfig;
+pub use error::McpError;
 use server::Server;
 
 #[derive(Default, Deserialize)]
@@ -38,7 +40,7 @@ pub struct McpPool {
 }
 
 impl McpPool {
-    pub fn open(config_path: &Path, enabled_path: PathBuf) -> Result<Self, String> {
+    pub fn open(config_path: &Path, enabled_path: PathBuf) -> Result<Self, FileError> {
         let McpFile { servers } = operator_file::read(config_path)?;
         let servers = servers
             .into_iter()
@@ -51,7 +53,7 @@ impl McpPool {
         })
     }
 
-    pub(crate) fn reload(&self) -> Result<(), String> {
+    pub(crate) fn reload(&self) -> Result<(), FileError> {
         let mut enabled = self.enabled.write().unwrap_or_else(PoisonError::into_inner);
         *enabled = operator_file::read(&self.enabled_path)?;
         Ok(())
@@ -76,7 +78,7 @@ impl McpPool {
     }
 
     /// Switches these tools of a server on, and its others off.
-    pub fn switch_on(&self, server: &str, tools: BTreeSet<String>) -> Result<(), String> {
+    pub fn switch_on(&self, server: &str, tools: BTreeSet<String>) -> Result<(), McpError> {
         self.server(server)?;
         let mut enabled = self.enabled.write().unwrap_or_else(PoisonError::into_inner);
         let mut changed = enabled.clone();
@@ -87,21 +89,22 @@ impl McpPool {
     }
 
     /// Every tool of a server, switched on or not.
-    pub async fn all_tools(&self, server: &str) -> Result<Vec<ToolInfo>, String> {
+    pub async fn all_tools(&self, server: &str) -> Result<Vec<ToolInfo>, McpError> {
         self.server(server)?.tools().await
     }
 
-    fn server(&self, label: &str) -> Result<&Server, String> {
+    fn server(&self, label: &str) -> Result<&Server, McpError> {
         self.servers
             .get(label)
-            .ok_or_else(|| format!("there is no MCP server `{label}`"))
+            .ok_or_else(|| McpError::NoServer(label.to_owned()))
     }
 }
 
 #[async_trait]
 impl McpServers for McpPool {
     async fn tools(&self, server: &str) -> Result<Vec<ToolInfo>, String> {
-        let (all, on) = (self.all_tools(server).await?, self.switched_on(server));
+        let all = (self.all_tools(server).await).map_err(|error| error.to_string())?;
+        let on = self.switched_on(server);
         Ok(all
             .into_iter()
             .filter(|tool| on.contains(&tool.name))
@@ -114,9 +117,13 @@ impl McpServers for McpPool {
         tool: &str,
         arguments: &Arguments,
     ) -> Result<ToolOutput, String> {
-        if !self.switched_on(server).contains(tool) {
-            return Err(format!("the tool `{tool}` of `{server}` is switched off"));
-        }
-        self.server(server)?.call(tool, arguments).await
+        let called = async {
+            if !self.switched_on(server).contains(tool) {
+                let (server, tool) = (server.to_owned(), tool.to_owned());
+                return Err(McpError::SwitchedOff { server, tool });
+            }
+            self.server(server)?.call(tool, arguments).await
+        };
+        called.await.map_err(|error| error.to_string())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_engine::{ToolItem, ToolOutput};
+use baton_engine::{Redactor, ToolItem, ToolOutput};
 use baton_runtime::{Arguments, ToolInfo};
 use rmcp::model::CallToolRequestParams;
 use serde_json::Value;
@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::config::ServerConfig;
 use super::connection::Connection;
-use crate::secrets::Secrets;
+use super::error::{Cause, McpError};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(60);
 const CALL_LIMIT: Duration = Duration::from_secs(300);
@@ -20,7 +20,7 @@ const CALL_LIMIT: Duration = Duration::from_secs(300);
 pub(super) struct Server {
     label: String,
     pub config: ServerConfig,
-    secrets: Secrets,
+    redactor: Redactor,
     connection: Mutex<Option<Arc<Connection>>>,
 }
 
@@ -28,18 +28,18 @@ impl Server {
     pub fn new(label: String, config: ServerConfig) -> Self {
         Self {
             label,
-            secrets: config.secrets(),
+            redactor: config.redactor(),
             config,
             connection: Mutex::new(None),
         }
     }
 
     /// Listing is harmless, so a connection that turns out to be dead is replaced at once.
-    pub async fn tools(&self) -> Result<Vec<ToolInfo>, String> {
+    pub async fn tools(&self) -> Result<Vec<ToolInfo>, McpError> {
         let list = async |connection: Arc<Connection>| {
             let listing = connection.ask(connection.service().list_all_tools());
             let listed = timeout(CONNECT_LIMIT, listing).await;
-            listed.map_err(|_| "it did not list its tools in time")??
+            listed.map_err(|_| Cause::Late("list its tools in time"))?
         };
         let tools = match list(self.connection().await?).await {
             Ok(tools) => tools,
@@ -66,7 +66,7 @@ impl Server {
         Ok(tools.into_iter().map(info).collect())
     }
 
-    pub async fn call(&self, tool: &str, arguments: &Arguments) -> Result<ToolOutput, String> {
+    pub async fn call(&self, tool: &str, arguments: &Arguments) -> Result<ToolOutput, McpError> {
         let connection = self.connection().await?;
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments.clone());
         let answer = timeout(
@@ -74,10 +74,11 @@ impl Server {
             connection.ask(connection.service().call_tool(request)),
         )
         .await
-        .unwrap_or_else(|_| Err("it did not answer within five minutes".to_owned()));
-        let result = match answer.map_err(|cause| self.failure(&cause))? {
+        .unwrap_or_else(|_| Err(Cause::Late("answer within five minutes")));
+        let result = match answer {
             Ok(result) => result,
-            Err(refusal) => return Ok(ToolOutput::error(self.secrets.hide(&refusal))),
+            Err(Cause::Refused(said)) => return Ok(ToolOutput::error(self.redactor.text(&said))),
+            Err(cause) => return Err(self.failure(&cause)),
         };
         let mut items: Vec<ToolItem> = result
             .content
@@ -94,18 +95,20 @@ impl Server {
         let failed = result.is_error == Some(true);
         for item in &mut items {
             if let (ToolItem::Text(text), true) = (item, failed) {
-                *text = self.secrets.hide(text);
+                *text = self.redactor.text(text).into_owned();
             }
         }
         Ok(ToolOutput { items, failed })
     }
 
-    fn failure(&self, cause: &str) -> String {
-        let cause = self.secrets.hide(cause);
-        format!("the MCP server `{}` failed: {cause:.600}", self.label)
+    fn failure(&self, cause: &Cause) -> McpError {
+        McpError::Failed {
+            server: self.label.clone(),
+            cause: self.redactor.text(&cause.to_string()).into_owned(),
+        }
     }
 
-    async fn connection(&self) -> Result<Arc<Connection>, String> {
+    async fn connection(&self) -> Result<Arc<Connection>, McpError> {
         let mut known = self.connection.lock().await;
         if let Some(connection) = known.as_ref().filter(|known| known.is_alive()) {
             return Ok(connection.clone());
@@ -113,7 +116,7 @@ impl Server {
         *known = None;
         let opened = timeout(CONNECT_LIMIT, Connection::open(&self.config))
             .await
-            .unwrap_or_else(|_| Err("it did not start within a minute".to_owned()));
+            .unwrap_or_else(|_| Err(Cause::Late("start within a minute")));
         let connection = opened.map_err(|cause| self.failure(&cause))?;
         Ok(known.insert(Arc::new(connection)).clone())
     }

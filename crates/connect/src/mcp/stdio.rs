@@ -5,14 +5,15 @@ use std::pin::Pin;
 use std::process::Stdio;
 use std::task::{Context, Poll, ready};
 
+use baton_engine::Redactor;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader, ReadBuf};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::watch;
 
 use super::config::ServerConfig;
+use super::error::Cause;
 use crate::meter::Meter;
 use crate::process::{Running, bare_command};
-use crate::secrets::Secrets;
 
 const LONGEST_LOG_LINE: u64 = 16 << 10;
 /// A server that writes more to its log than this in a second is made to wait.
@@ -31,12 +32,9 @@ pub(super) struct Started {
     pub last_words: watch::Receiver<String>,
 }
 
-pub(super) fn start(
-    program: &str,
-    config: &ServerConfig,
-    meter: &Meter,
-) -> Result<Started, String> {
-    let failed = |error: &dyn std::fmt::Display| format!("`{program}` cannot be started: {error}");
+pub(super) fn start(program: &str, config: &ServerConfig, meter: &Meter) -> Result<Started, Cause> {
+    let failed =
+        |error: &dyn std::fmt::Display| Cause::CannotStart(program.to_owned(), error.to_string());
     let folder = std::path::absolute(config.cwd.as_deref().unwrap_or(".".as_ref()));
     let folder = folder.map_err(|error| failed(&error))?;
     if !folder.is_dir() {
@@ -64,7 +62,7 @@ pub(super) fn start(
         return Err(failed(&"its streams cannot be opened"));
     };
     let (last_line, last_words) = watch::channel(String::new());
-    tokio::spawn(relay_log(log, config.secrets(), last_line));
+    tokio::spawn(relay_log(log, config.redactor(), last_line));
     let output = Output {
         pipe,
         meter: meter.clone(),
@@ -77,7 +75,7 @@ pub(super) fn start(
 }
 
 /// Servers print their own arguments and addresses, keys and all.
-async fn relay_log(log: ChildStderr, secrets: Secrets, last_line: watch::Sender<String>) {
+async fn relay_log(log: ChildStderr, redactor: Redactor, last_line: watch::Sender<String>) {
     let mut log = BufReader::new(log);
     let mut second = tokio::time::interval(std::time::Duration::from_secs(1));
     second.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
@@ -90,7 +88,9 @@ async fn relay_log(log: ChildStderr, secrets: Secrets, last_line: watch::Sender<
         {
             return;
         }
-        let line = secrets.hide(String::from_utf8_lossy(&line).trim());
+        let line = redactor
+            .text(String::from_utf8_lossy(&line).trim())
+            .into_owned();
         if !line.is_empty() {
             tracing::info!("an MCP server says: {line}");
             last_line.send_replace(line);

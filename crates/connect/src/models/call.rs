@@ -9,10 +9,11 @@ use baton_runtime::{END_OF_THOUGHT, ModelRequest, OnText, end_of_thought};
 use futures_util::FutureExt;
 use serde_json::Value;
 
+use super::error::ModelError;
 use super::format::Asking;
 use super::habits::{Habits, blames_tools, names_tools};
-use super::stream::{BROKE_OFF, Chunks};
-use super::transport::{Failure, Transport};
+use super::stream::Chunks;
+use super::transport::Transport;
 use super::{ModelConfig, chat, responses, surrogates};
 
 /// About a million tokens. A reply is held several times over while it is shown.
@@ -23,10 +24,10 @@ const THINKERS: [&str; 3] = ["r1", "qwq", "thinking"];
 /// Makes a reply of one protocol's chunks.
 pub(super) trait Reader: Send {
     /// False once no more is to be read.
-    fn take(&mut self, chunk: &Value, reply: &mut Reply) -> Result<bool, String>;
+    fn take(&mut self, chunk: &Value, reply: &mut Reply) -> Result<bool, ModelError>;
 
     /// Whether the provider has said that the reply is over.
-    fn has_ended(&self) -> Result<bool, String>;
+    fn has_ended(&self) -> Result<bool, ModelError>;
 }
 
 #[derive(Default)]
@@ -69,7 +70,7 @@ impl Caller {
         config: &ModelConfig,
         request: &ModelRequest,
         on_text: OnText<'_>,
-    ) -> Result<Reply, String> {
+    ) -> Result<Reply, ModelError> {
         let schema = request.agent.output.as_ref();
         let key = (
             request.agent.id.clone(),
@@ -109,7 +110,7 @@ impl Caller {
         config: &ModelConfig,
         request: &ModelRequest,
         mut habits: Habits,
-    ) -> Result<(Chunks, Habits), String> {
+    ) -> Result<(Chunks, Habits), ModelError> {
         let body_with = |habits| {
             let asking = Asking {
                 config,
@@ -133,28 +134,24 @@ impl Caller {
             if let Some(learnt) = lessons.find_map(changes) {
                 (habits, body) = learnt;
             } else if names_tools(request) && blames_tools(&failure.complaint) {
-                return Err(refused_tools(failure, request));
+                return Err(ModelError::NoTools(
+                    request.agent.name.clone(),
+                    Box::new(failure.error),
+                ));
             } else {
                 let wait = self.transport.retries.wait_after(attempt, &failure);
-                tokio::time::sleep(wait.ok_or(failure.message)?).await;
+                tokio::time::sleep(wait.ok_or(failure.error)?).await;
                 attempt += 1;
             }
         }
     }
 }
 
-fn refused_tools(failure: Failure, request: &ModelRequest) -> String {
-    format!(
-        "it does not take the tools that the agent `{}` names: {}",
-        request.agent.name, failure.message
-    )
-}
-
 async fn read(
     mut chunks: Chunks,
     mut reader: Box<dyn Reader>,
     mut shown: Shown<'_>,
-) -> Result<Reply, String> {
+) -> Result<Reply, ModelError> {
     let mut reply = Reply::default();
     loop {
         // Whatever has come already is shown as one piece.
@@ -171,7 +168,7 @@ async fn read(
         });
         let arguments = reply.calls.iter().map(|call| call.arguments.len());
         if reply.text.len() + reply.reasoning.len() + arguments.sum::<usize>() > LONGEST_REPLY {
-            return Err("its reply is longer than the limit of 4 MiB".to_owned());
+            return Err(ModelError::TooLong("4 MiB"));
         }
         if goes_on != Ok(true) {
             shown.follow(&reply);
@@ -180,7 +177,7 @@ async fn read(
         }
     }
     if !reader.has_ended()? {
-        return Err(BROKE_OFF.to_owned());
+        return Err(ModelError::BrokeOff);
     }
     if reply.cut && shown.is_held {
         reply.reasoning = std::mem::take(&mut reply.text);

@@ -4,6 +4,7 @@ use baton_engine::{ModelCall, PromptMessage, Reply};
 use baton_fx::Role;
 use serde_json::{Value, json};
 
+use super::error::ModelError;
 use super::format::{self, Asking, ReplyFormat, object};
 use super::habits::Echo;
 
@@ -18,7 +19,7 @@ pub(super) struct Reader {
 }
 
 impl super::call::Reader for Reader {
-    fn take(&mut self, chunk: &Value, reply: &mut Reply) -> Result<bool, String> {
+    fn take(&mut self, chunk: &Value, reply: &mut Reply) -> Result<bool, ModelError> {
         let (choice, usage) = (&chunk["choices"][0], &chunk["usage"]);
         let delta = &choice["delta"];
         add_content(&delta["content"], &mut reply.text, &mut reply.reasoning);
@@ -51,10 +52,10 @@ impl super::call::Reader for Reader {
         Ok(true)
     }
 
-    fn has_ended(&self) -> Result<bool, String> {
+    fn has_ended(&self) -> Result<bool, ModelError> {
         match self.refusal.as_str() {
             "" => Ok(self.has_ended),
-            refusal => Err(format!("it refused: {refusal}")),
+            refusal => Err(ModelError::Refused(refusal.to_owned())),
         }
     }
 }
@@ -78,7 +79,7 @@ fn add_call_piece(
     reply: &mut Reply,
     indexes: &mut Vec<Option<u64>>,
     piece: &Value,
-) -> Result<(), String> {
+) -> Result<(), ModelError> {
     let (index, function) = (piece["index"].as_u64(), &piece["function"]);
     let [id, name] = [&piece["id"], &function["name"]]
         .map(|field| field.as_str().filter(|text| !text.is_empty()));

@@ -1,11 +1,13 @@
 //! One model as the operator has set it up, and where its requests go.
 
 use baton_api::ModelProtocol;
+use baton_engine::Redactor;
 use baton_lang::{MASK, shown_address};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::error::ModelError;
 use crate::secrets::Secrets;
 
 const CHAT_PATH: &str = "/chat/completions";
@@ -59,14 +61,14 @@ impl ModelConfig {
         (edited == shown.trim()).then(|| format!("{}{mark}{}", place.trim(), query.join("&")))
     }
 
-    pub(super) fn secrets(&self) -> Secrets {
+    pub(super) fn redactor(&self) -> Redactor {
         let mut secrets = Secrets::default();
         secrets.add_address(&self.base_url);
         // A local server is given a word such as `ollama` or `none`, which errors may well use.
         if self.api_key.trim().len() >= 8 {
             secrets.add(self.api_key.trim());
         }
-        secrets
+        secrets.redactor()
     }
 
     /// Whether it is OpenAI's own service, there or on Azure, and not a server that imitates it.
@@ -76,11 +78,11 @@ impl ModelConfig {
     }
 
     /// The address may also be a whole endpoint or a bare resource, as Azure's portal gives them.
-    pub(super) fn url(&self) -> Result<Url, String> {
+    pub(super) fn url(&self) -> Result<Url, ModelError> {
         let mut url = Url::parse(self.base_url.trim())
             .ok()
             .filter(|url| ["http", "https"].contains(&url.scheme()))
-            .ok_or("its address is not a valid one that starts with http:// or https://")?;
+            .ok_or(ModelError::Address)?;
         let given = url.path().trim_end_matches('/');
         let given = [CHAT_PATH, RESPONSES_PATH]
             .iter()
@@ -102,13 +104,12 @@ impl ModelConfig {
         Ok(url)
     }
 
-    pub(super) fn headers(&self, url: &Url) -> Result<HeaderMap, String> {
+    pub(super) fn headers(&self, url: &Url) -> Result<HeaderMap, ModelError> {
         let (mut headers, key) = (HeaderMap::new(), self.api_key.trim());
         let secret = |text: &str| {
-            let mut value = HeaderValue::try_from(text)
-                .map_err(|_| "its key holds a character that a key cannot have")?;
+            let mut value = HeaderValue::try_from(text).map_err(|_| ModelError::Key)?;
             value.set_sensitive(true);
-            Ok::<_, String>(value)
+            Ok::<_, ModelError>(value)
         };
         if !key.is_empty() {
             headers.insert(AUTHORIZATION, secret(&format!("Bearer {key}"))?);

@@ -4,6 +4,7 @@ use baton_engine::{ModelCall, PromptMessage, Reply};
 use baton_runtime::{ModelRequest, ToolInfo};
 use serde_json::{Value, json};
 
+use super::error::ModelError;
 use super::habits::{Format, Habits};
 use super::{ModelConfig, schema, turns};
 
@@ -138,12 +139,10 @@ pub(super) fn without_nulls(mut object: Value) -> Value {
 }
 
 /// Adds a call that is still to be filled in, and gives its position.
-pub(super) fn start_call(reply: &mut Reply) -> Result<usize, String> {
+pub(super) fn start_call(reply: &mut Reply) -> Result<usize, ModelError> {
     let place = reply.calls.len();
     if place >= MOST_CALLS {
-        return Err(format!(
-            "it made more than the limit of {MOST_CALLS} tool calls at once"
-        ));
+        return Err(ModelError::TooManyCalls(MOST_CALLS));
     }
     reply.calls.push(ModelCall {
         id: format!("call_{place}"),
@@ -158,7 +157,7 @@ pub(super) fn start_call(reply: &mut Reply) -> Result<usize, String> {
 
 /// Whether a reply that ended for this reason is cut short. It is an error if it is of no use.
 /// Providers add to OpenAI's words, as in Gemini's `content_filter: RECITATION`.
-pub(super) fn is_cut(reason: &str) -> Result<bool, String> {
+pub(super) fn is_cut(reason: &str) -> Result<bool, ModelError> {
     let lower = reason.to_lowercase();
     let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
     if says(&[
@@ -168,7 +167,7 @@ pub(super) fn is_cut(reason: &str) -> Result<bool, String> {
         "insufficient",
         "function_call_filter",
     ]) {
-        Err(format!("it stopped with an error ({reason})"))
+        Err(ModelError::Stopped(reason.to_owned()))
     } else if says(&[
         "filter",
         "safety",
@@ -179,9 +178,7 @@ pub(super) fn is_cut(reason: &str) -> Result<bool, String> {
         "blocklist",
         "guardrail",
     ]) {
-        Err(format!(
-            "the provider's content filter stopped its reply ({reason})"
-        ))
+        Err(ModelError::Filtered(reason.to_owned()))
     } else {
         Ok(says(&["length", "_tokens", "context_window"]))
     }

@@ -3,6 +3,7 @@
 mod call;
 mod chat;
 mod config;
+mod error;
 mod format;
 mod habits;
 mod responses;
@@ -22,7 +23,7 @@ use baton_lang::ModelNames;
 use baton_runtime::{ModelRequest, Models, OnText};
 use serde::{Deserialize, Serialize};
 
-use crate::operator_file;
+use crate::operator_file::{self, FileError};
 use call::Caller;
 pub use config::ModelConfig;
 pub use transport::{RetryPolicy, refusal_status};
@@ -52,7 +53,7 @@ pub struct ModelSet {
 }
 
 impl ModelSet {
-    pub fn open(path: PathBuf, from_env: Option<ModelConfig>) -> Result<Self, String> {
+    pub fn open(path: PathBuf, from_env: Option<ModelConfig>) -> Result<Self, FileError> {
         let set = Self {
             path,
             from_env,
@@ -69,7 +70,7 @@ impl ModelSet {
         }
     }
 
-    fn read_models(&self) -> Result<Vec<ModelConfig>, String> {
+    fn read_models(&self) -> Result<Vec<ModelConfig>, FileError> {
         let ModelsFile { mut models } = operator_file::read(&self.path)?;
         for config in &mut models {
             config.model = config.model.trim().to_owned();
@@ -79,12 +80,12 @@ impl ModelSet {
         Ok(models)
     }
 
-    pub(crate) fn reload(&self) -> Result<(), String> {
+    pub(crate) fn reload(&self) -> Result<(), FileError> {
         let mut stored = self.stored.write().unwrap_or_else(PoisonError::into_inner);
         self.take_in(&mut stored, self.read_models()?)
     }
 
-    fn take_in(&self, stored: &mut Stored, models: Vec<ModelConfig>) -> Result<(), String> {
+    fn take_in(&self, stored: &mut Stored, models: Vec<ModelConfig>) -> Result<(), FileError> {
         let path = self.path.with_file_name(NAMES_FILE);
         let recorded: BTreeSet<String> = operator_file::read(&path)?;
         let names = models.iter().flat_map(|model| [&model.name, &model.model]);
@@ -133,7 +134,7 @@ impl ModelSet {
     }
 
     /// False, and nothing is written, if someone has edited the file since it was read.
-    pub fn store(&self, models: Vec<ModelConfig>) -> Result<bool, String> {
+    pub fn store(&self, models: Vec<ModelConfig>) -> Result<bool, FileError> {
         let mut stored = self.stored.write().unwrap_or_else(PoisonError::into_inner);
         if self.read_models()? != stored.models {
             return Ok(false);
@@ -161,7 +162,7 @@ impl Models for ModelSet {
             Err(cause) => Err(format!(
                 "the model `{}` failed: {:.600}",
                 config.name,
-                config.secrets().hide(&cause)
+                config.redactor().text(&cause.to_string())
             )),
         }
     }

@@ -3,6 +3,7 @@
 use baton_engine::{ModelCall, PromptMessage, Reply};
 use serde_json::{Value, json};
 
+use super::error::ModelError;
 use super::format::{self, Asking, ReplyFormat};
 
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub(super) struct Reader {
 }
 
 impl super::call::Reader for Reader {
-    fn take(&mut self, event: &Value, reply: &mut Reply) -> Result<bool, String> {
+    fn take(&mut self, event: &Value, reply: &mut Reply) -> Result<bool, ModelError> {
         let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
         let (item, response, delta) = (&event["item"], &event["response"], event["delta"].as_str());
         let place_of = |id: &Value| self.item_ids.iter().position(|known| known == id);
@@ -49,15 +50,17 @@ impl super::call::Reader for Reader {
                 }
             }
             "response.refusal.done" => {
-                return Err(format!("it refused: {}", text(&event["refusal"])));
+                return Err(ModelError::Refused(text(&event["refusal"])));
             }
-            "response.failed" => return Err(text(&response["error"]["message"])),
-            "error" => return Err(text(&event["message"])),
+            "response.failed" => {
+                return Err(ModelError::Reported(text(&response["error"]["message"])));
+            }
+            "error" => return Err(ModelError::Reported(text(&event["message"]))),
             kind @ ("response.completed" | "response.incomplete") => {
                 let reason = text(&response["incomplete_details"]["reason"]);
                 reply.cut = format::is_cut(&reason)?;
                 if kind == "response.incomplete" && !reply.cut {
-                    return Err(format!("it left its reply incomplete ({reason})"));
+                    return Err(ModelError::Incomplete(reason));
                 }
                 let tokens = |name: &str| response["usage"][name].as_u64().unwrap_or(0);
                 reply.input_tokens = tokens("input_tokens");
@@ -69,7 +72,7 @@ impl super::call::Reader for Reader {
         Ok(!self.has_ended)
     }
 
-    fn has_ended(&self) -> Result<bool, String> {
+    fn has_ended(&self) -> Result<bool, ModelError> {
         Ok(self.has_ended)
     }
 }

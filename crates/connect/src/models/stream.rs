@@ -14,10 +14,10 @@ use reqwest::{Body, Response};
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::error::ModelError;
 use super::surrogates;
 use crate::meter::Meter;
 
-pub(super) const BROKE_OFF: &str = "its reply broke off before the end";
 /// Twice as many as the tokens in the longest reply of OpenAI's or Anthropic's.
 const MOST_CHUNKS: usize = 250_000;
 const MOST_BYTES: usize = 128 << 20;
@@ -120,7 +120,7 @@ impl Chunks {
     }
 
     /// It may be given up at any point, and no chunk is lost.
-    pub async fn next(&mut self) -> Result<Option<Value>, String> {
+    pub async fn next(&mut self) -> Result<Option<Value>, ModelError> {
         if self.ahead.is_some() {
             return Ok(self.ahead.take());
         }
@@ -130,30 +130,26 @@ impl Chunks {
             None => {
                 self.pace.is_wanted.send_replace(true);
                 let next = tokio::time::timeout(self.silence, self.stream.next()).await;
-                next.map_err(|_| silent(self.silence))?
+                next.map_err(|_| ModelError::Silent(self.silence))?
             }
         };
         self.pace.is_wanted.send_if_modified(std::mem::take);
         self.count += 1;
         match next {
-            _ if self.count > MOST_CHUNKS => {
-                Err("its reply is longer than the limit of 250,000 pieces".to_owned())
+            _ if self.count > MOST_CHUNKS => Err(ModelError::TooLong("250,000 pieces")),
+            Some(Ok(chunk)) => {
+                error_in(&chunk).map_or(Ok(Some(chunk)), |said| Err(ModelError::Reported(said)))
             }
-            Some(Ok(chunk)) => error_in(&chunk).map_or(Ok(Some(chunk)), Err),
             Some(Err(OpenAIError::JSONDeserialize(_, data))) if data.trim().is_empty() => {
                 Ok(Some(Value::Null))
             }
-            Some(Err(OpenAIError::JSONDeserialize(..))) => {
-                Err("it sent something that is not JSON".to_owned())
+            Some(Err(OpenAIError::JSONDeserialize(..))) => Err(ModelError::NotJson),
+            Some(Err(_)) => {
+                Err((self.pace.meter.excess()).map_or(ModelError::BrokeOff, ModelError::Flood))
             }
-            Some(Err(_)) => Err(self.pace.meter.excess().unwrap_or(BROKE_OFF).to_owned()),
             None => Ok(None),
         }
     }
-}
-
-pub(super) fn silent(silence: Duration) -> String {
-    format!("it said nothing for {} seconds", silence.as_secs_f32())
 }
 
 /// Gemini wraps an error in an array, some servers give it as plain text, and vLLM's has no wrapper.

@@ -12,7 +12,8 @@ use secrecy::SecretString;
 use serde_json::Value;
 
 use super::ModelConfig;
-use super::stream::{Chunks, Pace, error_in, silent};
+use super::error::ModelError;
+use super::stream::{Chunks, Pace, error_in};
 use crate::client::{body_within, cause, client_for_server};
 
 const LONGEST_ERROR_BODY: usize = 64 << 10;
@@ -53,37 +54,32 @@ impl RetryPolicy {
 }
 
 /// Why a request was not taken.
-#[derive(Debug, Default)]
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
 pub(super) struct Failure {
-    pub message: String,
+    pub error: ModelError,
     /// All that the server said against the request itself, in lower case.
     pub complaint: String,
     may_pass: bool,
     asked_wait: Option<Duration>,
 }
 
-impl From<String> for Failure {
-    fn from(message: String) -> Self {
+impl From<ModelError> for Failure {
+    fn from(error: ModelError) -> Self {
         Self {
-            message,
-            ..Self::default()
+            error,
+            complaint: String::new(),
+            may_pass: false,
+            asked_wait: None,
         }
     }
 }
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Failure {}
 
 #[derive(Default)]
 pub(super) struct Transport {
     pub retries: RetryPolicy,
     /// Made at the first call, as loading the system's certificates takes longer than a short run.
-    client: OnceLock<Result<reqwest::Client, String>>,
+    client: OnceLock<reqwest::Result<reqwest::Client>>,
 }
 
 /// async-openai's own configurations read `OPENAI_*` variables, and send that key to any address.
@@ -120,8 +116,11 @@ impl Config for Endpoint {
 impl Transport {
     /// One attempt, which has succeeded once the reply's first chunk is no error.
     pub async fn post(&self, config: &ModelConfig, body: &Value) -> Result<Chunks, Failure> {
+        let reported =
+            |error: &(dyn std::error::Error + 'static)| ModelError::Reported(cause(error));
+        let http = self.client.get_or_init(client_for_server).as_ref();
         let (http, url) = (
-            self.client.get_or_init(client_for_server).clone()?,
+            http.map_err(|error| reported(error))?.clone(),
             config.url()?,
         );
         let endpoint = Endpoint {
@@ -146,13 +145,13 @@ impl Transport {
             Err(OpenAIError::Boxed(error)) => {
                 return Err(error
                     .downcast()
-                    .map_or_else(|other| cause(&*other).into(), |own| *own));
+                    .map_or_else(|other| reported(&*other).into(), |own| *own));
             }
-            Err(error) => return Err(cause(&error).into()),
+            Err(error) => return Err(reported(&error).into()),
         };
-        chunks.ahead = chunks.next().await.map_err(|message| Failure {
-            complaint: message.to_lowercase(),
-            ..message.into()
+        chunks.ahead = chunks.next().await.map_err(|error| Failure {
+            complaint: error.to_string().to_lowercase(),
+            ..error.into()
         })?;
         Ok(chunks)
     }
@@ -169,12 +168,12 @@ async fn send(
             Ok(response) => Err(refusal(response).await),
             Err(error) => Err(Failure {
                 may_pass: true,
-                ..format!("it cannot be reached: {}", cause(&error.without_url())).into()
+                ..ModelError::Unreachable(cause(&error.without_url())).into()
             }),
         }
     };
     let outcome = tokio::time::timeout(silence, exchange).await;
-    outcome.unwrap_or_else(|_| Err(silent(silence).into()))
+    outcome.unwrap_or_else(|_| Err(ModelError::Silent(silence).into()))
 }
 
 async fn refusal(response: Response) -> Failure {
@@ -190,9 +189,10 @@ async fn refusal(response: Response) -> Failure {
     );
     let is_complaint = message.is_some() && COMPLAINTS.contains(&status.as_u16());
     Failure {
-        message: message.map_or(format!("HTTP {status}"), |message| {
-            format!("HTTP {status}: {message}")
-        }),
+        error: ModelError::Status {
+            status,
+            said: message,
+        },
         complaint: if is_complaint {
             body.to_lowercase()
         } else {

@@ -3,13 +3,15 @@
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
 use serde_json::Value;
 
-pub(super) fn updated(text: &str, content: &Value) -> Result<String, String> {
+use super::error::Fault;
+
+pub(super) fn updated(text: &str, content: &Value) -> Result<String, Fault> {
     let text = match text.contains('\n') {
         true => text.to_owned(),
         false => text.replace('\r', "\n"),
     };
     let root = CstRootNode::parse(&text, &super::syntax())
-        .map_err(|error| format!("line {} is not JSON", error.line_display()))?;
+        .map_err(|error| Fault::NotJson(error.line_display()))?;
     if !root.value().is_some_and(|node| update(&node, content)) {
         root.set_value(input(content));
     }

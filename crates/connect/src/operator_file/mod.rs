@@ -1,6 +1,7 @@
 //! The operator's JSON files. They are written by hand as well as by Baton, and may hold keys.
 
 mod edit;
+mod error;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -11,6 +12,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_path_to_error::Segment;
+
+use error::Fault;
+pub use error::FileError;
 
 /// Comments and trailing commas are taken. JSON5's escapes are not, as with them the backslashes
 /// of a Windows path would vanish.
@@ -40,17 +44,17 @@ impl TryFrom<Value> for Text {
 }
 
 /// A file that does not exist is empty.
-fn text_of(path: &Path) -> Result<String, String> {
+fn text_of(path: &Path) -> Result<String, Fault> {
     let bytes = match std::fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        read => read.map_err(|error| error.to_string())?,
+        read => read?,
     };
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        (text, _, true) => Err(format!(
-            "line {} is not UTF-8; save the file as UTF-8",
-            line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0))
-        )),
+        (text, _, true) => Err(Fault::NotUtf8(line_at(
+            &text,
+            text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
+        ))),
     }
 }
 
@@ -58,14 +62,13 @@ fn line_at(text: &str, offset: usize) -> usize {
     text[..offset].matches('\n').count() + 1
 }
 
-/// No message quotes a value, since any might be a key.
-pub(crate) fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T, String> {
+pub(crate) fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T, FileError> {
     text_of(path)
         .and_then(|text| parse(&text))
-        .map_err(|cause| format!("{} cannot be read: {cause}", path.display()))
+        .map_err(|cause| FileError::Unreadable(path.to_owned(), cause))
 }
 
-fn parse<T: DeserializeOwned + Default>(text: &str) -> Result<T, String> {
+fn parse<T: DeserializeOwned + Default>(text: &str) -> Result<T, Fault> {
     // The parser would take the rest of such a file for part of its first comment.
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &syntax());
@@ -73,8 +76,12 @@ fn parse<T: DeserializeOwned + Default>(text: &str) -> Result<T, String> {
         let (line, column) = (error.line_display(), error.column_display());
         let cause = error.kind().to_string().to_lowercase();
         match text[..error.range().start].trim().is_empty() {
-            true => format!("line {line}: the JSON must start here, with `{{`"),
-            false => format!("line {line}, column {column}: {cause}"),
+            true => Fault::NoStart(line),
+            false => Fault::Syntax {
+                line,
+                column,
+                cause,
+            },
         }
     })?;
     let Some(root) = parsed.value else {
@@ -91,7 +98,12 @@ fn parse<T: DeserializeOwned + Default>(text: &str) -> Result<T, String> {
             0 => "the file".to_owned(),
             _ => format!("`{}`", error.path()),
         };
-        format!("line {line}: {place} {}", fault(&error.inner().to_string()))
+        let wanted = fault(&error.inner().to_string());
+        Fault::Shape {
+            line,
+            place,
+            wanted,
+        }
     })
 }
 
@@ -136,13 +148,13 @@ fn fault(message: &str) -> String {
 }
 
 /// Changes only what differs, so that comments, layout and keys unknown to Baton stay.
-pub(crate) fn write(path: &Path, content: &impl Serialize) -> Result<(), String> {
+pub(crate) fn write(path: &Path, content: &impl Serialize) -> Result<(), FileError> {
     let write = || {
-        let content = serde_json::to_value(content).map_err(|error| error.to_string())?;
+        let content = serde_json::to_value(content)?;
         let text = edit::updated(&text_of(path)?, &content)?;
-        write_atomically(path, text.as_bytes(), None).map_err(|error| error.to_string())
+        Ok(write_atomically(path, text.as_bytes(), None)?)
     };
-    write().map_err(|cause| format!("{} cannot be written: {cause}", path.display()))
+    write().map_err(|cause| FileError::Unwritable(path.to_owned(), cause))
 }
 
 /// Leaves either the old file or the whole new one. Without `permissions`, only its owner can read it.

@@ -8,7 +8,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use baton_engine::{HttpRequest, HttpResponse};
+use baton_engine::{HttpRequest, HttpResponse, Redactor};
 use baton_runtime::{Web, WebError};
 use reqwest::RequestBuilder;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
@@ -23,6 +23,31 @@ const RESERVED_HEADERS: [&str; 4] = ["host", "content-length", "transfer-encodin
 
 /// Headers by host. A bare host means https; `http://host` must be written out.
 pub type SecretHeaders = BTreeMap<String, BTreeMap<String, String>>;
+
+/// Why a request is not sent.
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("the address is not valid: {0}")]
+    Address(#[from] url::ParseError),
+    #[error("the address must start with http:// or https://")]
+    Scheme,
+    #[error("the host `{0}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS")]
+    Unlisted(String),
+    #[error("the host `{0}` cannot be found: {1}")]
+    NotFound(String, io::Error),
+    #[error(
+        "the host `{0}` is refused, as it has a private, loopback, link-local or metadata address"
+    )]
+    Private(String),
+    #[error(
+        "the header `{0}` cannot be sent: it is reserved, or holds a character that a header cannot have"
+    )]
+    Header(String),
+    #[error("`{0}` is not an HTTP method")]
+    Method(String),
+    #[error("{0}")]
+    NoClient(String),
+}
 
 /// How names are resolved and addresses reached. Tests put their own in its place.
 #[async_trait]
@@ -71,34 +96,30 @@ impl GuardedWeb {
     }
 
     /// The addresses to connect to. The name is resolved here, once, and never again by the client.
-    async fn check(&self, url: &Url) -> Result<Vec<SocketAddr>, String> {
+    async fn check(&self, url: &Url) -> Result<Vec<SocketAddr>, Refusal> {
         let host = url
             .host()
             .filter(|_| ["http", "https"].contains(&url.scheme()))
-            .ok_or("the address must start with http:// or https://")?;
+            .ok_or(Refusal::Scheme)?;
         let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or(0));
         let is_listed = |allowed: &String| {
             *allowed == with_port
                 || Host::parse(allowed).is_ok_and(|allowed| allowed == host.to_owned())
         };
         if !self.allowed_hosts.iter().any(is_listed) {
-            return Err(format!(
-                "the host `{host}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS"
-            ));
+            return Err(Refusal::Unlisted(host.to_string()));
         }
         let addresses = match host {
             Host::Domain(name) => self
                 .network
                 .resolve(name)
                 .await
-                .map_err(|error| format!("the host `{name}` cannot be found: {error}"))?,
+                .map_err(|error| Refusal::NotFound(name.to_owned(), error))?,
             Host::Ipv4(address) => vec![address.into()],
             Host::Ipv6(address) => vec![address.into()],
         };
         if addresses.is_empty() || !addresses.iter().copied().all(is_public) {
-            return Err(format!(
-                "the host `{host}` is refused, as it has a private, loopback, link-local or metadata address"
-            ));
+            return Err(Refusal::Private(host.to_string()));
         }
         Ok(addresses
             .into_iter()
@@ -115,9 +136,8 @@ impl GuardedWeb {
         secrets.into_iter().flatten()
     }
 
-    async fn prepare(&self, request: &HttpRequest) -> Result<(RequestBuilder, Url), String> {
-        let mut url = Url::parse(&request.url)
-            .map_err(|error| format!("the address is not valid: {error}"))?;
+    async fn prepare(&self, request: &HttpRequest) -> Result<(RequestBuilder, Url), Refusal> {
+        let mut url = Url::parse(&request.url)?;
         if !request.query.is_empty() {
             url.query_pairs_mut().extend_pairs(&request.query);
         }
@@ -136,18 +156,18 @@ impl GuardedWeb {
                 .ok()
                 .filter(|name| !RESERVED_HEADERS.contains(&name.as_str()))
                 .zip(HeaderValue::try_from(value).ok());
-            let (name, value) = header.ok_or_else(|| format!("the header `{name}` cannot be sent: it is reserved, or holds a character that a header cannot have"))?;
+            let (name, value) = header.ok_or_else(|| Refusal::Header(name.clone()))?;
             headers.insert(name, value);
         }
         let method = request
             .method
             .parse()
-            .map_err(|_| format!("`{}` is not an HTTP method", request.method))?;
+            .map_err(|_| Refusal::Method(request.method.clone()))?;
         let client = http_client()
             .no_proxy()
             .resolve_to_addrs(&host, &addresses)
             .build()
-            .map_err(|error| cause(&error))?;
+            .map_err(|error| Refusal::NoClient(cause(&error)))?;
         let mut call = client.request(method, url.clone()).headers(headers);
         if let Some(body) = &request.body {
             call = call.body(body.clone());
@@ -156,7 +176,8 @@ impl GuardedWeb {
     }
 
     async fn exchange(&self, request: &HttpRequest) -> Result<HttpResponse, WebError> {
-        let (call, url) = self.prepare(request).await.map_err(WebError::Unsent)?;
+        let (call, url) =
+            (self.prepare(request).await).map_err(|why| WebError::Unsent(why.to_string()))?;
         let failed = |error: reqwest::Error| {
             let (host, is_unsent) = (url.host_str().unwrap_or(""), error.is_connect());
             let cause = format!(
@@ -171,13 +192,12 @@ impl GuardedWeb {
         };
         let response = call.send().await.map_err(failed)?;
         // A service that echoes its request must not hand the operator's secret to the workflow.
-        let tokens = || {
-            self.secrets_for(&url)
-                .filter_map(|(_, value)| value.split(' ').next_back())
-                .filter(|token| token.len() >= 6)
-        };
-        let scrub =
-            |text: &str| tokens().fold(text.to_owned(), |text, token| text.replace(token, "***"));
+        let tokens = self
+            .secrets_for(&url)
+            .filter_map(|(_, value)| value.split(' ').next_back())
+            .filter(|token| token.len() >= 6);
+        let redactor = Redactor::new(tokens);
+        let scrub = |text: &str| redactor.text(text).into_owned();
         let headers = response
             .headers()
             .iter()

@@ -15,7 +15,7 @@ use crate::mcp::call;
 fn pool(entry: Value) -> McpPool {
     let folder = tempfile::tempdir().unwrap();
     let pool = crate::mcp::pool(folder.path(), entry);
-    let tools = ["hello", "line", "lines", "large", "quit"];
+    let tools = ["hello", "line", "lines", "large", "comments", "quit"];
     pool.switch_on("everything", tools.map(String::from).into())
         .unwrap();
     pool
@@ -80,6 +80,7 @@ async fn over_http(Json(request): Json<Value>) -> Response {
         "hello" => say("hi"),
         "large" => say(&"x".repeat(17 << 20)),
         "line" => flood("data: ", "x"),
+        "comments" => flood("", ": ping\n\n"),
         "lines" => flood(
             "",
             "data: {\"jsonrpc\": \"2.0\", \"method\": \"notifications/tools/list_changed\"}\n\n",
@@ -92,6 +93,8 @@ async fn over_http(Json(request): Json<Value>) -> Response {
 async fn a_server_that_sends_too_much_fails_that_call_alone() {
     let service =
         pool(json!({"url": crate::serve(Router::new().route("/", post(over_http))).await}));
+    let error = call(&service, "comments", json!({})).await.unwrap_err();
+    assert!(error.contains("limit of 16 MiB"), "{error}");
     for pool in [service, program()] {
         for (tool, limit) in [
             ("line", "16 MiB"),

@@ -28,11 +28,12 @@ impl File {
     }
 
     fn models(&self) -> Result<ModelSet, String> {
-        ModelSet::open(self.path(), None)
+        ModelSet::open(self.path(), None).map_err(|error| error.to_string())
     }
 
     fn servers(&self) -> Result<McpPool, String> {
         McpPool::open(&self.path(), self.0.path().join("gates.json"))
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -114,7 +115,7 @@ fn saving_keeps_comments_with_their_models_and_refuses_to_undo_an_edit() {
         name: "New \"one\" \\".to_owned(),
         ..ModelConfig::default()
     });
-    assert_eq!(set.store(models.clone()), Ok(true));
+    assert!(set.store(models.clone()).unwrap());
     assert_eq!(file.models().unwrap().list(), models);
     let text = std::fs::read_to_string(file.path()).unwrap();
     let places = [
@@ -131,13 +132,13 @@ fn saving_keeps_comments_with_their_models_and_refuses_to_undo_an_edit() {
             .unwrap_or_else(|| panic!("no {part} in {text}"))
     });
     assert!(places.is_sorted(), "{text}");
-    assert_eq!(set.store(models[1..].into()), Ok(true));
+    assert!(set.store(models[1..].into()).unwrap());
     assert!(
         !std::fs::read_to_string(file.path())
             .unwrap()
             .contains("sk-hush")
     );
     std::fs::write(file.path(), BY_HAND).unwrap();
-    assert_eq!(set.store(Vec::new()), Ok(false));
+    assert!(!set.store(Vec::new()).unwrap());
     assert_eq!(std::fs::read_to_string(file.path()).unwrap(), BY_HAND);
 }

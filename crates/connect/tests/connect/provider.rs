@@ -139,7 +139,7 @@ impl Provider {
         let on_text = |text: &str| streamed.lock().unwrap().push_str(text);
         let result = ask_agent(&self.services, agent, [start, later].concat(), &on_text).await;
         Exchange {
-            result,
+            result: result.map_err(|error| error.to_string()),
             streamed: streamed.into_inner().unwrap(),
             requests: std::mem::take(&mut self.requests.lock().unwrap()),
         }

@@ -63,7 +63,7 @@ impl Message {
             match (text, image["url"].as_str().or(image.as_str())) {
                 (Some(text), _) => texts.push(text),
                 (None, Some(url)) => {
-                    check_image(url).map_err(bad_request)?;
+                    check_image(url).map_err(|why| bad_request(why.to_string()))?;
                     images.push(url.to_owned());
                 }
                 (None, None) => {
