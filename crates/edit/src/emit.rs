@@ -89,9 +89,12 @@ pub(crate) struct Style {
 
 impl Style {
     pub fn is_block(self, text: &str) -> bool {
+        text.contains('\n') && self.fits_a_block(text)
+    }
+
+    pub fn fits_a_block(self, text: &str) -> bool {
         let body = text.strip_suffix('\n').unwrap_or(text);
         self.blocks
-            && text.contains('\n')
             && body.starts_with(|first: char| !first.is_whitespace())
             && body
                 .rsplit('\n')

@@ -26,6 +26,31 @@ pub enum Target {
     Value(Address),
 }
 
+impl PartialEq for Target {
+    fn eq(&self, other: &Self) -> bool {
+        use Target::*;
+        match (self, other) {
+            (
+                Field { base, field, .. },
+                Field {
+                    base: other,
+                    field: its,
+                    ..
+                },
+            ) => base == other && field.key == its.key,
+            (
+                Name { map, index },
+                Name {
+                    map: other,
+                    index: its,
+                },
+            ) => map == other && index == its,
+            (Value(address), Value(other)) => address == other,
+            _ => false,
+        }
+    }
+}
+
 impl Target {
     pub fn shape(&self) -> Shape {
         match self {

@@ -16,12 +16,14 @@ mod steps;
 pub mod suggest;
 mod tidy;
 mod tree;
+mod typing;
 
 pub use document::{Edit, EditableDocument};
 pub use fields::{Target, has_lanes};
 pub use history::History;
 pub use rename::Symbol;
 pub use tree::{Address, Content, Key, Tree, child};
+pub use typing::Typing;
 
 /// Why an edit was not made, as a sentence.
 pub type Refusal = String;

@@ -130,13 +130,9 @@ impl Patcher<'_> {
             .chars()
             .next()
             .filter(|mark| "\"'".contains(*mark));
-        // Quotes that a half-typed value needed should not outlast it.
-        let was_needed =
-            !emit::scalar(old.text().unwrap_or(""), in_flow, None).starts_with(['"', '\'']);
-        self.splice(
-            range,
-            emit::scalar(text, in_flow, quote.filter(|_| was_needed)),
-        );
+        // Empty text has quotes only because it must.
+        let quote = quote.filter(|_| old.text() != Some(""));
+        self.splice(range, emit::scalar(text, in_flow, quote));
         Some(())
     }
 
@@ -175,10 +171,14 @@ impl Patcher<'_> {
         let comment = rest
             .find(" #")
             .map_or("", |at| &rest[rest[..at].trim_end().len()..]);
-        let text = if slot.is_item {
-            self.style.after_dash(new)
-        } else {
-            self.style.value(new)
+        let text = match &new.content {
+            Content::Text(line)
+                if is_block && self.style.fits_a_block(line) && !line.contains('\n') =>
+            {
+                format!(" {}-\n  {line}", &source[body..=body])
+            }
+            _ if slot.is_item => self.style.after_dash(new),
+            _ => self.style.value(new),
         };
         let text = match text.split_once('\n') {
             Some((head, tail)) => format!("{head}{comment}\n{}", indented(tail, slot.column)),

@@ -154,7 +154,7 @@ fn describe(expr: &Expr) -> String {
     }
 }
 
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let masked = mask_text(text);
     let mut line = masked
         .split_whitespace()

@@ -46,7 +46,17 @@ impl Reader<'_> {
                     Test::Condition(Expr::literal(false))
                 }
             };
-            self.labelled_lane(&case, LaneRole::Case, &graph::describe_test(&test));
+            let mut label = graph::describe_test(&test);
+            // A formula with a mistake in it has only its text to show.
+            if label.is_empty() {
+                let written = case.get(if by_value { "match" } else { "condition" });
+                let text = written.and_then(|node| node.text()).unwrap_or_default();
+                label = graph::one_line(text.trim_start_matches('='));
+            }
+            if label.is_empty() {
+                label = format!("condition {}", tests.len() + 1);
+            }
+            self.labelled_lane(&case, LaneRole::Case, &label);
             tests.push(test);
         }
         self.lane(fields, "elseActions", LaneRole::Else, "else");
