@@ -35,5 +35,5 @@ pub use runner::Delivery;
 pub use runs::StartRun;
 pub use sources::install_examples;
 pub use sync::off_thread;
-pub use view::{FeedItem, Follower, RunQuery};
+pub use view::{FeedItem, Follower, RunQuery, VariablesAt};
 pub use wiring::{App, Background, Config};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use baton_fx::typed::{self, Points};
-use baton_fx::{EvalError, Host, MAX_VALUE_SIZE, Message, Name, Record, Value};
+use baton_fx::{EvalError, Formula, Host, MAX_VALUE_SIZE, Message, Name, Record, Value};
 use baton_lang::{Expr, Path, namespace, table_of, truth_of};
 
 use crate::convert::brief;
@@ -14,6 +14,10 @@ use crate::{Change, Delta, Event, Note, Operand, Pending, Request, Run};
 
 /// A longer value stays behind its name in a condition's note, so that a log grows linearly.
 const LONGEST_OPERAND: usize = 200;
+
+pub(crate) fn is_short(value: &Value) -> bool {
+    !matches!(value, Value::Record(_) | Value::Table(_)) && value.size() <= LONGEST_OPERAND
+}
 
 pub(crate) struct EventBuilder<'a> {
     pub run: &'a Run,
@@ -261,23 +265,25 @@ impl<'a> EventBuilder<'a> {
         let holds = truth_of(&value, false)
             .ok_or_else(|| format!("a condition must be true or false, not {}", brief(&value)))?;
         if let (Expr::Formula(formula), true) = (expr, self.run.setup.detail) {
-            let operand = |found: &baton_fx::Reference| {
-                let value = self.value_of(&found.path).filter(|_| !found.in_row_scope)?;
-                let is_short = !matches!(value, Value::Record(_) | Value::Table(_))
-                    && value.size() <= LONGEST_OPERAND;
-                is_short.then(|| Operand {
-                    span: (found.span.start, found.span.end),
-                    literal: value.literal(),
-                })
-            };
-            let operands = formula.references().iter().filter_map(operand).collect();
             self.event.notes.push(Note::Condition {
                 source: formula.source().to_owned(),
-                operands,
+                operands: self.operands(formula),
                 holds,
             });
         }
         Ok(holds)
+    }
+
+    /// The short values that a formula reads.
+    pub fn operands(&self, formula: &Formula) -> Vec<Operand> {
+        let operand = |found: &baton_fx::Reference| {
+            let value = self.value_of(&found.path).filter(|_| !found.in_row_scope)?;
+            is_short(&value).then(|| Operand {
+                span: (found.span.start, found.span.end),
+                literal: value.literal(),
+            })
+        };
+        formula.references().iter().filter_map(operand).collect()
     }
 
     pub fn remark(&mut self, text: impl FnOnce() -> String) {

@@ -139,6 +139,10 @@ impl Host for Redacted<'_> {
         self.0.now()
     }
 
+    fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.0.time_zone()
+    }
+
     fn random(&self) -> u64 {
         self.0.random()
     }

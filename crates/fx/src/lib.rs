@@ -36,6 +36,7 @@ mod locale;
 mod message;
 mod number;
 mod operands;
+mod parts;
 mod pattern;
 mod program;
 mod syntax;

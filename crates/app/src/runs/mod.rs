@@ -1,5 +1,6 @@
 //! Starting, answering, cancelling and deleting runs.
 
+mod edits;
 mod request;
 mod rerun;
 mod start;

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use baton_api::{Rerun, RerunSource};
 use baton_engine::{DebugOptions, Inheritance, Run, Setup};
-use baton_fx::Value;
-use baton_lang::Path;
 use baton_runtime::{Bundle, env_record, now};
 use baton_store::RunRecord;
 
 use super::Runs;
+use super::edits::read_edits;
 use crate::access::Authorized;
 use crate::active_agent::plain_chat;
 use crate::error::{Error, Result};
@@ -102,13 +101,7 @@ fn inherit(
     let plan = bundle.plan();
     let plan = plan.ok_or_else(|| Error::invalid("the new source is not a workflow"))?;
     let fresh = Run::new(Arc::new(plan), Arc::new(setup));
-    let edit = |(path, json): (&String, &serde_json::Value)| {
-        Ok((
-            Path::parse(path).map_err(Error::invalid)?,
-            Value::from_json(json),
-        ))
-    };
-    let edits = |_: &Run, _| request.variables.iter().map(edit).collect::<Result<_>>();
+    let edits = |run: &Run, thread| read_edits(run, thread, &request.variables);
     let (run, inherited) = inheritance.hand_over(&fresh, edits, record.created_at)?;
     // Nobody is asked for consent to a rerun that cannot be.
     consent.map(|()| CheckedRun {

@@ -2,13 +2,13 @@
 
 use baton_api::{LogBody, LogEntry, StepLog, VariableChange};
 use baton_engine::{
-    Change, Delta, Event, Exit, Note, Operand, Outcome, Pending, Request, Run, StepResult,
-    Transition,
+    Change, Delta, Event, Exit, Note, Outcome, Pending, Request, Run, StepResult, Transition,
 };
 use baton_fx::{Table, Value};
-use baton_lang::{MASK, is_secret_name, namespace};
+use baton_lang::namespace;
 use serde_json::{Map, json};
 
+use super::conditions::Condition;
 use super::mask::{MOST_ITEMS, Mask};
 use super::prompts::{ShownPrompts, logged};
 use super::updates::shown_answer;
@@ -29,7 +29,7 @@ pub(super) fn apply_and_log(
         .iter()
         .filter_map(|change| variable_change(mask, run, event.thread, change));
     let changes = changes.take(MOST_ENTRIES).collect();
-    let mut entries = what_came(mask, event);
+    let mut entries = what_came(mask, run, event);
     run.apply_watched(event, |run| {
         for pending in &event.opened {
             entries.extend(what_went(mask, run, event, pending, shown.as_deref_mut()));
@@ -122,7 +122,7 @@ fn json_or_text(text: &str) -> serde_json::Value {
 }
 
 /// What the step was given and what it did, before any new request.
-fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
+fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
     let mut entries = Vec::new();
     let mut add = |title: &str, body| entries.push((title.to_owned(), body));
     match event.settled.as_deref().map(|(_, outcome)| outcome) {
@@ -168,12 +168,15 @@ fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
                 source,
                 operands,
                 holds,
-            } => add(
-                "Condition",
-                LogBody::Code {
-                    text: format!("{} → {holds}", with_values(mask, source, operands)),
-                },
-            ),
+            } => {
+                let condition = Condition {
+                    source,
+                    operands,
+                    holds: *holds,
+                };
+                let text = condition.explain(mask, run, event);
+                add("Condition", LogBody::Code { text })
+            }
             Note::Remark(remark) => add("Note", text(mask, remark)),
             Note::ToolCalled { .. } | Note::CutShort { .. } | Note::SecretAnswer => {}
         }
@@ -215,38 +218,6 @@ fn what_came(mask: &Mask, event: &Event) -> Vec<(String, LogBody)> {
         _ => {}
     }
     entries
-}
-
-/// The condition with each variable replaced by its value. One that names a secret keeps its
-/// names, and loses its strings, since they may be what the secret is compared with.
-fn with_values(mask: &Mask, source: &str, operands: &[Operand]) -> String {
-    let names_a_secret = source
-        .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
-        .any(is_secret_name);
-    let is_secret = |operand: &Operand| {
-        source
-            .get(operand.span.0..operand.span.1)
-            .is_some_and(|path| path.split('.').any(is_secret_name))
-    };
-    if names_a_secret && operands.iter().any(is_secret) {
-        let parts = source
-            .split('"')
-            .enumerate()
-            .map(|(place, part)| if place % 2 == 1 { MASK } else { part });
-        return mask.text(parts.collect::<String>().trim());
-    }
-    let (mut filled, mut operands) = (source.to_owned(), operands.to_vec());
-    operands.sort_by_key(|operand| std::cmp::Reverse(operand.span));
-    for Operand {
-        span: (start, end),
-        literal,
-    } in operands
-    {
-        if filled.get(start..end).is_some() {
-            filled.replace_range(start..end, &literal);
-        }
-    }
-    mask.text(filled.trim())
 }
 
 fn what_went(

@@ -2,6 +2,7 @@
 //! through these projections, and every value in them through `mask`.
 
 mod chat;
+mod conditions;
 mod entries;
 mod fold;
 mod follower;
@@ -29,6 +30,7 @@ pub(crate) use chat::chat_summary;
 pub use follower::{FeedItem, Follower};
 pub use list::RunQuery;
 pub(crate) use side_effects::refuse_to_repeat;
+pub use variables::VariablesAt;
 
 pub struct View {
     pub(crate) store: Store,

@@ -67,7 +67,7 @@ struct TextLog {
 impl TextLog {
     fn new(run: Run, mask: Mask, view: RunView) -> Self {
         let info = &view.info;
-        let text = format!(
+        let mut text = format!(
             "{} ({}), run {}\nStarted {}\nMessage: {}\n",
             info.name,
             info.workflow,
@@ -75,6 +75,10 @@ impl TextLog {
             time(info.created_at),
             indented(&mask.text(&info.message))
         );
+        for (name, value) in run.setup().inputs.iter() {
+            let value = mask.value(std::slice::from_ref(name), value);
+            text += &format!("Input {name}: {value}\n");
+        }
         Self {
             run,
             mask,

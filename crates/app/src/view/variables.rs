@@ -1,43 +1,71 @@
 //! A run's variables at any step, and formulas tried on them.
 
 use baton_api::{Namespace, Preview, PreviewFormula, Variables};
-use baton_engine::{Event, Run};
+use baton_engine::{Event, Run, Start};
 use baton_fx::{Dialect, Formula, Name, Record, Value};
 use baton_store::RunRecord;
 
 use super::View;
 use super::fold::{Fold, Pass};
-use super::mask::Mask;
 use super::replay::Replay;
 use super::updates::is_of_a_step;
 use crate::access::Authorized;
 use crate::error::{Error, Result};
 
+/// Whose variables, and when. Each number is a step's.
+pub enum VariablesAt {
+    Now,
+    After(u32),
+    Before(u32),
+    /// The latest of the workflow that the step invoked.
+    Inside(u32),
+}
+
 impl View {
-    /// As a step left them, or as they are now.
     pub async fn variables(
         &self,
         run: &Authorized<RunRecord>,
-        step: Option<u32>,
+        at: VariablesAt,
     ) -> Result<Variables> {
         let replay = Replay::new(self.logs.fresh(run).await?);
         let pass = Pass::new(&self.store, run);
-        let Some(step) = step else {
-            let finish =
-                |mut replay: Replay| Ok(shown(&replay.mask(), replay.run.variables(0).cloned()));
-            return pass.fold(replay, finish).await;
-        };
-        let fold = LeftBy {
-            replay,
-            step,
-            has_child: false,
-            namespaces: None,
-        };
-        let finish = |mut fold: LeftBy| {
-            let namespaces = fold.namespaces.ok_or_else(|| Error::not_found("step"))?;
-            Ok(shown(&fold.replay.mask(), namespaces))
-        };
-        pass.fold(fold, finish).await
+        match at {
+            VariablesAt::Now => {
+                let finish = |replay: Replay| {
+                    let namespaces = replay.run.variables(0).cloned();
+                    shown(replay, namespaces)
+                };
+                pass.fold(replay, finish).await
+            }
+            VariablesAt::After(step) => {
+                let fold = LeftBy {
+                    replay,
+                    step,
+                    has_child: false,
+                    namespaces: None,
+                };
+                pass.fold(fold, |fold| shown(fold.replay, fold.namespaces))
+                    .await
+            }
+            VariablesAt::Before(step) => {
+                let finish = |fold: StartOf| {
+                    let found = fold.found.as_ref();
+                    let namespaces = found.and_then(|(run, event)| run.variables(event.thread));
+                    shown(fold.replay, namespaces.cloned())
+                };
+                pass.fold(StartOf::new(replay, step), finish).await
+            }
+            VariablesAt::Inside(step) => {
+                let fold = InvokedBy {
+                    replay,
+                    step,
+                    thread: None,
+                    namespaces: None,
+                };
+                pass.fold(fold, |fold| shown(fold.replay, fold.namespaces))
+                    .await
+            }
+        }
     }
 
     /// Works out a formula with the variables that a step started with.
@@ -50,11 +78,7 @@ impl View {
         let formula = Formula::compile(source, Dialect::Workflow).map_err(|problems| {
             Error::invalid(problems.first().map_or("", |problem| &problem.message))
         })?;
-        let fold = StartOf {
-            replay: Replay::new(self.logs.fresh(run).await?),
-            step: request.step,
-            found: None,
-        };
+        let fold = StartOf::new(Replay::new(self.logs.fresh(run).await?), request.step);
         let finish = move |mut fold: StartOf| {
             let (run, event) = fold.found.ok_or_else(|| Error::not_found("step"))?;
             let mask = fold.replay.mask();
@@ -68,7 +92,11 @@ impl View {
     }
 }
 
-fn shown(mask: &Mask, namespaces: Option<Record>) -> Variables {
+fn shown(mut replay: Replay, namespaces: Option<Record>) -> Result<Variables> {
+    let (mask, namespaces) = (
+        replay.mask(),
+        namespaces.ok_or_else(|| Error::not_found("step"))?,
+    );
     let is_in_use = |(name, value): &(&Name, &Value)| {
         &***name != "Global" || !matches!(value, Value::Record(record) if record.is_empty())
     };
@@ -76,10 +104,9 @@ fn shown(mask: &Mask, namespaces: Option<Record>) -> Variables {
         name: name.to_string(),
         value: mask.value(std::slice::from_ref(name), value),
     };
-    let namespaces = namespaces.unwrap_or_default();
-    Variables {
+    Ok(Variables {
         namespaces: namespaces.iter().filter(is_in_use).map(namespace).collect(),
-    }
+    })
 }
 
 /// The variables that a step left. For a container, they are as its first child found them.
@@ -88,7 +115,7 @@ struct LeftBy {
     step: u32,
     has_child: bool,
     /// Absent until the step has started.
-    namespaces: Option<Option<Record>>,
+    namespaces: Option<Record>,
 }
 
 impl Fold for LeftBy {
@@ -100,7 +127,35 @@ impl Fold for LeftBy {
             return self.replay.add(event);
         }
         self.replay.add_watched(event, |run| {
-            self.namespaces = Some(run.variables(event.thread).cloned())
+            self.namespaces = Some(run.variables(event.thread).cloned().unwrap_or_default())
+        })
+    }
+}
+
+/// The latest variables of the workflow that a step invoked, which outlast its thread.
+struct InvokedBy {
+    replay: Replay,
+    step: u32,
+    thread: Option<u32>,
+    namespaces: Option<Record>,
+}
+
+impl Fold for InvokedBy {
+    fn add(&mut self, event: &Event) -> Result<()> {
+        let is_at_its_top = |start: &Start| {
+            let caller = start.call.as_ref().map(|(caller, _)| *caller);
+            caller == Some(self.step) && start.parent == caller
+        };
+        if event.start.as_ref().is_some_and(is_at_its_top) {
+            self.thread = Some(event.thread);
+        }
+        if self.thread != Some(event.thread) {
+            return self.replay.add(event);
+        }
+        // A table that is held here too could not grow in place.
+        self.namespaces = None;
+        self.replay.add_watched(event, |run| {
+            self.namespaces = run.variables(event.thread).cloned()
         })
     }
 }
@@ -110,6 +165,16 @@ struct StartOf {
     replay: Replay,
     step: u32,
     found: Option<(Run, Event)>,
+}
+
+impl StartOf {
+    fn new(replay: Replay, step: u32) -> Self {
+        Self {
+            replay,
+            step,
+            found: None,
+        }
+    }
 }
 
 impl Fold for StartOf {

@@ -1,6 +1,7 @@
 //! What each action does when it starts, and when one of its requests is settled.
 
 pub(crate) mod agent;
+mod choose;
 mod conversation;
 mod http;
 mod invoke;
@@ -9,12 +10,12 @@ mod table;
 mod tool;
 
 use baton_fx::{Record, Table, Value};
-use baton_lang::{ActionIx, Arguments, Expr, Op, Test};
+use baton_lang::{ActionIx, Arguments, Op};
 
 use crate::builder::{Attempt, EventBuilder};
-use crate::convert::{convert, matches};
+use crate::convert::convert;
 use crate::thread::Frame;
-use crate::{Exit, Note, Operand, Outcome, Request, Transition};
+use crate::{Exit, Outcome, Request, Transition};
 
 /// What a plain kind does. Its fields have been read by their shapes in the catalogue.
 type Behaviour = fn(&mut EventBuilder, &Arguments) -> Attempt<()>;
@@ -164,43 +165,6 @@ impl EventBuilder<'_> {
             self.set_agent(exchange, None, cause.as_str().into())?;
         }
         Err(cause.into())
-    }
-
-    fn choose(&mut self, subject: &Option<Expr>, tests: &[Test]) -> Attempt<Transition> {
-        let subject = subject
-            .as_ref()
-            .map(|subject| self.eval(subject))
-            .transpose()?
-            .unwrap_or_default();
-        for (lane, test) in tests.iter().enumerate() {
-            let holds = match test {
-                Test::Condition(condition) => self.condition(condition)?,
-                Test::Matches(candidate) => {
-                    matches(&subject, &self.eval(candidate)?, &self.run.setup.zone())
-                }
-                Test::TextEquals { name, text } => {
-                    let actual = Value::from(self.named(name).unwrap_or_default().render());
-                    let holds = actual.as_text() == Some(text);
-                    if self.run.setup.detail {
-                        let operands = vec![Operand {
-                            span: (0, name.len()),
-                            literal: actual.literal(),
-                        }];
-                        let source = format!("{name} = {}", Value::Text(text.clone()).literal());
-                        self.event.notes.push(Note::Condition {
-                            source,
-                            operands,
-                            holds,
-                        });
-                    }
-                    holds
-                }
-            };
-            if holds {
-                return Ok(Transition::Enter(lane as u32));
-            }
-        }
-        Ok(Transition::Enter(tests.len() as u32))
     }
 }
 

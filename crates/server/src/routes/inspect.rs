@@ -5,6 +5,7 @@ use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use baton_api::{ErrorBody, Preview, PreviewFormula, RunView, StepLog, Variables};
+use baton_app::VariablesAt;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -42,17 +43,26 @@ async fn get_step_log(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct AtStep {
+    /// As this step left them.
     step: Option<u32>,
+    /// As this step found them.
+    before: Option<u32>,
+    /// The latest of the workflow that this step invoked.
+    inside: Option<u32>,
 }
 
-/// The variables as a step left them, or as they are now.
+/// The variables at a step, or as they are now.
 #[utoipa::path(get, path = "/api/runs/{id}/variables", params(("id" = String, Path), AtStep), responses((status = 200, body = Variables)))]
 async fn get_variables(
     State(app): AppState,
     TheRun(run): TheRun,
     Params(at): Params<AtStep>,
 ) -> ApiResult<Json<Variables>> {
-    Ok(Json(app.view.variables(&run, at.step).await?))
+    let at = (at.step.map(VariablesAt::After))
+        .or(at.before.map(VariablesAt::Before))
+        .or(at.inside.map(VariablesAt::Inside))
+        .unwrap_or(VariablesAt::Now);
+    Ok(Json(app.view.variables(&run, at).await?))
 }
 
 /// Work out a formula with the variables that a step started with.
