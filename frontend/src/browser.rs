@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::{ev, html};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
-use web_sys::{HtmlElement, KeyboardEvent, ResizeObserver};
+use web_sys::{Element, HtmlElement, KeyboardEvent, ResizeObserver};
 
 use crate::model::geometry::{Point, Size, point, size};
 
@@ -98,8 +98,8 @@ pub fn recall_in_tab(key: &str) -> Option<String> {
     window().session_storage().ok()??.get_item(key).ok()?
 }
 
-pub fn remember_in_tab(key: &str, value: &str) {
-    store(window().session_storage().ok().flatten(), key, Some(value));
+pub fn remember_in_tab(key: &str, value: Option<&str>) {
+    store(window().session_storage().ok().flatten(), key, value);
 }
 
 fn store(storage: Option<web_sys::Storage>, key: &str, value: Option<&str>) {
@@ -134,6 +134,15 @@ pub fn focused() -> Option<HtmlElement> {
     document().active_element()?.dyn_into().ok()
 }
 
+pub fn is_focus_in(selector: &str) -> bool {
+    focused().is_some_and(|element| around(&element, selector).is_some())
+}
+
+/// The element itself or the nearest one around it that matches.
+pub fn around(element: &Element, selector: &str) -> Option<Element> {
+    element.closest(selector).ok().flatten()
+}
+
 pub fn focus(selector: &str) {
     if let Ok(Some(element)) = document().query_selector(selector) {
         let _ = element.unchecked_into::<HtmlElement>().focus();
@@ -144,6 +153,12 @@ pub fn focus(selector: &str) {
 pub fn focus_soon(selector: impl Into<String>) {
     let selector = selector.into();
     request_animation_frame(move || focus(&selector));
+}
+
+/// An id that no other tab has. It is no secret.
+pub fn random_id() -> String {
+    let part = || (js_sys::Math::random() * 2f64.powi(52)) as u64;
+    format!("{:013x}{:013x}", part(), part())
 }
 
 /// An id for tying a label to its control.

@@ -3,6 +3,9 @@
 
 use serde_json::{Map, Value};
 
+/// The file id that a workflow is test-run under until it has a file.
+pub const UNSAVED_WORKFLOW: &str = "untitled";
+
 wire! {
     /// `GET /api/files/{file id}`. `DELETE` there removes the file, and keeps a version of it.
     /// `GET /api/examples` lists the bundled examples in this shape.
@@ -18,6 +21,9 @@ wire! {
     pub struct NewFile {
         pub name: String,
         pub text: String,
+        /// The ids of runs that were made as `untitled`. They become this file's.
+        #[serde(default)]
+        pub test_runs: Vec<String>,
     }
 
     /// `PUT /api/files/{file id}` gives the new [`FileText`]. It is refused with 409 unless the file

@@ -41,8 +41,9 @@ wire! {
         pub after: Value,
     }
 
-    /// `GET /api/runs/{id}/variables?step=`: the variables as that step left them, or, without
-    /// `step`, as they are now.
+    /// `GET /api/runs/{id}/variables`: the run's variables as they are now. With `step=` they are as
+    /// that step left them, with `before=` as it found them, and with `inside=` they are the latest
+    /// of the workflow that it invoked.
     pub struct Variables {
         pub namespaces: Vec<Namespace>,
     }

@@ -49,6 +49,9 @@ wire! {
         /// A loop's passes: how many have started, and how many there are.
         pub progress: Option<(u32, u32)>,
         pub tokens: u64,
+        /// How many attempts failed and were followed by another.
+        #[serde(default, skip_serializing_if = "is_zero")]
+        pub retries: u32,
         /// How many of the run's open questions are its own.
         #[serde(default, skip_serializing_if = "is_zero")]
         pub open_questions: u32,
@@ -77,10 +80,14 @@ wire! {
         Text { text: String },
         /// A question that has been answered.
         Answered { question: String, answer: String },
+        /// A question that nobody answered in time.
+        TimedOut { question: String, key: String },
         /// The text before this ends where the model's limit of tokens cut it off.
         Truncated,
         /// A tool that an agent called.
         ToolCall { name: String, failed: bool },
+        /// A call that an agent wanted, and that a person did not allow.
+        ToolRejected { name: String },
     }
 
     pub struct Question {
@@ -119,8 +126,12 @@ wire! {
         ModelFinished { step: u32, tokens: u64 },
         Said { part: ReplyPart },
         Asked { question: Question },
-        /// The question no longer waits. `answer` is absent if its time ran out.
+        /// The question no longer waits. `answer` is absent if it got none.
         Answered { key: String, answer: Option<String> },
+        /// The question no longer waits, as its time ran out.
+        TimedOut { key: String },
+        /// An attempt failed, and another follows.
+        Retried { step: u32 },
         StepEnded { step: u32, state: StepState, error: Option<String>, at: i64 },
         /// The run went on, or came to wait.
         Status { status: RunStatus },
@@ -130,6 +141,15 @@ wire! {
 
 fn is_zero(count: &u32) -> bool {
     *count == 0
+}
+
+fn answered(asked: Question, answer: String) -> PartContent {
+    let mut choices = asked.choices.into_iter();
+    let chosen = choices.find(|choice| choice.value == answer);
+    PartContent::Answered {
+        question: asked.text,
+        answer: chosen.map_or(answer, |choice| choice.label),
+    }
 }
 
 impl RunView {
@@ -177,7 +197,16 @@ impl RunView {
                 let (Ok(place) | Err(place)) = self.place_of(&question.key);
                 self.questions.insert(place, question);
             }
-            RunUpdate::Answered { key, answer } => self.close_question(&key, answer),
+            RunUpdate::Answered { key, answer } => {
+                self.close_question(&key, |asked| Some(answered(asked, answer?)))
+            }
+            RunUpdate::TimedOut { key } => self.close_question(&key, |asked| {
+                Some(PartContent::TimedOut {
+                    question: asked.text,
+                    key: asked.key,
+                })
+            }),
+            RunUpdate::Retried { step } => self.change(step, |s| s.retries += 1),
             RunUpdate::StepEnded {
                 step,
                 state,
@@ -243,17 +272,13 @@ impl RunView {
             })
     }
 
-    fn close_question(&mut self, key: &str, answer: Option<String>) {
+    /// `trace` gives what the question leaves in the reply.
+    fn close_question(&mut self, key: &str, trace: impl FnOnce(Question) -> Option<PartContent>) {
         let place = self.place_of(key).ok();
-        let Some(Question {
-            step,
-            text,
-            choices,
-            ..
-        }) = place.and_then(|place| self.questions.remove(place))
-        else {
+        let Some(question) = place.and_then(|place| self.questions.remove(place)) else {
             return;
         };
+        let step = question.step;
         self.status = RunStatus::Running;
         self.change(step, |s| {
             s.open_questions = s.open_questions.saturating_sub(1);
@@ -261,13 +286,7 @@ impl RunView {
                 s.state = StepState::Running;
             }
         });
-        if let Some(answer) = answer {
-            let chosen = choices.into_iter().find(|choice| choice.value == answer);
-            let answer = chosen.map_or(answer, |choice| choice.label);
-            let content = PartContent::Answered {
-                question: text,
-                answer,
-            };
+        if let Some(content) = trace(question) {
             self.add_part(ReplyPart { step, content });
         }
     }

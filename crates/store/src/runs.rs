@@ -119,6 +119,20 @@ impl Store {
         self.forget_unused_bundles().await
     }
 
+    /// Files a run under another workflow's id.
+    pub async fn move_run(&self, run: &RunRecord, workflow: &str) -> Result<()> {
+        let moved = RunRecord {
+            workflow: workflow.to_owned(),
+            ..run.clone()
+        };
+        let update = sql("UPDATE runs SET workflow = $2, info = $3 WHERE id = $1");
+        let update = update
+            .bind(&run.id)
+            .bind(workflow)
+            .bind(serde_json::to_string(&moved)?);
+        self.execute(update).await.map(drop)
+    }
+
     /// Deletes the jobs that ended before this time, a few at a time so that runs can commit between.
     pub async fn delete_jobs_before(&self, time: i64) -> Result<()> {
         let delete = "DELETE FROM runs WHERE position IN (SELECT position FROM runs WHERE chat IS NULL AND ended_at < $1 LIMIT 500)";

@@ -1,4 +1,4 @@
-// An MCP server on standard input and output, with one tool.
+// An MCP server on standard input and output, with two tools.
 import { createInterface } from "node:readline";
 
 const results = {
@@ -8,7 +8,7 @@ const results = {
     serverInfo: { name: "helper", version: "1" },
   }),
   "tools/list": () => ({
-    tools: [{ name: "shout", description: "Puts text in capitals.", inputSchema: { type: "object", properties: { text: { type: "string" } } } }],
+    tools: [{ name: "shout", description: "Puts text in capitals.", inputSchema: { type: "object", properties: { text: { type: "string" } } } }, { name: "whisper", description: "Says it softly.", inputSchema: { type: "object" } }],
   }),
   "tools/call": (call) => ({ content: [{ type: "text", text: call.arguments.text.toUpperCase() }] }),
 };

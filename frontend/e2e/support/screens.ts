@@ -20,6 +20,24 @@ export async function drag(element: Locator, right: number, down: number) {
   await mouse.up();
 }
 
+/** Clicks twice on one spot, at a person's pace: the page changes between the two. */
+export async function clickTwice(element: Locator): Promise<void> {
+  await element.hover();
+  const { mouse } = element.page();
+  // A slow machine must not make two separate clicks of them, so the page's clock stands still.
+  await element.page().evaluate((): void => {
+    const [real, time] = [Date.now, Date.now()];
+    Date.now = (): number => time;
+    window.addEventListener("thaw", (): void => void (Date.now = real), { once: true });
+  });
+  await mouse.down();
+  await mouse.up();
+  await element.page().waitForTimeout(400);
+  await mouse.down();
+  await mouse.up();
+  await element.page().evaluate((): boolean => window.dispatchEvent(new Event("thaw")));
+}
+
 export class Canvas {
   constructor(readonly root: Locator) {}
 

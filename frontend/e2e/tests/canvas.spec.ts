@@ -27,8 +27,8 @@ test("branches, loops and jumps show what the run did", async ({ app, page }) =>
   const canvas = app.canvas();
   await canvas.expectStates({ hurry: "skipped", relax: "done", again: "done", decide: "done" });
   await expect(canvas.root.locator("[data-action-id]")).toHaveCount(10);
-  await expect(canvas.tally).toHaveText("9 of 10 steps");
-  await expect(app.turn().tally).toHaveText("9 of 10 steps");
+  await expect(canvas.tally).toHaveText("9 steps, 1 skipped");
+  await expect(app.turn().tally).toHaveText("9 steps, 1 skipped");
   await expect(canvas.node("hurry")).toContainText("skipped");
   await expect(app.turn().step("Hurry")).toContainText("skipped");
   await expect(canvas.node("each")).toContainText("3/3");

@@ -118,3 +118,16 @@ test("a page that fails to load says so, and can be tried again", async ({ app, 
   await button(page, "Try again").click();
   await expect(app.runRows).toHaveCount(1);
 });
+
+test("an input that is emptied does not fall back on its default", async ({ app, baton, page }) => {
+  const inputs = "inputs: {note: {type: string, default: Thanks}, count: {type: integer, default: 2}}";
+  baton.writeFile("card.yaml", `name: Card\n${inputs}\nactions: [{kind: SendActivity, activity: "{inputs.count} cards: ({inputs.note})"}]`);
+  await app.openLibrary();
+  await button(app.entry("Card"), "Run as job").click();
+  for (const name of ["note", "count"]) await page.getByLabel(name, { exact: true }).clear();
+  await button(page, "Start job").click();
+  await expect(page.getByLabel("count")).toHaveAccessibleDescription(/cannot be left empty/);
+  await page.getByLabel("count").fill("3");
+  await button(page, "Start job").click();
+  await expect(app.runPage.panel).toContainText("3 cards: ()");
+});

@@ -117,3 +117,52 @@ test("a job that finds no free place shows as queued, and then runs", async ({ a
   await baton.restartWith({ BATON_MAX_JOBS: "2" });
   await expect(app.runRows.first()).toContainText(/completed/i);
 });
+
+test("an MCP server that is ticked in the agent form asks before each of its tools", async ({ app, baton, page }) => {
+  await baton.restartWithMcpServers();
+  await page.request.put("/api/tools", { data: { server: "helper", tools: ["shout", "whisper"] } });
+  await page.reload();
+  const form = page.locator(".agent-form");
+  const asks = (tool: string) => form.getByLabel(`Ask for approval: ${tool}`);
+  await app.openLibrary();
+  await button(app.entry("Echo"), "Activate").click();
+  await button(app.entry("Echo"), "Edit").click();
+  await form.getByLabel("helper (MCP)").check();
+  await expect(asks("whisper")).toBeChecked();
+  await expect(asks("shout")).toBeDisabled();
+  await asks("whisper").scrollIntoViewIfNeeded();
+  await audit(page, "agent-tools");
+  await button(form, "Save").click();
+  await expect(form).toHaveCount(0);
+  await page.keyboard.press("Escape");
+
+  await app.send("CALL whisper");
+  await button(app.turn().question, "Reject").click();
+  await app.turn().expectStatus("completed");
+  await expect(app.turn().reply.locator(".tool-call")).toHaveText(/^\s*Did not run helper\/whisper\s*rejected$/);
+  await audit(page, "rejected-call");
+
+  await app.openLibrary();
+  await button(app.entry("Echo"), "Edit").click();
+  await asks("whisper").uncheck();
+  await button(form, "Save").click();
+  await expect(form).toHaveCount(0);
+  await page.keyboard.press("Escape");
+  await app.send("CALL whisper");
+  await expect(app.turn(2).reply.locator(".tool-call")).toHaveText("Used helper/whisper");
+});
+
+test("an agent's change that did not reach the server is not saved without", async ({ app, baton, page }) => {
+  await app.openLibrary();
+  await button(app.entry("Echo"), "Edit").click();
+  const form = page.locator(".agent-form");
+  await expect(form.getByLabel("Description")).toBeVisible();
+  await page.route("**/agent-form", (route) => route.abort(), { times: 1 });
+  await form.getByLabel("Description").fill("Mine.");
+  await expect(form.getByRole("alert")).toContainText("cannot be reached");
+  baton.writeFile("echo.yaml", "kind: Prompt\nname: Echo\ninstructions: Theirs.\n");
+  await button(form, "Save").click();
+  await expect(form.getByRole("alert")).toContainText("changed on disk");
+  await button(form, "Save").click();
+  await expect.poll(() => baton.readFile("echo.yaml")).toContain("description: Mine.");
+});

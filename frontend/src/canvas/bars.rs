@@ -1,31 +1,31 @@
 //! The timeline: each step as a bar on one axis of time, so that parallel ones lie side by side.
 
-use baton_api::{RunView, Step};
 use leptos::prelude::*;
 
 use super::state::{CanvasState, Tab};
 use crate::browser::now;
 use crate::model::format::{count, duration, number};
 use crate::model::states::NodeState;
-use crate::ui::Button;
+use crate::model::steps::is_outside;
+use crate::model::timeline::{Outline, Row};
+use crate::ui::{Button, Tone, badge};
 
 const PAGE: usize = 200;
 
 pub(super) fn pane(canvas: CanvasState) -> AnyView {
     let (run, shown) = (canvas.run, RwSignal::new(PAGE));
-    let total = Memo::new(move |_| run.stored(|view| view.steps.len()));
+    let total = Memo::new(move |_| {
+        run.stored(|view| view.steps.iter().filter(|step| !is_outside(step)).count())
+    });
     let rows = move || {
         canvas.is_visible.get().then_some(())?;
         run.stored(|view| {
-            let start = view.steps.first()?.started_at;
+            let outline = Outline::of(view);
+            let rows = outline.rows(shown.get());
+            let start = rows.first()?.step.started_at;
             let end = view.ended_at.unwrap_or_else(now).max(start + 1);
-            Some(
-                view.steps
-                    .iter()
-                    .take(shown.get())
-                    .map(|step| row(canvas, view, step, (start, end)))
-                    .collect_view(),
-            )
+            let draw = |own: Row| row(canvas, outline.label(own.step), own, (start, end));
+            Some(rows.into_iter().map(draw).collect_view())
         })
     };
     view! {
@@ -48,24 +48,22 @@ pub(super) fn pane(canvas: CanvasState) -> AnyView {
     .into_any()
 }
 
-fn row(canvas: CanvasState, view: &RunView, step: &Step, (start, end): (i64, i64)) -> AnyView {
-    let graph = step
-        .call
-        .as_ref()
-        .map_or(Some(&view.graph), |(_, workflow)| {
-            view.subgraphs.get(workflow)
-        });
-    let node = graph.and_then(|graph| graph.walk().find(|node| node.id == step.action));
+fn row(
+    canvas: CanvasState,
+    label: &str,
+    Row {
+        step,
+        depth,
+        heading,
+    }: Row,
+    (start, end): (i64, i64),
+) -> AnyView {
     let passes: String = step
         .passes
         .iter()
         .map(|pass| format!(" #{}", pass + 1))
         .collect();
-    let depth = std::iter::successors(step.parent, |parent| {
-        view.steps.get(*parent as usize)?.parent
-    })
-    .take(8)
-    .count();
+    let attempts = (step.retries > 0).then(|| count(u64::from(step.retries) + 1, "attempt"));
     let length = step.ended_at.unwrap_or(end) - step.started_at;
     let share = |part: i64| {
         format!(
@@ -82,15 +80,16 @@ fn row(canvas: CanvasState, view: &RunView, step: &Step, (start, end): (i64, i64
     let (index, action, is_own) = (step.index, step.action.clone(), step.call.is_none());
     let show = move |_| {
         canvas.until.set(Some(index));
-        canvas.camera.selected.set(is_own.then(|| action.clone()));
+        canvas.select.run(is_own.then(|| action.clone()));
         canvas.tab.set(Tab::Step);
     };
     view! {
-        <li>
+        <li style=format!("--depth:{}", depth.min(8))>
+            {heading.map(|name| view! { <p class="bar-heading">{name.to_owned()}</p> })}
             <button type="button" on:click=show>
-                <span class="bar-label" style:padding-left=format!("{}px", depth * 10)>
-                    {node.map_or(&step.action, |node| &node.label).clone()}
-                    {passes}
+                <span class="bar-label">
+                    <span>{format!("{label}{passes}")}</span>
+                    {attempts.map(|attempts| badge(Tone::Warning, &attempts))}
                 </span>
                 <span class="bar-track">
                     <span

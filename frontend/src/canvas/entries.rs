@@ -74,13 +74,14 @@ fn body(body: LogBody) -> AnyView {
             input_tokens,
             output_tokens,
         } => {
+            let is_empty = text.trim().is_empty();
             let usage = format!(
                 "{model} · {} tokens in, {} out",
                 number(input_tokens),
                 number(output_tokens)
             );
             view! {
-                <p class="log-text">{text}</p>
+                <p class="log-text" class:muted=is_empty>{if is_empty { "No text.".to_owned() } else { text }}</p>
                 <p class="muted">{usage}</p>
             }
             .into_any()

@@ -4,7 +4,7 @@ use baton_api::RunStatus;
 use leptos::prelude::*;
 
 use super::state::{CanvasState, Tab};
-use super::{bars, step_log, variables};
+use super::{bars, invoked, step_log, variables};
 use crate::run::{QuestionForms, Reply, retry_button, save_test_button};
 use crate::ui::{EmptyState, Tone, icons, notice, tabs};
 
@@ -31,14 +31,17 @@ pub(super) fn pane(canvas: CanvasState, has_reply: bool) -> AnyView {
         }
     };
     let can_be_kept = move || matches!(run.status.get(), RunStatus::Completed | RunStatus::Failed);
-    let actions = view! {
-        <div class="step-actions">
-            {retry_button(run)} <Show when=can_be_kept>{save_test_button(run)}</Show>
-        </div>
-    };
+    // These are done to a whole run.
+    let actions = run.invoked_by.is_none().then(|| {
+        view! {
+            <div class="step-actions">
+                {retry_button(run)} <Show when=can_be_kept>{save_test_button(run)}</Show>
+            </div>
+        }
+    });
     view! {
         <div class="inspector" tabindex="-1">
-            <QuestionForms run=run.id() questions=run.questions answered=run.answered />
+            <QuestionForms run=run.id() questions=run.questions answered=run.answered within=run />
             {tabs(
                 "Run details",
                 &TABS[usize::from(!has_reply)..],
@@ -47,6 +50,7 @@ pub(super) fn pane(canvas: CanvasState, has_reply: bool) -> AnyView {
                 content,
             )}
         </div>
+        {invoked::dialog(canvas)}
     }
     .into_any()
 }

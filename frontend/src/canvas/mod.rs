@@ -13,4 +13,5 @@ mod variables;
 mod window;
 
 pub use panes::{Canvas, run_details};
+pub use state::Viewpoint;
 pub use window::CanvasWindow;

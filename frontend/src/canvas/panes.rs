@@ -3,17 +3,17 @@
 use leptos::html;
 use leptos::prelude::*;
 
-use super::state::{CanvasState, Tab};
+use super::state::{CanvasState, Tab, Viewpoint};
 use super::{inspector, timeline};
 use crate::diagram::{Camera, Diagram};
 use crate::model::geometry::Point;
 use crate::state::Run;
 use crate::ui::{DragHandle, IconButton, icons};
 
-/// A run's questions, reply, step log and variables, for a diagram that is drawn elsewhere.
-pub fn run_details(run: Run, camera: Camera) -> AnyView {
-    let canvas = CanvasState::new(run, camera, Signal::stored(true), true, invoked_canvas);
-    inspector::pane(canvas, true)
+/// A run's slider and its inspector, for a diagram that is drawn elsewhere.
+pub fn run_details(run: Run, viewpoint: Viewpoint) -> (AnyView, AnyView) {
+    let canvas = CanvasState::new(run, viewpoint, Signal::stored(true), true, invoked_canvas);
+    (timeline::slider(canvas), inspector::pane(canvas, true))
 }
 
 fn invoked_canvas(run: Run) -> AnyView {
@@ -31,7 +31,12 @@ pub fn Canvas(
     is_page: bool,
 ) -> impl IntoView {
     let camera = Camera::new(Signal::stored(run.view.read_untracked().graph.clone()));
-    let canvas = CanvasState::new(run, camera, is_visible, is_page, invoked_canvas);
+    let viewpoint = Viewpoint {
+        camera,
+        until: RwSignal::new(None),
+        select: Callback::new(move |key| camera.selected.set(key)),
+    };
+    let canvas = CanvasState::new(run, viewpoint, is_visible, is_page, invoked_canvas);
     let CanvasState {
         states, tab, until, ..
     } = canvas;

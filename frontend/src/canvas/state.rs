@@ -14,38 +14,55 @@ pub(super) enum Tab {
     Timeline,
 }
 
+/// What a run's panes share with the diagram that shows it.
+#[derive(Clone, Copy)]
+pub struct Viewpoint {
+    pub camera: Camera,
+    /// The earlier step that is looked at. Absent for the present.
+    pub until: RwSignal<Option<u32>>,
+    /// Selects the node with this key, or none.
+    pub select: Callback<Option<String>>,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct CanvasState {
     pub run: Run,
     pub camera: Camera,
-    /// The earlier step that the slider is on. Absent for the present.
     pub until: RwSignal<Option<u32>>,
+    pub select: Callback<Option<String>>,
     /// As they were at `until`.
     pub states: Memo<RunStates>,
     pub tab: RwSignal<Tab>,
     pub is_visible: Signal<bool>,
-    /// Draws the canvas of an invoked workflow, which opens from inside this one.
+    /// The step whose invoked workflow is open over this canvas.
+    pub opened: RwSignal<Option<u32>>,
+    /// Draws the canvas of that workflow.
     pub draw_invoked: fn(Run) -> AnyView,
 }
 
 impl CanvasState {
     pub fn new(
         run: Run,
-        camera: Camera,
+        Viewpoint {
+            camera,
+            until,
+            select,
+        }: Viewpoint,
         is_visible: Signal<bool>,
         has_reply: bool,
         draw_invoked: fn(Run) -> AnyView,
     ) -> Self {
-        let until = RwSignal::new(None);
         let states = Memo::new(move |_| run.stored(|view| RunStates::new(view, until.get())));
         let tab = RwSignal::new(if has_reply { Tab::Reply } else { Tab::Step });
         Self {
             run,
             camera,
             until,
+            select,
             states,
             tab,
             is_visible,
+            opened: RwSignal::new(None),
             draw_invoked,
         }
     }

@@ -9,10 +9,13 @@ use crate::client;
 use crate::model::format::{count, duration, number};
 use crate::model::route::{editor_address, query};
 use crate::model::states::{NodeState, executions};
+use crate::model::steps::{executions_up_to, workflow_of};
+use crate::model::timeline::Outline;
 use crate::run::rerun_button;
-use crate::state::Remote;
+use crate::state::{Remote, Run};
 use crate::ui::{
-    EmptyState, IconButton, Tone, action_icon, icons, notice, placeholder, state_icon,
+    EmptyState, IconButton, Tone, action_icon, icons, notice, placeholder_while_outdated,
+    state_icon,
 };
 
 pub(super) fn pane(canvas: CanvasState) -> AnyView {
@@ -24,17 +27,23 @@ pub(super) fn pane(canvas: CanvasState) -> AnyView {
         ..
     } = canvas;
     let action = Memo::new(move |_| {
-        camera
-            .selected
-            .get()
-            .or_else(|| states.read().active.clone())
+        let selected = camera.selected.get();
+        selected.or_else(|| states.read().active.clone())
     });
-    let indexes = Memo::new(move |_| {
-        let list = |action: String| run.stored(|view| executions(view, &action, until.get()));
-        action.get().map(list).unwrap_or_default()
+    // A step of an invoked workflow has no node here, and is reached by going back to it.
+    let invoked_step = Memo::new(move |_| {
+        let step = until.get().filter(|_| camera.selected.read().is_none())?;
+        let step = run.stored(|view| view.steps.get(step as usize).cloned())?;
+        step.call.is_some().then_some(step)
+    });
+    let indexes = Memo::new(move |_| match (invoked_step.get(), action.get()) {
+        (Some(step), _) => run.stored(|view| executions_up_to(view, &step)),
+        (_, Some(action)) => run.stored(|view| executions(view, &action, until.get())),
+        _ => Vec::new(),
     });
     // The step that the user paged to. Unless it is one of this action's, the latest is shown.
     let picked = RwSignal::new(None);
+    Effect::new(move || until.with(|_| picked.set(None)));
     let place = Memo::new(move |_| {
         let indexes = indexes.read();
         let picked = picked
@@ -47,6 +56,12 @@ pub(super) fn pane(canvas: CanvasState) -> AnyView {
         Memo::new(move |_| run.stored(|view| view.steps.get(index.get()? as usize).cloned()));
 
     let heading = Memo::new(move |_| {
+        if let Some(step) = invoked_step.get() {
+            return run.stored(|view| {
+                let node = Outline::of(view).node(&step)?;
+                Some((node.category, node.kind.clone(), node.label.clone()))
+            });
+        }
         let states = states.read();
         states
             .node(&action.get()?)
@@ -71,7 +86,9 @@ pub(super) fn pane(canvas: CanvasState) -> AnyView {
                 .filter(|_| place + 1 < indexes.len()),
         );
         // Paging holds on to the action, which following the run would take away.
-        camera.selected.set(action.get_untracked());
+        if invoked_step.read_untracked().is_none() {
+            canvas.select.run(action.get_untracked());
+        }
     });
     let absence = Memo::new(move |_| match action.get() {
         _ if index.get().is_some() => None,
@@ -89,10 +106,10 @@ pub(super) fn pane(canvas: CanvasState) -> AnyView {
         <div class="log-head">
             {head} <Show when=move || { total.get() > 1 }>{pager(place, total, pick)}</Show>
         </div>
-        {move || step.get().map(facts)}
+        {move || step.get().map(|step| facts(run, step))}
         <div class="step-actions">
             {move || step.get().and_then(|step| editor_link(canvas, &step))}
-            {move || index.get().map(|index| invoked::opener(canvas, index))}
+            {invoked::opener(canvas, index)}
             {move || {
                 index
                     .get()
@@ -117,9 +134,10 @@ fn editor_link(canvas: CanvasState, step: &Step) -> Option<AnyView> {
         .error
         .as_deref()
         .filter(|_| step.state == StepState::Failed && !info.workflow.is_empty())?;
-    let file = step.call.as_ref().map_or(&info.workflow, |(_, file)| file);
+    let file = workflow_of(step).unwrap_or(&info.workflow);
     // The editor can show, and so retry, only a run of the file that it has open.
-    let run = step.call.is_none().then_some(info.id.as_str());
+    let is_own = step.call.is_none() && canvas.run.invoked_by.is_none();
+    let run = is_own.then_some(info.id.as_str());
     let failure = [
         ("step", Some(step.action.as_str())),
         ("error", Some(error)),
@@ -128,7 +146,7 @@ fn editor_link(canvas: CanvasState, step: &Step) -> Option<AnyView> {
     let address = editor_address(file) + &query(&failure);
     Some(
         view! {
-            <a class="button small editor-link" href=address>
+            <a class="button small editor-link" class:own-file=is_own href=address>
                 "Fix in the editor"
             </a>
         }
@@ -148,7 +166,7 @@ fn pager(place: Memo<Option<usize>>, total: Memo<usize>, pick: Callback<usize>) 
             <IconButton
                 label="Previous iteration"
                 icon=icons::LuChevronLeft
-                look="small"
+                look="small repeatable"
                 disabled=Signal::derive(move || place() == 0)
                 on_press=move || pick.run(place().saturating_sub(1))
             />
@@ -163,7 +181,7 @@ fn pager(place: Memo<Option<usize>>, total: Memo<usize>, pick: Callback<usize>) 
             <IconButton
                 label="Next iteration"
                 icon=icons::LuChevronRight
-                look="small"
+                look="small repeatable"
                 disabled=Signal::derive(move || place() + 1 >= total.get())
                 on_press=move || pick.run(place() + 1)
             />
@@ -172,7 +190,7 @@ fn pager(place: Memo<Option<usize>>, total: Memo<usize>, pick: Callback<usize>) 
     .into_any()
 }
 
-fn facts(step: Step) -> AnyView {
+fn facts(run: Run, step: Step) -> AnyView {
     let state = NodeState::from(step.state);
     let mut facts = vec![state.label().to_owned()];
     facts.extend(
@@ -180,6 +198,11 @@ fn facts(step: Step) -> AnyView {
             .map(|end| duration(end.saturating_sub(step.started_at))),
     );
     facts.extend((step.tokens > 0).then(|| count(step.tokens, "token")));
+    facts.extend((step.retries > 0).then(|| count(u64::from(step.retries) + 1, "attempt")));
+    // The pager tells the passes of a plain loop apart.
+    if !step.branch.is_empty() {
+        facts.extend(Outline::of(&run.view.read_untracked()).place(step.index));
+    }
     view! {
         <p class="log-facts">{state_icon(state)} <span>{facts.join(" · ")}</span></p>
         {step.error.map(|error| notice(Tone::Danger, error))}
@@ -211,11 +234,11 @@ fn log(
     });
     let error = Memo::new(move |_| step.read().as_ref()?.error.clone());
     view! {
-        {placeholder(log)}
+        {placeholder_while_outdated(log)}
         <div class="log">
-            {move || log.value.get().map(|log| entries::list(log.entries, error.get()))}
+            {move || log.current().map(|log| entries::list(log.entries, error.get()))}
             {move || draft.get().map(entries::draft)}
-            {move || log.value.get().and_then(|log| entries::changes(log.changes))}
+            {move || log.current().and_then(|log| entries::changes(log.changes))}
         </div>
     }
     .into_any()

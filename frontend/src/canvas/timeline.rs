@@ -3,37 +3,46 @@
 use leptos::prelude::*;
 
 use super::state::CanvasState;
+use crate::model::steps::is_outside;
+use crate::model::timeline::Outline;
 use crate::ui::{Button, icon, icons};
 
 pub(super) fn slider(canvas: CanvasState) -> AnyView {
     let CanvasState {
-        run,
-        camera,
-        until,
-        states,
-        ..
+        run, camera, until, ..
     } = canvas;
-    let last = Memo::new(move |_| run.stored(|view| view.steps.len().saturating_sub(1) as u32));
-    let go_to = move |step: Option<u32>| {
-        until.set(step.filter(|&step| step < last.get_untracked()));
-        camera.selected.set(None);
+    // The index of the step at each of the slider's stops.
+    let stops = Memo::new(move |_| {
+        run.stored(|view| {
+            let own = view.steps.iter().filter(|step| !is_outside(step));
+            own.map(|step| step.index).collect::<Vec<_>>()
+        })
+    });
+    let last = Memo::new(move |_| stops.read().len().saturating_sub(1));
+    let go_to = move |stop: Option<usize>| {
+        let stop = stop.filter(|&stop| stop < last.get_untracked());
+        until.set(stop.map(|stop| stops.read_untracked()[stop]));
+        canvas.select.run(None);
         camera.is_steered.set(false);
     };
-    let caption = move || {
-        let states = states.read();
-        match states.active.as_ref().and_then(|id| states.node(id)) {
-            Some(node) if until.get().is_some() => format!("At {}", node.label),
-            _ if run.status.get().is_finished() => "At the end".to_owned(),
-            _ => "Live".to_owned(),
+    let caption = Memo::new(move |_| {
+        let title = |step| Outline::of(&run.view.read_untracked()).title(step);
+        match until.get().and_then(title) {
+            Some(title) => format!("At {title}"),
+            None if run.status.get().is_finished() => "At the end".to_owned(),
+            None => "Live".to_owned(),
         }
-    };
+    });
     // Both are properties set in one go, since the browser clamps a value to the maximum it knows.
     let input = NodeRef::<leptos::html::Input>::new();
     Effect::new(move |_| {
         let input = input.get()?;
         let end = last.get().max(1);
         input.set_max(&end.to_string());
-        input.set_value(&until.get().unwrap_or(end).to_string());
+        let stop = until
+            .get()
+            .and_then(|step| stops.read().binary_search(&step).ok());
+        input.set_value(&stop.unwrap_or(end).to_string());
         Some(())
     });
     let return_to_latest = move || {
@@ -52,7 +61,7 @@ pub(super) fn slider(canvas: CanvasState) -> AnyView {
                 disabled=move || last.get() == 0
                 on:input=move |event| go_to(event_target_value(&event).parse().ok())
             /> <div class="timeline-end">
-                <span class="timeline-caption">{caption}</span>
+                <span class="timeline-caption" title=caption>{caption}</span>
                 <Button
                     label="Latest"
                     look="small"

@@ -4,7 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use super::panes::Canvas;
-use crate::browser::focus_soon;
+use crate::browser::{around, focus_soon};
 use crate::model::geometry::{Point, Size};
 use crate::model::route::Route;
 use crate::model::windows::{self, WindowStack};
@@ -53,7 +53,8 @@ pub fn CanvasWindow(
             .map(|_| stack.write().raise(&run.id()))
     };
     let on_key = move |event: KeyboardEvent| {
-        if event.key() == "Escape" && !event.is_composing() {
+        let is_for_a_dialog = around(&event_target(&event), "dialog").is_some();
+        if event.key() == "Escape" && !event.is_composing() && !is_for_a_dialog {
             close();
         }
     };

@@ -41,5 +41,8 @@ pub fn retarget(id: &str, workflow: Option<String>) -> Request<()> {
 }
 
 pub fn send(id: &str, message: &ChatMessage) -> Request<RunView> {
-    http::post(&address(id, "/messages")).with(message).giving()
+    http::post(&address(id, "/messages"))
+        .with(message)
+        .once()
+        .giving()
 }

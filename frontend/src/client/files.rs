@@ -30,9 +30,22 @@ pub fn get(id: &str) -> Request<FileText> {
     http::get(&address(id))
 }
 
-pub fn create(name: String, text: String) -> Request<FileText> {
+/// As [`get`], for a file that may be gone.
+pub async fn find(id: &str) -> http::Result<Option<FileText>> {
+    match get(id).await {
+        Err(failure) if failure.is_not_found() => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+/// `test_runs` were made of the text before it had a file.
+pub fn create(name: String, text: String, test_runs: Vec<String>) -> Request<FileText> {
     http::post("/api/files")
-        .with(&NewFile { name, text })
+        .with(&NewFile {
+            name,
+            text,
+            test_runs,
+        })
         .giving()
 }
 

@@ -7,6 +7,9 @@ use gloo_net::http::{Method, RequestBuilder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::unanswered::Unanswered;
+use crate::browser::random_id;
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Failure {
     /// Absent if no answer came.
@@ -20,6 +23,11 @@ pub struct Failure {
 pub type Result<T> = std::result::Result<T, Failure>;
 
 impl Failure {
+    /// Whether the server may have done what it was asked, for all that is known.
+    pub fn is_in_doubt(&self) -> bool {
+        self.status.is_none_or(|status| status >= 500)
+    }
+
     pub fn is_not_found(&self) -> bool {
         self.status == Some(404)
     }
@@ -46,6 +54,7 @@ pub struct Call {
     method: Method,
     address: String,
     json: Option<String>,
+    is_once: bool,
 }
 
 impl Call {
@@ -54,7 +63,14 @@ impl Call {
             method,
             address: address.to_owned(),
             json: None,
+            is_once: false,
         }
+    }
+
+    /// Gives it an `Idempotency-Key`, which a resend keeps until the server has answered.
+    pub(super) fn once(mut self) -> Self {
+        self.is_once = true;
+        self
     }
 
     pub(super) fn with(mut self, body: &impl Serialize) -> Self {
@@ -79,7 +95,17 @@ impl Call {
 
     /// Gives the body of the answer.
     pub async fn send(&self) -> Result<String> {
-        exchange(self).await
+        if !self.is_once {
+            return exchange(self, None).await;
+        }
+        let unanswered = Unanswered::new(&self.address, &self.json);
+        let key = unanswered.recall().unwrap_or_else(random_id);
+        unanswered.keep(&key);
+        let answer = exchange(self, Some(&key)).await;
+        if !answer.as_ref().is_err_and(Failure::is_in_doubt) {
+            unanswered.forget();
+        }
+        answer
     }
 }
 
@@ -130,7 +156,9 @@ async fn exchange(
         method,
         address,
         json,
+        ..
     }: &Call,
+    key: Option<&str>,
 ) -> Result<String> {
     let unreachable = |_| Failure {
         message: "Baton cannot be reached. Check that it is running.".to_owned(),
@@ -141,6 +169,9 @@ async fn exchange(
         && let Some(zone) = time_zone()
     {
         request = request.header("time-zone", &zone);
+    }
+    if let Some(key) = key {
+        request = request.header("idempotency-key", key);
     }
     let request = match json {
         Some(json) => request

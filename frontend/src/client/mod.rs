@@ -1,4 +1,4 @@
-//! The server's routes, each as one typed function. Nothing here draws, or keeps state.
+//! The server's routes, each as one typed function. Nothing here draws.
 
 pub mod chats;
 pub mod files;
@@ -6,5 +6,7 @@ mod http;
 pub mod runs;
 pub mod settings;
 pub mod stream;
+mod unanswered;
 
 pub use http::{Call, Failure, Request, Result, parse};
+pub use unanswered::Unanswered;

@@ -24,20 +24,33 @@ pub fn list(filter: &RunFilter, before: Option<&str>, limit: u32) -> Request<Run
     http::get(&format!("/api/runs{query}"))
 }
 
+/// The latest test runs of a workflow.
+pub fn list_test_runs(workflow: &str, limit: u32) -> Request<RunPage> {
+    let workflow = encode(workflow);
+    http::get(&format!(
+        "/api/runs?workflow={workflow}&tests=true&limit={limit}"
+    ))
+}
+
 pub fn start(request: &StartRun) -> Request<Created> {
-    http::post("/api/runs").with(request).giving()
+    http::post("/api/runs").with(request).once().giving()
 }
 
 pub fn start_test_run(request: &TestRun) -> Request<Created> {
-    http::post("/api/test-runs").with(request).giving()
+    http::post("/api/test-runs").with(request).once().giving()
 }
 
 pub fn again(id: &str, is_confirmed: bool) -> Request<Created> {
-    http::post(&address(id, &format!("/again?confirmed={is_confirmed}"))).giving()
+    http::post(&address(id, &format!("/again?confirmed={is_confirmed}")))
+        .once()
+        .giving()
 }
 
 pub fn rerun(id: &str, request: &Rerun) -> Request<Created> {
-    http::post(&address(id, "/rerun")).with(request).giving()
+    http::post(&address(id, "/rerun"))
+        .with(request)
+        .once()
+        .giving()
 }
 
 pub fn answer(id: &str, answer: &Answer) -> Request<()> {
@@ -62,10 +75,24 @@ pub fn step_log(id: &str, step: u32) -> Request<StepLog> {
     http::get(&address(id, &format!("/steps/{step}")))
 }
 
-/// As a step left them, or as they are now.
-pub fn variables(id: &str, step: Option<u32>) -> Request<Variables> {
-    let step = step.map(|step| step.to_string());
-    http::get(&(address(id, "/variables") + &query(&[("step", step.as_deref())])))
+/// Whose variables, and when. Each number is a step's.
+#[derive(Clone, Copy, PartialEq)]
+pub enum VariablesAt {
+    Now,
+    After(u32),
+    Before(u32),
+    /// The latest of the workflow that the step invoked.
+    Inside(u32),
+}
+
+pub fn variables(id: &str, at: VariablesAt) -> Request<Variables> {
+    let query = match at {
+        VariablesAt::Now => String::new(),
+        VariablesAt::After(step) => format!("?step={step}"),
+        VariablesAt::Before(step) => format!("?before={step}"),
+        VariablesAt::Inside(step) => format!("?inside={step}"),
+    };
+    http::get(&(address(id, "/variables") + &query))
 }
 
 pub fn preview(id: &str, request: &PreviewFormula) -> Request<Preview> {

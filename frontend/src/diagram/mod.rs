@@ -3,6 +3,7 @@
 mod camera;
 mod context;
 mod node;
+mod pinch;
 mod scene;
 
 use leptos::ev::{KeyboardEvent, PointerEvent, WheelEvent};
@@ -10,10 +11,11 @@ use leptos::html;
 use leptos::prelude::*;
 
 use crate::browser::{arrow_direction, watch_size};
-use crate::model::geometry::point;
+use crate::model::geometry::{Point, point};
 use crate::model::states::RunStates;
 use crate::ui::{IconButton, PointerDrag, icons};
 use context::Scene;
+use pinch::Pinch;
 
 pub use camera::Camera;
 
@@ -50,9 +52,22 @@ pub fn Diagram(
     let pane = NodeRef::<html::Div>::new();
     watch_size(pane, camera.pane);
 
-    let drag = PointerDrag::default();
+    let zoom_at = move |factor: f64, at: Point| {
+        if let Some(pane) = pane.get_untracked() {
+            let bounds = pane.get_bounding_client_rect();
+            camera.zoom_at(factor, point(at.x - bounds.x(), at.y - bounds.y()));
+        }
+    };
+    let (drag, pinch) = (PointerDrag::default(), Pinch::default());
+    let on_pointer_down = move |event: PointerEvent| match pinch.press(&event) {
+        true => drag.release(),
+        false => drag.press(&event),
+    };
     let on_pointer_move = move |event: PointerEvent| {
-        if let Some(by) = drag.movement(&event) {
+        if let Some(gesture) = pinch.movement(&event) {
+            camera.pan(gesture.moved);
+            zoom_at(gesture.factor, gesture.center);
+        } else if let Some(by) = drag.movement(&event) {
             camera.pan(by);
         }
     };
@@ -65,16 +80,9 @@ pub fn Diagram(
         };
         let by = point(-event.delta_x() * unit, -event.delta_y() * unit);
         // A pinch on a touchpad arrives as a wheel with Ctrl held.
-        if let Some(pane) = pane
-            .get_untracked()
-            .filter(|_| event.ctrl_key() || event.meta_key())
-        {
-            let bounds = pane.get_bounding_client_rect();
-            let (x, y) = (f64::from(event.client_x()), f64::from(event.client_y()));
-            camera.zoom_at(
-                1.0 + by.y.clamp(-20.0, 20.0) / 100.0,
-                point(x - bounds.x(), y - bounds.y()),
-            );
+        if event.ctrl_key() || event.meta_key() {
+            let at = point(event.client_x().into(), event.client_y().into());
+            zoom_at(1.0 + by.y.clamp(-20.0, 20.0) / 100.0, at);
         } else {
             camera.pan(by);
         }
@@ -95,35 +103,40 @@ pub fn Diagram(
 
     view! {
         <div
-            node_ref=pane
             class="diagram"
             role="group"
             aria-label="Diagram"
             tabindex="-1"
-            on:pointerdown=move |event| drag.press(&event)
+            on:pointerdown=on_pointer_down
+            on:pointerup=move |event| pinch.release(&event)
+            on:pointercancel=move |event| pinch.release(&event)
             on:pointermove=on_pointer_move
             on:lostpointercapture=move |_| drag.release()
             on:wheel=on_wheel
             on:keydown=on_key
         >
-            <div
-                class="diagram-scene"
-                class:gliding=camera.is_gliding
-                class:distant=move || camera.viewport.read().is_distant()
-                style:transform=move || camera.viewport.get().css()
-            >
-                {scene.view()}
-                {children.map(|children| children())}
+            <div node_ref=pane class="diagram-pane">
+                <div
+                    class="diagram-scene"
+                    class:gliding=camera.is_gliding
+                    class:distant=move || camera.viewport.read().is_distant()
+                    style:transform=move || camera.viewport.get().css()
+                >
+                    {scene.view()}
+                    {children.map(|children| children())}
+                </div>
             </div>
             <div class="diagram-tools">
                 <IconButton
                     label="Zoom in"
                     icon=icons::LuPlus
+                    look="repeatable"
                     on_press=move || camera.zoom(ZOOM_STEP)
                 />
                 <IconButton
                     label="Zoom out"
                     icon=icons::LuMinus
+                    look="repeatable"
                     on_press=move || camera.zoom(1.0 / ZOOM_STEP)
                 />
                 <IconButton label="Fit to view" icon=icons::LuScan on_press=move || camera.fit() />

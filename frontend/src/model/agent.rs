@@ -37,32 +37,6 @@ pub fn set_key(map: &mut Value, key: &str, text: &str) {
     *map = entries.into();
 }
 
-fn is_tool(entry: &Value, kind: &str, name: &str) -> bool {
-    entry["kind"]
-        .as_str()
-        .unwrap_or("function")
-        .eq_ignore_ascii_case(kind)
-        && entry.get("name").unwrap_or(entry) == name
-}
-
-pub fn has_tool(tools: &Value, kind: &str, name: &str) -> bool {
-    tools
-        .as_array()
-        .is_some_and(|tools| tools.iter().any(|entry| is_tool(entry, kind, name)))
-}
-
-pub fn set_tool(tools: &mut Value, kind: &str, name: &str, is_allowed: bool) {
-    let others = tools
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|entry| !is_tool(entry, kind, name))
-        .cloned();
-    *tools = others
-        .chain(is_allowed.then(|| json!({"kind": kind, "name": name})))
-        .collect();
-}
-
 /// The name and the particulars of each field of a structured reply.
 pub fn reply_fields(schema: &Value) -> Vec<(String, Value)> {
     let full = |particulars: &Value| {
@@ -115,17 +89,6 @@ mod tests {
         let key = option_key(&options, &["topP"]);
         set_key(&mut options, &key, "0.5");
         assert_eq!(options, json!({"top_p": 0.5, "seed": 2}));
-    }
-
-    #[test]
-    fn other_tools_keep_their_particulars() {
-        let mut tools = json!(["clock", {"kind": "MCP", "name": "docs", "approvalMode": "always"}]);
-        set_tool(&mut tools, "function", "clock", false);
-        assert!(has_tool(&tools, "mcp", "docs"));
-        assert_eq!(
-            tools,
-            json!([{"kind": "MCP", "name": "docs", "approvalMode": "always"}])
-        );
     }
 
     #[test]

@@ -84,6 +84,7 @@ impl Run {
             lane: None,
             progress: None,
             tokens: 0,
+            retries: 0,
             open_questions: 0,
         });
         self.0.apply(RunUpdate::StepStarted { step });

@@ -37,6 +37,8 @@ pub fn filled_by_message(fields: &[InputField]) -> Option<&InputField> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum InputError {
     Missing,
+    /// It had its default, and cannot be empty.
+    Emptied,
     NotOfType(InputType),
 }
 
@@ -44,6 +46,7 @@ impl InputError {
     pub fn advice(self) -> &'static str {
         match self {
             Self::Missing => "This is required.",
+            Self::Emptied => "Enter a value. This cannot be left empty.",
             Self::NotOfType(InputType::String) => "Enter some text.",
             Self::NotOfType(InputType::Integer) => "Enter a whole number.",
             Self::NotOfType(InputType::Number) => "Enter a number, such as 12.5.",
@@ -54,14 +57,15 @@ impl InputError {
     }
 }
 
-/// An empty control gives no value, so that the workflow's default applies.
+/// What the control shows is what the run gets: one that was emptied does not stand for its default.
 pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, InputError> {
     if text.trim().is_empty() {
-        let is_missing = field.required && field.default.is_none();
-        return if is_missing {
-            Err(InputError::Missing)
-        } else {
-            Ok(None)
+        let is_free_text = field.value_type == InputType::String && field.choices.is_empty();
+        return match initial_text(field).trim().is_empty() {
+            true if field.required && field.default.is_none() => Err(InputError::Missing),
+            true => Ok(None),
+            false if is_free_text && !field.required => Ok(Some("".into())),
+            false => Err(InputError::Emptied),
         };
     }
     let fits: fn(&Value) -> bool = match field.value_type {
@@ -128,7 +132,7 @@ mod tests {
     }
 
     #[test]
-    fn only_a_required_input_without_a_default_must_be_filled() {
+    fn an_empty_control_never_stands_for_a_default() {
         let mut field = field(InputType::Array);
         assert_eq!(parse(&field, " "), Ok(None));
         field.required = true;
@@ -136,7 +140,9 @@ mod tests {
         field.default = Some(json!([1]));
         assert_eq!(
             (parse(&field, ""), initial_text(&field)),
-            (Ok(None), "[1]".to_owned())
+            (Err(InputError::Emptied), "[1]".to_owned())
         );
+        (field.value_type, field.required) = (InputType::String, false);
+        assert_eq!(parse(&field, ""), Ok(Some(json!(""))));
     }
 }

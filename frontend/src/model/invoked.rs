@@ -1,6 +1,8 @@
 //! The part of a run that belongs to one invoked workflow.
 
-use baton_api::{RunStatus, RunView, StepState};
+use baton_api::{RunError, RunStatus, RunView, Step, StepState};
+
+use super::steps::OUTSIDE;
 
 /// The file id of the workflow that this step invoked, once that has taken a step.
 pub fn workflow_invoked_by(view: &RunView, step: u32) -> Option<&str> {
@@ -21,39 +23,52 @@ pub fn view_inside(outer: &RunView, step: u32) -> Option<RunView> {
         outer.steps.get(step as usize)?,
         workflow_invoked_by(outer, step)?,
     );
+    let within = [&caller.branch[..], &[step]].concat();
+    let is_inside = |index: u32| {
+        let other = outer.steps.get(index as usize);
+        other.is_some_and(|other| other.branch.starts_with(&within))
+    };
     let mut view = RunView {
         graph: outer.subgraphs.get(workflow)?.clone(),
         ..outer.clone()
     };
     for other in &mut view.steps {
-        if other.call.as_ref().is_some_and(|(by, _)| *by == step) {
-            other.call = None;
-            other
-                .passes
-                .drain(..caller.passes.len().min(other.passes.len()));
-        } else {
-            other
-                .call
-                .get_or_insert((u32::MAX, outer.info.workflow.clone()));
+        if !is_inside(other.index) {
+            other.call = Some((OUTSIDE, String::new()));
+            continue;
         }
+        other.call.take_if(|(by, _)| *by == step);
+        let outer_passes = caller.passes.len().min(other.passes.len());
+        other.passes.drain(..outer_passes);
     }
-    let within = [&caller.branch[..], &[step]].concat();
-    let is_inside = |index: u32| {
-        outer
-            .steps
-            .get(index as usize)
-            .is_some_and(|other| other.branch.starts_with(&within))
-    };
     view.questions.retain(|question| is_inside(question.step));
     view.parts.retain(|part| is_inside(part.step));
-    view.info.workflow = workflow.to_owned();
+    view.drafts.retain(|draft| is_inside(draft.step));
+    (view.info.workflow, view.info.message) = (workflow.to_owned(), String::new());
+    let is_in_error_lane = |other: &Step| other.parent == Some(step) && !is_inside(other.index);
     view.status = match caller.state {
         StepState::Done => RunStatus::Completed,
         StepState::Failed => RunStatus::Failed,
+        _ if outer.steps.iter().any(is_in_error_lane) => RunStatus::Failed,
         StepState::Cancelled => RunStatus::Cancelled,
         _ => outer.status,
     };
+    view.error = (view.status == RunStatus::Failed)
+        .then(|| failure(&view, caller))
+        .flatten();
+    view.ended_at = caller.ended_at;
     Some(view)
+}
+
+/// What ended the workflow: the last of its own steps to fail, or else the caller's time limit.
+fn failure(inside: &RunView, caller: &Step) -> Option<RunError> {
+    let own = inside.steps.iter().filter(|step| step.call.is_none());
+    let failed = own.filter(|step| step.error.is_some());
+    let cause = failed.max_by_key(|step| (step.ended_at, step.index));
+    Some(RunError {
+        action: cause.map(|step| step.action.clone()),
+        message: cause.unwrap_or(caller).error.clone()?,
+    })
 }
 
 #[cfg(test)]
@@ -71,6 +86,7 @@ mod tests {
             let call = run.start("call", None, &[]);
             let step = run.complete(inner, Some(call), &[]);
             run.0.steps[step as usize].call = Some((call, "inner".to_owned()));
+            run.0.steps[step as usize].branch = vec![call, 0];
         }
         let nodes = vec![leaf("first"), leaf("second")];
         run.0.subgraphs.insert("inner".to_owned(), Graph { nodes });

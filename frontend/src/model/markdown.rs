@@ -1,14 +1,31 @@
 //! Replies as HTML. A reply is untrusted, so nothing in it may run or load anything.
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, html};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd, html};
 
 const SAFE_SCHEMES: [&str; 3] = ["http://", "https://", "mailto:"];
 
+/// Whether it is a JSON object or list, or the start of one.
+fn is_json(text: &str) -> bool {
+    let parsed = || serde_json::from_str::<serde_json::Value>(text);
+    text.starts_with(['{', '[']) && parsed().err().is_none_or(|error| error.is_eof())
+}
+
+/// JSON is shown as it is, since Markdown would take its `*`, `_` and `\`.
 pub fn to_html(markdown: &str) -> String {
+    let mut output = String::new();
+    if is_json(markdown.trim()) {
+        let block = [
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
+            Event::Text(markdown.trim().into()),
+            Event::End(TagEnd::CodeBlock),
+        ];
+        write(&mut block.into_iter(), &mut output);
+        return output;
+    }
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     // For each link or image that is open, whether it became an anchor.
     let mut anchors = Vec::new();
-    let events = Parser::new_ext(markdown, options).filter_map(|event| match event {
+    let mut events = Parser::new_ext(markdown, options).filter_map(|event| match event {
         Event::Start(Tag::HtmlBlock) => Some(Event::Html("<p class=\"verbatim\">".into())),
         Event::End(TagEnd::HtmlBlock) => Some(Event::Html("</p>".into())),
         Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
@@ -42,9 +59,19 @@ pub fn to_html(markdown: &str) -> String {
         }
         other => Some(other),
     });
-    let mut output = String::new();
-    html::push_html(&mut output, events);
+    write(&mut events, &mut output);
+    // A reply's own angle brackets are escaped by now, so these are the tables that were drawn.
     output
+        .replace(
+            "<table>",
+            "<div class=\"table-scroll\" tabindex=\"0\"><table>",
+        )
+        .replace("</table>", "</table></div>")
+}
+
+/// It takes any events, so that the writer is compiled once.
+fn write<'a>(events: &mut dyn Iterator<Item = Event<'a>>, output: &mut String) {
+    html::push_html(output, events);
 }
 
 fn open_anchor(address: &str) -> Option<String> {
@@ -53,7 +80,10 @@ fn open_anchor(address: &str) -> Option<String> {
         .iter()
         .any(|scheme| lower.starts_with(scheme))
         .then(|| {
-            let address = address.replace('&', "&amp;").replace('"', "&quot;");
+            let address = address
+                .replace('&', "&amp;")
+                .replace('"', "&quot;")
+                .replace('<', "&lt;");
             format!("<a href=\"{address}\" target=\"_blank\" rel=\"noopener noreferrer\">")
         })
 }
@@ -66,6 +96,14 @@ mod tests {
     fn markdown_is_rendered() {
         assert_eq!(to_html("**a**\nb"), "<p><strong>a</strong><br />\nb</p>\n");
         assert!(to_html("|a|\n|-|\n|1|").contains("<td>1</td>"));
+    }
+
+    #[test]
+    fn json_keeps_every_character_even_while_it_is_written() {
+        for json in [r#"{"a": "*b* \"c\" __d__"}"#, r#"[{"path": "C:\\_x_"#] {
+            assert_eq!(to_html(json), format!("<pre><code>{json}</code></pre>\n"));
+        }
+        assert!(to_html("[1] is *the* source").contains("<em>"));
     }
 
     #[test]

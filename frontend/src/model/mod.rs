@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod format;
 pub mod geometry;
+pub mod grants;
 pub mod inputs;
 pub mod invoked;
 pub mod layout;
@@ -10,7 +11,10 @@ pub mod markdown;
 pub mod reply;
 pub mod route;
 pub mod states;
+pub mod steps;
+pub mod timeline;
 pub mod turns;
+pub mod variables;
 pub mod viewport;
 pub mod windows;
 

@@ -13,6 +13,17 @@ pub fn text(view: &RunView) -> String {
     texts.collect::<Vec<_>>().join("\n\n")
 }
 
+/// Whether no text has been sent to the user.
+pub fn is_silent(view: &RunView) -> bool {
+    let mut contents = view.parts.iter().map(|part| &part.content);
+    !contents.any(|content| matches!(content, PartContent::Text { .. }))
+}
+
+pub fn has_timed_out(view: &RunView, question: &str) -> bool {
+    let mut contents = view.parts.iter().rev().map(|part| &part.content);
+    contents.any(|content| matches!(content, PartContent::TimedOut { key, .. } if key == question))
+}
+
 /// The steps that the run has reached or passed: at most `limit`, around the active one.
 pub fn listed_steps(states: &RunStates, limit: usize) -> Vec<&NodeStatus> {
     let listed: Vec<_> = states

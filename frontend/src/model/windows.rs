@@ -7,6 +7,8 @@ const SMALLEST: Size = size(380.0, 320.0);
 const WIDEST_AT_FIRST: f64 = 860.0;
 /// What the sidebar and a readable conversation need beside a window.
 const CHAT_WIDTH: f64 = 740.0;
+/// What they make do with, beside the smallest window.
+const NARROWEST_CHAT: f64 = 620.0;
 const MARGIN: f64 = 12.0;
 /// A window leaves the title bar of the one before it in sight.
 const CASCADE: f64 = 46.0;
@@ -65,8 +67,8 @@ impl WindowStack {
 
 /// The width that the chat gives up to windows, if the screen is wide enough for both.
 pub fn dock_width(screen: Size) -> Option<f64> {
-    let width = (screen.width - CHAT_WIDTH).min(WIDEST_AT_FIRST);
-    (width >= SMALLEST.width + MARGIN).then_some(width)
+    let width = (screen.width - CHAT_WIDTH).clamp(SMALLEST.width + MARGIN, WIDEST_AT_FIRST);
+    (screen.width - width >= NARROWEST_CHAT).then_some(width)
 }
 
 /// Where a window stands until somebody moves it.

@@ -7,6 +7,7 @@ mod reply;
 mod rerun;
 mod save_test;
 mod test_results;
+mod variable_edits;
 
 pub use badges::{offline_badge, status_badge};
 pub use question::QuestionForms;

@@ -9,6 +9,7 @@ use web_sys::HtmlElement;
 use crate::browser::{focus_soon, focused, is_submit_key, unique_id};
 use crate::model::format::count;
 use crate::model::reply;
+use crate::model::timeline::Outline;
 use crate::state::Run;
 use crate::ui::form::text_of_this_tab;
 use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
@@ -23,6 +24,9 @@ pub fn QuestionForms(
     #[prop(into)] questions: Signal<Vec<Question>>,
     /// The keys of the questions whose answer has been sent.
     answered: RwSignal<Vec<String>>,
+    /// Tells apart the questions of branches, passes and invoked workflows.
+    #[prop(optional)]
+    within: Option<Run>,
 ) -> impl IntoView {
     let run = StoredValue::new(run);
     let limit = RwSignal::new(PAGE);
@@ -45,7 +49,7 @@ pub fn QuestionForms(
         <For
             each=drawn
             key=|question| question.key.clone()
-            children=move |question| form(run, question, answered)
+            children=move |question| form(run, question, answered, within)
         />
         <Show when=move || { others.get() > 0 }>
             <p class="more-questions">
@@ -56,17 +60,30 @@ pub fn QuestionForms(
     }
 }
 
-fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<String>>) -> AnyView {
+/// Where the tab keeps an answer that is half typed.
+pub(super) fn answer_key(run: &str, question: &str) -> String {
+    format!("baton.answer.{run}.{question}")
+}
+
+fn form(
+    run: StoredValue<String>,
+    question: Question,
+    answered: RwSignal<Vec<String>>,
+    within: Option<Run>,
+) -> AnyView {
     let key = StoredValue::new(question.key.clone());
     let text = match question.secret {
         true => RwSignal::new(String::new()),
         false => text_of_this_tab(
-            format!("baton.answer.{}.{}", run.read_value(), question.key),
+            answer_key(&run.read_value(), &question.key),
             question.default.clone().unwrap_or_default(),
         ),
     };
     let refusal = RwSignal::new(None);
     let send = move |text: String| {
+        if answered.read_untracked().contains(&key.read_value()) {
+            return;
+        }
         let (run, answer) = (
             run.get_value(),
             Answer {
@@ -104,7 +121,9 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
         } else {
             "choice"
         };
-        view! { <Button label look on_press=move || send(value.clone()) /> }.into_any()
+        let own = value.clone();
+        let on_press = move || send(own.clone());
+        view! { <Button label look on_press attr:value=value /> }.into_any()
     };
     let choices: Vec<_> = reply::choices(&question).into_iter().map(choice).collect();
     let placeholder = if question.secret {
@@ -137,6 +156,7 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
         .into_any()
     });
     let prompt = unique_id();
+    let place = within.and_then(|run| Outline::of(&run.view.read_untracked()).place(question.step));
 
     // Hidden rather than removed, so that a refused answer is still there to mend.
     view! {
@@ -148,6 +168,7 @@ fn form(run: StoredValue<String>, question: Question, answered: RwSignal<Vec<Str
             <fieldset aria-labelledby=prompt.clone()>
                 <p class="question-head">
                     {icon(icons::LuMessageCircleQuestion)} "Waiting for your answer"
+                    {place.map(|place| view! { <span class="question-place">{place}</span> })}
                 </p>
                 <div id=prompt.clone()>{markdown(&question.text)}</div>
                 {question

@@ -3,6 +3,8 @@
 use baton_api::{PartContent, RunView};
 use leptos::prelude::*;
 
+use super::question::answer_key;
+use crate::browser::recall_in_tab;
 use crate::model::format::count;
 use crate::model::markdown::to_html;
 use crate::state::Run;
@@ -45,7 +47,7 @@ pub fn Reply(run: Run) -> impl IntoView {
             <For
                 each=move || run.stored(|view| keyed_parts(view, earlier.get()))
                 key=|(key, _)| *key
-                children=|(_, content)| part(content)
+                children=move |(_, content)| part(run, content)
             /> <For each=move || drafts.get() key=|step| *step children=draft />
         </div>
     }
@@ -62,7 +64,7 @@ fn keyed_parts(view: &RunView, skipped: usize) -> Vec<((u32, usize), PartContent
         .collect()
 }
 
-fn part(content: PartContent) -> AnyView {
+fn part(run: Run, content: PartContent) -> AnyView {
     match content {
         PartContent::Text { text } => markdown(&text),
         PartContent::Answered { question, answer } => view! {
@@ -73,6 +75,27 @@ fn part(content: PartContent) -> AnyView {
                     {answer}
                 </p>
             </div>
+        }
+        .into_any(),
+        PartContent::TimedOut { question, key } => {
+            let typed = recall_in_tab(&answer_key(&run.id(), &key));
+            let unsent = typed.filter(|typed| !typed.trim().is_empty());
+            view! {
+                <div class="answered timed-out">
+                    {markdown(&question)}
+                    <p class="answered-text">
+                        {icon(icons::LuTimerOff)} "Timed out before anybody answered."
+                    </p>
+                    {unsent.map(|typed| view! { <p class="unsent">"Not sent: " {typed}</p> })}
+                </div>
+            }
+            .into_any()
+        }
+        PartContent::ToolRejected { name } => view! {
+            <p class="tool-call">
+                {icon(icons::LuBan)} "Did not run " <code>{name}</code>
+                {badge(Tone::Neutral, "rejected")}
+            </p>
         }
         .into_any(),
         PartContent::Truncated => notice(

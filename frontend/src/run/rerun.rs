@@ -2,14 +2,13 @@
 
 use baton_api::{Created, Rerun, RerunSource, RunStatus, StepState};
 use leptos::prelude::*;
-use serde_json::Value;
 
 use super::repeats::Repeats;
-use crate::browser::focus_soon;
+use super::variable_edits::VariableEdits;
 use crate::client;
 use crate::model::route::Route;
 use crate::state::Run;
-use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box};
+use crate::ui::form::{FormDialog, choices, drop_down, form_row};
 use crate::ui::{Button, attempt, icons};
 
 /// A page that has a draft of the workflow provides this, and shows the new run itself.
@@ -55,24 +54,8 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
     }
     let source = RwSignal::new(sources[0].0.clone());
     let (repeats, is_sending) = (Repeats::default(), RwSignal::new(false));
-    let edits = RwSignal::new(Vec::<[RwSignal<String>; 2]>::new());
-    let owner = StoredValue::new(Owner::current().unwrap_or_default().downgrade());
-    let add_edit = move || {
-        edits.write().extend(
-            owner.get_value().upgrade().map(|owner| {
-                owner.with(|| ["Local.", ""].map(|text| RwSignal::new(text.to_owned())))
-            }),
-        );
-        focus_soon("dialog .form-columns:last-of-type .field");
-    };
+    let edits = VariableEdits::new(run, step);
     let submit = move || {
-        let edit = |[path, value]: [RwSignal<String>; 2]| {
-            (
-                path.get_untracked(),
-                serde_json::from_str(&value.get_untracked())
-                    .unwrap_or_else(|_| Value::from(value.get_untracked())),
-            )
-        };
         let source = match (source.get_untracked().as_str(), editor) {
             ("draft", Some(editor)) => RerunSource::Draft {
                 text: editor.draft.get_untracked(),
@@ -80,19 +63,13 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
             ("current", _) => RerunSource::Current,
             _ => RerunSource::Original,
         };
-        let variables = edits
-            .get_untracked()
-            .into_iter()
-            .map(edit)
-            .filter(|(path, _)| !["", "Local."].contains(&path.trim()))
-            .collect();
         let request = client::runs::rerun(
             &run.id(),
             &Rerun {
                 step: Some(step),
                 breakpoints: Vec::new(),
                 source,
-                variables,
+                variables: edits.values(),
                 confirmed: repeats.is_confirmed.get_untracked(),
             },
         );
@@ -117,20 +94,7 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
                 "A new run starts at this step, with the variables that it had. Nothing before it runs again, and this run stays as it is."
             </p>
             {form_row("Go on with", "", drop_down(sources, source))}
-            <For each=move || edits.get() key=|[path, _]| *path let([path, value])>
-                <div class="form-columns">
-                    {form_row("Variable", "", text_box("text", path))}
-                    {form_row("New value", "Text, a number or JSON.", text_box("text", value))}
-                </div>
-            </For>
-            <p>
-                <Button
-                    label="Change a variable"
-                    icon=icons::LuPlus
-                    look="small"
-                    on_press=add_edit
-                />
-            </p>
+            {edits.view()}
             {repeats.view()}
         </FormDialog>
     }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::client;
 use crate::state::Run;
 use crate::ui::form::{FormDialog, form_row, text_box};
-use crate::ui::{IconButton, Tone, icons, notice, toast};
+use crate::ui::{IconButton, Submission, icons, toast};
 
 pub fn save_test_button(run: Run) -> AnyView {
     let is_open = RwSignal::new(false);
@@ -23,35 +23,24 @@ pub fn save_test_button(run: Run) -> AnyView {
 }
 
 fn dialog(run: Run, is_open: RwSignal<bool>) -> AnyView {
-    let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None));
+    let (name, submission) = (RwSignal::new(String::new()), Submission::default());
     let submit = move || {
         let request = client::runs::save_test(&run.id(), name.get_untracked());
-        leptos::task::spawn_local(async move {
-            match request.await {
-                Ok(TestResult {
-                    name, differences, ..
-                }) => {
-                    is_open.set(false);
-                    toast(
-                        differences
-                            .first()
-                            .map_or(format!("Saved {name}. It passes."), |first| {
-                                format!("Saved {name}. It does not pass yet: {first}")
-                            }),
-                    );
-                }
-                Err(failure) => refusal.set(Some(failure.message)),
-            }
+        submission.send(async move {
+            let TestResult { name, .. } = request.await?;
+            is_open.set(false);
+            toast(format!("Saved {name}. It passes."));
+            Ok(())
         });
     };
     let close = move || is_open.set(false);
     view! {
-        <FormDialog title="Save as test" action="Save" on_submit=submit on_close=close>
+        <FormDialog title="Save as test" action="Save" on_submit=submit on_close=close is_busy=submission.is_busy>
             <p class="muted">
                 "The test plays this run's replies and answers again, with no model, and tells you when a change to the workflow alters the result."
             </p>
             {form_row("Name", "A few words, such as “urgent ticket”.", text_box("text", name))}
-            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+            {submission.notice()}
         </FormDialog>
     }
     .into_any()

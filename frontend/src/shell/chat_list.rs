@@ -28,8 +28,8 @@ pub fn list(app: AppState) -> AnyView {
             </Show> <ul>
                 <For
                     each=chats
-                    key=|chat| (chat.id.clone(), chat.title.clone())
-                    children=move |chat| row(app, chat_title(&chat), chat.id)
+                    key=|chat| chat.id.clone()
+                    children=move |chat| row(app, chat.id)
                 />
             </ul>
             <Show when=has_more>
@@ -40,13 +40,17 @@ pub fn list(app: AppState) -> AnyView {
     .into_any()
 }
 
-fn row(app: AppState, title: String, id: String) -> AnyView {
+fn row(app: AppState, id: String) -> AnyView {
     let route = Route::Chat(id.clone());
-    let (address, title, id) = (
-        route.address(),
-        StoredValue::new(title),
-        StoredValue::new(id),
-    );
+    let (address, id) = (route.address(), StoredValue::new(id));
+    let title = Memo::new(move |_| {
+        let list = app.chats.list.value.read();
+        let own = list
+            .iter()
+            .flatten()
+            .find(|chat| chat.id == *id.read_value());
+        own.map(chat_title).unwrap_or_default()
+    });
     let is_renaming = RwSignal::new(false);
     let ask_to_delete = move || {
         let id = id.get_value();
@@ -54,7 +58,7 @@ fn row(app: AppState, title: String, id: String) -> AnyView {
             title: "Delete this chat?",
             text: format!(
                 "“{}” and its runs will be deleted. This cannot be undone.",
-                title.get_value()
+                title.get_untracked()
             ),
             action: "Delete",
             on_confirm: Arc::new(move || attempt(app.chats.delete(id.clone()))),
@@ -67,7 +71,7 @@ fn row(app: AppState, title: String, id: String) -> AnyView {
                 href=address
                 aria-current=move || (*app.navigation.route.read() == route).then_some("page")
             >
-                <span>{title.get_value()}</span>
+                <span>{title}</span>
             </a>
             <span class="chat-actions">
                 <IconButton
@@ -85,7 +89,7 @@ fn row(app: AppState, title: String, id: String) -> AnyView {
             </span>
             <Show when=move || {
                 is_renaming.get()
-            }>{rename_field(app, id.get_value(), title.get_value(), is_renaming)}</Show>
+            }>{rename_field(app, id.get_value(), title.get_untracked(), is_renaming)}</Show>
         </li>
     }
     .into_any()

@@ -7,7 +7,7 @@ use super::navigation::Navigation;
 use super::remote::Remote;
 use super::stream::Stream;
 use crate::browser::{focus_soon, recall, remember};
-use crate::client;
+use crate::client::{self, Unanswered};
 use crate::model::route::Route;
 
 /// Until a chat's first message there is no chat on the server to hold its target.
@@ -77,24 +77,35 @@ impl Chats {
         client::chats::send(chat, &ChatMessage { text, steering })
     }
 
-    /// Stores a chat with its first message, and goes there.
-    pub async fn start(self, text: String) -> client::Result<()> {
-        let chat = client::chats::create(self.target.get_untracked()).await?;
-        match self.send(&chat.id, text).await {
-            Ok(view) => {
-                remember(NEW_CHAT_TARGET, None);
-                if self.navigation.route.get_untracked() == Route::NewChat {
-                    self.fresh_run.set_value(Some(view.info.id));
-                    self.navigation.go_to(Route::Chat(chat.id));
-                }
-                Ok(())
-            }
+    /// Stores a chat with its first message, goes there, and gives its id.
+    pub async fn start(self, text: String) -> client::Result<String> {
+        let target = self.target.get_untracked();
+        // A message that is sent again must go to the chat that may have it already.
+        let unanswered = Unanswered::new("new chat", (&target, &text));
+        let (id, is_resend) = match unanswered.recall() {
+            Some(id) => (id, true),
+            None => (client::chats::create(target).await?.id, false),
+        };
+        unanswered.keep(&id);
+        let view = match self.send(&id, text).await {
+            Ok(view) => view,
+            Err(failure) if failure.is_in_doubt() => return Err(failure),
             Err(failure) => {
-                // If this fails too, an empty chat stays behind, which does no harm.
-                let _ = client::chats::delete(&chat.id).await;
-                Err(failure)
+                unanswered.forget();
+                if !is_resend {
+                    // If this fails too, an empty chat stays behind, which does no harm.
+                    let _ = client::chats::delete(&id).await;
+                }
+                return Err(failure);
             }
+        };
+        unanswered.forget();
+        remember(NEW_CHAT_TARGET, None);
+        if self.navigation.route.get_untracked() == Route::NewChat {
+            self.fresh_run.set_value(Some(view.info.id));
+            self.navigation.go_to(Route::Chat(id.clone()));
         }
+        Ok(id)
     }
 
     pub async fn rename(self, id: String, title: String) -> client::Result<()> {

@@ -11,7 +11,7 @@ mod stream;
 pub use chats::Chats;
 pub use library::LibraryState;
 pub use navigation::Navigation;
-pub use remote::{Loader, Remote};
+pub use remote::{Freshness, Loader, Remote};
 pub use run::Run;
 pub use session::Session;
 pub use stream::Stream;

@@ -18,6 +18,8 @@ pub struct Run {
     pub questions: Memo<Vec<Question>>,
     /// The keys of the questions that this tab has answered, perhaps unknown to the server as yet.
     pub answered: RwSignal<Vec<String>>,
+    /// The step that invoked it, if this is only the part of a run inside an invoked workflow.
+    pub invoked_by: Option<u32>,
 }
 
 impl PartialEq for Run {
@@ -52,6 +54,7 @@ impl Run {
                 view.read_untracked().questions.iter().cloned().collect()
             }),
             answered: RwSignal::default(),
+            invoked_by: None,
         }
     }
 

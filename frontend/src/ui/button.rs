@@ -6,7 +6,7 @@ use super::icon::Icon;
 pub fn Button(
     #[prop(into)] label: String,
     #[prop(optional)] icon: Option<Icon>,
-    /// Any of `primary`, `danger`, `quiet` and `small`.
+    /// Any of `primary`, `danger`, `quiet`, `small` and `repeatable`, which takes a double click as two.
     #[prop(optional)]
     look: &'static str,
     #[prop(into, optional)] disabled: Signal<bool>,

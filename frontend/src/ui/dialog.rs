@@ -7,7 +7,7 @@ use leptos::{ev, html};
 
 use super::button::{Button, IconButton};
 use super::icon::icons;
-use crate::browser::focused;
+use crate::browser::{around, focused};
 
 /// Open for as long as it is mounted. The element marked `autofocus` gets the focus.
 #[component]
@@ -30,11 +30,20 @@ pub fn Dialog(
         });
     });
 
+    // A stray click must not throw away a form that is half filled in.
+    let is_typed_in = StoredValue::new(false);
+    let note_typing = move |event: ev::Event| {
+        if around(&event_target(&event), "form").is_some() {
+            is_typed_in.try_set_value(true);
+        }
+    };
     // Only the backdrop counts as the dialog itself: its content covers the rest.
     let close_from_backdrop = move |event: ev::MouseEvent| {
         if event.target() == element.get_untracked().map(Into::into) {
             event.prevent_default();
-            on_close.run(());
+            if !is_typed_in.get_value() {
+                on_close.run(());
+            }
         }
     };
     view! {
@@ -44,6 +53,7 @@ pub fn Dialog(
             aria-label=title.clone()
             on:close=move |_| _ = on_close.try_run(())
             on:mousedown=close_from_backdrop
+            on:input=note_typing
         >
             <div class="dialog-head">
                 <h2>{title.clone()}</h2>
@@ -78,8 +88,10 @@ pub(super) fn confirmations() -> AnyView {
                            on_confirm,
                        }| {
         let accept = move || {
-            on_confirm();
-            close();
+            if PENDING.read_untracked().is_some() {
+                on_confirm();
+                close();
+            }
         };
         view! {
             <Dialog title on_close=close>

@@ -31,7 +31,7 @@ pub fn watched<T: Send + Sync + 'static>(initial: T, report: impl Fn(&T) + 'stat
 /// Text that outlasts a reload but not its tab.
 pub fn text_of_this_tab(key: String, initial: String) -> RwSignal<String> {
     let text = recall_in_tab(&key).unwrap_or(initial);
-    watched(text, move |text| remember_in_tab(&key, text))
+    watched(text, move |text| remember_in_tab(&key, Some(text)))
 }
 
 /// The control with its label above it, and its help below.
@@ -117,7 +117,9 @@ pub fn FormDialog(
     focus_soon(format!("#{id} .field"));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        on_submit.run(());
+        if !is_busy.get_untracked() {
+            on_submit.run(());
+        }
     };
     view! {
         <Dialog title on_close>

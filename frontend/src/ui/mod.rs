@@ -3,6 +3,7 @@
 mod button;
 mod clipboard;
 mod dialog;
+mod double_press;
 mod drag;
 mod feedback;
 pub mod form;
@@ -23,7 +24,7 @@ pub use drag::{DragHandle, PointerDrag};
 pub use feedback::{EmptyState, Tone, badge, notice, skeleton, with_code};
 pub use icon::{Icon, action_icon, icon, icons, state_icon};
 pub use page_head::PageHead;
-pub use requests::{attempt, placeholder};
+pub use requests::{Submission, attempt, placeholder, placeholder_while_outdated};
 pub use tabs::tabs;
 pub use theme::ThemeSwitch;
 pub use toast::toast;
@@ -35,6 +36,7 @@ pub fn mount(page: fn() -> AnyView) {
     if let Some(splash) = document().get_element_by_id("splash") {
         splash.remove();
     }
+    double_press::guard();
     mount_to_body(move || {
         view! {
             {page()}

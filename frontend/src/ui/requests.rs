@@ -5,11 +5,11 @@ use std::pin::Pin;
 use leptos::prelude::*;
 
 use super::button::Button;
-use super::feedback::{EmptyState, skeleton};
+use super::feedback::{EmptyState, Tone, notice, skeleton};
 use super::icon::icons;
 use super::toast::toast;
 use crate::client::{self, Failure};
-use crate::state::{Loader, Remote};
+use crate::state::{Freshness, Loader, Remote};
 
 /// Runs a request in the background, and raises a toast if it fails.
 ///
@@ -26,13 +26,55 @@ pub fn attempt(work: impl IntoFuture<Output = client::Result<()>> + 'static) {
     start(Box::pin(work.into_future()));
 }
 
-/// What to show until there is a value: a skeleton, or the failure with a way to retry.
-pub fn placeholder<T>(remote: Remote<T>) -> AnyView {
-    stand_in(remote.loader)
+/// What a form sends: one request at a time, and why the last one was refused.
+#[derive(Clone, Copy, Default)]
+pub struct Submission {
+    pub is_busy: RwSignal<bool>,
+    pub refusal: RwSignal<Option<String>>,
 }
 
-fn stand_in(loader: Loader) -> AnyView {
-    let shown = Memo::new(move |_| (!loader.has_value.get()).then(|| loader.failure.get()));
+impl Submission {
+    /// Does nothing while the last is under way. `work` is bound as that of [`attempt`] is.
+    pub fn send(self, work: impl IntoFuture<Output = client::Result<()>> + 'static) {
+        self.start(Box::pin(work.into_future()));
+    }
+
+    fn start(self, work: Pin<Box<dyn Future<Output = client::Result<()>>>>) {
+        if self.is_busy.try_get_untracked() != Some(false) {
+            return;
+        }
+        self.is_busy.set(true);
+        self.refusal.set(None);
+        leptos::task::spawn_local(async move {
+            let refusal = work.await.err().map(|failure| failure.message);
+            self.is_busy.try_set(false);
+            // The form may have been closed meanwhile.
+            if let Some(Some(untold)) = self.refusal.try_set(refusal) {
+                toast(untold);
+            }
+        });
+    }
+
+    pub fn notice(self) -> AnyView {
+        let refusal = move || Some(notice(Tone::Danger, self.refusal.get()?));
+        refusal.into_any()
+    }
+}
+
+/// What to show until there is a value: a skeleton, or the failure with a way to retry.
+pub fn placeholder<T>(remote: Remote<T>) -> AnyView {
+    stand_in(remote.loader, |loader| !loader.has_value.get())
+}
+
+/// As [`placeholder`], for a pane that moves from one thing to another and hides an outdated value.
+pub fn placeholder_while_outdated<T>(remote: Remote<T>) -> AnyView {
+    stand_in(remote.loader, |loader| {
+        loader.freshness.get() == Freshness::Outdated
+    })
+}
+
+fn stand_in(loader: Loader, is_needed: fn(Loader) -> bool) -> AnyView {
+    let shown = Memo::new(move |_| is_needed(loader).then(|| loader.failure.get()));
     let view = move |failure: Option<Failure>| match failure {
         None => skeleton(),
         Some(failure) => view! {

@@ -29,7 +29,7 @@ pub fn ThemeSwitch() -> impl IntoView {
     };
     let label = move || format!("Theme: {}", themes[place.get()].0);
     view! {
-        <button type="button" class="icon-button" title=label aria-label=label on:click=switch>
+        <button type="button" class="icon-button repeatable" title=label aria-label=label on:click=switch>
             {move || icon(themes[place.get()].1)}
         </button>
     }

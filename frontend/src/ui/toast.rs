@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 use super::button::IconButton;
 use super::icon::icons;
@@ -21,6 +23,14 @@ pub fn toast(message: impl Into<String>) {
         toasts.push((id.clone(), message));
     });
     set_timeout(move || dismiss(&id), LIFETIME);
+    request_animation_frame(|| _ = raise());
+}
+
+/// Puts the toasts over any dialog that is open.
+fn raise() -> Option<()> {
+    let toasts: HtmlElement = document().query_selector(".toasts").ok()??.unchecked_into();
+    let _ = toasts.hide_popover();
+    toasts.show_popover().ok()
 }
 
 fn dismiss(id: &str) {
@@ -29,7 +39,7 @@ fn dismiss(id: &str) {
 
 pub(super) fn toasts() -> AnyView {
     view! {
-        <div class="toasts" role="status">
+        <div class="toasts" role="status" popover="manual">
             <For each=|| TOASTS.get() key=|(id, _)| id.clone() let((id, message))>
                 <div class="toast">
                     <p>{message}</p>

@@ -7,7 +7,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use baton_api::{FileText, FileVersion, NewFile, SaveFile};
+use baton_api::{FileText, FileVersion, NewFile, SaveFile, UNSAVED_WORKFLOW};
 use baton_runtime::{now, read_text};
 use baton_store::{Store, VersionCause, VersionRecord, hash};
 
@@ -36,18 +36,35 @@ impl Files {
     }
 
     /// Its id is made from its name, with a number added if that is taken.
-    pub async fn create(&self, actor: &Actor, NewFile { name, text }: NewFile) -> Result<FileText> {
+    pub async fn create(&self, actor: &Actor, file: NewFile) -> Result<FileText> {
         let folder = self.access.authoring(actor)?;
         let _lock = self.store.lock_files().await?;
         let library = self.sources.library();
-        let id = first_free(&slug(&name, "untitled"), |id| {
+        let id = first_free(&slug(&file.name, UNSAVED_WORKFLOW), |id| {
             library.entry(id).is_none()
                 && folder
                     .join(format!("{id}.yaml"))
                     .symlink_metadata()
                     .is_err()
         });
-        self.write(folder, &new_path(folder, &id)?, id, text).await
+        let path = new_path(folder, &id)?;
+        let made = self.write(folder, &path, id, file.text).await?;
+        self.adopt(actor, file.test_runs, &made.id).await?;
+        Ok(made)
+    }
+
+    /// Gives a new file the runs that were made of its text while it had no id.
+    async fn adopt(&self, actor: &Actor, runs: Vec<String>, file: &str) -> Result<()> {
+        for id in runs {
+            match self.access.run(actor, &id.into()).await {
+                Ok(run) if run.test && run.workflow == UNSAVED_WORKFLOW => {
+                    self.store.move_run(&run, file).await?
+                }
+                Ok(_) | Err(Error::NotFound(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
     }
 
     /// Refuses if the file has changed since it was read.

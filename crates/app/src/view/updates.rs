@@ -1,7 +1,7 @@
 //! From one stored event to the updates of a client's view. It needs nothing but the event.
 
 use baton_api::{PartContent, ReplyPart, RunStatus, RunUpdate, Step, StepState};
-use baton_engine::{Change, Event, Note, Outcome, Start, StepResult, Transition};
+use baton_engine::{Change, Event, Note, Outcome, REJECT, Start, StepResult, Transition};
 use baton_fx::Value;
 use baton_lang::MASK;
 
@@ -18,6 +18,13 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         key: key.to_string(),
         answer,
     };
+    let outcome = event.settled.as_deref().map(|(_, outcome)| outcome);
+    let unanswered = |key: &u64| match outcome {
+        Some(Outcome::Elapsed) => RunUpdate::TimedOut {
+            key: key.to_string(),
+        },
+        _ => closed(key, None),
+    };
     match event.settled.as_deref() {
         Some((key, Outcome::Answer(answer))) => {
             updates.push(closed(key, Some(shown_answer(event, answer))))
@@ -28,7 +35,7 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         }),
         Some((key, Outcome::Failed(_) | Outcome::Unsent(_) | Outcome::Elapsed)) => {
             updates.extend([
-                closed(key, None),
+                unanswered(key),
                 RunUpdate::ModelFinished { step, tokens: 0 },
             ])
         }
@@ -48,7 +55,11 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
             .sends_a_cut_reply()
             .then(|| said(PartContent::Truncated)),
     );
+    let is_rejection = matches!(outcome, Some(Outcome::Answer(answer)) if answer == REJECT);
     updates.extend(event.notes.iter().filter_map(|note| match note {
+        Note::ToolCalled { name, .. } if is_rejection => {
+            Some(said(PartContent::ToolRejected { name: name.clone() }))
+        }
         Note::ToolCalled { name, failed } => Some(said(PartContent::ToolCall {
             name: name.clone(),
             failed: *failed,
@@ -61,7 +72,7 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         }),
         _ => None,
     }));
-    updates.extend(event.dropped.iter().map(|key| closed(key, None)));
+    updates.extend(event.dropped.iter().map(unanswered));
     updates.extend(event.abandoned.iter().map(|step| RunUpdate::StepEnded {
         step: *step,
         state: StepState::Cancelled,
@@ -121,6 +132,7 @@ fn started(index: u32, at: i64, start: &Start) -> RunUpdate {
         lane: None,
         progress: None,
         tokens: 0,
+        retries: 0,
         open_questions: 0,
     };
     RunUpdate::StepStarted {
@@ -160,6 +172,7 @@ fn transition(event: &Event) -> Option<RunUpdate> {
                 at,
             }
         }
+        Transition::Retry(_) => RunUpdate::Retried { step },
         Transition::Pause => RunUpdate::Status {
             status: RunStatus::Waiting,
         },
@@ -180,7 +193,6 @@ fn transition(event: &Event) -> Option<RunUpdate> {
         Transition::Stay
         | Transition::Fork { .. }
         | Transition::Call { .. }
-        | Transition::Retry(_)
         | Transition::Catch(_)
         | Transition::Breakpoints(_)
         | Transition::Abort(_) => return None,

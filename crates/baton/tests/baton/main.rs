@@ -9,6 +9,7 @@ mod durability;
 mod files;
 mod harness;
 mod idempotency;
+mod inspecting;
 mod model;
 mod model_settings;
 mod openai;

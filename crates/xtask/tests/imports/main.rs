@@ -91,9 +91,18 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         folder: "frontend/editor/src/editor",
         layers: &[
-            &["address", "boundary", "code", "difference", "focus"],
+            &[
+                "address",
+                "boundary",
+                "code",
+                "difference",
+                "drafts",
+                "focus",
+            ],
             &["state"],
-            &["commands", "saving", "test_run"],
+            &[
+                "commands", "disk", "recovery", "saving", "test_run", "versions",
+            ],
             &["keys"],
             &[
                 "board", "dialogs", "drawer", "form", "header", "picker", "source",

@@ -6,12 +6,14 @@ use baton_frontend::client;
 use baton_frontend::state::Remote;
 use baton_frontend::ui::{Button, Dialog, Tone, notice};
 use baton_lang::catalogue::WORKFLOW;
-use leptos::ev::SubmitEvent;
+use leptos::ev::{FocusEvent, SubmitEvent};
 use leptos::prelude::*;
+use web_sys::HtmlInputElement;
 
+use super::focus::is_diagram_focused;
 use super::keys::SHORTCUTS;
 use super::state::{BLANK, Editor, Overlay};
-use super::{picker, saving, test_run};
+use super::{picker, recovery, saving, test_run, versions};
 
 pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
     match overlay {
@@ -21,7 +23,7 @@ pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
         Overlay::Rename(symbol) => rename(editor, symbol),
         Overlay::Tidied(text) => saving::tidied_dialog(editor, text),
         Overlay::Conflict(file) => saving::conflict_dialog(editor, file),
-        Overlay::Versions => saving::versions_dialog(editor),
+        Overlay::Versions => versions::dialog(editor),
         Overlay::TestRun => test_run::dialog(editor),
         Overlay::Shortcuts => shortcuts(editor),
     }
@@ -73,6 +75,7 @@ fn start(editor: Editor) -> AnyView {
     view! {
         <Dialog title="New workflow" class="wide-dialog" on_close=move || editor.dismiss()>
             <form class="dialog-body" on:submit=submit>
+                {recovery::offers(editor)}
                 <label class="form-row">
                     <span class="form-label">"Workflow name"</span>
                     <input class="field" placeholder="Weekly report" autofocus bind:value=name />
@@ -102,22 +105,27 @@ fn start(editor: Editor) -> AnyView {
 
 fn rename(editor: Editor, symbol: Symbol) -> AnyView {
     let (name, refusal) = (RwSignal::new(symbol.name().to_owned()), RwSignal::new(None));
-    let select_all =
-        |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let select_all = |event: FocusEvent| event_target::<HtmlInputElement>(&event).select();
+    let is_from_diagram = is_diagram_focused();
     let title = match &symbol {
         Symbol::Id(id) => format!("Rename {id}"),
         Symbol::Variable { space, name } => format!("Rename {space}.{name}"),
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        match editor
-            .document
-            .current()
-            .rename(&symbol, name.get_untracked().trim())
-        {
+        let name = name.get_untracked().trim().to_owned();
+        match editor.document.current().rename(&symbol, &name) {
             Ok(text) => {
                 editor.write(&text, None);
+                let mut breakpoints = editor.test_run.breakpoints.write();
+                if matches!(&symbol, Symbol::Id(id) if breakpoints.remove(id)) {
+                    breakpoints.insert(name);
+                }
                 editor.dismiss();
+                // The card that had the focus is drawn anew under its new id.
+                if is_from_diagram {
+                    editor.selection.focus_diagram();
+                }
             }
             Err(reason) => refusal.set(Some(reason)),
         }
@@ -128,7 +136,13 @@ fn rename(editor: Editor, symbol: Symbol) -> AnyView {
                 <div class="dialog-body">
                     <label class="form-row">
                         <span class="form-label">"New name"</span>
-                        <input class="field code" autofocus bind:value=name on:focus=select_all />
+                        <input
+                            class="field code"
+                            autofocus
+                            value=name.get_untracked()
+                            on:input=move |event| name.set(event_target_value(&event))
+                            on:focus=select_all
+                        />
                     </label>
                     <p class="muted">
                         "It changes in every formula, template and jump. Text in quotes stays."

@@ -1,12 +1,13 @@
 //! The run that is shown below the diagram.
 
 use baton_api::RunView;
-use baton_frontend::browser::focus_soon;
-use baton_frontend::canvas::run_details;
+use baton_frontend::browser::{around, focus_soon};
+use baton_frontend::canvas::{Viewpoint, run_details};
 use baton_frontend::client;
 use baton_frontend::run::{EditorContext, offline_badge, status_badge};
 use baton_frontend::state::{Remote, Run};
 use baton_frontend::ui::{Button, IconButton, attempt, icons, placeholder};
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::address::parameter;
@@ -23,6 +24,7 @@ pub fn pane(editor: Editor) -> AnyView {
         editor.test_run.run.set(None);
         let id = editor.test_run.id.get()?;
         let loaded = Remote::<RunView>::new(move || Some(client::runs::view(&id)));
+        Effect::new(move |_| loaded.is_not_found().then(|| editor.test_run.close()));
         Some(move || match loaded.value.get() {
             Some(view) => untrack(|| details(editor, Run::follow(view, editor.stream))),
             None => placeholder(loaded),
@@ -42,17 +44,32 @@ fn details(editor: Editor, run: Run) -> AnyView {
                 .map(|id| editor.show_failure(&id, error.message))
         })
     });
-    let active = Memo::new(move |_| run.states.read().active.clone());
+    let active = Memo::new(move |_| editor.test_run.states.read().active.clone());
     Effect::new(move |_| active.get().map(|key| editor.selection.camera.reveal(&key)));
+    let last_choice = StoredValue::new(None);
+    let note_choice = move |event: MouseEvent| {
+        let choice = around(&event_target(&event), ".choice");
+        last_choice.try_set_value(choice.and_then(|choice| choice.get_attribute("value")));
+    };
     Effect::new(move |_| {
         if !run.questions.read().is_empty() && is_waiting_for_run() {
-            focus_soon(".editor-run .question :is(textarea, input, button)");
+            let is_first = run.answered.read_untracked().is_empty();
+            focus_question(is_first, last_choice.get_value());
         }
     });
+    let viewpoint = Viewpoint {
+        camera: editor.selection.camera,
+        until: editor.test_run.until,
+        select: Callback::new(move |key: Option<String>| {
+            let step = key.and_then(|key| editor.document.step_of(&key));
+            editor.selection.select(step)
+        }),
+    };
+    let (slider, inspector) = run_details(run, viewpoint);
     let is_over = move || run.stored(|view| view.ended_at.is_some());
     let close = move || {
-        editor.test_run.run.set(None);
-        editor.test_run.id.set(None);
+        editor.test_run.close();
+        editor.selection.focus_diagram();
     };
     let title = match parameter("run") == Some(run.id()) {
         true => "Earlier run",
@@ -70,13 +87,14 @@ fn details(editor: Editor, run: Run) -> AnyView {
             class="editor-run"
             aria-label=title
             style:flex-basis=height
+            on:click=note_choice
             data-run-status=move || run.status.get().as_str()
         >
             <div class="pane-head">
                 <h2>{title}</h2>
                 {move || status_badge(run.status.get())}
                 {run.info.read_value().offline.then(offline_badge)}
-                <span class="muted"></span>
+                {slider}
                 <Button
                     label="Stop"
                     look="small"
@@ -90,8 +108,21 @@ fn details(editor: Editor, run: Run) -> AnyView {
                     on_press=close
                 />
             </div>
-            {run_details(run, editor.selection.camera)}
+            {inspector}
         </section>
     }
     .into_any()
+}
+
+/// Somebody who steps through a run stays on the same button. No other choice takes the focus from
+/// the answer before it, or a second Enter would pick it unread.
+fn focus_question(is_first: bool, last_choice: Option<String>) {
+    let control = match last_choice.as_deref() {
+        Some(pace @ ("step" | "continue")) => format!("textarea, [value='{pace}']"),
+        _ if is_first => "textarea, .choice".to_owned(),
+        _ => "textarea".to_owned(),
+    };
+    focus_soon(format!(
+        ".editor-run .question:not([hidden]) :is({control})"
+    ));
 }

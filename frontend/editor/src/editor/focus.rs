@@ -1,11 +1,7 @@
 //! Which pane has the keyboard.
 
-use baton_frontend::browser::{focus_soon, focused};
+use baton_frontend::browser::{focus_soon, focused, is_focus_in};
 use leptos::prelude::*;
-
-pub fn is_focus_in(selector: &str) -> bool {
-    focused().is_some_and(|element| element.closest(selector).is_ok_and(|found| found.is_some()))
-}
 
 pub fn is_diagram_focused() -> bool {
     is_focus_in(".diagram") || focused() == document().body()

@@ -7,17 +7,19 @@ use baton_frontend::ui::{Button, IconButton, icon, icons};
 use leptos::prelude::*;
 
 use super::focus::focus_form;
-use super::state::{Editor, Overlay};
+use super::state::{Disk, Editor, Overlay};
 use super::{saving, test_run};
 
 pub fn bar(editor: Editor) -> AnyView {
     let name = Memo::new(move |_| editor.document.last_parsed.read().document.name.clone());
     Effect::new(move || document().set_title(&format!("{} · Baton", name.get())));
     let is_new = Memo::new(move |_| editor.document.file.read().is_none());
-    let status = Memo::new(move |_| match (is_new.get(), editor.document.is_dirty()) {
-        (true, _) => "Not created yet",
-        (false, true) => "Unsaved changes",
-        (false, false) => "Saved",
+    let status = Memo::new(move |_| match *editor.document.disk.read() {
+        _ if is_new.get() => "Not created yet",
+        _ if editor.document.is_edited() => "Unsaved changes",
+        Disk::Gone => "Not on disk",
+        Disk::Changed(_) => "Changed on disk",
+        Disk::Same => "Saved",
     });
     let show_workflow = move || {
         editor.selection.select(None);
@@ -41,12 +43,14 @@ pub fn bar(editor: Editor) -> AnyView {
             <IconButton
                 label="Undo"
                 icon=icons::LuUndo2
+                look="repeatable"
                 disabled=Signal::derive(move || !editor.document.history.read().can_undo())
                 on_press=move || editor.travel(History::undo)
             />
             <IconButton
                 label="Redo"
                 icon=icons::LuRedo2
+                look="repeatable"
                 disabled=Signal::derive(move || !editor.document.history.read().can_redo())
                 on_press=move || editor.travel(History::redo)
             />

@@ -1,6 +1,7 @@
 //! The keyboard and the clipboard.
 
 use baton_edit::{EditableDocument, History, Symbol};
+use baton_frontend::browser::is_focus_in;
 use baton_lang::{LaneIx, Place};
 use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
@@ -8,7 +9,7 @@ use wasm_bindgen::JsCast;
 use web_sys::ClipboardEvent;
 
 use super::commands::{nudge, on_selected, rename};
-use super::focus::{focus_form, is_diagram_focused, is_focus_in};
+use super::focus::{focus_form, is_diagram_focused};
 use super::state::{Editor, Overlay};
 use super::{saving, test_run};
 

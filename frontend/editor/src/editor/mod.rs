@@ -7,16 +7,20 @@ mod code;
 mod commands;
 mod dialogs;
 mod difference;
+mod disk;
+mod drafts;
 mod drawer;
 mod focus;
 mod form;
 mod header;
 mod keys;
 mod picker;
+mod recovery;
 mod saving;
 mod source;
 mod state;
 mod test_run;
+mod versions;
 
 use baton_api::FileText;
 use baton_frontend::browser::screen_size;
@@ -28,7 +32,7 @@ use leptos::prelude::*;
 
 use address::parameter;
 use boundary::boundary;
-use state::{Editor, Overlay};
+use state::{BLANK, Disk, Editor, Overlay};
 
 pub fn page() -> AnyView {
     let path = window().location().pathname().unwrap_or_default();
@@ -37,10 +41,19 @@ pub fn page() -> AnyView {
     let Some(id) = id.or_else(|| parameter("copy")) else {
         return workspace(None, None);
     };
+    let has_draft = drafts::exists(&drafts::key_of(Some(id.as_str()).filter(|_| !is_copy)));
+    let stand_in = (!is_copy).then(|| FileText {
+        id: id.clone(),
+        text: BLANK.to_owned(),
+        revision: String::new(),
+    });
     let file = Remote::<FileText>::new(move || Some(client::files::get(&id)));
+    let is_gone = Memo::new(move |_| file.is_not_found());
     let content = move || match file.value.get() {
         Some(file) if is_copy => untrack(|| workspace(None, Some(file))),
         Some(file) => untrack(|| workspace(Some(file), None)),
+        // A draft outlasts its file.
+        None if has_draft && is_gone.get() => untrack(|| workspace(stand_in.clone(), None)),
         None => view! {
             <main class="editor-waiting">
                 <h1>"Workflow editor"</h1>
@@ -53,10 +66,15 @@ pub fn page() -> AnyView {
     content.into_any()
 }
 
-/// Without a `file`, the workflow is new, and perhaps a copy of `original`.
+/// Without a `file`, the workflow is new, and perhaps a copy of `original`. A file with no revision
+/// is no longer on disk.
 fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
     let is_blank = file.is_none() && original.is_none();
+    let is_gone = file.as_ref().is_some_and(|file| file.revision.is_empty());
     let editor = Editor::new(file);
+    if is_gone {
+        editor.document.disk.set(Disk::Gone);
+    }
     if let Some(original) = original {
         dialogs::start_from(
             editor,
@@ -69,10 +87,10 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
             ),
         );
     }
-    if !saving::keep_draft(editor) && is_blank {
+    if !recovery::start(editor) && is_blank {
         editor.open(Overlay::Start);
     }
-    editor.test_run.id.set(parameter("run"));
+    disk::watch(editor);
     if let Some(id) = parameter("step") {
         editor.show_failure(&id, parameter("error").unwrap_or_default());
     }
@@ -88,7 +106,13 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
     view! {
         <div class="editor">
             {header::bar(editor)}
-            {move || editor.read_only().map(|reason| notice(Tone::Warning, reason))}
+            <section class="editor-notices" aria-label="Notices" aria-live="polite">
+                {move || editor.read_only().map(|reason| notice(Tone::Warning, reason))}
+                {disk::banner(editor)}
+                <Show when=move || !matches!(editor.overlay.get(), Some(Overlay::Start))>
+                    {recovery::offers(editor)}
+                </Show>
+            </section>
             <main class="editor-panes">
                 <div class="editor-board">{board::pane(editor)} {drawer::pane(editor)}</div>
                 {form_edge}

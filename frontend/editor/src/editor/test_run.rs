@@ -8,7 +8,7 @@ use baton_frontend::model::inputs::{self, InputError};
 use baton_frontend::model::route::RunFilter;
 use baton_frontend::state::Remote;
 use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_row};
-use baton_frontend::ui::{Tone, notice, toast};
+use baton_frontend::ui::{Submission, toast};
 use leptos::prelude::*;
 
 use super::state::{Editor, Overlay};
@@ -30,18 +30,15 @@ pub fn ask(editor: Editor) {
 }
 
 fn text_box(editor: Editor, name: String, label: String, initial: String, help: String) -> AnyView {
-    let value = editor
-        .test_run
-        .inputs
-        .write_value()
-        .entry(name.clone())
-        .or_insert(initial)
-        .clone();
+    let typed = editor.test_run.inputs;
+    let value = typed
+        .read_untracked()
+        .get(&name)
+        .cloned()
+        .unwrap_or(initial);
     let on_input = move |event| {
-        _ = editor
-            .test_run
-            .inputs
-            .write_value()
+        _ = typed
+            .write()
             .insert(name.clone(), event_target_value(&event))
     };
     view! {
@@ -62,12 +59,13 @@ struct BadInput {
 fn request(editor: Editor, options: TestRun) -> Result<TestRun, BadInput> {
     let (draft, typed) = (
         editor.document.current(),
-        editor.test_run.inputs.get_value(),
+        editor.test_run.inputs.get_untracked(),
     );
-    let text = |name: &str| typed.get(name).cloned().unwrap_or_default();
     let mut values = serde_json::Map::new();
     for input in &draft.program.inputs {
-        let value = inputs::parse(input, &text(&input.name)).map_err(|error| BadInput {
+        let text = typed.get(&input.name).cloned();
+        let text = text.unwrap_or_else(|| inputs::initial_text(input));
+        let value = inputs::parse(input, &text).map_err(|error| BadInput {
             name: input.name.clone(),
             error,
         })?;
@@ -76,7 +74,7 @@ fn request(editor: Editor, options: TestRun) -> Result<TestRun, BadInput> {
     Ok(TestRun {
         workflow: draft.document.id.clone(),
         text: draft.text().to_owned(),
-        message: text(""),
+        message: typed.get("").cloned().unwrap_or_default(),
         inputs: values,
         breakpoints: draft
             .program
@@ -99,10 +97,15 @@ fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
         };
         Some(client::runs::list(&filter, None, 20))
     });
+    let tested = Remote::<RunPage>::new(move || {
+        let file = editor.document.file.read();
+        Some(client::runs::list_test_runs(&file.as_ref()?.id, 10))
+    });
     let describe = |run: RunSummary| {
         let when = format::ago(run.info.created_at, now());
         let message: String = run.info.message.chars().take(40).collect();
-        let parts = [when.as_str(), format::status(run.status), &message];
+        let kind = if run.info.test { "test run" } else { "" };
+        let parts = [when.as_str(), kind, format::status(run.status), &message];
         let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
         (run.info.id.clone(), parts.join(" · "))
     };
@@ -110,7 +113,8 @@ fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
         let shown = editor.test_run.id.get_untracked();
         let mut runs = choices(&[("", "No run: ask anew")]);
         runs.extend(shown.clone().map(|id| (id, "The run shown below".into())));
-        let others = past.value.get().into_iter().flat_map(|page| page.runs);
+        let pages = past.value.get().into_iter().chain(tested.value.get());
+        let others = pages.flat_map(|page| page.runs);
         runs.extend(
             others
                 .filter(|run| Some(&run.info.id) != shown.as_ref())
@@ -130,7 +134,7 @@ pub fn dialog(editor: Editor) -> AnyView {
         .read()
         .as_ref()
         .is_some_and(|library| library.model.is_some());
-    let (offline, refusal) = (RwSignal::new(!has_model), RwSignal::new(None));
+    let (offline, submission) = (RwSignal::new(!has_model), Submission::default());
     let (stepping, pinned) = (RwSignal::new(false), RwSignal::new(String::new()));
     let check = |label, is_on: RwSignal<bool>| {
         check_box(label, is_on.into(), Callback::new(move |on| is_on.set(on)))
@@ -171,22 +175,21 @@ pub fn dialog(editor: Editor) -> AnyView {
         let request = match request {
             Ok(request) => client::runs::start_test_run(&request),
             Err(BadInput { name, error }) => {
-                return refusal.set(Some(format!("`{name}`: {}", error.advice())));
+                return submission
+                    .refusal
+                    .set(Some(format!("`{name}`: {}", error.advice())));
             }
         };
-        leptos::task::spawn_local(async move {
-            match request.await {
-                Ok(Created { id }) => {
-                    editor.test_run.show(id);
-                    editor.dismiss();
-                }
-                Err(failure) => refusal.set(Some(failure.message)),
-            }
+        submission.send(async move {
+            let Created { id } = request.await?;
+            editor.test_run.show(id);
+            editor.dismiss();
+            Ok(())
         });
     };
     let close = move || editor.dismiss();
     view! {
-        <FormDialog title="Test run" action="Run" on_submit=submit on_close=close>
+        <FormDialog title="Test run" action="Run" on_submit=submit on_close=close is_busy=submission.is_busy>
             <p class="muted">
                 "Runs the text as it is now, without saving it. Tools and web services are really called."
             </p>
@@ -201,7 +204,7 @@ pub fn dialog(editor: Editor) -> AnyView {
             {pin_picker(editor, pinned)}
             {check("Let the offline stand-in answer in place of a model", offline)}
             {check("Go one step at a time", stepping)}
-            {move || refusal.get().map(|reason| notice(Tone::Danger, reason))}
+            {submission.notice()}
         </FormDialog>
     }
     .into_any()

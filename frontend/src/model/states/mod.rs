@@ -7,7 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use baton_api::{Category, LaneRole, Node, RunStatus, RunView, Step, StepState};
 
+use super::format::{count, number};
 use super::layout::{Anchor, Edge, EdgeKind};
+use super::steps::lineage;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum NodeState {
@@ -128,14 +130,15 @@ impl RunStates {
             .unwrap_or(NodeState::Done)
     }
 
-    /// Such as "5 of 8 steps": how many of the authored actions have run.
+    /// How many of the authored actions have run: "5 of 8 steps", or in the end "7 steps, 1 skipped".
     pub fn tally(&self) -> String {
         let has_run = |node: &&NodeStatus| node.executions > 0 && node.state != NodeState::Skipped;
-        let total = super::format::count(self.nodes.len() as u64, "step");
-        format!(
-            "{} of {total}",
-            super::format::number(self.nodes.iter().filter(has_run).count() as u64)
-        )
+        let total = self.nodes.len() as u64;
+        let run = self.nodes.iter().filter(has_run).count() as u64;
+        match self.is_complete && run < total {
+            true => format!("{}, {} skipped", count(run, "step"), number(total - run)),
+            false => format!("{} of {}", number(run), count(total, "step")),
+        }
     }
 
     /// The state of the way past all of a container's lanes.
@@ -215,12 +218,18 @@ fn own_steps(view: &RunView, until: Option<u32>) -> impl DoubleEndedIterator<Ite
 }
 
 fn active_step(view: &RunView, until: Option<u32>) -> Option<&Step> {
-    let wanted = match view.status {
-        RunStatus::Waiting if until.is_none() => Some(StepState::Waiting),
-        RunStatus::Failed if until.is_none() => Some(StepState::Failed),
+    let own_around = |step| lineage(view, step).find(|step| step.call.is_none());
+    let found = match (until, view.status) {
+        (Some(step), _) => own_around(step),
+        (_, RunStatus::Waiting) => view
+            .questions
+            .back()
+            .and_then(|asked| own_around(asked.step)),
+        (_, RunStatus::Failed) => {
+            own_steps(view, None).rfind(|step| step.state == StepState::Failed)
+        }
         _ => None,
     };
-    let found = wanted.and_then(|state| own_steps(view, None).rfind(|step| step.state == state));
     found.or_else(|| own_steps(view, until).next_back())
 }
 
@@ -235,16 +244,10 @@ pub fn executions(view: &RunView, action: &str, until: Option<u32>) -> Vec<u32> 
 impl<'a> Moment<'a> {
     fn new(view: &'a RunView, until: Option<u32>) -> Self {
         let past = until.and_then(|step| view.steps.get(step as usize));
-        // A parent starts before its child; insisting on that keeps the walk finite.
-        let parent = |step: &&Step| {
-            view.steps
-                .get(step.parent? as usize)
-                .filter(|parent| parent.index < step.index)
-        };
-        let mut open: HashSet<u32> = std::iter::successors(past, parent)
-            .skip(1)
-            .map(|step| step.index)
-            .collect();
+        let around = until
+            .into_iter()
+            .flat_map(|step| lineage(view, step).skip(1));
+        let mut open: HashSet<u32> = around.map(|step| step.index).collect();
         let next = past.and_then(|step| view.steps.get(step.index as usize + 1));
         open.extend(
             next.and_then(|next| next.parent)

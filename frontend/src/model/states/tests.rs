@@ -86,7 +86,7 @@ fn what_a_completed_run_jumped_over_is_skipped() {
     run.finish(RunStatus::Completed);
     assert_eq!(states(&run, None), [Done, Skipped, Done]);
     assert_eq!(states(&run, Some(0)), [Done, Pending, Pending]);
-    assert_eq!(RunStates::new(&run.0, None).tally(), "2 of 3 steps");
+    assert_eq!(RunStates::new(&run.0, None).tally(), "2 steps, 1 skipped");
 }
 
 #[test]

@@ -5,12 +5,11 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::editing::Editing;
-use super::reply_fields;
-use crate::model::agent::{change_text, has_tool, option_key, set_key, set_tool};
+use super::{reply_fields, tools};
+use crate::model::agent::{change_text, option_key, set_key};
 use crate::model::format::plain;
 use crate::state::Remote;
-use crate::ui::form::{check_box, choices, form_row, open_drop_down, text_box, watched};
-use crate::ui::placeholder;
+use crate::ui::form::{choices, form_row, open_drop_down, text_box, watched};
 
 const LEVELS: &[(&str, &str)] = &[
     ("", "Auto"),
@@ -60,37 +59,6 @@ pub(super) fn all(editing: Editing, fields: AgentFields, known: Remote<ToolList>
         .into_iter()
         .chain(configured)
         .collect();
-    let tool = move |kind: &'static str, name: String| {
-        let (label, name) = (
-            if kind == "mcp" {
-                format!("{name} (MCP)")
-            } else {
-                name.clone()
-            },
-            StoredValue::new(name),
-        );
-        let is_allowed = Signal::derive(move || has_tool(&tools.read(), kind, &name.read_value()));
-        check_box(
-            &label,
-            is_allowed,
-            Callback::new(move |is_on| {
-                set_tool(&mut tools.write(), kind, &name.read_value(), is_on)
-            }),
-        )
-    };
-    let tool_choices = move || {
-        let ToolList {
-            functions, servers, ..
-        } = known.value.get()?;
-        let functions = functions
-            .into_iter()
-            .map(|function| tool("function", function.name));
-        Some(
-            functions
-                .chain(servers.into_iter().map(|server| tool("mcp", server.label)))
-                .collect_view(),
-        )
-    };
     view! {
         <div class="form-columns">
             {form_row("Name", "", text_box("text", text("name", fields.name)))}
@@ -121,11 +89,7 @@ pub(super) fn all(editing: Editing, fields: AgentFields, known: Remote<ToolList>
             )}
         </div>
         {reply_fields::section(data("outputSchema", fields.output_schema))}
-        <fieldset>
-            <legend>"Tools"</legend>
-            {placeholder(known)}
-            <div class="tool-choices">{tool_choices}</div>
-        </fieldset>
+        {tools::section(tools, known)}
     }
     .into_any()
 }

@@ -3,6 +3,7 @@
 mod editing;
 mod fields;
 mod reply_fields;
+mod tools;
 
 use std::sync::Arc;
 
@@ -12,17 +13,15 @@ use leptos::prelude::*;
 use crate::client;
 use crate::state::{AppState, Remote};
 use crate::ui::{Button, Confirmation, Dialog, Tone, confirm, notice, placeholder};
-use editing::{Editing, Task};
+use editing::{Editing, Task, discard_draft};
 
 const NEW_AGENT: &str =
     "kind: Prompt\nname: New agent\ninstructions: You are a helpful assistant.\n";
 
 /// Without a file id, the agent is a new one.
 pub fn dialog(app: AppState, id: Option<String>) -> AnyView {
-    let (is_new, file) = (
-        id.is_none(),
-        Remote::<FileText>::new(move || id.as_deref().map(client::files::get)),
-    );
+    let (is_new, id) = (id.is_none(), StoredValue::new(id));
+    let file = Remote::<FileText>::new(move || id.get_value().as_deref().map(client::files::get));
     let (tools, is_dirty) = (
         Remote::<ToolList>::new(|| Some(client::settings::tools())),
         RwSignal::new(false),
@@ -44,16 +43,18 @@ pub fn dialog(app: AppState, id: Option<String>) -> AnyView {
             title,
             text,
             action: "Discard",
-            on_confirm: Arc::new(move || app.navigation.agent_form.set(None)),
+            on_confirm: Arc::new(move || {
+                discard_draft(id.get_value().as_deref());
+                app.navigation.agent_form.set(None)
+            }),
         });
     };
     let content = move || match file.value.get() {
         None if !is_new => placeholder(file),
         file => untrack(|| {
             panes(
-                Editing::start(app, file, NEW_AGENT),
+                Editing::start(app, file, NEW_AGENT, is_dirty),
                 tools,
-                is_dirty,
                 close.into(),
             )
         }),
@@ -72,14 +73,7 @@ pub fn dialog(app: AppState, id: Option<String>) -> AnyView {
 
 const YAML_ONLY: &str = "The form cannot show this file, which has a problem or is an export of Foundry's. Change it as YAML.";
 
-fn panes(
-    editing: Editing,
-    tools: Remote<ToolList>,
-    is_dirty: RwSignal<bool>,
-    close: Callback<()>,
-) -> AnyView {
-    let original = editing.text.get_untracked();
-    Effect::new(move || is_dirty.set(*editing.text.read() != original));
+fn panes(editing: Editing, tools: Remote<ToolList>, close: Callback<()>) -> AnyView {
     let problems = move || {
         let tone = |is_blocking| {
             if is_blocking {

@@ -5,10 +5,12 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use super::conversation::Conversation;
+use super::draft::Draft;
+use super::missed::MissedQuestion;
 use crate::browser::{focus_soon, is_submit_key};
 use crate::model::inputs;
 use crate::state::{AppState, Run};
-use crate::ui::{IconButton, Tone, attempt, icon, icons, notice};
+use crate::ui::{IconButton, Submission, Tone, attempt, icon, icons, notice};
 
 const TEXT_BOX: &str = ".composer textarea";
 const MOST_ROWS: usize = 8;
@@ -16,57 +18,65 @@ const MOST_ROWS: usize = 8;
 /// `conversation` is absent in a chat that has not been stored yet.
 #[component]
 pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoView {
-    let text = RwSignal::new(String::new());
-    let (is_sending, refusal) = (RwSignal::new(false), RwSignal::new(None));
     let unfinished = Memo::new(move |_| conversation?.unfinished());
-    let question = Memo::new(move |_| unfinished.get()?.open_question());
-    let is_busy = Memo::new(move |_| unfinished.get().is_some() && question.read().is_none());
+    let asked = Memo::new(move |_| {
+        let run = unfinished.get()?;
+        Some((run, run.open_question()?))
+    });
+    let is_secret = Memo::new(move |_| asked.get().is_some_and(|(_, question)| question.secret));
+    let draft = Draft::open(conversation.map(Conversation::id).as_deref(), is_secret);
+    let (text, submission) = (draft.text, Submission::default());
+    let (missed, warning) = (MissedQuestion::watch(asked, text), RwSignal::new(None));
+    let is_busy = Memo::new(move |_| unfinished.get().is_some() && asked.read().is_none());
     let obstacle = Memo::new(move |_| obstacle(app).filter(|_| unfinished.get().is_none()));
+    // Until the chat has loaded, nobody knows whether the text would answer a question.
+    let is_loading = move || conversation.is_some_and(|open| !open.chat.loader.has_value.get());
     let cannot_send = Memo::new(move |_| {
         is_busy.get()
-            || is_sending.get()
+            || is_loading()
+            || submission.is_busy.get()
             || obstacle.read().is_some()
             || text.read().trim().is_empty()
-    });
-
-    let is_secret = Memo::new(move |_| question.read().as_ref().is_some_and(|asked| asked.secret));
-    // What was typed for a secret question must not come to light, or become the next message.
-    Effect::new(move |was_secret: Option<bool>| {
-        if was_secret == Some(true) && !is_secret.get() {
-            text.set(String::new());
-        }
-        is_secret.get()
     });
 
     let send = move || {
         if cannot_send.get_untracked() {
             return;
         }
-        let written = text.get_untracked();
-        let waiting = unfinished.get_untracked().zip(question.get_untracked());
-        let waiting = waiting.map(|(run, question)| (run.id(), question.key, run.answered));
-        let was_secret = is_secret.get_untracked();
-        text.set(String::new());
-        refusal.set(None);
-        is_sending.set(true);
-        conversation.inspect(|conversation| conversation.scroll_to_end());
         focus_soon(TEXT_BOX);
-        leptos::task::spawn_local(async move {
-            let sent = if was_secret { &written } else { written.trim() }.to_owned();
-            let outcome = match (waiting, conversation) {
+        let (asked, is_secret) = (asked.get_untracked(), is_secret.get_untracked());
+        warning.set(missed.objection(asked.is_some()));
+        if warning.read_untracked().is_some() {
+            return submission.refusal.set(None);
+        }
+        let sending = draft.take(is_secret);
+        let text = if is_secret {
+            &sending.text
+        } else {
+            sending.text.trim()
+        }
+        .to_owned();
+        let answering =
+            (asked.as_ref()).map(|(run, question)| (run.id(), question.key.clone(), run.answered));
+        conversation.inspect(|conversation| conversation.scroll_to_end());
+        submission.send(async move {
+            let new_chat = match (answering, conversation) {
                 (Some((run, key, answered)), _) => {
-                    Run::answer(&run, Answer { key, text: sent }, answered).await
+                    Run::answer(&run, Answer { key, text }, answered)
+                        .await
+                        .map(|()| None)
                 }
-                (None, Some(conversation)) => conversation.send(sent).await,
-                (None, None) => app.chats.start(sent).await,
+                (None, Some(conversation)) => conversation.send(text).await.map(|()| None),
+                (None, None) => app.chats.start(text).await.map(Some),
             };
-            is_sending.set(false);
-            if let Err(failure) = outcome {
-                if !was_secret {
-                    text.update(|text| text.insert_str(0, &written));
+            match &new_chat {
+                Ok(new_chat) => sending.arrived(new_chat.as_deref()),
+                Err(_) => {
+                    sending.put_back();
+                    asked.inspect(|(run, question)| missed.note(*run, question, !is_secret));
                 }
-                refusal.set(Some(failure.message));
             }
+            new_chat.map(drop)
         });
     };
     let on_key = move |event: KeyboardEvent| {
@@ -84,7 +94,7 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
 
     let target = Memo::new(move |_| app.chats.target.get());
     // A refusal was about the last target.
-    Effect::new(move || target.with(|_| refusal.set(None)));
+    Effect::new(move || target.with(|_| submission.refusal.set(None)));
     focus_soon(TEXT_BOX);
     let name = Memo::new(move |_| match target.get() {
         Some(id) => app.library.entry(&id).map_or(id, |entry| entry.name),
@@ -93,7 +103,7 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             .active_agent()
             .map_or("Agent".to_owned(), |agent| agent.name),
     });
-    let placeholder = move || match (question.read().is_some(), target.read().is_some()) {
+    let placeholder = move || match (asked.read().is_some(), target.read().is_some()) {
         (true, _) => "Answer the question…".to_owned(),
         (false, true) => {
             wanted_input(app).unwrap_or_else(|| format!("Send a message to start {}…", name.get()))
@@ -103,7 +113,8 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
 
     view! {
         <div class="composer-area">
-            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+            {submission.notice()}
+            <div role="status">{move || warning.get().map(|message| notice(Tone::Warning, message))}</div>
             {move || obstacle.get().map(|message| notice(Tone::Warning, message))}
             <div class="composer">
                 <textarea

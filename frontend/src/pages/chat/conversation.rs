@@ -75,6 +75,10 @@ impl Conversation {
         conversation
     }
 
+    pub fn id(self) -> String {
+        self.id.get_value()
+    }
+
     /// The last turn, while it has not ended.
     pub fn unfinished(self) -> Option<Run> {
         self.turns

@@ -2,6 +2,8 @@
 
 mod composer;
 mod conversation;
+mod draft;
+mod missed;
 mod steering;
 mod steps;
 mod transcript;

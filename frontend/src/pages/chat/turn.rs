@@ -34,6 +34,14 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             .unwrap_or_default();
         Some(notice(Tone::Danger, place + &error.message))
     };
+    let silence = move || {
+        let is_silent = run.status.get() == RunStatus::Completed && run.stored(reply::is_silent);
+        let text = match info.plain_chat {
+            true => "The reply was empty.",
+            false => "The workflow ended without sending a message.",
+        };
+        is_silent.then(|| view! { <p class="muted">{text}</p> })
+    };
     let (glyph, class) = if info.plain_chat {
         (icons::LuBot, "tile agent")
     } else {
@@ -55,7 +63,8 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             </div>
             {(!info.plain_chat).then(|| steps::list(conversation, run))}
             <Reply run />
-            <QuestionForms run=info.id questions=run.questions answered=run.answered />
+            <QuestionForms run=info.id questions=run.questions answered=run.answered within=run />
+            {silence}
             {failure}
             <div class="step-actions">{retry_button(run)}</div>
             <Show when=move || is_thinking.get()>
@@ -109,7 +118,7 @@ fn foot(run: Run) -> AnyView {
     let copy = move || copy_text(&reply::text(&run.view.read_untracked()));
     view! {
         <div class="turn-foot">
-            {(!view.parts.is_empty())
+            {(!reply::is_silent(&view))
                 .then(|| {
                     view! {
                         <IconButton

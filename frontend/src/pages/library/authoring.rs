@@ -10,15 +10,6 @@ use crate::model::route::{editor_address, query};
 use crate::state::Remote;
 use crate::ui::{Button, Confirmation, IconButton, confirm, icon, icons};
 
-fn change(dialog: LibraryDialog, work: impl IntoFuture<Output = client::Result<()>> + 'static) {
-    leptos::task::spawn_local(async move {
-        dialog
-            .refusal
-            .set(work.await.err().map(|failure| failure.message));
-        dialog.app.library.files.reload();
-    });
-}
-
 pub(super) fn create_menu(dialog: LibraryDialog) -> AnyView {
     view! {
         <button
@@ -61,7 +52,7 @@ pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyVi
                 "“{name}” leaves the agents folder. It can be restored from the end of this list."
             ),
             action: "Delete",
-            on_confirm: std::sync::Arc::new(move || change(dialog, client::files::delete(&id))),
+            on_confirm: std::sync::Arc::new(move || dialog.change(client::files::delete(&id))),
         });
     };
     let duplicate = move || {
@@ -109,7 +100,13 @@ pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyVi
 async fn restore(number: i64) -> client::Result<()> {
     let FileText { id, text, .. } = client::files::version(number).await?;
     match client::files::save(&id, text.clone(), None).await {
-        Err(failure) if failure.is_conflict() => client::files::create(id, text).await.map(drop),
+        Err(failure) if failure.is_conflict() => {
+            // Another tab, or a request whose answer was lost, may have restored it.
+            if client::files::get(&id).await?.text != text {
+                client::files::create(id, text, Vec::new()).await?;
+            }
+            Ok(())
+        }
         outcome => outcome.map(drop),
     }
 }
@@ -130,7 +127,7 @@ pub(super) fn deleted_files(dialog: LibraryDialog) -> AnyView {
                 <Button
                     label="Restore"
                     look="small"
-                    on_press=move || change(dialog, restore(number))
+                    on_press=move || dialog.change(restore(number))
                 />
             </li>
         }

@@ -49,21 +49,14 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
 }
 
 fn agent_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
-    let LibraryDialog { app, refusal, .. } = dialog;
+    let app = dialog.app;
     let id = StoredValue::new(entry.id.clone());
     let is_active = move || {
         app.library
             .active_agent()
             .is_some_and(|agent| agent.id == *id.read_value())
     };
-    let activate = move |_| {
-        let request = client::settings::activate_agent(id.get_value());
-        leptos::task::spawn_local(async move {
-            let outcome = request.await;
-            refusal.set(outcome.err().map(|failure| failure.message));
-            app.library.files.reload();
-        });
-    };
+    let activate = move |_| dialog.change(client::settings::activate_agent(id.get_value()));
     // One button for both states, so that pressing it does not lose the focus.
     view! {
         {(entry.id != CORE_AGENT).then(|| super::authoring::file_actions(dialog, entry))}
@@ -82,7 +75,11 @@ fn agent_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
 }
 
 fn workflow_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
-    let LibraryDialog { app, refusal, job } = dialog;
+    let LibraryDialog {
+        app,
+        submission,
+        job,
+    } = dialog;
     let authoring = super::authoring::file_actions(dialog, entry);
     let disabled = !entry.is_runnable();
     let entry = StoredValue::new(entry.clone());
@@ -90,7 +87,7 @@ fn workflow_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
         let id = entry.read_value().id.clone();
         leptos::task::spawn_local(async move {
             if let Err(failure) = app.chats.set_target(Some(id)).await {
-                refusal.set(Some(failure.message));
+                submission.refusal.set(Some(failure.message));
             }
         });
     };

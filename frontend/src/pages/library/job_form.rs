@@ -9,8 +9,8 @@ use crate::browser::{focus_soon, unique_id};
 use crate::client;
 use crate::model::inputs::{self, InputError};
 use crate::model::route::Route;
+use crate::ui::Submission;
 use crate::ui::form::FormDialog;
-use crate::ui::{Tone, notice};
 
 #[derive(Clone)]
 struct Field {
@@ -52,7 +52,7 @@ pub(super) fn dialog(
         .cloned()
         .map(control)
         .collect_view();
-    let (is_starting, refusal) = (RwSignal::new(false), RwSignal::new(None));
+    let submission = Submission::default();
 
     let submit = move || {
         let Some(inputs) = read(&fields) else {
@@ -63,17 +63,11 @@ pub(super) fn dialog(
             message: Some(message.text.get_untracked()).filter(|text| !text.trim().is_empty()),
             inputs: Some(inputs).filter(|inputs| !inputs.is_empty()),
         };
-        is_starting.set(true);
-        leptos::task::spawn_local(async move {
-            let answer = client::runs::start(&request).await;
-            is_starting.set(false);
-            match answer {
-                Ok(Created { id }) => {
-                    app.navigation.is_library_open.set(false);
-                    app.navigation.go_to(Route::Run(id));
-                }
-                Err(failure) => refusal.set(Some(failure.message)),
-            }
+        submission.send(async move {
+            let Created { id } = client::runs::start(&request).await?;
+            app.navigation.is_library_open.set(false);
+            app.navigation.go_to(Route::Run(id));
+            Ok(())
         });
     };
     let close = move || job.set(None);
@@ -83,13 +77,13 @@ pub(super) fn dialog(
             action="Start job"
             on_submit=submit
             on_close=close
-            is_busy=is_starting
+            is_busy=submission.is_busy
         >
             <p class="muted">
                 "A job runs in the background. You can close this tab and find it later under Runs."
             </p>
             {controls}
-            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
+            {submission.notice()}
         </FormDialog>
     }
     .into_any()
@@ -133,7 +127,7 @@ fn control(
         };
         view! {
             <select class="field" on:change=move |event| text.set(event_target_value(&event))>
-                <option value="">"Choose…"</option>
+                {text.read_untracked().is_empty().then(|| view! { <option value="">"Choose…"</option> })}
                 {options.into_iter().map(option).collect_view()}
             </select>
         }

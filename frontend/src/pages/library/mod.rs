@@ -9,7 +9,7 @@ use baton_api::LibraryEntry;
 use leptos::prelude::*;
 
 use crate::state::AppState;
-use crate::ui::{Dialog, EmptyState, Tone, icon, icons, notice, placeholder};
+use crate::ui::{Dialog, EmptyState, Submission, Tone, icon, icons, notice, placeholder};
 use state::LibraryDialog;
 
 pub fn dialogs(app: AppState) -> AnyView {
@@ -20,7 +20,7 @@ fn list(app: AppState) -> AnyView {
     let dialog = LibraryDialog {
         app,
         job: RwSignal::new(None),
-        refusal: RwSignal::new(None),
+        submission: Submission::default(),
     };
     let search = RwSignal::new(String::new());
     let found = Memo::new(move |_| {
@@ -72,7 +72,7 @@ fn list(app: AppState) -> AnyView {
                 /> {authoring::create_menu(dialog)}
             </div>
             {move || app.library.read_only().map(|reason| notice(Tone::Neutral, reason))}
-            {move || dialog.refusal.get().map(|message| notice(Tone::Danger, message))}
+            {dialog.submission.notice()}
             <div class="library-list">
                 {placeholder(app.library.files)} <ul>
                     <For

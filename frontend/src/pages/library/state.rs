@@ -1,7 +1,9 @@
 use baton_api::LibraryEntry;
 use leptos::prelude::*;
 
+use crate::client;
 use crate::state::AppState;
+use crate::ui::Submission;
 
 /// The state of the open list.
 #[derive(Clone, Copy)]
@@ -9,6 +11,16 @@ pub(super) struct LibraryDialog {
     pub app: AppState,
     /// The workflow whose job form is open.
     pub job: RwSignal<Option<LibraryEntry>>,
-    /// A toast would be behind the dialog.
-    pub refusal: RwSignal<Option<String>>,
+    pub submission: Submission,
+}
+
+impl LibraryDialog {
+    /// Makes a change that the list shows.
+    pub fn change(self, work: impl IntoFuture<Output = client::Result<()>> + 'static) {
+        self.submission.send(async move {
+            let outcome = work.await;
+            self.app.library.files.reload();
+            outcome
+        });
+    }
 }

@@ -9,7 +9,7 @@ use crate::client;
 use crate::model::format;
 use crate::model::route::{Route, RunFilter, parse_status};
 use crate::state::{AppState, Remote};
-use crate::ui::{Button, EmptyState, PageHead, icons, placeholder};
+use crate::ui::{Button, EmptyState, PageHead, icons, placeholder_while_outdated};
 
 const PAGE_SIZE: u32 = 25;
 
@@ -31,7 +31,10 @@ pub fn history_page(app: AppState) -> AnyView {
         ))
     });
     let runs = move || page.value.get().map(|page| page.runs).unwrap_or_default();
-    let is_empty = Memo::new(move |_| page.value.read().as_ref().map(|page| page.runs.is_empty()));
+    let is_empty = Memo::new(move |_| {
+        let is_empty = page.value.read().as_ref()?.runs.is_empty();
+        (!page.is_outdated()).then_some(is_empty)
+    });
     let next = Memo::new(move |_| page.value.read().as_ref()?.next.clone());
     let is_first = Memo::new(move |_| trail.read().is_empty());
     let new_job = move || app.navigation.is_library_open.set(true);
@@ -68,7 +71,7 @@ pub fn history_page(app: AppState) -> AnyView {
             </PageHead>
             <div class="history" tabindex="-1">
                 {filters(app, filter)}
-                {placeholder(page)}
+                {placeholder_while_outdated(page)}
                 <Show when=move || is_empty.get() == Some(true)>{nothing}</Show>
                 <table class="runs" hidden=move || is_empty.get() != Some(false)>
                     <thead>

@@ -7,7 +7,7 @@ use crate::client;
 use crate::model::format::duration;
 use crate::state::AppState;
 use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box, watched};
-use crate::ui::{Button, Tone, notice};
+use crate::ui::{Button, Submission, Tone, notice};
 
 /// Each provider's address, and its name.
 const PRESETS: &[(&str, &str)] = &[
@@ -57,13 +57,14 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
         ..old.get_value()
     };
     let verdict = RwSignal::new(None);
-    let (is_testing, is_saving) = (RwSignal::new(false), RwSignal::new(false));
+    let (is_testing, saving) = (RwSignal::new(false), Submission::default());
     let test = move || {
         // A slow answer must not overtake the verdict on a later test.
         if is_testing.get_untracked() {
             return;
         }
         is_testing.set(true);
+        saving.refusal.set(None);
         let entry = entry();
         verdict.set(Some((Tone::Neutral, "Asking the model…".to_owned())));
         leptos::task::spawn_local(async move {
@@ -84,10 +85,6 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
     };
     let tools = move || view! { <Button label="Test connection" look="apart" on_press=test /> };
     let submit = move || {
-        if is_saving.get_untracked() {
-            return;
-        }
-        is_saving.set(true);
         let entry = entry();
         let put = move |models: &mut Vec<ModelEntry>| match models
             .iter_mut()
@@ -96,12 +93,11 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
             Some(stored) => *stored = entry,
             None => models.push(entry),
         };
-        leptos::task::spawn_local(async move {
-            match app.library.change_models(put).await {
-                Ok(()) => _ = on_close.try_run(()),
-                Err(failure) => verdict.set(Some((Tone::Danger, failure.message))),
-            }
-            is_saving.set(false);
+        verdict.set(None);
+        saving.send(async move {
+            app.library.change_models(put).await?;
+            on_close.try_run(());
+            Ok(())
         });
     };
     view! {
@@ -111,6 +107,7 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
             on_submit=submit
             on_close
             tools
+            is_busy=saving.is_busy
         >
             {form_row("Provider", "", drop_down(choices(PRESETS), preset))}
             {form_row("Address", "", text_box("text", address))}
@@ -134,6 +131,7 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
             <div role="status">
                 {move || verdict.get().map(|(tone, message)| notice(tone, message))}
             </div>
+            {saving.notice()}
         </FormDialog>
     }
     .into_any()

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::model_form;
 use crate::state::AppState;
 use crate::ui::{
-    Button, Confirmation, EmptyState, IconButton, Tone, badge, confirm, icon, icons, notice,
+    Button, Confirmation, EmptyState, IconButton, Submission, Tone, badge, confirm, icon, icons,
     placeholder,
 };
 
@@ -16,21 +16,12 @@ use crate::ui::{
 struct Page {
     app: AppState,
     editing: RwSignal<Option<ModelEntry>>,
-    refusal: RwSignal<Option<String>>,
+    submission: Submission,
 }
 
 impl Page {
     fn change(self, change: impl FnOnce(&mut Vec<ModelEntry>) + 'static) {
-        leptos::task::spawn_local(async move {
-            self.refusal.set(
-                self.app
-                    .library
-                    .change_models(change)
-                    .await
-                    .err()
-                    .map(|failure| failure.message),
-            )
-        });
+        self.submission.send(self.app.library.change_models(change));
     }
 }
 
@@ -38,7 +29,7 @@ pub(super) fn page(app: AppState) -> AnyView {
     let page = Page {
         app,
         editing: RwSignal::new(None),
-        refusal: RwSignal::new(None),
+        submission: Submission::default(),
     };
     let rows = move || {
         let models = app.library.models.value.get()?.models;
@@ -73,7 +64,7 @@ pub(super) fn page(app: AppState) -> AnyView {
                 on_press=move || page.editing.set(Some(ModelEntry::default()))
             />
         </div>
-        {move || page.refusal.get().map(|message| notice(Tone::Danger, message))}
+        {page.submission.notice()}
         {placeholder(app.library.models)}
         {rows}
         {move || {

@@ -42,7 +42,11 @@ pub fn pane(editor: Editor) -> AnyView {
         let id = inside(".node-card")
             .and(inside(".node"))
             .and_then(|node| node.get_attribute("data-action-id"));
-        let counts = event.button() == 0 && (id.is_some() || inside("button, .minimap").is_none());
+        // A second finger makes a pinch of it.
+        drag.set(None);
+        let counts = event.is_primary()
+            && event.button() == 0
+            && (id.is_some() || inside("button, .minimap").is_none());
         press.set_value(
             position(&event)
                 .filter(|_| counts)
@@ -114,14 +118,7 @@ pub fn pane(editor: Editor) -> AnyView {
                 .map(|key| camera.reveal(&key))
         });
     });
-    let states = Memo::new(move |_| {
-        editor
-            .test_run
-            .run
-            .get()
-            .and_then(|run| run.states.try_get())
-            .unwrap_or_default()
-    });
+    let states = editor.test_run.states;
     let on_select =
         Callback::new(move |key: String| editor.selection.step.set(editor.document.step_of(&key)));
     let decorate = Callback::new(move |key| marks(editor, key));

@@ -4,6 +4,7 @@ use baton_api::PreviewFormula;
 use baton_edit::{Symbol, Target, suggest};
 use baton_frontend::browser::unique_id;
 use baton_frontend::client;
+use baton_frontend::model::states::executions;
 use baton_frontend::ui::with_code;
 use baton_lang::catalogue::{Field, Presence, Shape};
 use leptos::ev::KeyboardEvent;
@@ -58,13 +59,9 @@ impl Binding {
 
     fn write(self, typed: &str) {
         self.typed.set(typed.to_owned());
-        let outcome = self
-            .editor
-            .document
-            .current()
-            .set_field(&self.target.read_value(), typed);
-        if let Ok(text) = &outcome {
-            self.editor.write(text, Some(&self.id.get_value()));
+        let (target, id) = (self.target.get_value(), self.id.get_value());
+        let outcome = self.editor.type_in(&target, typed, &id);
+        if outcome.is_ok() {
             self.echo.set_value(self.value.get_untracked());
         }
         self.refusal.set(outcome.err());
@@ -316,12 +313,8 @@ fn preview(Binding { editor, value, .. }: Binding) -> AnyView {
         );
         let id = editor.selection.camera.selected.get()?;
         run.cursor.try_get()?;
-        let step = run.stored(|view| {
-            view.steps
-                .iter()
-                .rfind(|step| step.action == id && step.call.is_none())
-                .map(|step| step.index)
-        })?;
+        let until = editor.test_run.until.get();
+        let step = run.stored(|view| executions(view, &id, until).pop())?;
         Some((run.id(), PreviewFormula { step, formula }))
     });
     let result = RwSignal::new(None);

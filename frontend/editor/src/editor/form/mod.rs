@@ -223,13 +223,13 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
             <IconButton
                 label="Move up"
                 icon=icons::LuArrowUp
-                look="small"
+                look="small repeatable"
                 on_press=move || nudge(editor, false)
             />
             <IconButton
                 label="Move down"
                 icon=icons::LuArrowDown
-                look="small"
+                look="small repeatable"
                 on_press=move || nudge(editor, true)
             />
             <IconButton label="Copy as YAML" icon=icons::LuClipboard look="small" on_press=copy />

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use baton_api::{Diagnostic, FileText, Graph};
-use baton_edit::{EditableDocument, History};
+use baton_api::{Diagnostic, FileText, Graph, UNSAVED_WORKFLOW};
+use baton_edit::{EditableDocument, History, Typing};
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
+use baton_frontend::ui::Submission;
 use baton_lang::{ActionIx, CheckContext};
 use leptos::prelude::*;
+
+use super::super::drafts;
 
 pub const BLANK: &str = "kind: Workflow\nname: New workflow\nactions: []\n";
 
@@ -18,10 +21,21 @@ pub struct Snapshot {
     pub(super) selected: Option<ActionIx>,
 }
 
+/// How the file on disk stands to the one that the text started from.
+#[derive(Clone, PartialEq)]
+pub enum Disk {
+    Same,
+    Changed(FileText),
+    Gone,
+}
+
 #[derive(Clone, Copy)]
 pub struct OpenDocument {
     /// As last read from disk or written there. Absent until it is created.
     pub file: RwSignal<Option<FileText>>,
+    pub disk: RwSignal<Disk>,
+    /// Names what the browser keeps of it.
+    pub key: Memo<String>,
     pub draft: RwSignal<Arc<EditableDocument>>,
     /// The latest draft that was YAML. The diagram and the form show this one.
     pub last_parsed: RwSignal<Arc<EditableDocument>>,
@@ -31,13 +45,16 @@ pub struct OpenDocument {
     /// By the id of their step.
     pub step_problems: Memo<HashMap<String, Vec<Diagnostic>>>,
     pub history: RwSignal<History<Snapshot>>,
-    pub is_saving: RwSignal<bool>,
+    pub typing: StoredValue<Typing>,
+    pub saving: Submission,
+    /// Whether Save was pressed while a save was under way.
+    pub saves_again: StoredValue<bool>,
 }
 
 impl OpenDocument {
     pub(super) fn new(file: Option<FileText>, stream: Stream) -> Self {
         let first = Arc::new(file.as_ref().map_or_else(
-            || EditableDocument::read("untitled", BLANK),
+            || EditableDocument::read(UNSAVED_WORKFLOW, BLANK),
             |file| EditableDocument::read(&file.id, &file.text),
         ));
         let (draft, last_parsed) = (RwSignal::new(first.clone()), RwSignal::new(first));
@@ -65,15 +82,20 @@ impl OpenDocument {
             by_step
         });
         let outline = Memo::new(move |_| last_parsed.read().graph());
+        let file = RwSignal::new(file);
         Self {
-            file: RwSignal::new(file),
+            file,
+            disk: RwSignal::new(Disk::Same),
+            key: Memo::new(move |_| drafts::key_of(file.read().as_ref().map(|file| &*file.id))),
             draft,
             last_parsed,
             outline,
             problems,
             step_problems,
             history: RwSignal::default(),
-            is_saving: RwSignal::new(false),
+            typing: StoredValue::default(),
+            saving: Submission::default(),
+            saves_again: StoredValue::new(false),
         }
     }
 
@@ -81,7 +103,16 @@ impl OpenDocument {
         self.draft.get_untracked()
     }
 
-    pub fn is_dirty(self) -> bool {
+    pub fn revision(self) -> Option<String> {
+        self.file.read().as_ref().map(|file| file.revision.clone())
+    }
+
+    /// Whether the text is nowhere but here.
+    pub fn is_unsaved(self) -> bool {
+        self.is_edited() || *self.disk.read() == Disk::Gone && self.draft.read().text() != BLANK
+    }
+
+    pub fn is_edited(self) -> bool {
         self.file.read().as_ref().map_or(BLANK, |file| &file.text) != self.draft.read().text()
     }
 

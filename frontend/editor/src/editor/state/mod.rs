@@ -6,8 +6,8 @@ mod test_run;
 
 use std::sync::Arc;
 
-use baton_api::{FileText, Library, ToolList};
-use baton_edit::{Edit, EditableDocument, History, Refusal, Symbol};
+use baton_api::{FileText, Library, ToolList, UNSAVED_WORKFLOW};
+use baton_edit::{Edit, EditableDocument, History, Refusal, Symbol, Target};
 use baton_frontend::browser::now;
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
@@ -15,12 +15,13 @@ use baton_frontend::ui::toast;
 use baton_lang::Place;
 use leptos::prelude::*;
 
+use super::drafts::Drafts;
 use super::focus::is_diagram_focused;
 use document::{OpenDocument, Snapshot};
 use selection::Selection;
 use test_run::TestRunState;
 
-pub use document::BLANK;
+pub use document::{BLANK, Disk};
 
 #[derive(Clone)]
 pub enum Overlay {
@@ -30,8 +31,8 @@ pub enum Overlay {
     Rename(Symbol),
     /// The text as a save would write it.
     Tidied(String),
-    /// The file as it now is on disk, unless it was deleted.
-    Conflict(Option<FileText>),
+    /// The file as it now is on disk.
+    Conflict(FileText),
     Versions,
     TestRun,
     Shortcuts,
@@ -40,6 +41,7 @@ pub enum Overlay {
 #[derive(Clone, Copy)]
 pub struct Editor {
     pub document: OpenDocument,
+    pub drafts: Drafts,
     pub selection: Selection,
     pub test_run: TestRunState,
     pub overlay: RwSignal<Option<Overlay>>,
@@ -56,8 +58,9 @@ impl Editor {
         let document = OpenDocument::new(file, stream);
         Self {
             document,
+            drafts: Drafts::open(),
             selection: Selection::new(document),
-            test_run: TestRunState::default(),
+            test_run: TestRunState::open(document),
             overlay: RwSignal::new(None),
             stream,
             library: Remote::new(move || {
@@ -96,7 +99,7 @@ impl Editor {
     fn load(self, text: &str) {
         let id = self.document.file.with_untracked(|file| {
             file.as_ref()
-                .map_or("untitled".to_owned(), |file| file.id.clone())
+                .map_or(UNSAVED_WORKFLOW.to_owned(), |file| file.id.clone())
         });
         let draft = Arc::new(EditableDocument::read(&id, text));
         if draft.document.parsed {
@@ -105,6 +108,28 @@ impl Editor {
                 .keep_up_with(|| self.document.last_parsed.set(draft.clone()));
         }
         self.document.draft.set(draft);
+    }
+
+    pub fn saved_as(self, file: FileText) {
+        let draft = self.document.current();
+        let has_new_id = draft.document.id != file.id;
+        self.document.file.set(Some(file));
+        self.document.disk.set(Disk::Same);
+        if has_new_id {
+            self.load(draft.text());
+        }
+    }
+
+    /// `control` names the box that was typed in.
+    pub fn type_in(self, target: &Target, typed: &str, control: &str) -> Result<(), Refusal> {
+        let draft = self.document.current();
+        let text = self
+            .document
+            .typing
+            .write_value()
+            .set_field(&draft, target, typed)?;
+        self.write(&text, Some(control));
+        Ok(())
     }
 
     /// `typing` names the box that was typed in, so that a burst is undone at once.
