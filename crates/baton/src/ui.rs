@@ -72,11 +72,13 @@ impl Site {
             (header::CACHE_CONTROL, cache),
             (header::VARY, "accept-encoding"),
         ];
-        if accepts_gzip(request)
-            && let Some(packed) = self.read(&format!("{name}.gz")).await
-        {
-            let encoding = [(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"))];
-            return Some((headers, encoding, packed).into_response());
+        for (coding, extension) in [("br", "br"), ("gzip", "gz")] {
+            if accepts(request, coding)
+                && let Some(packed) = self.read(&format!("{name}.{extension}")).await
+            {
+                let encoding = [(header::CONTENT_ENCODING, HeaderValue::from_static(coding))];
+                return Some((headers, encoding, packed).into_response());
+            }
         }
         Some((headers, self.read(name).await?).into_response())
     }
@@ -95,14 +97,14 @@ impl Site {
     }
 }
 
-fn accepts_gzip(request: &HeaderMap) -> bool {
+fn accepts(request: &HeaderMap, wanted: &str) -> bool {
     let accepted = request
         .get(header::ACCEPT_ENCODING)
         .and_then(|value| value.to_str().ok());
     accepted.unwrap_or_default().split(',').any(|entry| {
         let (coding, weight) = entry.split_once(';').unwrap_or((entry, ""));
         let is_refused = weight.trim().trim_start_matches("q=").parse() == Ok(0.0);
-        coding.trim() == "gzip" && !is_refused
+        coding.trim() == wanted && !is_refused
     })
 }
 
@@ -121,7 +123,11 @@ fn content_type(name: &str) -> &'static str {
 mod tests {
     use super::*;
 
-    const SITE: Site = Site::Embedded(&[("assets/a.js", b"plain"), ("assets/a.js.gz", b"packed")]);
+    const SITE: Site = Site::Embedded(&[
+        ("assets/a.js", b"plain"),
+        ("assets/a.js.gz", b"gzip"),
+        ("assets/a.js.br", b"br"),
+    ]);
 
     async fn body(response: Response) -> Bytes {
         axum::body::to_bytes(response.into_body(), usize::MAX)
@@ -130,8 +136,13 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn only_a_client_that_accepts_gzip_gets_it() {
-        for (accepted, expected) in [("br, gzip", "packed"), ("gzip;q=0", "plain"), ("", "plain")] {
+    async fn a_client_gets_only_a_coding_that_it_accepts() {
+        for (accepted, expected) in [
+            ("gzip, br", "br"),
+            ("gzip", "gzip"),
+            ("gzip;q=0", "plain"),
+            ("", "plain"),
+        ] {
             let request = HeaderMap::from_iter([(
                 header::ACCEPT_ENCODING,
                 HeaderValue::from_static(accepted),
@@ -140,7 +151,7 @@ mod tests {
                 .await
                 .unwrap();
             let is_packed = response.headers().contains_key(header::CONTENT_ENCODING);
-            assert_eq!(is_packed, expected == "packed");
+            assert_eq!(is_packed, expected != "plain");
             assert_eq!(body(response).await, expected);
         }
     }

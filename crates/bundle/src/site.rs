@@ -30,7 +30,8 @@ impl Site {
         self.files.push((format!("{name}.html"), html.into_bytes()));
     }
 
-    /// With `compress`, each file gets a `.gz` twin.
+    /// With `compress`, each file also comes as `.br`, and as `.gz` for plain HTTP, where browsers
+    /// do not take Brotli.
     pub fn write(&self, folder: &Path, compress: bool) -> Result<()> {
         if folder.exists() {
             fs::remove_dir_all(folder)?;
@@ -42,6 +43,9 @@ impl Site {
                 let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
                 encoder.write_all(content)?;
                 fs::write(folder.join(format!("{path}.gz")), encoder.finish()?)?;
+                let mut encoder = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 9, 22);
+                encoder.write_all(content)?;
+                fs::write(folder.join(format!("{path}.br")), encoder.into_inner())?;
             }
         }
         Ok(())
@@ -73,7 +77,9 @@ mod tests {
         let mut text = String::new();
         let packed = fs::File::open(folder.path().join("app.html.gz"))?;
         flate2::read::GzDecoder::new(packed).read_to_string(&mut text)?;
-        assert_eq!(text, "new");
+        let packed = fs::File::open(folder.path().join("app.html.br"))?;
+        brotli::Decompressor::new(packed, 64).read_to_string(&mut text)?;
+        assert_eq!(text, "newnew");
         assert!(!folder.path().join("stale.html").exists());
         Ok(())
     }

@@ -12,7 +12,7 @@ mod settings;
 mod streams;
 mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
@@ -32,31 +32,39 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
+const RESOURCES: [fn() -> Routes; 9] = [
+    runs::routes,
+    inspect::routes,
+    streams::routes,
+    chats::routes,
+    library::routes,
+    files::routes,
+    settings::routes,
+    openai::routes,
+    tests::routes,
+];
+
+/// It takes megabytes to put together, and few ask for it.
+static DESCRIPTION: LazyLock<String> = LazyLock::new(|| {
+    let start = Routes::with_openapi(description::start());
+    let all = (RESOURCES.iter()).fold(start, |all, routes| all.merge(routes()));
+    description::finish(&all.into_openapi())
+});
+
 pub(crate) fn router(app: &Arc<App>) -> Router {
-    let resources = [
-        runs::routes(),
-        inspect::routes(),
-        streams::routes(),
-        chats::routes(),
-        library::routes(),
-        files::routes(),
-        settings::routes(),
-        openai::routes(),
-        tests::routes(),
-    ];
-    let described = Routes::with_openapi(description::start());
-    let (router, description) = resources
-        .into_iter()
-        .fold(described, Routes::merge)
-        .split_for_parts();
-    let description = description::finish(&description);
-    router
+    (RESOURCES.iter())
+        .fold(Router::new(), |all, routes| all.merge(routes()))
         .route_layer(from_fn_with_state(app.clone(), metrics::time_request))
         .route("/metrics", get(metrics::report))
         .route("/healthz", get("ok"))
         .route(
             "/api/openapi.json",
-            get(([(header::CONTENT_TYPE, "application/json")], description)),
+            get(async || {
+                (
+                    [(header::CONTENT_TYPE, "application/json")],
+                    DESCRIPTION.as_str(),
+                )
+            }),
         )
         .route(
             "/api/schema.json",
