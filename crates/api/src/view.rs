@@ -24,6 +24,9 @@ wire! {
         #[cfg_attr(feature = "openapi", schema(value_type = Vec<Question>))]
         pub questions: VecDeque<Question>,
         pub error: Option<RunError>,
+        /// The step where its failure began, perhaps in an invoked workflow.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub failed_step: Option<u32>,
         pub ended_at: Option<i64>,
     }
 
@@ -135,7 +138,13 @@ wire! {
         StepEnded { step: u32, state: StepState, error: Option<String>, at: i64 },
         /// The run went on, or came to wait.
         Status { status: RunStatus },
-        Ended { status: RunStatus, error: Option<RunError>, at: i64 },
+        Ended {
+            status: RunStatus,
+            error: Option<RunError>,
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            failed_step: Option<u32>,
+            at: i64,
+        },
     }
 }
 
@@ -166,6 +175,7 @@ impl RunView {
             drafts: Vec::new(),
             questions: VecDeque::new(),
             error: None,
+            failed_step: None,
             ended_at: None,
         }
     }
@@ -223,7 +233,13 @@ impl RunView {
                 });
             }
             RunUpdate::Status { status } => self.status = status,
-            RunUpdate::Ended { status, error, at } => {
+            RunUpdate::Ended {
+                status,
+                error,
+                failed_step,
+                at,
+            } => {
+                self.failed_step = failed_step;
                 (self.status, self.error, self.ended_at) = (status, error, Some(at));
                 self.drafts.clear();
                 self.questions.clear();

@@ -23,7 +23,7 @@ pub(crate) struct Agenda {
 impl Agenda {
     /// Enters a thread as it is now. It is absent if it is gone.
     pub fn update(&mut self, id: u32, thread: Option<&Thread>) {
-        for (key, deadline) in self.entered.remove(&id).unwrap_or_default() {
+        for (key, deadline) in self.entered.remove(&id).into_iter().flatten() {
             self.owners.remove(&key);
             self.work.remove(&key);
             self.reused.remove(&key);

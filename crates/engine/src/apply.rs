@@ -5,7 +5,9 @@ use baton_lang::{Op, Place, Program, namespace};
 
 use crate::actions::agent::tool_result_for_model;
 use crate::memory::Memory;
-use crate::thread::{AgentExchange, Fork, Frame, Lineage, Phase, Round, Thread, ThreadOutput};
+use crate::thread::{
+    AgentExchange, Cause, Fork, Frame, Lineage, Phase, Round, Thread, ThreadOutput,
+};
 use crate::{Event, Exit, Key, Outcome, Request, Run, Start, StepResult, Transition};
 
 /// An event that this run could not have produced.
@@ -62,7 +64,7 @@ impl Run {
     }
 
     fn move_thread(&mut self, event: &Event) -> Option<()> {
-        let position = self.events - 1;
+        let position = self.events as usize - 1;
         self.note_causes(event, position);
         if matches!(
             event.then,
@@ -120,7 +122,7 @@ impl Run {
     }
 
     /// Follows a failure outwards, so that a retry can start where it began.
-    fn note_causes(&mut self, event: &Event, position: u64) -> Option<()> {
+    fn note_causes(&mut self, event: &Event, position: usize) -> Option<()> {
         let is_failure = match event.then {
             Transition::Abort(_)
             | Transition::Finish {
@@ -136,8 +138,14 @@ impl Run {
             _ if !is_failure => Vec::new(),
             _ if matches!(thread.flow, Exit::Fail(_)) => return None,
             (_, Some(fork)) if is_under_way && !fork.causes.is_empty() => fork.causes.clone(),
-            (Some(frame), _) if is_under_way => vec![frame.first_event],
-            _ => vec![position],
+            (Some(frame), _) if is_under_way => vec![Cause {
+                position: frame.first_event,
+                step: Some(frame.step),
+            }],
+            _ => vec![Cause {
+                position,
+                step: event.start.as_ref().map(|_| event.step),
+            }],
         };
         Some(())
     }
@@ -276,7 +284,7 @@ impl Run {
 }
 
 impl Thread {
-    fn start(&mut self, start: &Start, step: u32, first_event: u64) -> Option<()> {
+    fn start(&mut self, start: &Start, step: u32, first_event: usize) -> Option<()> {
         let is_named = |action: &baton_lang::ActionIx| self.program[*action].id == start.action;
         let jumped_to = || {
             self.program

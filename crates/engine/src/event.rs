@@ -136,6 +136,8 @@ pub enum Note {
         name: String,
         failed: bool,
     },
+    /// The step where the failure began that ends the run.
+    FailedAt(u32),
     /// As much of a step's reply as the user had read when they stopped the run.
     CutShort {
         step: u32,

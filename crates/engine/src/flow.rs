@@ -26,7 +26,11 @@ impl<'a> EventBuilder<'a> {
             (_, Exit::Next) if let Some(action) = thread.program.action_at(thread.cursor) => {
                 self.start(action)
             }
-            (None, Exit::Fail(failure)) => Transition::End(Ending::Failed(failure.clone())),
+            (None, Exit::Fail(failure)) => {
+                let step = thread.causes.first().and_then(|cause| cause.step);
+                self.event.notes.extend(step.map(Note::FailedAt));
+                Transition::End(Ending::Failed(failure.clone()))
+            }
             (None, _) => Transition::End(Ending::Completed),
             (Some(frame), Exit::Fail(failure)) => self.fail(frame.action, failure.clone()),
             (Some(frame), Exit::Next | Exit::Continue) if thread.is_in_loop_body(frame) => {

@@ -8,6 +8,7 @@ use baton_lang::Path;
 
 use crate::renames::Renames;
 use crate::run::ROOT;
+use crate::thread::Cause;
 use crate::{Event, Key, Note, RerunError, Run, Transition};
 
 pub struct Inheritance {
@@ -29,7 +30,7 @@ impl Inheritance {
                 .ok_or(RerunError::NoSuchStep)?,
             None => {
                 let cause = replay(fresh, log)?.cause_of_failure();
-                cause.ok_or(RerunError::NotFailed)? as usize
+                cause.ok_or(RerunError::NotFailed)?.position
             }
         };
         let mut cuts = BTreeSet::from([first]);
@@ -41,7 +42,7 @@ impl Inheritance {
             for thread in replay(fresh, &events)?.threads.values() {
                 let of_branches = thread.fork().into_iter().flat_map(|fork| &fork.causes);
                 let causes = thread.causes.iter().chain(of_branches);
-                cuts.extend(causes.map(|cause| kept[*cause as usize]));
+                cuts.extend(causes.map(|cause| kept[cause.position]));
             }
             if cuts.len() == known {
                 let thread = threads.get(&log[first].thread).copied();
@@ -83,8 +84,7 @@ impl Inheritance {
 }
 
 impl Run {
-    /// For a run that has failed, the position in its log of the event where that began.
-    pub fn cause_of_failure(&self) -> Option<u64> {
+    fn cause_of_failure(&self) -> Option<Cause> {
         self.ending.as_ref()?.error()?;
         self.threads.get(&ROOT)?.causes.first().copied()
     }

@@ -20,12 +20,20 @@ pub(crate) struct Thread {
     pub cursor: Place,
     /// Anything but `Next` means that control is on its way out of the frames.
     pub flow: Exit,
-    /// While it fails, the positions in the log of the events that began the steps at fault.
-    pub causes: Vec<u64>,
+    /// While it fails, where that began.
+    pub causes: Vec<Cause>,
     pub memory: Memory,
     pub output: ThreadOutput,
     pub seed: u64,
     pub events: u64,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cause {
+    /// The position in the log of the event that began the step at fault.
+    pub position: usize,
+    /// Absent if the step was not let start.
+    pub step: Option<u32>,
 }
 
 /// Where a thread hangs in the run.
@@ -67,7 +75,7 @@ pub(crate) struct Frame {
     pub action: ActionIx,
     pub step: u32,
     /// The position in the log of the event that began it.
-    pub first_event: u64,
+    pub first_event: usize,
     /// Whether it has made a call. A run that reuses outcomes then does not ask about its next.
     pub is_live: bool,
     pub phase: Phase,
@@ -103,7 +111,7 @@ pub(crate) struct Fork {
     pub finished: BTreeMap<u32, ThreadOutput>,
     pub failure: Option<Failure>,
     /// Those of every branch that has failed.
-    pub causes: Vec<u64>,
+    pub causes: Vec<Cause>,
     /// An invoked workflow's outputs.
     pub outputs: Value,
 }

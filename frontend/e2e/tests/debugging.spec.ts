@@ -130,3 +130,106 @@ test("a test run reuses the replies of a past job, one step at a time", async ({
   await expect(editor.run).toHaveAttribute("data-run-status", "failed");
   expect(model.requests).toHaveLength(3);
 });
+
+const counting = `name: Counting
+actions:
+  - {kind: SetVariable, id: count, variable: Global.n, value: =Global.n + 1}
+  - {kind: Question, id: ask, question: Go on?, variable: Local.go}
+  - {kind: SendActivity, id: tell, activity: "Turn {Global.n} of this chat is over, and we thank you for your patience with us."}
+`;
+
+test("a rerun of the last turn takes its place, and one of an earlier turn leaves the chat alone", async ({
+  app,
+  baton,
+  page,
+}) => {
+  baton.writeFile("counting.yaml", counting.replace(/.*id: ask.*\n/, ""));
+  await app.run("Counting", "one", "completed");
+  await app.send("two");
+  await app.turn(2).expectStatus("completed");
+  const chat = page.url();
+  const rerun = async (turn: number) => {
+    await button(app.turn(turn).root, "Diagram").click();
+    await app.canvas(turn).select("count");
+    await button(app.canvas(turn).root, "Rerun from here").click();
+    await expect(page.getByText("it takes the old reply's place")).toBeVisible();
+    await button(page.getByRole("dialog", { name: "Rerun from here" }), "Rerun").click();
+  };
+  await rerun(2);
+  await expect(app.turn(3).reply).toContainText("Turn 2");
+  await expect(page.locator(".bubble")).toHaveText(["one", "two"]);
+  await page.reload();
+  await audit(page, "rerun-turn");
+  await rerun(1);
+  await expect(page.getByRole("link", { name: "Original run" })).toBeVisible();
+  await page.goto(chat);
+  await app.send("three");
+  await expect(app.turn(4).reply).toContainText("Turn 3");
+});
+
+test("a breakpoint counts at once, a test run is listed apart, and a failed test marks the words", async ({
+  app,
+  baton,
+  page,
+}) => {
+  baton.writeFile("counting.yaml", counting);
+  const editor = new Editor(page);
+  await editor.open("counting");
+  await button(page, "Test run").click();
+  await button(editor.dialog, "Run").click();
+  await expect(editor.run).toContainText("Go on?");
+  await editor.card("tell").click();
+  const sent = page.waitForResponse("**/breakpoints");
+  await editor.form.getByLabel("Stop here in test runs").check();
+  await sent;
+  await editor.run.getByRole("textbox").fill("yes");
+  await page.keyboard.press("Enter");
+  await button(editor.run, "Continue").click();
+  await expect(editor.run).toHaveAttribute("data-run-status", "completed");
+
+  await button(page, "Save as test").click();
+  await button(editor.dialog, "Save").click();
+  await expect(page.getByText("It passes.")).toBeVisible();
+  await editor.field("Message").fill("Turn {Global.n} of this chat is done, and we thank you for your patience with us.");
+  await button(page, "Run the tests").click();
+  await expect(editor.dialog).toContainText("message 1, from tell");
+  await expect(editor.dialog.locator("del, ins")).toHaveText(["over", "done"]);
+  await audit(page, "marked-words");
+
+  await page.goto("/runs");
+  await expect(page.getByText("No runs yet")).toBeVisible();
+  await page.getByLabel("Test runs").check();
+  await expect(app.runRows).toHaveText([/Counting\s*Test run/]);
+  await audit(page, "test-runs");
+});
+
+test("a run that hit its limit of steps is retried once the limit is raised", async ({ app, baton, page }) => {
+  const limited = (steps: number) => `maxTurns: ${steps}\n${counting.replace(/.*id: ask.*\n/, "")}`;
+  baton.writeFile("counting.yaml", limited(1));
+  await app.run("Counting", "go", "failed");
+  await button(app.turn().root, "Retry").click();
+  const dialog = page.getByRole("dialog", { name: "Rerun from here" });
+  await button(dialog, "Rerun").click();
+  await expect(dialog.getByRole("alert")).toContainText("raise maxTurns");
+  baton.writeFile("counting.yaml", limited(2));
+  await button(dialog, "Rerun").click();
+  await expect(app.turn(2).reply).toContainText("Turn 1");
+});
+
+test("where a reused reply does not fit, the test run asks before it calls", async ({ app, baton, model, page }) => {
+  const editor = new Editor(page);
+  const past = await baton.startJob("shares");
+  await page.goto(`/runs/${past}`);
+  await app.runPage.expectStates({ divide: "failed" });
+  baton.writeFile("shares.yaml", shares.replace("(3 - Local.item)", "Local.item"));
+  await editor.open("shares");
+  await button(page, "Test run").click();
+  await editor.dialog.getByLabel("Reuse replies from").selectOption(past);
+  await button(editor.dialog, "Run").click();
+  await expect(editor.run).toContainText("The reused run has no reply for");
+  expect(model.requests).toHaveLength(3);
+  await audit(page, "reuse-asks");
+  await button(editor.run, "Call the model").click();
+  await expect(editor.run).toHaveAttribute("data-run-status", "completed");
+  expect(model.requests).toHaveLength(4);
+});

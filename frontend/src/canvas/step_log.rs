@@ -114,7 +114,7 @@ pub(super) fn pane(canvas: CanvasState) -> AnyView {
                 index
                     .get()
                     .filter(|_| can_rerun.get())
-                    .map(|index| rerun_button(run, index, "Rerun from here"))
+                    .map(|index| rerun_button(run, index))
             }}
         </div>
         {move || {

@@ -1,8 +1,8 @@
 //! Starting, steering and looking into runs.
 
 use baton_api::{
-    Answer, Created, Preview, PreviewFormula, Rerun, RunPage, RunView, SaveTest, StartRun, StepLog,
-    TestResult, TestRun, Variables,
+    Answer, Breakpoints, Created, Preview, PreviewFormula, Rerun, RunPage, RunView, SaveTest,
+    StartRun, StepLog, TestResult, TestRun, Variables,
 };
 
 use super::http::{self, Request};
@@ -14,22 +14,15 @@ fn address(id: &str, rest: &str) -> String {
 
 /// `before` is the `next` of the page before.
 pub fn list(filter: &RunFilter, before: Option<&str>, limit: u32) -> Request<RunPage> {
-    let ([workflow, status], limit) = (filter.parameters(), limit.to_string());
+    let ([workflow, status, tests], limit) = (filter.parameters(), limit.to_string());
     let query = query(&[
         workflow,
         status,
+        tests,
         ("before", before),
         ("limit", Some(&limit)),
     ]);
     http::get(&format!("/api/runs{query}"))
-}
-
-/// The latest test runs of a workflow.
-pub fn list_test_runs(workflow: &str, limit: u32) -> Request<RunPage> {
-    let workflow = encode(workflow);
-    http::get(&format!(
-        "/api/runs?workflow={workflow}&tests=true&limit={limit}"
-    ))
 }
 
 pub fn start(request: &StartRun) -> Request<Created> {
@@ -56,6 +49,12 @@ pub fn rerun(id: &str, request: &Rerun) -> Request<Created> {
 pub fn answer(id: &str, answer: &Answer) -> Request<()> {
     http::post(&address(id, "/answer"))
         .with(answer)
+        .giving_nothing()
+}
+
+pub fn set_breakpoints(id: &str, steps: Vec<String>) -> Request<()> {
+    http::put(&address(id, "/breakpoints"))
+        .with(&Breakpoints { steps })
         .giving_nothing()
 }
 

@@ -109,6 +109,7 @@ impl Run {
 
     pub fn finish(&mut self, status: RunStatus) {
         self.0.apply(RunUpdate::Ended {
+            failed_step: None,
             status,
             error: None,
             at: 1,

@@ -1,6 +1,6 @@
 //! Numbers, times and names, as people read them.
 
-use baton_api::RunStatus;
+use baton_api::{RunInfo, RunStatus};
 use serde_json::Value;
 
 const SECOND: i64 = 1000;
@@ -41,6 +41,14 @@ pub fn ago(then: i64, now: i64) -> String {
         age @ MINUTE..HOUR => format!("{} min ago", age / MINUTE),
         age @ HOUR..DAY => format!("{} h ago", age / HOUR),
         age => format!("{} ago", count((age / DAY) as u64, "day")),
+    }
+}
+
+pub fn run_kind(run: &RunInfo) -> &'static str {
+    match run.chat {
+        _ if run.test => "Test run",
+        Some(_) => "Chat",
+        None => "Job",
     }
 }
 

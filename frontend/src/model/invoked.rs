@@ -53,22 +53,26 @@ pub fn view_inside(outer: &RunView, step: u32) -> Option<RunView> {
         StepState::Cancelled => RunStatus::Cancelled,
         _ => outer.status,
     };
-    view.error = (view.status == RunStatus::Failed)
+    let (error, cause) = (view.status == RunStatus::Failed)
         .then(|| failure(&view, caller))
-        .flatten();
+        .flatten()
+        .unzip();
+    view.error = error;
+    view.failed_step = outer.failed_step.filter(|step| is_inside(*step)).or(cause);
     view.ended_at = caller.ended_at;
     Some(view)
 }
 
 /// What ended the workflow: the last of its own steps to fail, or else the caller's time limit.
-fn failure(inside: &RunView, caller: &Step) -> Option<RunError> {
+fn failure(inside: &RunView, caller: &Step) -> Option<(RunError, u32)> {
     let own = inside.steps.iter().filter(|step| step.call.is_none());
     let failed = own.filter(|step| step.error.is_some());
     let cause = failed.max_by_key(|step| (step.ended_at, step.index));
-    Some(RunError {
+    let error = RunError {
         action: cause.map(|step| step.action.clone()),
         message: cause.unwrap_or(caller).error.clone()?,
-    })
+    };
+    Some((error, cause.unwrap_or(caller).index))
 }
 
 #[cfg(test)]

@@ -18,6 +18,8 @@ pub enum Route {
 pub struct RunFilter {
     pub workflow: Option<String>,
     pub status: Option<RunStatus>,
+    /// Test runs, in place of real ones.
+    pub tests: bool,
 }
 
 impl Route {
@@ -57,13 +59,15 @@ impl RunFilter {
         Self {
             workflow: value("workflow"),
             status: value("status").and_then(|name| parse_status(&name)),
+            tests: value("tests").is_some_and(|tests| tests == "true"),
         }
     }
 
-    pub fn parameters(&self) -> [(&'static str, Option<&str>); 2] {
+    pub fn parameters(&self) -> [(&'static str, Option<&str>); 3] {
         [
             ("workflow", self.workflow.as_deref()),
             ("status", self.status.map(RunStatus::as_str)),
+            ("tests", self.tests.then_some("true")),
         ]
     }
 }
@@ -112,6 +116,7 @@ mod tests {
         let filter = RunFilter {
             workflow: Some("a/b & c".to_owned()),
             status: Some(RunStatus::Waiting),
+            tests: true,
         };
         for route in [
             Route::NewChat,

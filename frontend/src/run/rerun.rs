@@ -1,6 +1,6 @@
 //! Rerunning from a step: which source to go on with, and which variables to change.
 
-use baton_api::{Created, Rerun, RerunSource, RunStatus, StepState};
+use baton_api::{Created, Rerun, RerunSource, RunStatus};
 use leptos::prelude::*;
 
 use super::repeats::Repeats;
@@ -15,26 +15,24 @@ use crate::ui::{Button, attempt, icons};
 #[derive(Clone, Copy)]
 pub struct EditorContext {
     pub draft: Signal<String>,
+    pub breakpoints: Signal<Vec<String>>,
     pub on_started: Callback<String>,
 }
 
 /// Offered while the run has failed. It starts from the step where the failure began.
 pub fn retry_button(run: Run) -> AnyView {
     let failed = Memo::new(move |_| {
-        run.stored(|view| {
-            let cause = view
-                .steps
-                .iter()
-                .rfind(|step| step.state == StepState::Failed && step.error.is_some());
-            cause
-                .filter(|_| view.status == RunStatus::Failed)
-                .map(|step| step.index)
-        })
+        run.stored(|view| (view.status == RunStatus::Failed).then_some(view.failed_step))
     });
-    (move || failed.get().map(|step| rerun_button(run, step, "Retry"))).into_any()
+    (move || failed.get().map(|step| button(run, step, "Retry"))).into_any()
 }
 
-pub fn rerun_button(run: Run, step: u32, label: &'static str) -> AnyView {
+pub fn rerun_button(run: Run, step: u32) -> AnyView {
+    button(run, Some(step), "Rerun from here")
+}
+
+/// Without a step, the server finds where the run failed.
+fn button(run: Run, step: Option<u32>, label: &'static str) -> AnyView {
     let is_open = RwSignal::new(false);
     view! {
         <Button label icon=icons::LuRotateCw look="small" on_press=move || is_open.set(true) />
@@ -43,7 +41,7 @@ pub fn rerun_button(run: Run, step: u32, label: &'static str) -> AnyView {
     .into_any()
 }
 
-fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
+fn dialog(run: Run, step: Option<u32>, is_open: RwSignal<bool>) -> AnyView {
     let editor = use_context::<EditorContext>();
     let mut sources = choices(&[
         ("current", "The file as it is now"),
@@ -66,8 +64,8 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
         let request = client::runs::rerun(
             &run.id(),
             &Rerun {
-                step: Some(step),
-                breakpoints: Vec::new(),
+                step,
+                breakpoints: editor.map_or(Vec::new(), |editor| editor.breakpoints.get_untracked()),
                 source,
                 variables: edits.values(),
                 confirmed: repeats.is_confirmed.get_untracked(),
@@ -80,7 +78,7 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
             match answer {
                 Ok(Created { id }) => {
                     is_open.set(false);
-                    show(id, editor);
+                    show(id, editor).await;
                 }
                 Err(failure) => repeats.refused(failure),
             }
@@ -94,6 +92,7 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
                 "A new run starts at this step, with the variables that it had. Nothing before it runs again, and this run stays as it is."
             </p>
             {form_row("Go on with", "", drop_down(sources, source))}
+            {move || consequence(run, source.read().as_str()).map(|text| view! { <p class="muted">{text}</p> })}
             {edits.view()}
             {repeats.view()}
         </FormDialog>
@@ -101,17 +100,30 @@ fn dialog(run: Run, step: u32, is_open: RwSignal<bool>) -> AnyView {
     .into_any()
 }
 
-/// A chat shows the new run by itself, as its next turn.
-fn show(id: String, editor: Option<EditorContext>) {
-    let location = window().location();
-    match (
-        editor,
-        Route::parse(&location.pathname().unwrap_or_default()),
-    ) {
-        (Some(editor), _) => _ = editor.on_started.try_run(id),
-        (None, Route::Chat(_)) => {}
-        (None, _) => _ = location.assign(&Route::Run(id).address()),
+/// What becomes of the new run, where that is not plain.
+fn consequence(run: Run, source: &str) -> Option<&'static str> {
+    let info = run.info.read_value();
+    if source == "draft" || info.test {
+        return Some("It is a test run, so no chat sees it and it is not listed as a job.");
     }
+    info.chat.as_ref().map(|_| {
+        "For the chat's last message, it takes the old reply's place. For an earlier one, it runs as a job and the chat stays as it is."
+    })
+}
+
+/// A chat shows its own next turn by itself.
+async fn show(id: String, editor: Option<EditorContext>) {
+    if let Some(editor) = editor {
+        editor.on_started.try_run(id);
+        return;
+    }
+    let location = window().location();
+    if let Route::Chat(_) = Route::parse(&location.pathname().unwrap_or_default())
+        && (client::runs::view(&id).await).is_ok_and(|view| view.info.chat.is_some())
+    {
+        return;
+    }
+    _ = location.assign(&Route::Run(id).address());
 }
 
 /// Starts the current file as a job. It asks first only if the run made calls with side effects.

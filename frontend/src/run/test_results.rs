@@ -1,11 +1,13 @@
 //! Running a workflow's tests on a draft.
 
-use baton_api::{RunTests, TestResult, TestResults};
+use baton_api::{Piece, RunTests, TestResult, TestResults};
 use leptos::prelude::*;
 
 use crate::client;
 use crate::model::states::NodeState;
-use crate::ui::{Dialog, EmptyState, IconButton, Tone, icons, notice, skeleton, state_icon};
+use crate::ui::{
+    Dialog, EmptyState, IconButton, Tone, icon, icons, notice, skeleton, state_icon, with_code,
+};
 
 pub fn tests_button(draft: Callback<(), RunTests>) -> AnyView {
     let (is_open, outcome) = (RwSignal::new(false), RwSignal::new(None));
@@ -48,19 +50,15 @@ fn results(TestResults { tests, unreached }: TestResults) -> AnyView {
         .iter()
         .filter(|test| test.differences.is_empty())
         .count();
-    let row = |TestResult {
-                   name, differences, ..
-               }| {
+    let row = |TestResult { name, marked, .. }| {
+        let state = if marked.is_empty() {
+            NodeState::Done
+        } else {
+            NodeState::Failed
+        };
         view! {
-            <p class="log-head">
-                {state_icon(
-                    if differences.is_empty() { NodeState::Done } else { NodeState::Failed },
-                )} <strong>{name}</strong>
-            </p>
-            {differences
-                .into_iter()
-                .map(|difference| notice(Tone::Danger, difference))
-                .collect_view()}
+            <p class="log-head">{state_icon(state)} <strong>{name}</strong></p>
+            {marked.into_iter().map(difference).collect_view()}
         }
     };
     view! {
@@ -73,6 +71,29 @@ fn results(TestResults { tests, unreached }: TestResults) -> AnyView {
                 Tone::Neutral,
                 format!("No test reaches `{}`.", unreached.join("`, `")),
             ))}
+    }
+    .into_any()
+}
+
+fn difference(pieces: Vec<Piece>) -> AnyView {
+    let (mut remark, mut words) = (String::new(), Vec::new());
+    for piece in pieces {
+        match piece {
+            Piece::Remark(text) => remark += &text,
+            Piece::Same(text) => words.push(text.into_any()),
+            Piece::Missing(text) => {
+                words.push(view! { <del title="Expected">{text}</del> }.into_any())
+            }
+            Piece::Added(text) => {
+                words.push(view! { <ins title="Found instead">{text}</ins> }.into_any())
+            }
+        }
+    }
+    view! {
+        <div class="notice" data-tone="danger" role="alert">
+            {icon(icons::LuCircleAlert)}
+            <p>{with_code(&remark)} <span class="marked-words">{words}</span></p>
+        </div>
     }
     .into_any()
 }

@@ -27,11 +27,11 @@ pub struct VariableEdits {
 }
 
 impl VariableEdits {
-    pub fn new(run: Run, step: u32) -> Self {
+    pub fn new(run: Run, step: Option<u32>) -> Self {
         let edits = RwSignal::new(Vec::new());
         let is_wanted = Memo::new(move |_| !edits.read().is_empty());
         let found = Remote::new(move || {
-            let at = VariablesAt::Before(step);
+            let at = step.map_or(VariablesAt::Now, VariablesAt::Before);
             is_wanted
                 .get()
                 .then(|| client::runs::variables(&run.id(), at))

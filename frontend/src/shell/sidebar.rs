@@ -12,6 +12,7 @@ pub fn sidebar(app: AppState) -> AnyView {
     let waiting = Memo::new(move |_| app.session.stream.waiting.get());
     let waiting_link = move || {
         let filter = RunFilter {
+            tests: false,
             workflow: None,
             status: Some(RunStatus::Waiting),
         };

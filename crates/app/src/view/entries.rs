@@ -178,7 +178,10 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
                 add("Condition", LogBody::Code { text })
             }
             Note::Remark(remark) => add("Note", text(mask, remark)),
-            Note::ToolCalled { .. } | Note::CutShort { .. } | Note::SecretAnswer => {}
+            Note::ToolCalled { .. }
+            | Note::CutShort { .. }
+            | Note::FailedAt(_)
+            | Note::SecretAnswer => {}
         }
     }
     let is_reply = matches!(event.settled.as_deref(), Some((_, Outcome::Reply(_))));

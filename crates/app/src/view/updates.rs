@@ -184,7 +184,12 @@ fn transition(event: &Event) -> Option<RunUpdate> {
                 message: Mask::default().text(&error.message),
                 ..error
             });
+            let failed_step = event.notes.iter().find_map(|note| match note {
+                Note::FailedAt(step) => Some(*step),
+                _ => None,
+            });
             RunUpdate::Ended {
+                failed_step,
                 status: ending.status(),
                 error,
                 at,

@@ -18,6 +18,7 @@ use super::state::Editor;
 pub fn pane(editor: Editor) -> AnyView {
     provide_context(EditorContext {
         draft: Signal::derive(move || editor.document.draft.read().text().to_owned()),
+        breakpoints: Signal::derive(move || editor.test_run.breakpoint_list()),
         on_started: Callback::new(move |id| editor.test_run.show(id)),
     });
     let content = move || {
@@ -35,6 +36,7 @@ pub fn pane(editor: Editor) -> AnyView {
 
 fn details(editor: Editor, run: Run) -> AnyView {
     editor.test_run.run.set(Some(run));
+    pass_on_breakpoints(editor, run);
     let error = Memo::new(move |_| run.stored(|view| view.error.clone()));
     Effect::new(move |_| {
         let error = error.get()?;
@@ -112,6 +114,28 @@ fn details(editor: Editor, run: Run) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// A run that is under way follows the breakpoints. One change is sent at a time, to keep their order.
+fn pass_on_breakpoints(editor: Editor, run: Run) {
+    let is_sending = RwSignal::new(false);
+    Effect::new(move |sent: Option<Vec<String>>| {
+        let wanted = editor.test_run.breakpoint_list();
+        let is_live = run.info.read_value().test && !run.status.get().is_finished();
+        match sent {
+            Some(sent) if is_sending.get() => return sent,
+            Some(sent) if is_live && sent != wanted => {}
+            _ => return wanted,
+        }
+        let request = client::runs::set_breakpoints(&run.id(), wanted.clone());
+        is_sending.set(true);
+        attempt(async move {
+            let outcome = request.await;
+            is_sending.try_set(false);
+            outcome.or_else(|failure| failure.is_conflict().then_some(()).ok_or(failure))
+        });
+        wanted
+    });
 }
 
 /// Somebody who steps through a run stays on the same button. No other choice takes the focus from

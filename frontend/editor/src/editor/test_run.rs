@@ -89,17 +89,15 @@ fn request(editor: Editor, options: TestRun) -> Result<TestRun, BadInput> {
 
 /// Picks a run whose replies and answers are given again. Absent until there is one.
 fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
-    let past = Remote::<RunPage>::new(move || {
-        let id = editor.document.file.read().as_ref()?.id.clone();
-        let filter = RunFilter {
-            workflow: Some(id),
-            status: None,
-        };
-        Some(client::runs::list(&filter, None, 20))
-    });
-    let tested = Remote::<RunPage>::new(move || {
-        let file = editor.document.file.read();
-        Some(client::runs::list_test_runs(&file.as_ref()?.id, 10))
+    let [past, tested] = [(false, 20), (true, 10)].map(|(tests, limit)| {
+        Remote::<RunPage>::new(move || {
+            let filter = RunFilter {
+                workflow: Some(editor.document.file.read().as_ref()?.id.clone()),
+                status: None,
+                tests,
+            };
+            Some(client::runs::list(&filter, None, limit))
+        })
     });
     let describe = |run: RunSummary| {
         let when = format::ago(run.info.created_at, now());
@@ -120,8 +118,7 @@ fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
                 .filter(|run| Some(&run.info.id) != shown.as_ref())
                 .map(describe),
         );
-        let help =
-            "Its steps' replies and answers are given again, so no model is called for them.";
+        let help = "A step that sends the same as it did then gets the same reply. Before any other call, you are asked.";
         (runs.len() > 1).then(|| form_row("Reuse replies from", help, drop_down(runs, pinned)))
     };
     picker.into_any()

@@ -54,7 +54,10 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             data-run=run.id()
             data-run-status=move || run.status.get().as_str()
         >
-            <p class="bubble">{info.message}</p>
+            {match info.origin {
+                None => view! { <p class="bubble">{info.message}</p> }.into_any(),
+                Some(_) => rerun_note(info.message),
+            }}
             <div class="turn-head">
                 <span class=class>{icon(glyph)}</span>
                 <strong>{info.name}</strong>
@@ -76,6 +79,17 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             </Show>
             <Show when=move || run.status.get().is_finished()>{foot(run)}</Show>
         </article>
+    }
+    .into_any()
+}
+
+/// The message was sent once, so it has no second bubble.
+fn rerun_note(message: String) -> AnyView {
+    view! {
+        <p class="rerun-note muted">
+            {icon(icons::LuRotateCw)} <span>"Rerun, in place of the earlier reply to"</span>
+            <q>{message}</q>
+        </p>
     }
     .into_any()
 }

@@ -9,6 +9,7 @@ use crate::client;
 use crate::model::format;
 use crate::model::route::{Route, RunFilter, parse_status};
 use crate::state::{AppState, Remote};
+use crate::ui::form::check_box;
 use crate::ui::{Button, EmptyState, PageHead, icons, placeholder_while_outdated};
 
 const PAGE_SIZE: u32 = 25;
@@ -152,6 +153,12 @@ fn filters(app: AppState, filter: Memo<RunFilter>) -> AnyView {
             ..filter.get_untracked()
         }))
     };
+    let show_tests = Callback::new(move |tests| {
+        app.navigation.go_to(Route::Runs(RunFilter {
+            tests,
+            ..filter.get_untracked()
+        }))
+    });
     view! {
         <div class="filters">
             <Filter
@@ -168,6 +175,7 @@ fn filters(app: AppState, filter: Memo<RunFilter>) -> AnyView {
                 })
                 on_choose=choose_status
             />
+            {check_box("Test runs", Signal::derive(move || filter.read().tests), show_tests)}
         </div>
     }
     .into_any()

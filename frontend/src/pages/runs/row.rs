@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::deleting::ask_to_delete;
 use crate::browser::local_time;
-use crate::model::format::{ago, count, duration, number};
+use crate::model::format::{ago, count, duration, number, run_kind};
 use crate::model::route::Route;
 use crate::run::{QuestionForms, status_badge};
 use crate::state::{AppState, Remote};
@@ -56,7 +56,7 @@ pub fn rows(app: AppState, page: Remote<RunPage>, first_seen: RunSummary) -> Any
             .filter(|&tokens| tokens > 0)
             .map_or("–".to_owned(), number)
     };
-    let source = if info.chat.is_some() { "Chat" } else { "Job" };
+    let source = run_kind(&info);
     let subtitle = if info.message.is_empty() {
         source.to_owned()
     } else {

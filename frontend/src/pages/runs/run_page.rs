@@ -10,7 +10,9 @@ use crate::model::format::{count, duration};
 use crate::model::route::Route;
 use crate::run::{again_button, offline_badge, status_badge};
 use crate::state::{AppState, Remote, Run};
-use crate::ui::{Button, EmptyState, IconButton, PageHead, attempt, icon, icons, placeholder};
+use crate::ui::{
+    Button, EmptyState, IconButton, PageHead, Tone, attempt, badge, icon, icons, placeholder,
+};
 
 pub fn run_page(app: AppState, id: String) -> AnyView {
     let own_id = id.clone();
@@ -76,7 +78,8 @@ fn page(app: AppState, run: Run) -> AnyView {
     view! {
         <PageHead title=info
             .name>
-            {move || status_badge(run.status.get())} {info.offline.then(offline_badge)}
+            {move || status_badge(run.status.get())}
+            {info.test.then(|| badge(Tone::Neutral, "Test run"))} {info.offline.then(offline_badge)}
             <span class="muted">{facts}</span>
             <div class="page-actions">
                 {info.chat.map(|chat| link(Route::Chat(chat), "Open chat"))}

@@ -90,6 +90,12 @@ impl TestRunState {
         state
     }
 
+    pub fn breakpoint_list(self) -> Vec<String> {
+        let mut ids: Vec<_> = self.breakpoints.get().into_iter().collect();
+        ids.sort();
+        ids
+    }
+
     pub fn forget(self, document: &str) {
         remember_in_tab(&storage_key(document), None);
     }
