@@ -45,4 +45,12 @@ impl Diagnostic {
     pub fn is_blocking(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    /// The message, and any hint on a line of its own.
+    pub fn explanation(&self) -> String {
+        match &self.hint {
+            Some(hint) => format!("{}\n{hint}", self.message),
+            None => self.message.clone(),
+        }
+    }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use baton_api::Diagnostic;
 use baton_runtime::{Entry, Library, SourceFile, is_test_file, read_folder, yaml_files};
 
-use crate::{REJECTED, print_json, settings, snippets};
+use crate::{REJECTED, annotations, print_json, settings, snippets};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -19,12 +19,25 @@ pub struct Options {
     /// The folder of the agents and workflows that they name [default: DECLARATIVE_AGENTS_DIR, or the file's own]
     #[arg(long, value_name = "DIR")]
     agents: Option<PathBuf>,
-    /// Print {"diagnostics": [...]}
-    #[arg(long)]
+    /// How to print the problems
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
     json: bool,
     /// Count each use of an extension to Microsoft's format as a problem
     #[arg(long)]
     portable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Each with its line, as a compiler shows them
+    Text,
+    /// {"diagnostics": [...]}
+    Json,
+    /// As annotations of a pull request, in GitHub Actions
+    Github,
 }
 
 #[derive(serde::Serialize)]
@@ -80,7 +93,7 @@ pub fn check(options: &Options) -> Result<ExitCode> {
     let errors = diagnostics()
         .filter(|(_, diagnostic)| diagnostic.is_blocking())
         .count();
-    if options.json {
+    if options.json || options.format == Format::Json {
         let located: Vec<_> = diagnostics()
             .map(|(path, diagnostic)| Located {
                 file: path.display().to_string(),
@@ -91,12 +104,11 @@ pub fn check(options: &Options) -> Result<ExitCode> {
     } else {
         let mut output = std::io::stdout().lock();
         checked.iter().try_for_each(|(path, entry)| {
-            snippets::write(
-                &mut output,
-                path,
-                &entry.document.source,
-                &entry.diagnostics,
-            )
+            let (source, found) = (&entry.document.source, &entry.diagnostics);
+            match options.format {
+                Format::Github => annotations::write(&mut output, path, source, found),
+                Format::Text | Format::Json => snippets::write(&mut output, path, source, found),
+            }
         })?;
         let [files, problems, notes] = [
             (checked.len(), "file"),

@@ -1,8 +1,10 @@
 //! The command line.
 
+mod annotations;
 mod backup;
 mod check;
 mod eval;
+mod lsp;
 mod run;
 mod serve;
 mod settings;
@@ -42,6 +44,8 @@ enum Command {
     Run(run::Options),
     /// Find the problems in files and folders
     Check(check::Options),
+    /// Serve the Language Server Protocol to an editor, on standard input and output
+    Lsp(lsp::Options),
     /// Run the *.test.yaml files of workflows, with no model and no network
     Test(test::Options),
     /// Work out a Power Fx formula
@@ -66,6 +70,7 @@ fn main() -> ExitCode {
         Command::Serve(options) => serve::serve(options),
         Command::Run(options) => run::run(&options),
         Command::Check(options) => check::check(&options),
+        Command::Lsp(options) => lsp::serve(options),
         Command::Test(options) => test::test(&options),
         Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
         Command::Backup(options) => backup::back_up(options),

@@ -17,12 +17,13 @@ use tools::{Announce, WASM_TARGET, WasmToolchain};
 const ENTRY_POINTS: [&str; 2] = ["app", "editor"];
 
 /// What the web app is built from, relative to the workspace.
-pub const SOURCES: [&str; 11] = [
+pub const SOURCES: [&str; 12] = [
     "Cargo.lock",
     "Cargo.toml",
     "crates/api",
     "crates/edit",
     "crates/fx",
+    "crates/ide",
     "crates/lang",
     "frontend/Cargo.toml",
     "frontend/editor",

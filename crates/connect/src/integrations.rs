@@ -85,7 +85,11 @@ impl Integrations {
                 .iter()
                 .map(|function| function.describe().name)
                 .collect(),
+            function_signatures: (self.functions.iter().map(|function| function.describe()))
+                .map(|info| (info.name.clone(), info.signature()))
+                .collect(),
             mcp_servers: self.mcp.facts(),
+            mcp_signatures: self.mcp.signatures(),
             models: self.models.names(),
         }
     }

@@ -29,12 +29,13 @@ pub struct Edit {
 
 impl EditableDocument {
     pub fn read(id: &str, text: &str) -> Self {
-        let document = Document::read(id, text, &|formula| Ok(formula.source().into()));
+        let parsed = yaml::parse(text);
+        let document = Document::of_yaml(id, text, &parsed, &|formula| Ok(formula.source().into()));
         let program = document.program().cloned().unwrap_or_default();
         let mut draft = Self {
             steps: vec![Vec::new(); program.actions.len()],
             lanes: vec![Vec::new(); program.lanes.len().max(1)],
-            root: yaml::parse(text).ok(),
+            root: parsed.ok(),
             document,
             program,
         };

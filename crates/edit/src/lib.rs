@@ -13,7 +13,6 @@ mod patch;
 pub mod positions;
 mod rename;
 mod steps;
-pub mod suggest;
 mod tidy;
 mod tree;
 mod typing;
@@ -21,7 +20,7 @@ mod typing;
 pub use document::{Edit, EditableDocument};
 pub use fields::{Target, has_lanes};
 pub use history::History;
-pub use rename::Symbol;
+pub use rename::{Symbol, Use};
 pub use tree::{Address, Content, Key, Tree, child};
 pub use typing::Typing;
 

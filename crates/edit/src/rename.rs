@@ -1,6 +1,7 @@
 //! Renaming a variable or an id everywhere that the checker saw it used.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use baton_api::Span;
 use baton_lang::{Linked, Path, Read, namespace, yaml::Node};
@@ -32,11 +33,31 @@ impl Symbol {
     }
 }
 
-/// One mention. For a variable, `segment` is the position of its name among the dotted parts.
-struct Use {
-    symbol: Symbol,
-    span: Span,
+/// One mention of a symbol.
+#[derive(Debug, Clone)]
+pub struct Use {
+    pub symbol: Symbol,
+    /// For a variable, this is its whole path. It is empty where a step writes one by default.
+    pub span: Span,
+    pub name_span: Span,
+    /// Whether it writes or declares the variable, or gives the id.
+    pub defines: bool,
+    /// The position of a variable's name among the dotted parts.
     segment: usize,
+}
+
+/// Where `name` is in a dotted path, if it is the part at `segment`.
+fn name_in(path: &str, segment: usize, name: &str) -> Option<Range<usize>> {
+    let mut parts = path.split('.');
+    let start: usize = parts
+        .by_ref()
+        .take(segment)
+        .map(|part| part.len() + 1)
+        .sum();
+    let part = parts.next()?;
+    let is_whole = part.trim().trim_start_matches("init:").trim_matches('\'') == name;
+    let start = start + part.rfind(name).filter(|_| is_whole)?;
+    Some(start..start + name.len())
 }
 
 fn is_identifier(name: &str) -> bool {
@@ -47,6 +68,21 @@ fn is_identifier(name: &str) -> bool {
 }
 
 impl EditableDocument {
+    fn use_of(&self, symbol: Symbol, span: Span, segment: usize, defines: bool) -> Use {
+        let written = self.text().get(span.start..span.end).unwrap_or("");
+        let name_span = name_in(written, segment, symbol.name()).map_or(span, |name| Span {
+            start: span.start + name.start,
+            end: span.start + name.end,
+        });
+        Use {
+            symbol,
+            span,
+            name_span,
+            defines,
+            segment,
+        }
+    }
+
     fn read_use(&self, read: &Read) -> Option<Use> {
         let (first, names) = (read.names.first()?, &self.program.names);
         let (space, segment) = match namespace::of(&read.names) {
@@ -65,19 +101,15 @@ impl EditableDocument {
             space: space.to_owned(),
             name: read.names.get(segment)?.to_string(),
         };
-        Some(Use {
-            symbol,
-            span: read.span,
-            segment,
-        })
+        Some(self.use_of(symbol, read.span, segment, false))
     }
 
     fn uses(&self) -> Vec<Use> {
         let (facts, program) = (&self.document.facts, &self.program);
-        let id = |(id, span): (&baton_fx::Name, Span)| Use {
-            symbol: Symbol::Id(id.to_string()),
-            span,
-            segment: 0,
+        let id = |defines| {
+            move |(id, span): (&baton_fx::Name, Span)| {
+                self.use_of(Symbol::Id(id.to_string()), span, 0, defines)
+            }
         };
         let steps = program
             .actions
@@ -98,11 +130,7 @@ impl EditableDocument {
                 .split('.')
                 .count()
                 .saturating_sub(write.path.segments().len() - 1);
-            Some(Use {
-                symbol,
-                span: write.span,
-                segment,
-            })
+            Some(self.use_of(symbol, write.span, segment, true))
         });
         let declared = [
             ("inputs", namespace::INPUTS),
@@ -114,24 +142,29 @@ impl EditableDocument {
                 .node(&child(&[], key))
                 .and_then(Node::map)
                 .unwrap_or_default();
-            entries.iter().map(move |entry| Use {
-                symbol: Symbol::Variable {
-                    space: space.to_owned(),
-                    name: entry.key.to_string(),
-                },
-                span: entry.key_span,
-                segment: 0,
+            entries.iter().map(move |entry| {
+                let (space, name) = (space.to_owned(), entry.key.to_string());
+                self.use_of(Symbol::Variable { space, name }, entry.key_span, 0, true)
             })
         });
         let reads = facts.reads.iter().filter_map(|read| self.read_use(read));
         steps
             .chain(lanes)
-            .chain(jumps)
-            .map(id)
+            .map(id(true))
+            .chain(jumps.map(id(false)))
             .chain(writes)
             .chain(declared)
             .chain(reads)
             .collect()
+    }
+
+    /// In the order of the file.
+    pub fn uses_of(&self, symbol: &Symbol) -> Vec<Use> {
+        let mut uses = self.uses();
+        uses.retain(|found| found.symbol == *symbol);
+        uses.sort_by_key(|found| found.span.start);
+        uses.dedup_by_key(|found| found.span);
+        uses
     }
 
     pub fn symbol_at(&self, offset: usize) -> Option<Symbol> {
@@ -144,11 +177,11 @@ impl EditableDocument {
             .map(|found| found.symbol)
     }
 
-    /// The symbol at a byte of the text of the scalar at this address.
-    pub fn symbol_in(&self, address: &[Key], at: usize) -> Option<Symbol> {
+    /// The byte of the file for a byte of the text of the scalar at this address.
+    pub fn offset_in(&self, address: &[Key], at: usize) -> Option<usize> {
         let node = self.node(address)?;
         let at = at.min(node.text()?.len().saturating_sub(1));
-        self.symbol_at(
+        Some(
             node.locate(self.text(), std::slice::from_ref(&(at..at)))
                 .first()?
                 .start,
@@ -232,19 +265,9 @@ impl EditableDocument {
                 let range = match found.symbol {
                     Symbol::Id(_) => Some(0..text.len()),
                     _ => self.range_in(node, found.span).and_then(|range| {
-                        let mut parts = text.get(range.clone())?.split('.');
-                        let start = range.start
-                            + parts
-                                .by_ref()
-                                .take(found.segment)
-                                .map(|part| part.len() + 1)
-                                .sum::<usize>();
-                        let part = parts.next()?;
-                        let name = found.symbol.name();
-                        let is_whole =
-                            part.trim().trim_start_matches("init:").trim_matches('\'') == name;
-                        let start = start + part.rfind(name).filter(|_| is_whole)?;
-                        Some(start..start + name.len())
+                        let name =
+                            name_in(text.get(range.clone())?, found.segment, found.symbol.name())?;
+                        Some(range.start + name.start..range.start + name.end)
                     }),
                 };
                 if let Some(range) = range {

@@ -1,7 +1,6 @@
 //! Each kind of edit, as YAML in and YAML out.
 
-use baton_edit::{EditableDocument, History, Symbol, Target, positions, suggest};
-use baton_lang::catalogue::Shape;
+use baton_edit::{EditableDocument, History, Symbol, Target, positions};
 use baton_lang::{ActionIx, LaneIx, Place};
 
 fn draft(text: &str) -> EditableDocument {
@@ -159,32 +158,6 @@ fn a_save_writes_only_what_is_missing_or_old() {
                - kind: EditTableV2\n  id: b\n  table: Local.rows\n  item: 1\n  operation: add\n";
     assert_eq!(draft(old).tidied().unwrap(), new);
     assert_eq!(draft(new).tidied().unwrap(), new);
-}
-
-#[test]
-fn a_field_that_writes_is_offered_only_what_it_can_write() {
-    let draft = draft(
-        "inputs: {a: string}\noutputs: {b: {}}\nactions:\n- {kind: SetVariable, variable: count}\n\
-         - {kind: SetVariable, variable: Local.count}\n- {kind: SetVariable, variable: turn.x}\n",
-    );
-    let labels = |shape, before| {
-        suggest::in_field(&draft, shape, before)
-            .into_iter()
-            .map(|found| found.label)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(
-        labels(Shape::Path, ""),
-        ["Local.count", "Workflow.Outputs.b"]
-    );
-    assert!(labels(Shape::Message, "Hi {").contains(&"Workflow.Inputs.a".to_owned()));
-    assert!(labels(Shape::Value, "=\"in a string").is_empty());
-    assert_eq!(
-        suggest::signature(Shape::Value, "=Left(Upper(\"(\"), ")
-            .unwrap()
-            .name,
-        "Left"
-    );
 }
 
 #[test]

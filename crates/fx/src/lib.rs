@@ -34,11 +34,13 @@ mod formula;
 mod library;
 mod locale;
 mod message;
+mod names;
 mod number;
 mod operands;
 mod parts;
 mod pattern;
 mod program;
+pub mod shape;
 mod syntax;
 pub mod typed;
 mod types;
@@ -48,9 +50,11 @@ mod value;
 pub use calendar::time_zone;
 pub use error::{EvalError, Fault, Faults, Problem, ProblemKind};
 pub use eval::WORK_BUDGET;
+pub use format::format_slip;
 pub use formula::{Dialect, Formula, Host, Reference, eval_plain};
 pub use library::{FunctionInfo, functions};
 pub use message::{Content, ContentKind, Message, Role};
+pub use names::{enumeration_members, meant_by, spelled};
 pub use syntax::MAX_NESTING;
 pub use value::{
     Choice, ChoiceSet, Dynamic, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, Name, Record, Table, Value,

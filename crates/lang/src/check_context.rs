@@ -1,9 +1,11 @@
 //! All that the checker knows beyond one file. It is plain data, so the browser can have it too.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::address::fingerprint;
-use crate::{Files, ModelNames};
+use crate::{Files, ModelNames, Signature};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CheckContext {
@@ -22,6 +24,10 @@ pub struct Policy {
     pub env_allowed: Vec<String>,
     pub functions: Vec<String>,
     pub mcp_servers: Vec<McpServerFacts>,
+    /// By name, for those of the functions that describe themselves.
+    pub function_signatures: BTreeMap<String, Signature>,
+    /// By server and tool, as they were when the server last listed them.
+    pub mcp_signatures: BTreeMap<String, BTreeMap<String, Signature>>,
     pub models: ModelNames,
 }
 
@@ -68,6 +74,8 @@ impl Default for Policy {
             env_allowed: Vec::new(),
             functions: Vec::new(),
             mcp_servers: Vec::new(),
+            function_signatures: BTreeMap::new(),
+            mcp_signatures: BTreeMap::new(),
             models: ModelNames::default(),
         }
     }

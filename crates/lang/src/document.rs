@@ -7,8 +7,11 @@ use baton_fx::{Formula, Value};
 
 use crate::problems::Problems;
 use crate::read::Reader;
-use crate::yaml::{self, Node};
-use crate::{Agent, CheckContext, Facts, FileFacts, Linked, Names, Program, check, foundry, graph};
+use crate::yaml::{self, Node, YamlError};
+use crate::{
+    Agent, CheckContext, Facts, FileFacts, Linked, Names, Program, Shapes, Signature, check,
+    foundry, graph,
+};
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -38,16 +41,25 @@ pub type Evaluate<'a> = &'a dyn Fn(&Formula) -> Result<Value, String>;
 
 impl Document {
     pub fn read(id: &str, source: &str, evaluate: Evaluate<'_>) -> Self {
-        let root = match yaml::parse(source) {
+        Self::of_yaml(id, source, &yaml::parse(source), evaluate)
+    }
+
+    /// As [`read`](Self::read), for a caller that has parsed `source` already.
+    pub fn of_yaml(
+        id: &str,
+        source: &str,
+        parsed: &Result<Node, YamlError>,
+        evaluate: Evaluate<'_>,
+    ) -> Self {
+        let root = match parsed {
             Ok(root) => root,
-            Err(error) => return Self::unreadable(id, source, error.span, error.message),
+            Err(error) => return Self::unreadable(id, source, error.span, error.message.clone()),
         };
         let mut problems = Problems::default();
-        let definition = foundry::definition(&root);
-        let unwrapped =
-            definition.map(|found| foundry::unwrap(&root, found, source, &mut problems));
+        let definition = foundry::definition(root);
+        let unwrapped = definition.map(|found| foundry::unwrap(root, found, source, &mut problems));
         let is_export = unwrapped.is_some();
-        let Some(root) = unwrapped.unwrap_or(Some(root)) else {
+        let Some(root) = unwrapped.as_ref().map_or(Some(root), Option::as_ref) else {
             return Self {
                 is_export,
                 ..Self::with_only(id, source, problems)
@@ -59,11 +71,11 @@ impl Document {
             reader
         };
         let mut reader = new_reader(Names::default());
-        let mut content = reader.document(&root);
+        let mut content = reader.document(root);
         // Whether `{name}` is a hole depends on writes that may come later in the file.
         if let Some(names) = reader.names_that_change_templates(&content) {
             reader = new_reader(names);
-            content = reader.document(&root);
+            content = reader.document(root);
         }
         let label = |key| {
             root.get(key)
@@ -143,8 +155,18 @@ impl Document {
 
     /// Every problem, in the order of the file.
     pub fn check(&self, check_context: &CheckContext) -> Vec<Diagnostic> {
+        self.check_with(check_context, &self.shapes(check_context))
+    }
+
+    /// What each variable may hold at each step.
+    pub fn shapes(&self, check_context: &CheckContext) -> Shapes {
+        Shapes::of(self, check_context)
+    }
+
+    /// As [`check`](Self::check), for a caller that has the shapes already.
+    pub fn check_with(&self, check_context: &CheckContext, shapes: &Shapes) -> Vec<Diagnostic> {
         let mut problems = self.problems.clone();
-        check::all(self, check_context, &mut problems);
+        check::all(self, check_context, shapes, &mut problems);
         problems.into_diagnostics(&self.source, |action| {
             Some(self.program()?[action].id.to_string())
         })
@@ -192,6 +214,10 @@ impl Document {
                 .find(|found| found.is_blocking())
                 .map(|found| found.message.clone()),
             invokes: self.facts.links.iter().filter_map(invoked).collect(),
+            signature: match &self.content {
+                Content::Agent(agent) => agent.signature.clone(),
+                Content::Workflow(program) => Signature::of_workflow(program, &self.facts),
+            },
         }
     }
 }

@@ -1,8 +1,11 @@
 //! What reading a file finds out for the checker and the editor: who reads, writes and names what.
 
+use std::ops::Range;
+
 use baton_api::Span;
 use baton_fx::Name;
 
+use crate::yaml::Node;
 use crate::{ActionIx, Path};
 
 #[derive(Debug, Clone, Default)]
@@ -10,6 +13,11 @@ pub struct Facts {
     pub reads: Vec<Read>,
     pub writes: Vec<Write>,
     pub links: Vec<Link>,
+    pub formulas: Vec<FormulaText>,
+    pub(crate) texts: Vec<PlainText>,
+    pub(crate) braced: Vec<Braced>,
+    pub(crate) arguments: Vec<NamedValue>,
+    pub(crate) cases: Vec<Case>,
 }
 
 /// A dotted name in a formula, as written.
@@ -64,6 +72,7 @@ pub enum Linked {
         tool: Option<String>,
     },
     Url(String),
+    HttpMethod(String),
     Model(Vec<String>),
     MaxTurns(u64),
     /// An agent's output schema, which only the server can compile.
@@ -72,4 +81,63 @@ pub enum Linked {
     TimeZone(String),
     /// A kind or a key that only Baton reads.
     Extension(&'static str),
+}
+
+/// A formula that compiles, and the scalar that holds it.
+#[derive(Debug, Clone)]
+pub struct FormulaText {
+    pub action: Option<ActionIx>,
+    pub node: Node,
+    /// Bytes of the scalar's text.
+    pub range: Range<usize>,
+}
+
+impl FormulaText {
+    pub fn text(&self) -> &str {
+        &self.node.text().unwrap_or("")[self.range.clone()]
+    }
+
+    /// Where in the file these bytes of the formula were written.
+    pub fn locate(&self, source: &str, ranges: &[Range<usize>]) -> Vec<Span> {
+        let shift =
+            |range: &Range<usize>| range.start + self.range.start..range.end + self.range.start;
+        self.node
+            .locate(source, &ranges.iter().map(shift).collect::<Vec<_>>())
+    }
+}
+
+/// Text that is used as it stands, though something in it looks like a formula.
+#[derive(Debug, Clone)]
+pub(crate) struct PlainText {
+    pub action: ActionIx,
+    pub node: Node,
+    pub is_template: bool,
+}
+
+/// A dotted name in a template's braces that is no variable, and so stays text.
+#[derive(Debug, Clone)]
+pub(crate) struct Braced {
+    pub action: ActionIx,
+    pub names: Vec<Name>,
+    pub node: Node,
+    /// With the braces.
+    pub span: Span,
+}
+
+/// An argument of a tool, or an input of an invoked workflow.
+#[derive(Debug, Clone)]
+pub(crate) struct NamedValue {
+    pub action: ActionIx,
+    pub name: Name,
+    pub name_span: Span,
+    pub span: Span,
+}
+
+/// The value that one of a step's tests compares with.
+#[derive(Debug, Clone)]
+pub(crate) struct Case {
+    pub action: ActionIx,
+    /// The test's position.
+    pub index: usize,
+    pub span: Span,
 }

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use baton_api::EntryKind;
+use baton_fx::shape::ValueShape;
 use serde::{Deserialize, Serialize};
+
+use crate::Signature;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct FileFacts {
@@ -14,6 +17,7 @@ pub struct FileFacts {
     pub problem: Option<String>,
     /// The workflows that it invokes, as it names them.
     pub invokes: Vec<String>,
+    pub signature: Signature,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -46,6 +50,10 @@ impl Files {
 
     pub fn set_problem(&mut self, place: usize, problem: Option<String>) {
         self.list[place].problem = problem;
+    }
+
+    pub fn set_outputs(&mut self, place: usize, outputs: ValueShape) {
+        self.list[place].signature.gives = outputs;
     }
 }
 

@@ -1,8 +1,10 @@
 //! Collects problems while a file is read, and gives them their lines and columns at the end.
 
 use baton_api::{Diagnostic, Fix, Severity, Span};
+use baton_fx::shape::Constant;
 
 use crate::ActionIx;
+use crate::yaml::Node;
 
 /// Suggestions compare a name with every other, so a file that is all mistakes gets only so many.
 const MOST_SUGGESTIONS: usize = 200;
@@ -35,6 +37,34 @@ impl Problem {
         }
         self
     }
+
+    /// As [`instead`](Self::instead), where the span is inside a scalar that may be in quotes.
+    pub fn instead_in(&mut self, node: &Node, source: &str, text: Option<String>) -> &mut Self {
+        self.instead(text);
+        if let Some(fix) = &mut self.fix {
+            fix.text = node.escaped(source, &fix.text);
+        }
+        self
+    }
+
+    /// As [`instead`](Self::instead), where the span is a whole scalar.
+    pub fn instead_of_scalar(&mut self, constant: Option<&Constant>) -> &mut Self {
+        self.instead(constant.map(|constant| {
+            constant
+                .as_text()
+                .map_or(constant.to_string(), str::to_owned)
+        }));
+        if let (Some(fix), Some(Constant::Text(text))) = (&mut self.fix, constant) {
+            fix.text = serde_json::Value::from(&**text).to_string();
+        }
+        self
+    }
+
+    pub fn fix(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
+        let text = text.into();
+        self.fix = Some(Fix { span, text });
+        self
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -64,6 +94,14 @@ impl Problems {
             fix: None,
         });
         &mut self.list[place]
+    }
+
+    pub fn steps_with_errors(&self) -> std::collections::HashSet<ActionIx> {
+        let errors = self
+            .list
+            .iter()
+            .filter(|problem| problem.severity == Severity::Error);
+        errors.filter_map(|problem| problem.action).collect()
     }
 
     /// The known name that `written` is most likely a slip for.

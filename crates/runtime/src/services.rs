@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use baton_api::ModelOverrides;
 use baton_engine::{HttpRequest, HttpResponse, PromptMessage, Reply, ToolOutput};
-use baton_lang::{Agent, Policy};
+use baton_lang::{Agent, Policy, Signature};
 
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
 
@@ -35,7 +35,9 @@ impl Services {
     }
 
     pub fn with_function(mut self, function: impl Function + 'static) -> Self {
-        self.policy.functions.push(function.describe().name);
+        let info = function.describe();
+        (self.policy.function_signatures).insert(info.name.clone(), info.signature());
+        self.policy.functions.push(info.name);
         self.functions.push(Arc::new(function));
         self
     }
@@ -66,6 +68,13 @@ pub struct ToolInfo {
     pub needs_approval: bool,
     /// It writes files or runs commands, so an agent's call needs approval unless its file says not.
     pub acts_on_machine: bool,
+}
+
+impl ToolInfo {
+    /// What the checker holds a step's arguments, and the uses of its result, to.
+    pub fn signature(&self) -> Signature {
+        Signature::of_tool(&self.parameters, self.output.as_ref())
+    }
 }
 
 /// A function that agents and `InvokeFunctionTool` steps may call.

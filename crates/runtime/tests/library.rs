@@ -154,3 +154,31 @@ fn after_a_change_only_that_file_is_read_and_every_verdict_is_as_if_all_were() {
         library = next;
     }
 }
+
+#[test]
+fn outputs_are_known_through_every_workflow_that_passes_them_on() {
+    let relay = |to: &str| {
+        format!(
+            "actions:
+- {{kind: InvokeWorkflow, workflow: {to}, output: {{result: got}}}}
+- {{kind: SetVariable, variable: Workflow.Outputs.parcel, value: =Local.got.parcel}}
+- {{kind: SendActivity, activity: =Local.got.parcel.code}}"
+        )
+    };
+    let files = |field: &str| {
+        let last =
+            format!("actions: [{{kind: SetVariable, variable: Workflow.Outputs.parcel.{field}}}]");
+        [("a", relay("b")), ("b", relay("c")), ("c", last)]
+            .map(|(id, text)| SourceFile::new(id, text))
+    };
+    let notes = |library: &Library| library.entry("a").unwrap().diagnostics.len();
+    let library = Library::new(files("code").into(), Policy::default(), Env::new());
+    assert_eq!(notes(&library), 0);
+    let changed = library.with_files(&files("number"));
+    assert_eq!(notes(&changed), 1);
+
+    // An edit of the caller alone still meets the outputs of the others.
+    let mut edited = files("number");
+    edited[0] = SourceFile::new("a", relay("b") + "\n");
+    assert_eq!(notes(&changed.with_files(&edited)), 1);
+}

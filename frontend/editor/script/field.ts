@@ -1,22 +1,26 @@
 // A CodeMirror box. It knows nothing of workflows and keeps no history: it asks its host.
-import {
-  autocompletion,
-  type CompletionContext,
-  type CompletionResult,
-  startCompletion,
-} from "@codemirror/autocomplete";
+import { startCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Extension } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import {
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type Rect,
+  tooltips,
+  type ViewUpdate,
+} from "@codemirror/view";
 
+import { completion } from "./completion";
+import { element, type Host, type Topic, withCode } from "./host";
+import { hover } from "./hover";
 import * as marks from "./marks";
-
-type Topic = "change" | "caret" | "blur" | "rename" | "complete" | "signature";
-type Host = (topic: Topic, text: string, caret: number) => string;
+import { places } from "./places";
 
 interface Options {
   label: string;
@@ -35,13 +39,13 @@ interface Problem {
   fix?: { from: number; to: number; text: string };
 }
 
-interface Suggestion {
-  label: string;
-  text: string;
-  help: string;
-}
-
 const fromHost = Annotation.define<boolean>();
+
+/** Keeps lists and cards a little way from the window's edges. */
+function tooltipSpace(): Rect {
+  const { clientWidth, clientHeight } = document.documentElement;
+  return { left: 8, top: 8, right: clientWidth - 8, bottom: clientHeight - 8 };
+}
 
 export class CodeField {
   private readonly view: EditorView;
@@ -76,15 +80,13 @@ export class CodeField {
       marks.formulaColours,
       byKind[options.kind],
       marks.signature,
+      tooltips({ tooltipSpace }),
       bracketMatching(),
       placeholder(options.placeholder ?? ""),
-      autocompletion({
-        icons: false,
-        maxRenderedOptions: 9,
-        override: [(context) => this.complete(context)],
-      }),
+      [completion, hover, places].map((feature) => feature((...asked) => this.host(...asked))),
       keymap.of([
         { key: "F2", run: () => (this.ask("rename"), true) },
+        { key: "Mod-.", run: () => (this.ask("fix"), true) },
         ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter" && key !== "Escape"),
       ]),
       EditorView.contentAttributes.of({
@@ -121,6 +123,7 @@ export class CodeField {
       to: this.within(to),
       severity: isError ? "error" : "warning",
       message,
+      renderMessage: (): Node => element("span", "", ...withCode(message)),
       actions: fix && [
         {
           name: "Fix",
@@ -174,18 +177,5 @@ export class CodeField {
       if (text || update.state.field(marks.signature))
         this.view.dispatch({ effects: marks.setSignature.of(text) });
     }
-  }
-
-  private complete(context: CompletionContext): CompletionResult | null {
-    const word = context.matchBefore(/[\p{L}\p{N}_.]+/u);
-    if (!word && !context.explicit && !context.matchBefore(/[={]|kind: /)) return null;
-    const found: Suggestion[] = JSON.parse(this.ask("complete") || "[]");
-    const options = found.map(({ label, text, help }) => ({
-      label,
-      apply: text,
-      info: help || undefined,
-      boost: label.startsWith("Local.") ? 2 : Number(label.includes(".")),
-    }));
-    return { from: word?.from ?? context.pos, options };
   }
 }

@@ -11,7 +11,7 @@ use crate::model::Model;
 
 /// Only a test that is about to fail waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(120);
-const BATON: &str = env!("CARGO_BIN_EXE_baton");
+pub const BATON: &str = env!("CARGO_BIN_EXE_baton");
 
 /// The binary, with nothing of this machine's settings.
 pub fn baton(data: &Path) -> Command {

@@ -3,6 +3,7 @@
 mod access;
 mod backups;
 mod chats;
+mod checking;
 mod command_line;
 mod debugging;
 mod durability;
@@ -12,6 +13,7 @@ mod idempotency;
 mod inspecting;
 mod model;
 mod model_settings;
+mod npm;
 mod openai;
 mod openapi;
 mod operations;

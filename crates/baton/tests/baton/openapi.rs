@@ -1,48 +1,26 @@
 //! The description of the API.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
 use crate::harness::Site;
+use crate::npm;
 
 const VALIDATE: &str =
     "require('@apidevtools/swagger-parser').validate(process.argv[1], {resolve: {external: false}})
     .catch(error => { console.error(error.message); process.exit(1) })";
 
 fn own(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/openapi")
-        .join(name)
-}
-
-/// A folder in the target folder, where npm has installed the validator.
-fn validator() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("openapi-validator");
-    let (lock, stamp) = (
-        std::fs::read(own("package-lock.json")).unwrap(),
-        folder.join("installed"),
-    );
-    if std::fs::read(&stamp).ok().as_ref() != Some(&lock) {
-        std::fs::create_dir_all(&folder).unwrap();
-        for name in ["package.json", "package-lock.json"] {
-            std::fs::copy(own(name), folder.join(name)).unwrap();
-        }
-        let mut npm = Command::new("npm");
-        npm.current_dir(&folder)
-            .args(["ci", "--ignore-scripts", "--no-audit", "--silent"]);
-        assert!(npm.status().expect("npm is needed").success());
-        std::fs::write(stamp, lock).unwrap();
-    }
-    folder
+    npm::source("openapi").join(name)
 }
 
 fn validate(description: &Value) -> Output {
     let file = tempfile::NamedTempFile::with_suffix(".json").unwrap();
     std::fs::write(&file, description.to_string()).unwrap();
     let mut node = Command::new("node");
-    node.current_dir(validator())
+    node.current_dir(npm::installed("openapi"))
         .args(["--eval", VALIDATE])
         .arg(file.path());
     node.output().unwrap()

@@ -4,6 +4,7 @@ mod config;
 mod connection;
 mod error;
 mod http;
+mod schemas;
 mod server;
 mod sse;
 mod stdio;
@@ -14,13 +15,14 @@ use std::sync::{PoisonError, RwLock};
 
 use async_trait::async_trait;
 use baton_engine::ToolOutput;
-use baton_lang::McpServerFacts;
+use baton_lang::{McpServerFacts, Signature};
 use baton_runtime::{Arguments, McpServers, ToolInfo};
 use serde::Deserialize;
 
 use crate::operator_file::{self, FileError};
 use config::ServerConfig;
 pub use error::McpError;
+use schemas::Schemas;
 use server::Server;
 
 #[derive(Default, Deserialize)]
@@ -37,6 +39,7 @@ pub struct McpPool {
     servers: BTreeMap<String, Server>,
     enabled: RwLock<EnabledTools>,
     enabled_path: PathBuf,
+    schemas: Schemas,
 }
 
 impl McpPool {
@@ -49,11 +52,13 @@ impl McpPool {
         Ok(Self {
             servers: servers.collect(),
             enabled: RwLock::new(operator_file::read(&enabled_path)?),
+            schemas: Schemas::open(enabled_path.with_file_name("mcp-schemas.json")),
             enabled_path,
         })
     }
 
     pub(crate) fn reload(&self) -> Result<(), FileError> {
+        self.schemas.reload();
         let mut enabled = self.enabled.write().unwrap_or_else(PoisonError::into_inner);
         *enabled = operator_file::read(&self.enabled_path)?;
         Ok(())
@@ -66,6 +71,17 @@ impl McpPool {
             tools: self.switched_on(label).into_iter().collect(),
         };
         self.servers.iter().map(facts).collect()
+    }
+
+    /// Of the tools that are switched on, as their servers last listed them.
+    pub fn signatures(&self) -> BTreeMap<String, BTreeMap<String, Signature>> {
+        let of = |label: &String| {
+            (
+                label.clone(),
+                self.schemas.signatures(label, &self.switched_on(label)),
+            )
+        };
+        self.servers.keys().map(of).collect()
     }
 
     fn switched_on(&self, server: &str) -> BTreeSet<String> {
@@ -90,7 +106,9 @@ impl McpPool {
 
     /// Every tool of a server, switched on or not.
     pub async fn all_tools(&self, server: &str) -> Result<Vec<ToolInfo>, McpError> {
-        self.server(server)?.tools().await
+        let tools = self.server(server)?.tools().await?;
+        self.schemas.remember(server, &tools);
+        Ok(tools)
     }
 
     fn server(&self, label: &str) -> Result<&Server, McpError> {

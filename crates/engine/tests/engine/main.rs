@@ -11,6 +11,7 @@ mod questions;
 mod rerun;
 mod retries;
 mod secrets;
+mod shapes;
 mod values;
 
 use std::sync::Arc;

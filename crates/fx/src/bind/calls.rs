@@ -5,9 +5,11 @@ use std::ops::Range;
 use super::{Binder, Bound, Typed, UNKNOWN};
 use crate::error::{Problem, ProblemKind};
 use crate::library::{self, Checked, Declaration, Gives, Param, Rule, Signature};
+use crate::names::meant_by;
 use crate::program::{Call, Detail, Node};
 use crate::syntax::{Expr, Identifier};
 use crate::types::Type;
+use crate::value::Value;
 
 impl Binder {
     pub(super) fn call(&mut self, name: &Identifier, args: &[Expr], span: &Range<usize>) -> Typed {
@@ -86,7 +88,14 @@ impl Binder {
                 arg.ty = self.single_column(&arg);
             }
             let param = signature.param(index);
+            let known_problems = self.problems.len();
             self.check(&arg, &param.static_type());
+            // As in `DateAdd(day, 1, "days")`.
+            if let (Param::Choice(set), Node::Constant(Value::Text(text))) = (param, &arg.node)
+                && let Some(problem) = self.problems.get_mut(known_problems)
+            {
+                problem.replacement = meant_by(text).filter(|meant| meant.starts_with(set.name()));
+            }
             match (param, &arg.ty) {
                 (Param::Number, Type::Any) => number = Type::Any,
                 (Param::Number, Type::Float) if number != Type::Any => number = Type::Float,

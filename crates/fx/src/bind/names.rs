@@ -176,12 +176,11 @@ impl Binder {
     fn unknown_name(&mut self, Identifier { name, span }: &Identifier) -> Typed {
         self.report_with(|binder| {
             let columns = binder.scopes.iter().filter_map(|scope| scope.row.fields());
-            Problem::new(
-                ProblemKind::UnknownName,
-                span.clone(),
-                format!("unknown name `{name}`"),
-            )
-            .suggesting(name, columns.flat_map(|fields| fields.names()))
+            let message = format!("unknown name `{name}`");
+            let mut problem = Problem::new(ProblemKind::UnknownName, span.clone(), message)
+                .suggesting(name, columns.flat_map(|fields| fields.names()));
+            problem.replacement = problem.replacement.or_else(|| crate::names::meant_by(name));
+            problem
         });
         UNKNOWN
     }

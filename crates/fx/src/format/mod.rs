@@ -2,9 +2,11 @@
 
 mod date;
 mod number;
+mod slips;
 
 pub(crate) use date::{NamedFormat, write_date};
 pub(crate) use number::write_number;
+pub use slips::format_slip;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token {

@@ -1,5 +1,6 @@
 //! The syntax tree, and the parser that builds it.
 
+mod habits;
 mod lexer;
 mod parser;
 
@@ -18,9 +19,15 @@ pub(crate) struct Expr {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Identifier {
+pub struct Identifier {
     pub name: Name,
     pub span: Range<usize>,
+}
+
+impl AsRef<str> for Identifier {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
 }
 
 /// Runs of operators and of fields are lists, so that only real nesting makes the tree deep.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lexer::{Lexer, Token};
-use super::{Binary, Expr, ExprKind, Identifier, Unary};
+use super::{Binary, Expr, ExprKind, Identifier, Unary, habits};
 use crate::error::{Problem, ProblemKind};
 use crate::number::Digits;
 use crate::value::Value;
@@ -56,6 +56,15 @@ fn binary(token: &Token) -> Option<(Binary, Precedence)> {
 }
 
 pub(crate) fn parse(source: &str) -> Parsed {
+    whole(source).map_err(|mut problem| {
+        if problem.kind == ProblemKind::Syntax {
+            habits::explain(source, &mut problem);
+        }
+        problem
+    })
+}
+
+fn whole(source: &str) -> Parsed {
     let mut parser = Parser {
         lexer: Lexer {
             source,
@@ -118,22 +127,11 @@ impl Parser<'_> {
             _ => format!("`{written}`"),
         };
         let message = format!("expected {expected}, found {found}");
-        let mut problem = Problem::new(ProblemKind::Syntax, self.span.clone(), message);
-        // Habits from other languages.
-        let before = self.lexer.source[..self.span.start].chars().next_back();
-        let (start, replacement) = match (before, written) {
-            (Some('='), "=") => (self.span.start - 1, Some("=")),
-            (_, "!") if self.lexer.rest().starts_with('=') => {
-                problem.span.end += 1;
-                (self.span.start, Some("<>"))
-            }
-            (_, "and" | "AND") => (self.span.start, Some("And")),
-            (_, "or" | "OR") => (self.span.start, Some("Or")),
-            _ => (self.span.start, None),
-        };
-        problem.span.start = start;
-        problem.replacement = replacement.map(Into::into);
-        Box::new(problem)
+        Box::new(Problem::new(
+            ProblemKind::Syntax,
+            self.span.clone(),
+            message,
+        ))
     }
 
     fn too_deep(&self) -> Box<Problem> {

@@ -42,7 +42,9 @@ impl ChoiceSet {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        self.description().split(' ').nth(1).unwrap_or_default()
+        let description = self.description();
+        let article = if description.starts_with("an ") { 3 } else { 2 };
+        &description[article..description.len() - " value".len()]
     }
 
     pub(crate) fn description(self) -> &'static str {

@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod advice;
 mod language;
 mod library;
 mod limits;

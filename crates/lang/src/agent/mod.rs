@@ -9,7 +9,7 @@ use baton_fx::{Dialect, Formula};
 use crate::document::stem;
 use crate::read::{Fields, Reader};
 use crate::yaml::Node;
-use crate::{Linked, catalogue};
+use crate::{Linked, Signature, catalogue};
 
 pub use options::ModelOptions;
 
@@ -28,6 +28,8 @@ pub struct Agent {
     pub options: ModelOptions,
     pub output: Option<OutputSchema>,
     pub tools: Vec<ToolGrant>,
+    /// For the checker: the shape of the data in its reply.
+    pub signature: Signature,
 }
 
 #[derive(Debug, Clone)]
@@ -73,6 +75,7 @@ impl Agent {
             description: "The built-in assistant, for any question.".to_owned(),
             instructions: PERSONA.to_owned(),
             tools: vec![ToolGrant::Everything],
+            signature: Signature::of_agent(PERSONA, None),
             ..Self::default()
         }
     }
@@ -100,7 +103,7 @@ impl Reader<'_> {
             .into_iter()
             .flatten()
             .collect();
-        Agent {
+        let mut agent = Agent {
             id: id.to_owned(),
             name: text("name")
                 .or_else(|| text("displayName"))
@@ -124,7 +127,10 @@ impl Reader<'_> {
                 .iter()
                 .filter_map(|tool| self.tool_grant(tool))
                 .collect(),
-        }
+            signature: Signature::default(),
+        };
+        agent.signature = Signature::of_agent(&agent.instructions, agent.output.as_ref());
+        agent
     }
 
     fn agent_text(&mut self, fields: &Fields, key: &str) -> Option<String> {

@@ -252,7 +252,7 @@ impl Field {
 }
 
 /// Whether some field's spelling leads through this key.
-pub(crate) fn is_group(key: &str, fields: &[&Field]) -> bool {
+pub fn is_group(key: &str, fields: &[&Field]) -> bool {
     let leads_through = |spelling: &str| {
         spelling
             .strip_prefix(key)

@@ -8,6 +8,24 @@ use crate::agent::resolved;
 use crate::problems::{Problems, quoted};
 use crate::{CallClass, CheckContext, Document, FileFacts, Link, Linked, OwnAgent, shown_address};
 
+pub const HTTP_METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+/// The rest of HTTP's, and those of WebDAV and CalDAV.
+const RARE_METHODS: [&str; 13] = [
+    "TRACE",
+    "CONNECT",
+    "QUERY",
+    "PROPFIND",
+    "PROPPATCH",
+    "MKCOL",
+    "COPY",
+    "MOVE",
+    "LOCK",
+    "UNLOCK",
+    "REPORT",
+    "SEARCH",
+    "MKCALENDAR",
+];
+
 pub(super) fn check(document: &Document, check_context: &CheckContext, problems: &mut Problems) {
     let mut checker = Checker {
         document,
@@ -127,6 +145,7 @@ impl Checker<'_> {
                 }
             }
             Linked::Url(url) if applies(CallClass::Http) => self.url(url, span),
+            Linked::HttpMethod(method) if applies(CallClass::Http) => self.method(method, span),
             Linked::Model(names) => self.model(names, span),
             Linked::MaxTurns(turns) if *turns > policy.max_steps => {
                 let limit = policy.max_steps;
@@ -196,6 +215,18 @@ impl Checker<'_> {
                 span,
                 format!("`{host}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS, so this step will fail"),
             );
+        }
+    }
+
+    /// A service may have methods of its own, so this is only a note.
+    fn method(&mut self, written: &str, span: Span) {
+        let method = written.trim().to_uppercase();
+        if !HTTP_METHODS.contains(&&*method) && !RARE_METHODS.contains(&&*method) {
+            let nearest = self.problems.nearest(&method, HTTP_METHODS);
+            self.problems
+                .note(span, format!("`{written}` is not an HTTP method"))
+                .instead(nearest)
+                .hint(format!("The usual ones are {}.", quoted(HTTP_METHODS)));
         }
     }
 

@@ -1,16 +1,27 @@
 //! Checks that need the whole file, or more than the file.
 
+mod calls;
+mod choices;
 mod flow;
+mod formulas;
 mod links;
-pub(crate) mod names;
+mod names;
 mod parallel;
 mod portable;
 mod questions;
+mod texts;
+
+pub use links::HTTP_METHODS;
 
 use crate::problems::Problems;
-use crate::{CheckContext, Document};
+use crate::{CheckContext, Document, Shapes};
 
-pub(crate) fn all(document: &Document, check_context: &CheckContext, problems: &mut Problems) {
+pub(crate) fn all(
+    document: &Document,
+    check_context: &CheckContext,
+    shapes: &Shapes,
+    problems: &mut Problems,
+) {
     links::check(document, check_context, problems);
     names::check(document, &check_context.policy, problems);
     if let Some(program) = document
@@ -20,6 +31,10 @@ pub(crate) fn all(document: &Document, check_context: &CheckContext, problems: &
         flow::check(program, &document.facts, problems);
         parallel::check(program, &document.facts, problems);
         questions::check(program, &document.facts, problems);
+        formulas::check(document, program, shapes, problems);
+        choices::check(document, program, shapes, problems);
+        calls::check(document, program, shapes, check_context, problems);
+        texts::check(document, shapes, problems);
     }
     if check_context.portable && document.parsed {
         portable::check(&document.source, problems);

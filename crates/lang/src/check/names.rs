@@ -4,44 +4,10 @@ use std::collections::BTreeSet;
 
 use baton_api::{Severity, Span};
 
-use crate::namespace::{self, AGENT, CONVERSATION, ENV, INPUTS, LOCAL, OUTPUTS, SYSTEM, WORKFLOW};
+use crate::namespace::{self, ENV, INPUTS, LOCAL, OUTPUTS, SYSTEM};
 use crate::problems::{Problems, quoted};
+use crate::shapes::built_in;
 use crate::{Document, Policy, Program, Read};
-
-/// The names in each namespace that a run fills by itself.
-pub const FIXED: [(&str, &[&str]); 4] = [
-    (
-        SYSTEM,
-        &[
-            "ConversationId",
-            "LastMessage",
-            "LastMessageText",
-            "LastMessageId",
-            "conversations",
-            "Conversation",
-            "User",
-            "UserLanguage",
-            "Activity",
-            "Bot",
-            "Recognizer",
-            "Error",
-        ],
-    ),
-    (
-        AGENT,
-        &[
-            "name",
-            "text",
-            "response",
-            "messages",
-            "toolCalls",
-            "error",
-            "truncated",
-        ],
-    ),
-    (CONVERSATION, &["messages", "history"]),
-    (WORKFLOW, &["Inputs", "Outputs"]),
-];
 
 pub(super) fn check(document: &Document, policy: &Policy, problems: &mut Problems) {
     let no_program = Program::default();
@@ -98,10 +64,10 @@ impl Checker<'_> {
         };
         let span = self.span_of(read, used);
         let path = format!("{space}.{name}");
-        if let Some((_, known)) = FIXED.iter().find(|(fixed, _)| *fixed == space) {
-            if !known.contains(&&**name) && (!read.in_row_scope || space == SYSTEM) {
-                let nearest = self.problems.nearest(name, known.iter().copied());
-                let hint = format!("`{space}` has {}.", quoted(known.iter().copied()));
+        if let Some(known) = built_in(space).and_then(|shape| shape.as_record()) {
+            if known.get(name).is_none() && (!read.in_row_scope || space == SYSTEM) {
+                let nearest = self.problems.nearest(name, known.names());
+                let hint = format!("`{space}` has {}.", quoted(known.names()));
                 let message = format!("`{path}` does not exist, so it is blank");
                 self.problems
                     .add(severity(nearest.is_some()), span, message)
@@ -170,6 +136,7 @@ impl Checker<'_> {
                 .nearest(name, known.chain(namespace::ROOTS))
                 .map(str::to_owned)
         });
+        let nearest = nearest.or_else(|| baton_fx::meant_by(name));
         let span = self.span_of(read, 0);
         self.problems
             .error(span, format!("`{name}` is not a variable or a namespace"))

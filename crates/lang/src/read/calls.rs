@@ -59,6 +59,7 @@ impl Reader<'_> {
     }
 
     fn tool_use(&mut self, fields: &Fields, name: &str, server: Option<McpAddress>) -> Op {
+        self.record_arguments(fields.get("arguments"));
         Op::Tool(Box::new(ToolUse {
             server,
             name: self.value(fields, name),
@@ -110,6 +111,7 @@ impl Reader<'_> {
 
     pub(super) fn old_tool_call(&mut self, fields: &Fields) -> Op {
         self.link_function(fields, "tool");
+        self.record_arguments(fields.get("parameters"));
         let parameters = self.entries(fields.get("parameters"), "parameters");
         let mut arguments: Vec<_> = parameters
             .iter()
@@ -134,6 +136,9 @@ impl Reader<'_> {
     pub(super) fn http_call(&mut self, fields: &Fields) -> Op {
         if let Some((url, node)) = literal(fields, "url") {
             self.link(node.span, Linked::Url(url.to_owned()));
+        }
+        if let Some((method, node)) = literal(fields, "method") {
+            self.link(node.span, Linked::HttpMethod(method.to_owned()));
         }
         Op::Http(Box::new(HttpCall {
             url: self.value(fields, "url"),
@@ -187,6 +192,7 @@ impl Reader<'_> {
         if let Some(node) = fields.get("workflow") {
             self.link(node.span, Linked::Workflow(workflow.clone()));
         }
+        self.record_arguments(fields.get("inputs"));
         Op::Invoke(Box::new(WorkflowCall {
             workflow,
             inputs: self.value(fields, "inputs"),

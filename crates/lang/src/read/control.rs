@@ -35,6 +35,7 @@ impl Reader<'_> {
         }
         let mut tests = Vec::new();
         for case in self.rows(fields, if by_value { "cases" } else { "conditions" }) {
+            self.record_case(tests.len(), case.get("match"));
             let test = match case.get("condition") {
                 _ if by_value => Test::Matches(self.value(&case, "match")),
                 Some(node) => Test::Condition(self.condition(node, "condition")),

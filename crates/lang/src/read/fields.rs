@@ -89,8 +89,16 @@ impl Reader<'_> {
             value,
         } in entries
         {
-            let path = format!("{prefix}{key}");
-            if !keys_here().any(|known| known == &**key) {
+            let path = [prefix, key].concat();
+            let is_known = |spelling: &str| {
+                let rest = spelling.strip_prefix(&path).filter(|_| !key.contains('.'));
+                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            };
+            if !known
+                .iter()
+                .flat_map(|field| field.spellings())
+                .any(is_known)
+            {
                 let nearest = self.problems.nearest(key, keys_here());
                 self.problems
                     .note(

@@ -38,6 +38,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn minimal_if(&mut self, fields: &Fields) -> Op {
+        self.record_case(0, fields.get("cond.equals"));
         let test = match self.text(fields, "cond.var") {
             Some(name) => Test::TextEquals {
                 name: name.into(),

@@ -1,11 +1,13 @@
 //! Text with `{formula}` holes.
 
+use std::ops::Range;
+
 use baton_api::Span;
-use baton_fx::{Dialect, Formula, Problem, ProblemKind, Value};
+use baton_fx::{Dialect, Formula, Name, Problem, ProblemKind, Value};
 
 use super::{Fields, Reader};
 use crate::yaml::{Data, Node};
-use crate::{Expr, namespace};
+use crate::{Braced, Expr, namespace};
 
 /// Nested braces are scanned once for each level, so this bounds the work on any one text.
 const SCANS_OF_THE_TEXT: usize = 40;
@@ -16,6 +18,8 @@ type Compiled = Result<Formula, Vec<Problem>>;
 enum Braces {
     Hole(Compiled),
     Text,
+    /// A dotted name that is no variable.
+    Name(Vec<Name>),
     /// Text that looks meant as a formula, and why it is none.
     Slip(String),
 }
@@ -75,7 +79,7 @@ impl Reader<'_> {
     }
 
     /// YAML reads an unquoted `{Local.x}` as a map with one key and no value.
-    fn unquoted_hole(&self, node: &Node) -> Option<Node> {
+    pub(super) fn unquoted_hole(&self, node: &Node) -> Option<Node> {
         let [entry] = node.map()? else { return None };
         let raw = self.source.get(node.span.start..node.span.end)?;
         let has_colon = raw
@@ -93,6 +97,7 @@ impl Reader<'_> {
 
     fn pieces(&mut self, node: &Node, text: &str) -> Vec<Expr> {
         let (mut pieces, mut holes, mut slips) = (Vec::new(), Vec::new(), Vec::new());
+        let mut names = Vec::new();
         let (mut literal_start, mut at) = (0, 0);
         let mut allowance = SCANS_OF_THE_TEXT * text.len() + 100_000;
         while let Some(open) = text[at..].find('{') {
@@ -110,6 +115,14 @@ impl Reader<'_> {
             let compiled = match self.braces(content) {
                 Braces::Hole(compiled) => compiled,
                 Braces::Text => continue,
+                Braces::Name(path) => {
+                    // Other template languages double their braces.
+                    let end = at + content.len() + 1;
+                    let more =
+                        usize::from(text[..at].ends_with("{{") && text[end..].starts_with('}'));
+                    names.push((at - 1 - more..end + more, path));
+                    continue;
+                }
                 Braces::Slip(problem) => {
                     slips.push((at - 1..at + content.len() + 1, problem));
                     continue;
@@ -124,12 +137,32 @@ impl Reader<'_> {
         pieces.push(Expr::literal(&text[literal_start..]));
         pieces.retain(|piece| piece.as_literal().and_then(Value::as_text) != Some(""));
         self.record_formulas(node, &holes);
+        if holes.is_empty() && slips.is_empty() {
+            self.record_text(node, true);
+        }
+        self.record_braced(node, names);
         let (ranges, causes): (Vec<_>, Vec<_>) = slips.into_iter().unzip();
         for (span, cause) in node.locate(self.source, &ranges).into_iter().zip(causes) {
             let message = format!("this is sent as it is written, as it is no formula: {cause}");
             self.problems.note(span, message);
         }
         pieces
+    }
+
+    fn record_braced(&mut self, node: &Node, names: Vec<(Range<usize>, Vec<Name>)>) {
+        let Some(action) = self.problems.action.filter(|_| !names.is_empty()) else {
+            return;
+        };
+        let (ranges, names): (Vec<_>, Vec<_>) = names.into_iter().unzip();
+        for (span, names) in node.locate(self.source, &ranges).into_iter().zip(names) {
+            let node = node.clone();
+            self.facts.braced.push(Braced {
+                action,
+                names,
+                node,
+                span,
+            });
+        }
     }
 
     /// In unquoted text YAML takes ` #` for the start of a comment, as in `Ticket #{Local.n}`.
@@ -172,7 +205,12 @@ impl Reader<'_> {
                     return Braces::Hole(Ok(formula));
                 }
                 self.doubtful.extend(roots().cloned());
-                return Braces::Text;
+                return match references {
+                    [only] if only.span.len() == content.trim().len() => {
+                        Braces::Name(only.path.clone())
+                    }
+                    _ => Braces::Text,
+                };
             }
         };
         let is_path = |word: &str| {
@@ -190,7 +228,9 @@ impl Reader<'_> {
         if is_path(content.trim_start()) || parses && looks_meant {
             return Braces::Hole(Err(problems));
         }
-        let near_miss = problems.iter().find(|found| found.replacement.is_some());
+        // In `{this and that}` nobody means the operator.
+        let near_miss =
+            (problems.iter()).find(|found| found.replacement.is_some() && (parses || looks_meant));
         match near_miss.or(problems.first().filter(|_| looks_meant)) {
             None => Braces::Text,
             Some(Problem {

@@ -8,7 +8,10 @@ use super::{Fields, Reader};
 use crate::catalogue::Shape;
 use crate::problems::quoted;
 use crate::yaml::{Data, Node};
-use crate::{Expr, Path, Read, Write, WriteKind, namespace, table_of, truth_of};
+use crate::{
+    Case, Expr, FormulaText, NamedValue, Path, PlainText, Read, Write, WriteKind, namespace,
+    table_of, truth_of,
+};
 
 impl Reader<'_> {
     /// Blank if the field is absent.
@@ -66,7 +69,10 @@ impl Reader<'_> {
         };
         match &node.data {
             Data::Scalar { text, .. } if text.starts_with('=') => self.formula(node, 1),
-            Data::Scalar { .. } => Expr::Literal(node.value()),
+            Data::Scalar { .. } => {
+                self.record_text(node, false);
+                Expr::Literal(node.value())
+            }
             Data::List(items) => {
                 let items: Vec<Expr> = items.iter().map(|item| self.expr(item)).collect();
                 literals(&mut items.iter())
@@ -74,6 +80,9 @@ impl Reader<'_> {
                     .map_or(Expr::List(items), Expr::Literal)
             }
             Data::Map(entries) => {
+                if let Some(scalar) = self.unquoted_hole(node) {
+                    self.record_text(&scalar, false);
+                }
                 let fields: Vec<_> = entries
                     .iter()
                     .map(|e| (e.key.clone(), self.expr(&e.value)))
@@ -90,6 +99,54 @@ impl Reader<'_> {
                 }
             }
         }
+    }
+
+    /// Notes text that is used as it stands, if it could have been meant as a formula.
+    pub(super) fn record_text(&mut self, node: &Node, is_template: bool) {
+        let text = node.text().unwrap_or("");
+        let has_path = |(dot, _)| {
+            namespace::ROOTS
+                .iter()
+                .any(|root| text[..dot].ends_with(root))
+        };
+        let is_call = text.starts_with(char::is_uppercase) && text.contains('(');
+        if let Some(action) = self.problems.action
+            && (is_call || text.contains('{') || text.match_indices('.').any(has_path))
+        {
+            let node = node.clone();
+            self.facts.texts.push(PlainText {
+                action,
+                node,
+                is_template,
+            });
+        }
+    }
+
+    /// Notes where each entry of a call's map of arguments is.
+    pub(super) fn record_arguments(&mut self, node: Option<&Node>) {
+        let (Some(action), Some(entries)) = (self.problems.action, node.and_then(Node::map)) else {
+            return;
+        };
+        self.facts
+            .arguments
+            .extend(entries.iter().map(|entry| NamedValue {
+                action,
+                name: entry.key.clone(),
+                name_span: entry.key_span,
+                span: entry.value.span,
+            }));
+    }
+
+    /// Notes where the value of the current step's test at `index` is.
+    pub(super) fn record_case(&mut self, index: usize, node: Option<&Node>) {
+        let case = |(action, node): (_, &Node)| Case {
+            action,
+            index,
+            span: node.span,
+        };
+        self.facts
+            .cases
+            .extend(self.problems.action.zip(node).map(case));
     }
 
     /// The scalar's text from byte `start` on, as a formula.
@@ -123,7 +180,14 @@ impl Reader<'_> {
             }
         }
         let mut spans = node.locate(self.source, &ranges).into_iter();
-        for (_, compiled) in formulas {
+        for (start, compiled) in formulas {
+            self.facts
+                .formulas
+                .extend(compiled.iter().map(|formula| FormulaText {
+                    action: self.problems.action,
+                    node: node.clone(),
+                    range: *start..start + formula.source().len(),
+                }));
             for (found, span) in compiled
                 .iter()
                 .flat_map(Formula::references)
@@ -146,7 +210,7 @@ impl Reader<'_> {
             {
                 self.problems
                     .error(span, found.message.trim_end_matches('.'))
-                    .instead(found.replacement.as_ref());
+                    .instead_in(node, self.source, found.replacement.clone());
             }
         }
     }

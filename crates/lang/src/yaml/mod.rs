@@ -105,6 +105,20 @@ impl Node {
         self.text().is_some_and(is_other)
     }
 
+    /// The quotation mark around the scalar, if it has one.
+    pub fn quote(&self, source: &str) -> Option<char> {
+        let raw = source.get(self.span.start..self.span.end)?;
+        let is_plain = matches!(self.data, Data::Scalar { plain: true, .. });
+        // A block has no quotes of its own, though its text may start and end with one.
+        let is_quote = |mark: &char| "\"'".contains(*mark) && raw.ends_with(*mark);
+        (raw.chars().next()).filter(|mark| !is_plain && is_quote(mark) && Some(raw) != self.text())
+    }
+
+    /// `text` as it must be written inside this scalar.
+    pub fn escaped(&self, source: &str, text: &str) -> String {
+        escaped(self.quote(source), text)
+    }
+
     /// Where in the file these bytes of the scalar's text were written.
     pub fn locate(&self, source: &str, ranges: &[Range<usize>]) -> Vec<Span> {
         let raw = source.get(self.span.start..self.span.end).unwrap_or("");
@@ -115,9 +129,9 @@ impl Node {
             let (start, end) = match &places {
                 None => (range.start, range.end),
                 Some(places) => {
-                    let start = *places.get(range.start)?;
+                    let start = places.get(range.start)?.start;
                     let last = range.end.checked_sub(1).and_then(|last| places.get(last));
-                    (start, last.map_or(start, |last| (last + 1).max(start)))
+                    (start, last.map_or(start, |last| last.end.max(start)))
                 }
             };
             raw.get(start..end)?;
@@ -130,6 +144,15 @@ impl Node {
             .iter()
             .map(|range| place(range).unwrap_or(self.span))
             .collect()
+    }
+}
+
+/// `text` as it must be written between such quotation marks.
+pub fn escaped(quote: Option<char>, text: &str) -> String {
+    match quote {
+        Some('"') => text.replace('\\', "\\\\").replace('"', "\\\""),
+        Some(_) => text.replace('\'', "''"),
+        None => text.to_owned(),
     }
 }
 
@@ -156,8 +179,8 @@ fn plain_value(text: &str) -> Option<Value> {
     }
 }
 
-/// For each byte of `text`, its offset in `raw`, where it is quoted, escaped, indented or folded.
-fn align(text: &str, raw: &str, plain: bool) -> Vec<usize> {
+/// For each byte of `text`, where its character is in `raw`, which is quoted, escaped, indented or folded.
+fn align(text: &str, raw: &str, plain: bool) -> Vec<Range<usize>> {
     let quote = raw
         .chars()
         .next()
@@ -172,15 +195,16 @@ fn align(text: &str, raw: &str, plain: bool) -> Vec<usize> {
             return places;
         };
         at += skipped;
-        places.extend(at..at + wanted.len_utf8());
-        at += match (quote, &raw.as_bytes()[at..]) {
+        let length = match (quote, &raw.as_bytes()[at..]) {
             (Some('"'), [b'\\', b'x', ..]) => 4,
             (Some('"'), [b'\\', b'u', ..]) => 6,
             (Some('"'), [b'\\', b'U', ..]) => 10,
             (Some('"'), [b'\\', ..]) | (Some('\''), [b'\'', b'\'', ..]) => 2,
             _ => wanted.len_utf8(),
         };
+        places.extend(std::iter::repeat_n(at..at + length, wanted.len_utf8()));
+        at += length;
     }
-    places.push(at);
+    places.push(at..at);
     places
 }

@@ -5,6 +5,11 @@ use crate::{check, check_context, read};
 
 #[track_caller]
 pub fn expect(source: &str) {
+    expect_in(source, &check_context());
+}
+
+#[track_caller]
+pub fn expect_in(source: &str, check_context: &baton_lang::CheckContext) {
     let (mut expected, mut announced) = (Vec::new(), Vec::new());
     for (line, number) in source.lines().zip(1..) {
         match line
@@ -20,7 +25,7 @@ pub fn expect(source: &str) {
             ),
         }
     }
-    let found = check(source);
+    let found = read(source).check(check_context);
     let shown: Vec<_> = found
         .iter()
         .map(|d| format!("{}: {:?}: {}", d.line, d.severity, d.message))

@@ -3,6 +3,7 @@ mod files_as_saved;
 mod foundry;
 mod generated;
 mod hostile;
+mod shapes;
 
 use baton_api::{Diagnostic, EntryKind};
 use baton_lang::{CheckContext, Document, FileFacts};
@@ -18,6 +19,7 @@ fn check_context() -> CheckContext {
         kind,
         problem: problem.map(Into::into),
         invokes: Vec::new(),
+        signature: Default::default(),
     };
     let files = vec![
         file("CORE", "CORE", EntryKind::Prompt, None),

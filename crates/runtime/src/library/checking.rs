@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use baton_api::{CORE_AGENT, EntryKind};
-use baton_lang::{CheckContext, FileFacts, Linked};
+use baton_fx::shape::ValueShape;
+use baton_lang::{Agent, CheckContext, FileFacts, Linked};
 
 use super::{Entry, Library};
 
@@ -40,12 +41,48 @@ impl<'a> Mentions<'a> {
     }
 }
 
+/// An order in which a workflow comes before those that invoke it, so that they know its outputs.
+/// Workflows that invoke each other come last.
+fn ranks(entries: &[Entry], dependents: &[Vec<usize>]) -> Vec<usize> {
+    let callers = |place: usize| {
+        let is_workflow = |place: usize| entries[place].document.program().is_some();
+        (dependents[place].iter().copied())
+            .filter(move |caller| *caller != place && is_workflow(place) && is_workflow(*caller))
+    };
+    let mut waits_for = vec![0; entries.len()];
+    (0..entries.len())
+        .flat_map(callers)
+        .for_each(|caller| waits_for[caller] += 1);
+    let mut ready: Vec<usize> = (0..entries.len())
+        .filter(|place| waits_for[*place] == 0)
+        .collect();
+    let (mut ranks, mut rank) = (vec![usize::MAX; entries.len()], 0);
+    while let Some(place) = ready.get(rank).copied() {
+        (ranks[place], rank) = (rank, rank + 1);
+        for caller in callers(place) {
+            waits_for[caller] -= 1;
+            ready.extend((waits_for[caller] == 0).then_some(caller));
+        }
+    }
+    ranks
+}
+
 impl Library {
     /// `changed` has the places of the entries that have not been checked.
     pub(super) fn replace_entries(&self, mut entries: Vec<Entry>, changed: Vec<usize>) -> Self {
-        let facts = |entry: &Entry| FileFacts {
-            problem: entry.first_problem(),
-            ..entry.document.file_facts(&[])
+        // What an entry gave before holds until it is checked again.
+        let facts = |entry: &Entry| {
+            let mut facts = entry.document.file_facts(&[]);
+            let mut known = self.check_context.files.called(&facts.id);
+            if let Some((_, old)) = known.find(|(_, old)| old.id == facts.id)
+                && facts.kind == EntryKind::Workflow
+            {
+                facts.signature.gives = old.signature.gives.clone();
+            }
+            FileFacts {
+                problem: entry.first_problem(),
+                ..facts
+            }
         };
         let core = FileFacts {
             id: CORE_AGENT.to_owned(),
@@ -53,6 +90,7 @@ impl Library {
             kind: EntryKind::Prompt,
             problem: None,
             invokes: Vec::new(),
+            signature: Agent::core().signature,
         };
         let mut check_context = CheckContext {
             files: entries.iter().map(facts).chain([core]).collect(),
@@ -60,22 +98,34 @@ impl Library {
             portable: self.check_context.portable,
         };
         let mentions = Mentions::new(&entries);
-        let mut unchecked = self.affected(&entries, &check_context, &mentions, changed);
-        for place in &unchecked {
+        let affected = self.affected(&entries, &check_context, &mentions, changed);
+        for place in &affected {
             check_context.files.set_problem(*place, None);
+            if entries[*place].document.program().is_some() {
+                check_context.files.set_outputs(*place, ValueShape::UNKNOWN);
+            }
         }
         let dependents: Vec<Vec<usize>> = entries
             .iter()
             .map(|entry| mentions.of(entry).collect())
             .collect();
-        while let Some(place) = unchecked.pop_first() {
+        let ranks = ranks(&entries, &dependents);
+        let ranked = |place: &usize| (ranks[*place], *place);
+        let mut unchecked: BTreeSet<_> = affected.iter().map(ranked).collect();
+        while let Some((_, place)) = unchecked.pop_first() {
             let entry = &mut entries[place];
-            entry.diagnostics = entry.document.check(&check_context);
+            let shapes = entry.document.shapes(&check_context);
+            entry.diagnostics = entry.document.check_with(&check_context, &shapes);
+            if entry.is_runnable() && entry.document.program().is_some() {
+                check_context
+                    .files
+                    .set_outputs(place, shapes.outputs().clone());
+            }
             if check_context.files[place].problem.is_none() && !entry.is_runnable() {
                 check_context
                     .files
                     .set_problem(place, entry.first_problem());
-                unchecked.extend(&dependents[place]);
+                unchecked.extend(dependents[place].iter().map(ranked));
             }
         }
         // A caller may have looked for one of those by a name that it could not be known to have.

@@ -18,6 +18,7 @@ const CRATES: &[(&str, &[&str])] = &[
     ("fx", &[]),
     ("lang", &["api", "fx"]),
     ("edit", &["api", "fx", "lang"]),
+    ("ide", &["api", "edit", "fx", "lang"]),
     ("engine", &["api", "fx", "lang"]),
     ("runtime", &["api", "engine", "fx", "lang"]),
     ("connect", &["api", "engine", "fx", "lang", "runtime"]),
@@ -32,11 +33,11 @@ const CRATES: &[(&str, &[&str])] = &[
     (
         "baton",
         &[
-            "api", "app", "connect", "engine", "fx", "lang", "runtime", "server",
+            "api", "app", "connect", "edit", "engine", "fx", "ide", "lang", "runtime", "server",
         ],
     ),
     ("frontend", &["api"]),
-    ("editor", &["api", "edit", "frontend", "fx", "lang"]),
+    ("editor", &["api", "edit", "frontend", "fx", "ide", "lang"]),
     ("bundle", &[]),
     ("xtask", &["bundle"]),
 ];
@@ -103,7 +104,7 @@ const LAYOUTS: &[Layout] = &[
             &[
                 "commands", "disk", "recovery", "saving", "test_run", "versions",
             ],
-            &["keys"],
+            &["assist", "keys"],
             &[
                 "board", "dialogs", "drawer", "form", "header", "picker", "source",
             ],

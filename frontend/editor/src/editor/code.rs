@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use baton_api::Diagnostic;
 use baton_edit::positions::{to_bytes, to_units};
-use baton_edit::suggest::{self, Suggestion};
-use baton_lang::catalogue::Shape;
 use leptos::html;
 use leptos::prelude::*;
 use serde_json::{Value, json};
@@ -65,30 +63,12 @@ pub fn mount(
     handle
 }
 
-pub fn suggestions(found: Vec<Suggestion>) -> Option<String> {
-    let one =
-        |Suggestion { label, text, help }| json!({ "label": label, "text": text, "help": help });
-    Some(found.into_iter().map(one).collect::<Value>().to_string())
-}
-
-pub fn signature(shape: Shape, before: &str) -> Option<String> {
-    suggest::signature(shape, before)
-        .map(|function| format!("{}\n{}", function.signature, function.summary))
-}
-
-pub fn explanation(problem: &Diagnostic) -> String {
-    problem.hint.as_ref().map_or_else(
-        || problem.message.clone(),
-        |hint| format!("{}\n{hint}", problem.message),
-    )
-}
-
 /// An underline for these bytes of `text`.
 pub fn underline(text: &str, range: Range<usize>, problem: &Diagnostic) -> Value {
     json!({
         "from": to_units(text, range.start),
         "to": to_units(text, range.end),
         "isError": problem.is_blocking(),
-        "message": explanation(problem),
+        "message": problem.explanation(),
     })
 }

@@ -13,7 +13,7 @@ use super::focus::{focus_form, is_diagram_focused};
 use super::state::{Editor, Overlay};
 use super::{saving, test_run};
 
-pub const SHORTCUTS: [(&str, &str); 15] = [
+pub const SHORTCUTS: [(&str, &str); 18] = [
     ("↑  ↓", "Select the step above or below"),
     ("←  →", "Collapse or expand"),
     ("Enter", "Go to the step's form"),
@@ -27,6 +27,9 @@ pub const SHORTCUTS: [(&str, &str); 15] = [
     ("Ctrl+Z  Ctrl+Shift+Z", "Undo and redo"),
     ("Ctrl+K", "Find a step"),
     ("Ctrl+Space", "Suggest"),
+    ("Ctrl+I", "Say what the name at the caret is"),
+    ("F12  Shift+F12", "Go to where it is set, or list its uses"),
+    ("Ctrl+.", "Fix the problem at the caret"),
     ("Ctrl+S", "Save"),
     ("Ctrl+Enter", "Test run"),
 ];

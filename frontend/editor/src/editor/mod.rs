@@ -1,6 +1,7 @@
 //! Loads the file, and frames the panes.
 
 mod address;
+mod assist;
 mod board;
 mod boundary;
 mod code;

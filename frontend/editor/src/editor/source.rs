@@ -2,14 +2,14 @@
 
 use baton_api::{Diagnostic, Fix};
 use baton_edit::positions::{merge, to_bytes, to_units};
-use baton_edit::suggest;
 use baton_frontend::model::format::count;
 use baton_frontend::ui::{Button, icon, icons, with_code};
+use baton_ide::apply_fix;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::state::Editor;
-use super::{code, commands};
+use super::{assist, code};
 
 /// More than this would only slow typing down.
 const PROBLEMS_SHOWN: usize = 50;
@@ -28,21 +28,11 @@ pub fn pane(editor: Editor) -> AnyView {
                 if step != editor.selection.step.get() {
                     editor.selection.select(step);
                 }
+                None
             }
-            "rename" => commands::rename(editor, draft.symbol_at(caret())),
-            "complete" => {
-                return code::suggestions(suggest::in_file(
-                    &editor.document.last_parsed.get(),
-                    before,
-                ));
-            }
-            "signature" => {
-                return suggest::value_in_file(before)
-                    .and_then(|(shape, value)| code::signature(shape, value));
-            }
-            _ => {}
+            "change" | "caret" | "blur" => None,
+            _ => assist::in_file(editor, topic, text, before),
         }
-        None
     };
     let field = code::mount(
         parent,
@@ -100,7 +90,7 @@ pub fn pane(editor: Editor) -> AnyView {
             <li class:blocking=problem.is_blocking()>
                 <button type="button" on:click=go>
                     {icon(if problem.is_blocking() { icons::LuCircleAlert } else { icons::LuInfo })}
-                    <span>{with_code(&code::explanation(&problem))}</span>
+                    <span>{with_code(&problem.explanation())}</span>
                     <span class="muted">{format!("Line {}", problem.line)}</span>
                 </button>
                 {problem.fix.clone().map(|fix| fix_button(editor, fix))}
@@ -143,13 +133,10 @@ pub fn pane(editor: Editor) -> AnyView {
     .into_any()
 }
 
-pub fn fix_button(editor: Editor, Fix { span, text: new }: Fix) -> AnyView {
+pub fn fix_button(editor: Editor, fix: Fix) -> AnyView {
     let on_press = move || {
-        let draft = editor.document.current();
-        if let (Some(head), Some(tail)) =
-            (draft.text().get(..span.start), draft.text().get(span.end..))
-        {
-            editor.write(&[head, &new, tail].concat(), None);
+        if let Some(text) = apply_fix(editor.document.current().text(), &fix) {
+            editor.write(&text, None);
         }
     };
     view! { <Button label="Fix" look="small" on_press /> }.into_any()

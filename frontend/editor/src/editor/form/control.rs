@@ -1,7 +1,7 @@
 //! One field: its label, its control, its help and its problems.
 
 use baton_api::PreviewFormula;
-use baton_edit::{Symbol, Target, suggest};
+use baton_edit::{Symbol, Target};
 use baton_frontend::browser::unique_id;
 use baton_frontend::client;
 use baton_frontend::model::states::executions;
@@ -12,7 +12,7 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::super::state::Editor;
-use super::super::{code, commands};
+use super::super::{assist, code, commands};
 use super::options;
 use super::problem::problem;
 
@@ -272,17 +272,10 @@ fn code_box(binding: Binding, label: &str, underlines: Memo<String>) -> AnyView 
         _ => ("line", "Text, or =formula"),
     };
     let answer = move |topic: &str, text: &str, before: &str| {
-        let draft = editor.document.last_parsed.get();
         match topic {
             "change" => binding.write(text),
             "blur" => binding.settle(),
-            "rename" => commands::rename(
-                editor,
-                draft.symbol_in(&draft.locate(&binding.target.read_value()), before.len()),
-            ),
-            "complete" => return code::suggestions(suggest::in_field(&draft, shape, before)),
-            "signature" => return code::signature(shape, before),
-            _ => {}
+            _ => return assist::in_field(editor, &binding.target.get_value(), topic, text, before),
         }
         None
     };

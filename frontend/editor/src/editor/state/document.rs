@@ -8,6 +8,7 @@ use baton_edit::{EditableDocument, History, Typing};
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
 use baton_frontend::ui::Submission;
+use baton_ide::Ide;
 use baton_lang::{ActionIx, CheckContext};
 use leptos::prelude::*;
 
@@ -41,6 +42,7 @@ pub struct OpenDocument {
     pub last_parsed: RwSignal<Arc<EditableDocument>>,
     /// The graph, and each step's id in it.
     pub outline: Memo<(Graph, Vec<String>)>,
+    pub check_context: Remote<CheckContext>,
     pub problems: Memo<Vec<Diagnostic>>,
     /// By the id of their step.
     pub step_problems: Memo<HashMap<String, Vec<Diagnostic>>>,
@@ -68,7 +70,13 @@ impl OpenDocument {
                 .value
                 .read()
                 .as_ref()
-                .map(|known| draft.read().document.check(known))
+                .map(|check_context| {
+                    Ide {
+                        draft: &draft.read(),
+                        check_context,
+                    }
+                    .diagnostics()
+                })
                 .unwrap_or_default()
         });
         let step_problems = Memo::new(move |_| {
@@ -90,6 +98,7 @@ impl OpenDocument {
             draft,
             last_parsed,
             outline,
+            check_context,
             problems,
             step_problems,
             history: RwSignal::default(),

@@ -1,0 +1,71 @@
+// The list of what could be typed next.
+import {
+  autocompletion,
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+  startCompletion,
+} from "@codemirror/autocomplete";
+import type { Extension } from "@codemirror/state";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+
+import { ask, element, type Host, withCode } from "./host";
+
+interface Suggestion {
+  /** The lower, the more fitting. */
+  rank: number;
+  label: string;
+  text: string;
+  detail: string;
+  help: string;
+}
+
+interface Reply {
+  from: number;
+  to: number;
+  suggestions: Suggestion[];
+}
+
+const CHOICE = 0;
+
+function option({ rank, label, text, detail, help }: Suggestion): Completion {
+  return {
+    // What has been typed is matched with the label, and may hold YAML's escapes.
+    label: rank === CHOICE ? text : label,
+    apply: text,
+    detail: detail || undefined,
+    info: help ? (): Node => element("div", "", ...withCode(help)) : undefined,
+    boost: -rank,
+  };
+}
+
+function complete(host: Host, context: CompletionContext): CompletionResult | null {
+  const wantsAll = context.explicit || context.matchBefore(/[\p{L}\p{N}_.={]|kind: /u);
+  // After an operator or a quote, only the few values that fit are worth a list.
+  if (!wantsAll && !context.matchBefore(/[=>] |"/)) return null;
+  const reply = ask<Reply>(host, "complete", context.state, context.pos);
+  if (!reply) return null;
+  const choices = reply.suggestions.filter(({ rank }) => rank === CHOICE);
+  const isBare = reply.from === context.pos && !context.explicit && choices.length > 0;
+  const options = (wantsAll && !isBare ? reply.suggestions : choices).map(option);
+  // With nothing typed to match, they keep their order, such as that of a schema's fields.
+  return { from: reply.from, to: reply.to, options, filter: reply.from < context.pos };
+}
+
+export function completion(host: Host): Extension {
+  const goOn = ({ transactions, state, view }: ViewUpdate): void => {
+    const { head } = state.selection.main;
+    const isPicked = transactions.some((change) => change.isUserEvent("input.complete"));
+    if (isPicked && state.sliceDoc(head - 1, head) === ".") startCompletion(view);
+  };
+  return [
+    autocompletion({
+      icons: false,
+      maxRenderedOptions: 9,
+      // The help is the list's foot. Beside it, it would cover the list on a narrow screen.
+      positionInfo: () => ({ style: "position: static" }),
+      override: [(context: CompletionContext) => complete(host, context)],
+    }),
+    EditorView.updateListener.of(goOn),
+  ];
+}
