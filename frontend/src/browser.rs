@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::{ev, html};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
-use web_sys::{Element, HtmlElement, KeyboardEvent, ResizeObserver};
+use web_sys::{Element, HtmlElement, KeyboardEvent, MouseEvent, ResizeObserver};
 
 use crate::model::geometry::{Point, Size, point, size};
 
@@ -117,6 +117,11 @@ pub fn is_submit_key(event: &KeyboardEvent) -> bool {
         && !event.shift_key()
         && !event.is_composing()
         && event.key_code() != IME_KEY_CODE
+}
+
+/// In the window.
+pub fn pointer_position(event: &MouseEvent) -> Point {
+    point(event.client_x().into(), event.client_y().into())
 }
 
 /// One unit in the direction of an arrow key.

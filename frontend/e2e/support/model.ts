@@ -10,7 +10,8 @@ interface Request {
 /**
  * A Chat Completions server that answers "You said: " and the last message.
  * A message with HOLD in it gets the first part of that, and the rest after `release()`.
- * With CUT in it, the reply ends at its limit of tokens. To "CALL name" it answers with a call of that tool.
+ * With CUT in it, the reply ends at its limit of tokens. To "CALL name" it answers with a call of that tool,
+ * and to "EMPTY" with no text.
  */
 export class ScriptedModel {
   readonly requests: Request[] = [];
@@ -44,6 +45,10 @@ export class ScriptedModel {
       const delta = { tool_calls: [{ index: 0, id: "call", function: call }] };
       send({ choices: [{ index: 0, delta, finish_reason: "tool_calls" }] });
       return void response.end();
+    }
+    if (said === "EMPTY") {
+      send({ choices: [{ index: 0, delta: { content: "" }, finish_reason: "stop" }] });
+      return void response.end("data: [DONE]\n\n");
     }
     send({ choices: [{ index: 0, delta: { content: "You said: " } }] });
     if (said.includes("HOLD")) await new Promise<void>((resume) => this.held.push(resume));

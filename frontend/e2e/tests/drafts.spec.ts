@@ -161,3 +161,19 @@ test("F2 selects the old name, and the focus comes back after a rename", async (
   await expect(editor.card("opening")).toBeFocused();
   await expect(editor.field("Stop here in test runs")).toBeChecked();
 });
+
+test("a draft that the browser cannot store is not left without a warning", async ({ page }) => {
+  await editor.open("notes");
+  await page.evaluate((): void => {
+    Storage.prototype.setItem = (): never => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await editor.field("Name").click();
+  await editor.field("Name").fill("Mine");
+  await expect(editor.status).toHaveText("Unsaved changes");
+  const warning = page.waitForEvent("dialog");
+  await page.close({ runBeforeUnload: true });
+  await (await warning).dismiss();
+  await expect(editor.field("Name")).toHaveValue("Mine");
+});

@@ -12,7 +12,7 @@ actions:
 const HASTY = `name: Hasty
 actions:
   - {kind: Question, id: ready, question: Ready?, variable: ready, choices: [Go]}
-  - {kind: Question, id: ask, question: Which size?, variable: size, default: small, timeoutInMilliseconds: 4000}
+  - {kind: Question, id: ask, question: Which size?, variable: size, default: small, timeoutInMilliseconds: 10000}
   - {kind: SendActivity, id: say, activity: "Size {Local.size}"}
 `;
 
@@ -182,8 +182,9 @@ test("a question that times out says so, and a late answer starts no run unasked
   await app.run("Hasty", "go", "waiting");
   await button(app.turn().question, "Go").click();
   await app.turn().question.filter({ hasText: "Which size?" }).getByRole("textbox").fill("hu");
-  await expect(app.turn().reply).toContainText(/Which size\?\s*Timed out.*Not sent: hu\s*Size small/s);
+  await expect(app.turn().reply).toContainText(/Which size\?\s*Timed out.*Not sent: hu\s*Size small/s, { timeout: 30_000 });
   await app.turn().expectStatus("completed");
+  await page.reload();
   await app.send("large");
   await expect(page.getByText("“Which size?” timed out")).toBeVisible();
   await expect(app.messageBox).toHaveValue("large");
@@ -221,4 +222,31 @@ test("a form that has been typed in outlasts a stray click, and an agent's a rel
   await app.openLibrary();
   await button(app.entry("Echo"), "Edit").click();
   await expect(form.getByLabel("Instructions")).toHaveValue("Whisper it.");
+});
+
+test("a refused form keeps the focus on its button, so Enter sends it again", async ({ app, page }) => {
+  await app.openLibrary();
+  await button(app.entry("Tour"), "Run as job").click();
+  await expect(page.getByRole("dialog").last().getByLabel("Message")).toBeFocused();
+  await page.route("**/api/runs", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
+  await button(page, "Start job").press("Enter");
+  await expect(page.getByText("Not now.")).toBeVisible();
+  await page.keyboard.press("Enter");
+  await app.runPage.expectStates({ report: "done" });
+});
+
+test("a message that is sent again does not answer the question that it led to", async ({ app, page }) => {
+  await app.send("hello");
+  await app.turn().expectStatus("completed");
+  await app.choose("Survey");
+  await loseAnswer(page, "**/messages");
+  await app.send("Large");
+  await expect(page.getByRole("alert")).toContainText("cannot be reached");
+  await expect(app.turn(2).question).toContainText("Which size?");
+  const resent = page.waitForResponse("**/messages");
+  await app.messageBox.press("Enter");
+  await resent;
+  await expect(app.messageBox).toHaveValue("");
+  await expect(app.turn(2).question).toContainText("Which size?");
+  await expect(app.turns).toHaveCount(2);
 });

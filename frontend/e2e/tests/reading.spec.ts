@@ -37,8 +37,11 @@ test("JSON keeps its characters, and a wide table scrolls", async ({ app, baton,
 
 test("a run that says nothing says so", async ({ app, baton }) => {
   baton.writeFile("mute.yaml", "name: Mute\nactions: [{kind: SendActivity, activity: '=\"\"'}]");
-  await app.run("Mute", "go", "completed");
-  await expect(app.turn().root).toContainText("ended without sending a message");
+  await app.send("EMPTY");
+  await expect(app.turn().root).toContainText("The reply was empty.");
+  await app.choose("Mute");
+  await app.send("go");
+  await expect(app.turn(2).root).toContainText("ended without sending a message");
 });
 
 test("at 1,100 pixels the canvas opens beside the chat, and outlasts a dialog's Escape", async ({ app, page }) => {
@@ -129,6 +132,8 @@ test.describe("on a phone", () => {
     await audit(page, "phone-composer");
     await button(page, "Menu").click();
     await app.openLibrary();
+    await button(app.entry("Doomed"), "Run in chat").scrollIntoViewIfNeeded();
+    expect(await page.locator(".library-list").evaluate((list: Element): number => list.scrollWidth - list.clientWidth)).toBe(0);
     await button(app.entry("Echo"), "Edit").click();
     await button(page, "Add a field").click();
     expect(await cutSelects(page.locator(".agent-form"))).toEqual([]);
@@ -152,5 +157,17 @@ test.describe("on a phone", () => {
     await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(80) });
     await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     await expect.poll(async () => (await box(app.runPage.node("report"))).width / before.width).toBeCloseTo(2, 1);
+  });
+
+  test("one finger pans from a step too", async ({ app, baton, context, page }) => {
+    await page.goto(`/runs/${await baton.startJob("tour")}`);
+    await app.runPage.expectStates({ report: "done" });
+    await expect(app.runPage.node("report")).toBeInViewport({ ratio: 0.99 });
+    const { x, y } = await box(app.runPage.node("report"));
+    const screen = await context.newCDPSession(page);
+    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: x + 20, y: y + 10 }] });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: x + 20, y: y - 50 }] });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await expect.poll(async () => Math.round(y - (await box(app.runPage.node("report"))).y)).toBe(60);
   });
 });

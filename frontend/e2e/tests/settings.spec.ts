@@ -166,3 +166,17 @@ test("an agent's change that did not reach the server is not saved without", asy
   await button(form, "Save").click();
   await expect.poll(() => baton.readFile("echo.yaml")).toContain("description: Mine.");
 });
+
+test("switching a tool leaves the others as another tab has set them", async ({ app, baton, page }) => {
+  await baton.restartWithMcpServers();
+  const enable = (tools: string[]) => page.request.put("/api/tools", { data: { server: "helper", tools } });
+  await enable(["shout"]);
+  await page.reload();
+  await button(app.sidebar, "Settings").click();
+  await page.getByRole("tab", { name: "Tools" }).click();
+  await expect(page.getByRole("checkbox", { name: "shout" })).toBeChecked();
+  await enable([]);
+  const switched = page.waitForRequest((request) => request.method() === "PUT");
+  await page.getByRole("checkbox", { name: "whisper" }).check();
+  expect((await switched).postDataJSON().tools).toEqual(["whisper"]);
+});

@@ -22,6 +22,15 @@ pub struct Failure {
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self {
+            message,
+            ..Self::default()
+        }
+    }
+}
+
 impl Failure {
     /// Whether the server may have done what it was asked, for all that is known.
     pub fn is_in_doubt(&self) -> bool {
@@ -93,12 +102,21 @@ impl Call {
         }
     }
 
+    /// Whether the same was sent before, and never answered.
+    pub fn is_resend(&self) -> bool {
+        self.unanswered().recall().is_some()
+    }
+
+    fn unanswered(&self) -> Unanswered {
+        Unanswered::new(&self.address, &self.json)
+    }
+
     /// Gives the body of the answer.
     pub async fn send(&self) -> Result<String> {
         if !self.is_once {
             return exchange(self, None).await;
         }
-        let unanswered = Unanswered::new(&self.address, &self.json);
+        let unanswered = self.unanswered();
         let key = unanswered.recall().unwrap_or_else(random_id);
         unanswered.keep(&key);
         let answer = exchange(self, Some(&key)).await;
@@ -138,9 +156,8 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     let mut reader = serde_json::Deserializer::from_str(json);
     // Each container of a graph is four levels of JSON, so the default refuses legal workflows.
     reader.disable_recursion_limit();
-    T::deserialize(&mut reader).map_err(|error| Failure {
-        message: format!("This page cannot read the server's answer ({error}). Try reloading it."),
-        ..Failure::default()
+    T::deserialize(&mut reader).map_err(|error| {
+        format!("This page cannot read the server's answer ({error}). Try reloading it.").into()
     })
 }
 
@@ -160,10 +177,8 @@ async fn exchange(
     }: &Call,
     key: Option<&str>,
 ) -> Result<String> {
-    let unreachable = |_| Failure {
-        message: "Baton cannot be reached. Check that it is running.".to_owned(),
-        ..Failure::default()
-    };
+    let unreachable =
+        |_| Failure::from("Baton cannot be reached. Check that it is running.".to_owned());
     let mut request = RequestBuilder::new(address).method(method.clone());
     if *method == Method::POST
         && let Some(zone) = time_zone()
@@ -189,10 +204,9 @@ async fn exchange(
         return Ok(body);
     }
     let status = response.status();
-    let failure = parse(&body).map(explain).unwrap_or_else(|_| Failure {
-        message: format!("The server refused, with status {status}."),
-        ..Failure::default()
-    });
+    let failure = parse(&body)
+        .map(explain)
+        .unwrap_or_else(|_| format!("The server refused, with status {status}.").into());
     Err(Failure {
         status: Some(status),
         ..failure

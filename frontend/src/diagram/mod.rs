@@ -10,7 +10,7 @@ use leptos::ev::{KeyboardEvent, PointerEvent, WheelEvent};
 use leptos::html;
 use leptos::prelude::*;
 
-use crate::browser::{arrow_direction, watch_size};
+use crate::browser::{arrow_direction, pointer_position, watch_size};
 use crate::model::geometry::{Point, point};
 use crate::model::states::RunStates;
 use crate::ui::{IconButton, PointerDrag, icons};
@@ -36,6 +36,9 @@ pub fn Diagram(
     /// Gives more content for the card of the node with this key.
     #[prop(optional)]
     decorate: Option<Callback<String, AnyView>>,
+    /// Otherwise a finger on a card pans, as one beside it does.
+    #[prop(optional)]
+    has_movable_cards: bool,
     /// More buttons for the toolbar.
     #[prop(optional, into)]
     tools: ViewFn,
@@ -61,6 +64,7 @@ pub fn Diagram(
     let (drag, pinch) = (PointerDrag::default(), Pinch::default());
     let on_pointer_down = move |event: PointerEvent| match pinch.press(&event) {
         true => drag.release(),
+        false if !has_movable_cards && event.pointer_type() == "touch" => drag.hold(&event),
         false => drag.press(&event),
     };
     let on_pointer_move = move |event: PointerEvent| {
@@ -81,8 +85,10 @@ pub fn Diagram(
         let by = point(-event.delta_x() * unit, -event.delta_y() * unit);
         // A pinch on a touchpad arrives as a wheel with Ctrl held.
         if event.ctrl_key() || event.meta_key() {
-            let at = point(event.client_x().into(), event.client_y().into());
-            zoom_at(1.0 + by.y.clamp(-20.0, 20.0) / 100.0, at);
+            zoom_at(
+                1.0 + by.y.clamp(-20.0, 20.0) / 100.0,
+                pointer_position(&event),
+            );
         } else {
             camera.pan(by);
         }

@@ -3,6 +3,7 @@
 use leptos::ev::PointerEvent;
 use leptos::prelude::*;
 
+use crate::browser::pointer_position;
 use crate::model::geometry::{Point, point};
 
 /// What two fingers did since the last event, in the window's coordinates.
@@ -16,10 +17,6 @@ pub(super) struct Gesture {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pinch(StoredValue<Vec<(i32, Point)>>);
 
-fn position(event: &PointerEvent) -> Point {
-    point(event.client_x().into(), event.client_y().into())
-}
-
 impl Pinch {
     /// Tells whether this makes two fingers or more.
     pub fn press(self, event: &PointerEvent) -> bool {
@@ -28,7 +25,7 @@ impl Pinch {
         if event.is_primary() {
             fingers.clear();
         }
-        fingers.push((event.pointer_id(), position(event)));
+        fingers.push((event.pointer_id(), pointer_position(event)));
         fingers.len() > 1
     }
 
@@ -37,7 +34,7 @@ impl Pinch {
         let own = fingers
             .iter()
             .position(|(id, _)| *id == event.pointer_id())?;
-        let (now, before) = (position(event), fingers[own].1);
+        let (now, before) = (pointer_position(event), fingers[own].1);
         fingers[own].1 = now;
         let (_, other) = *fingers.get(1usize.checked_sub(own)?)?;
         let spread = |at: Point| (at.x - other.x).hypot(at.y - other.y).max(1.0);

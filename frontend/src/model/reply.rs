@@ -24,6 +24,16 @@ pub fn has_timed_out(view: &RunView, question: &str) -> bool {
     contents.any(|content| matches!(content, PartContent::TimedOut { key, .. } if key == question))
 }
 
+/// The text of the run's last question, if nobody answered that in time.
+pub fn last_if_timed_out(view: &RunView) -> Option<&str> {
+    let mut parts = view.parts.iter().rev();
+    parts.find_map(|part| match &part.content {
+        PartContent::TimedOut { question, .. } => Some(Some(question.as_str())),
+        PartContent::Answered { .. } => Some(None),
+        _ => None,
+    })?
+}
+
 /// The steps that the run has reached or passed: at most `limit`, around the active one.
 pub fn listed_steps(states: &RunStates, limit: usize) -> Vec<&NodeStatus> {
     let listed: Vec<_> = states

@@ -17,8 +17,8 @@ const ACTING: &str = ":is(button, a, [role=option]):not([aria-expanded], [role=t
 const SHIELD: &str = "click-shield";
 
 thread_local! {
-    /// When and where an acting control was last clicked.
-    static CLICK: Cell<(i64, i32, i32)> = const { Cell::new((0, 0, 0)) };
+    /// When and where the last click was, if it was on an acting control.
+    static CLICK: Cell<Option<(i64, i32, i32)>> = const { Cell::new(None) };
 }
 
 pub(super) fn guard() {
@@ -30,7 +30,9 @@ pub(super) fn guard() {
         if is_second {
             event.prevent_default();
             event.stop_immediate_propagation();
-        } else if let Some(click) = event.dyn_ref().filter(|_| event.type_() == "click") {
+        } else if event.type_() == "mousedown" {
+            CLICK.set(None);
+        } else if let Some(click) = event.dyn_ref() {
             note(click);
         }
     });
@@ -54,17 +56,21 @@ fn is_held_enter(event: &KeyboardEvent) -> bool {
 }
 
 fn is_recent() -> bool {
-    now() - CLICK.get().0 < DOUBLE_CLICK_MS
+    CLICK
+        .get()
+        .is_some_and(|(at, ..)| now() - at < DOUBLE_CLICK_MS)
 }
 
 fn is_second_click(event: &MouseEvent) -> bool {
-    is_in(event, &format!("#{SHIELD}")) || event.detail() > 1 && is_recent()
+    // The browser's own count holds however late a busy page hears of the click.
+    let is_counted = event.detail() == 2 && CLICK.get().is_some();
+    is_counted || event.detail() > 2 && is_recent() || is_in(event, &format!("#{SHIELD}"))
 }
 
 fn note(event: &MouseEvent) {
     // A click that a key made has a count of 0.
     if event.detail() > 0 && is_in(event, ACTING) {
-        CLICK.set((now(), event.client_x(), event.client_y()));
+        CLICK.set(Some((now(), event.client_x(), event.client_y())));
         if document().get_element_by_id(SHIELD).is_none() {
             request_animation_frame(keep_shield);
         }
@@ -84,7 +90,7 @@ fn keep_shield() {
 
 /// Covers the few pixels around the click.
 fn raise_shield() -> Option<()> {
-    let (_, x, y) = CLICK.get();
+    let (_, x, y) = CLICK.get()?;
     let under = document().element_from_point(x as f32, y as f32)?;
     if under.id() == SHIELD {
         return None;

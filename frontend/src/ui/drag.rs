@@ -4,7 +4,7 @@ use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::prelude::*;
 use web_sys::Element;
 
-use crate::browser::arrow_direction;
+use crate::browser::{arrow_direction, pointer_position};
 use crate::model::geometry::{Point, point};
 
 const KEY_STEP: f64 = 24.0;
@@ -24,13 +24,18 @@ impl PointerDrag {
             .is_ok_and(|found| found.is_some());
         if event.button() == 0 && !is_control {
             let _ = target.set_pointer_capture(event.pointer_id());
-            self.last.set_value(Some(position(event)));
+            self.hold(event);
         }
+    }
+
+    /// Starts a drag whatever was pressed. It is for a finger, which makes no click once it moves.
+    pub fn hold(self, event: &PointerEvent) {
+        self.last.set_value(Some(pointer_position(event)));
     }
 
     /// How far the pointer has moved since the last call, during a drag.
     pub fn movement(self, event: &PointerEvent) -> Option<Point> {
-        let (last, now) = (self.last.try_get_value()??, position(event));
+        let (last, now) = (self.last.try_get_value()??, pointer_position(event));
         self.last.set_value(Some(now));
         (now != last).then(|| point(now.x - last.x, now.y - last.y))
     }
@@ -38,10 +43,6 @@ impl PointerDrag {
     pub fn release(self) {
         self.last.try_set_value(None);
     }
-}
-
-fn position(event: &PointerEvent) -> Point {
-    point(event.client_x().into(), event.client_y().into())
 }
 
 /// Something to grab, which the arrow keys move too.

@@ -105,7 +105,7 @@ pub fn FormDialog(
     action: &'static str,
     #[prop(into)] on_submit: Callback<()>,
     #[prop(into)] on_close: Callback<()>,
-    /// While it is true, the form cannot be submitted.
+    /// While it is true, the form cannot be submitted. Its button keeps the focus.
     #[prop(optional, into)]
     is_busy: Signal<bool>,
     /// More buttons.
@@ -127,7 +127,7 @@ pub fn FormDialog(
                 <div class="dialog-body">{children()}</div>
                 <div class="dialog-foot">
                     {tools.run()} <Button label="Cancel" on_press=on_close />
-                    <button type="submit" class="button primary" disabled=is_busy>
+                    <button type="submit" class="button primary" aria-disabled=move || is_busy.get().to_string()>
                         {action}
                     </button>
                 </div>

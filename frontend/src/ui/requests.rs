@@ -1,6 +1,9 @@
 //! How a request shows while it is on its way, and when it fails.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::pin::Pin;
+use std::rc::Rc;
 
 use leptos::prelude::*;
 
@@ -16,7 +19,7 @@ use crate::state::{Freshness, Loader, Remote};
 /// The screen that asked may be gone by the time of the answer, so after an `await`, `work` may
 /// write to that screen's signals but not read them.
 pub fn attempt(work: impl IntoFuture<Output = client::Result<()>> + 'static) {
-    fn start(work: Pin<Box<dyn Future<Output = client::Result<()>>>>) {
+    fn start(work: Work) {
         leptos::task::spawn_local(async move {
             if let Err(failure) = work.await {
                 toast(failure.message);
@@ -26,32 +29,59 @@ pub fn attempt(work: impl IntoFuture<Output = client::Result<()>> + 'static) {
     start(Box::pin(work.into_future()));
 }
 
-/// What a form sends: one request at a time, and why the last one was refused.
-#[derive(Clone, Copy, Default)]
+type Work = Pin<Box<dyn Future<Output = client::Result<()>>>>;
+
+/// What a form or a list sends: one request at a time, and why the last one was refused.
+#[derive(Clone, Copy)]
 pub struct Submission {
     pub is_busy: RwSignal<bool>,
     pub refusal: RwSignal<Option<String>>,
+    /// It is shared with the task that sends, which outlives the form.
+    waiting: StoredValue<Rc<RefCell<VecDeque<Work>>>, LocalStorage>,
+}
+
+impl Default for Submission {
+    fn default() -> Self {
+        Self {
+            is_busy: RwSignal::new(false),
+            refusal: RwSignal::new(None),
+            waiting: StoredValue::new_local(Rc::default()),
+        }
+    }
 }
 
 impl Submission {
     /// Does nothing while the last is under way. `work` is bound as that of [`attempt`] is.
     pub fn send(self, work: impl IntoFuture<Output = client::Result<()>> + 'static) {
-        self.start(Box::pin(work.into_future()));
+        if self.is_busy.try_get_untracked() == Some(false) {
+            self.send_in_turn(work);
+        }
     }
 
-    fn start(self, work: Pin<Box<dyn Future<Output = client::Result<()>>>>) {
-        if self.is_busy.try_get_untracked() != Some(false) {
+    /// For another wish than the last, such as one about another row. It waits for that one.
+    pub fn send_in_turn(self, work: impl IntoFuture<Output = client::Result<()>> + 'static) {
+        self.push(Box::pin(work.into_future()));
+    }
+
+    fn push(self, work: Work) {
+        let waiting = self.waiting.try_get_value().unwrap_or_default();
+        waiting.borrow_mut().push_back(work);
+        if self.is_busy.try_get_untracked() == Some(true) {
             return;
         }
-        self.is_busy.set(true);
-        self.refusal.set(None);
+        self.is_busy.try_set(true);
+        self.refusal.try_set(None);
         leptos::task::spawn_local(async move {
-            let refusal = work.await.err().map(|failure| failure.message);
-            self.is_busy.try_set(false);
-            // The form may have been closed meanwhile.
-            if let Some(Some(untold)) = self.refusal.try_set(refusal) {
-                toast(untold);
+            let next = || waiting.borrow_mut().pop_front();
+            while let Some(work) = next() {
+                // The form may have been closed meanwhile.
+                if let Err(failure) = work.await
+                    && let Some(Some(untold)) = self.refusal.try_set(Some(failure.message))
+                {
+                    toast(untold);
+                }
             }
+            self.is_busy.try_set(false);
         });
     }
 

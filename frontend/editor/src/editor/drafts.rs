@@ -96,6 +96,8 @@ pub struct Drafts {
     tab: RwSignal<String>,
     /// The other tabs that have an editor open. Absent until they have been asked.
     open_tabs: RwSignal<Option<HashSet<String>>>,
+    /// The name of this tab's draft and what was stored under it, while it has one.
+    kept: StoredValue<Option<(String, String)>>,
 }
 
 impl Drafts {
@@ -103,8 +105,19 @@ impl Drafts {
         let drafts = Self {
             tab: RwSignal::new(recall_in_tab(TAB).unwrap_or_else(random_id)),
             open_tabs: RwSignal::new(None),
+            kept: StoredValue::new(None),
         };
         Effect::new(move || remember_in_tab(TAB, Some(&drafts.tab.read())));
+        // The browser's storage may be full or blocked, and then leaving would lose the text.
+        window_event_listener(ev::beforeunload, move |event| {
+            if drafts
+                .kept
+                .get_value()
+                .is_some_and(|(key, stored)| recall_in_tab(&key) != Some(stored))
+            {
+                event.prevent_default();
+            }
+        });
         drafts.listen();
         drafts
     }
@@ -153,6 +166,10 @@ impl Drafts {
         let stored = draft.map(|(revision, text)| Draft::stored(revision, text));
         remember_in_tab(key, stored.as_deref());
         remember(&format!("{key}\n{}", self.tab.get()), stored.as_deref());
+        if stored.is_some() || self.kept.read_value().iter().all(|(own, _)| own == key) {
+            self.kept
+                .set_value(stored.map(|stored| (key.to_owned(), stored)));
+        }
     }
 
     /// Leaves a text as a closed tab would.

@@ -34,6 +34,22 @@ pub fn start(editor: Editor) -> bool {
         }
         key
     });
+    // A draft that has been saved since is of no use, and would be offered after the next save.
+    Effect::new(move || {
+        let file = document.file.read();
+        let is_saved = |found: &Abandoned| {
+            file.as_ref().is_some_and(|file| {
+                found.file.as_ref() == Some(&file.id) && found.draft.text == file.text
+            })
+        };
+        let saved: Vec<_> = editor
+            .drafts
+            .abandoned()
+            .into_iter()
+            .filter(is_saved)
+            .collect();
+        saved.iter().for_each(|found| editor.drafts.remove(found));
+    });
     kept.is_some()
 }
 

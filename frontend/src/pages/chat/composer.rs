@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::conversation::Conversation;
 use super::draft::Draft;
-use super::missed::MissedQuestion;
+use super::late_answer::LateAnswer;
 use crate::browser::{focus_soon, is_submit_key};
 use crate::model::inputs;
 use crate::state::{AppState, Run};
@@ -26,7 +26,7 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
     let is_secret = Memo::new(move |_| asked.get().is_some_and(|(_, question)| question.secret));
     let draft = Draft::open(conversation.map(Conversation::id).as_deref(), is_secret);
     let (text, submission) = (draft.text, Submission::default());
-    let (missed, warning) = (MissedQuestion::watch(asked, text), RwSignal::new(None));
+    let (late, warning) = (LateAnswer::watch(asked, text), RwSignal::new(None));
     let is_busy = Memo::new(move |_| unfinished.get().is_some() && asked.read().is_none());
     let obstacle = Memo::new(move |_| obstacle(app).filter(|_| unfinished.get().is_none()));
     // Until the chat has loaded, nobody knows whether the text would answer a question.
@@ -44,8 +44,13 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             return;
         }
         focus_soon(TEXT_BOX);
-        let (asked, is_secret) = (asked.get_untracked(), is_secret.get_untracked());
-        warning.set(missed.objection(asked.is_some()));
+        // A message that is sent again is no answer to the question that its own run has asked.
+        let is_resend =
+            conversation.is_some_and(|open| open.is_resend(text.read_untracked().trim()));
+        let asked = asked.get_untracked().filter(|_| !is_resend);
+        let is_secret = asked.as_ref().is_some_and(|(_, question)| question.secret);
+        let last = conversation.and_then(|open| open.turns.read_untracked().last().copied());
+        warning.set(late.objection(last, asked.is_some()).filter(|_| !is_resend));
         if warning.read_untracked().is_some() {
             return submission.refusal.set(None);
         }
@@ -73,7 +78,7 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
                 Ok(new_chat) => sending.arrived(new_chat.as_deref()),
                 Err(_) => {
                     sending.put_back();
-                    asked.inspect(|(run, question)| missed.note(*run, question, !is_secret));
+                    asked.inspect(|(run, question)| late.note(*run, question));
                 }
             }
             new_chat.map(drop)
@@ -93,6 +98,7 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
     };
 
     let target = Memo::new(move |_| app.chats.target.get());
+    Effect::new(move |_| text.read().is_empty().then(|| warning.set(None)));
     // A refusal was about the last target.
     Effect::new(move || target.with(|_| submission.refusal.set(None)));
     focus_soon(TEXT_BOX);
@@ -104,6 +110,13 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             .map_or("Agent".to_owned(), |agent| agent.name),
     });
     let placeholder = move || match (asked.read().is_some(), target.read().is_some()) {
+        (true, _)
+            if asked
+                .get()
+                .is_some_and(|(run, _)| run.questions.read().len() > 1) =>
+        {
+            "Answer the first question…".to_owned()
+        }
         (true, _) => "Answer the question…".to_owned(),
         (false, true) => {
             wanted_input(app).unwrap_or_else(|| format!("Send a message to start {}…", name.get()))

@@ -88,6 +88,12 @@ impl Conversation {
             .filter(|run| !run.status.get().is_finished())
     }
 
+    /// Whether this message may have started a turn already.
+    pub fn is_resend(self, text: &str) -> bool {
+        let request = self.app.chats.send(&self.id(), text.to_owned());
+        request.call.is_resend()
+    }
+
     pub async fn send(self, text: String) -> client::Result<()> {
         let Some(id) = self.id.try_get_value() else {
             return Ok(());

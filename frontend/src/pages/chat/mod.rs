@@ -3,7 +3,7 @@
 mod composer;
 mod conversation;
 mod draft;
-mod missed;
+mod late_answer;
 mod steering;
 mod steps;
 mod transcript;

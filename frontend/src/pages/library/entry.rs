@@ -85,11 +85,7 @@ fn workflow_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
     let entry = StoredValue::new(entry.clone());
     let run_in_chat = move || {
         let id = entry.read_value().id.clone();
-        leptos::task::spawn_local(async move {
-            if let Err(failure) = app.chats.set_target(Some(id)).await {
-                submission.refusal.set(Some(failure.message));
-            }
-        });
+        submission.send_in_turn(app.chats.set_target(Some(id)));
     };
     view! {
         {authoring}

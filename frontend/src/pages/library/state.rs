@@ -17,7 +17,7 @@ pub(super) struct LibraryDialog {
 impl LibraryDialog {
     /// Makes a change that the list shows.
     pub fn change(self, work: impl IntoFuture<Output = client::Result<()>> + 'static) {
-        self.submission.send(async move {
+        self.submission.send_in_turn(async move {
             let outcome = work.await;
             self.app.library.files.reload();
             outcome

@@ -21,7 +21,8 @@ struct Page {
 
 impl Page {
     fn change(self, change: impl FnOnce(&mut Vec<ModelEntry>) + 'static) {
-        self.submission.send(self.app.library.change_models(change));
+        self.submission
+            .send_in_turn(self.app.library.change_models(change));
     }
 }
 

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::client;
 use crate::state::{AppState, Remote};
 use crate::ui::form::check_box;
-use crate::ui::{Button, Tone, badge, notice, placeholder};
+use crate::ui::{Button, Submission, Tone, badge, notice, placeholder};
 
 /// Listing starts the servers, so it waits until the page is shown.
 pub(super) fn page(app: AppState, is_visible: Signal<bool>) -> AnyView {
@@ -58,6 +58,26 @@ fn row(name: AnyView, tool: ToolEntry) -> AnyView {
     .into_any()
 }
 
+fn set(names: &mut Vec<String>, name: &str, is_in: bool) {
+    names.retain(|other| other != name);
+    names.extend(is_in.then(|| name.to_owned()));
+}
+
+/// The others stay as the server has them, which another tab may have changed.
+async fn switch(server: String, name: &str, is_on: bool) -> client::Result<()> {
+    let servers = client::settings::tools().await?.servers.into_iter();
+    let mut tools = Vec::new();
+    for own in servers.filter(|own| own.label == server) {
+        if let Some(problem) = own.problem {
+            return Err(problem.into());
+        }
+        let enabled = own.tools.into_iter().filter(|tool| tool.enabled);
+        tools.extend(enabled.map(|tool| tool.name));
+    }
+    set(&mut tools, name, is_on);
+    client::settings::enable_tools(&EnableTools { server, tools }).await
+}
+
 fn section(
     app: AppState,
     McpServerEntry {
@@ -74,25 +94,19 @@ fn section(
             .map(|tool| tool.name.clone())
             .collect::<Vec<_>>(),
     );
-    let (server, refusal) = (StoredValue::new(label.clone()), RwSignal::new(None));
-    let switch = move |tool: ToolEntry| {
+    let (server, submission) = (StoredValue::new(label.clone()), Submission::default());
+    let switchable = move |tool: ToolEntry| {
         let name = StoredValue::new(tool.name.clone());
         let change = move |is_on: bool| {
-            let before = enabled.get_untracked();
-            let others = before
-                .iter()
-                .filter(|other| **other != *name.read_value())
-                .cloned();
-            let request = EnableTools {
-                server: server.get_value(),
-                tools: others.chain(is_on.then(|| name.get_value())).collect(),
-            };
-            enabled.set(request.tools.clone());
-            leptos::task::spawn_local(async move {
-                let failure = client::settings::enable_tools(&request).await.err();
-                failure.iter().for_each(|_| enabled.set(before.clone()));
-                refusal.set(failure.map(|failure| failure.message));
+            let (server, name) = (server.get_value(), name.get_value());
+            set(&mut enabled.write(), &name, is_on);
+            submission.send_in_turn(async move {
+                let outcome = switch(server, &name, is_on).await;
+                if outcome.is_err() {
+                    enabled.try_update(|names| set(names, &name, !is_on));
+                }
                 app.library.files.reload();
+                outcome
             });
         };
         row(
@@ -114,8 +128,8 @@ fn section(
         <section class="tool-section">
             <h3>{label} {badge(Tone::Neutral, "MCP server")}</h3>
             {trouble}
-            {move || refusal.get().map(|message| notice(Tone::Danger, message))}
-            <ul>{tools.into_iter().map(switch).collect_view()}</ul>
+            {submission.notice()}
+            <ul>{tools.into_iter().map(switchable).collect_view()}</ul>
         </section>
     }
     .into_any()

@@ -138,7 +138,7 @@ pub fn pane(editor: Editor) -> AnyView {
                 }
             }
         >
-            <Diagram camera states on_select decorate>
+            <Diagram camera states on_select decorate has_movable_cards=true>
                 {gaps::buttons(editor, landing)}
             </Diagram>
             {minimap::map(camera)}
