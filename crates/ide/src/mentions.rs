@@ -49,8 +49,14 @@ impl Ide<'_> {
             found: Vec::new(),
         };
         infer(formula.text(), &mut collector);
-        let (ranges, mentions): (Vec<_>, Vec<_>) = collector.found.into_iter().unzip();
+        let ranges: Vec<_> = collector
+            .found
+            .iter()
+            .map(|(range, _)| formula.in_scalar(range))
+            .collect();
+        let mentions = collector.found.into_iter().map(|(_, mention)| mention);
         let located = formula
+            .node
             .locate(&document.source, &ranges)
             .into_iter()
             .zip(mentions);

@@ -97,12 +97,9 @@ impl FormulaText {
         &self.node.text().unwrap_or("")[self.range.clone()]
     }
 
-    /// Where in the file these bytes of the formula were written.
-    pub fn locate(&self, source: &str, ranges: &[Range<usize>]) -> Vec<Span> {
-        let shift =
-            |range: &Range<usize>| range.start + self.range.start..range.end + self.range.start;
-        self.node
-            .locate(source, &ranges.iter().map(shift).collect::<Vec<_>>())
+    /// These bytes of the formula, as bytes of the scalar's text.
+    pub fn in_scalar(&self, range: &Range<usize>) -> Range<usize> {
+        range.start + self.range.start..range.end + self.range.start
     }
 }
 

@@ -17,7 +17,7 @@ use crate::problems::{Problems, quoted};
 use crate::shapes::{Budget, Evaluator};
 use crate::{ActionIx, Document, FormulaText, Op, Program, Shapes};
 
-/// Each is looked up in its file, which takes time in a long text.
+/// Each compares a name with all that a record has.
 const MOST_NOTES: usize = 100;
 const LONGEST_QUOTED: usize = 60;
 
@@ -88,13 +88,22 @@ pub(super) fn check(
             .unless_tested
             .is_none_or(|path| !tested.contains(path))
     });
-    for found in findings {
-        let (node, source) = (&found.formula.node, &document.source);
-        let span = found.formula.locate(source, &[found.span])[0];
+    let (source, mut spans) = (&document.source, Vec::new());
+    // Those in one scalar are located at once, as that takes a pass over its text.
+    for group in findings.chunk_by(|a, b| a.formula.node.span == b.formula.node.span) {
+        let ranges: Vec<_> = group
+            .iter()
+            .map(|found| found.formula.in_scalar(&found.span))
+            .collect();
+        spans.extend(group[0].formula.node.locate(source, &ranges));
+    }
+    for (found, span) in findings.into_iter().zip(spans) {
         problems.action = found.formula.action;
         let problem = problems.note(span, found.message);
-        problem.instead_in(node, source, found.fix);
-        found.hint.map(|hint| problem.hint(hint));
+        problem.instead_in(&found.formula.node, source, found.fix);
+        if let Some(hint) = found.hint {
+            problem.hint(hint);
+        }
     }
 }
 

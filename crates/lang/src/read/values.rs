@@ -109,7 +109,10 @@ impl Reader<'_> {
                 .iter()
                 .any(|root| text[..dot].ends_with(root))
         };
-        let is_call = text.starts_with(char::is_uppercase) && text.contains('(');
+        let is_call = text.starts_with(char::is_uppercase)
+            && text
+                .trim_start_matches(char::is_alphanumeric)
+                .starts_with('(');
         if let Some(action) = self.problems.action
             && (is_call || text.contains('{') || text.match_indices('.').any(has_path))
         {

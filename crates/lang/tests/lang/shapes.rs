@@ -156,7 +156,7 @@ fn what_cannot_be_known_or_is_expected_gets_no_complaint() {
     activity: '{If(IsBlank(Local.r.later), 0, Local.r.later)} {IfError(Local.s.x, FirstError.Message)} {this and that}'
   - {kind: SendActivity, activity: "{Filter([{d: Today()}], DateAdd(d, 1, TimeUnit.Days) > Now())}"}
   - {kind: SendActivity, disabled: true, activity: =Local.r.nothing}
-  - {kind: SetVariable, variable: names, value: [inputs.json, Agent.md, System.IO, Date(s), "{unit}"]}
+  - {kind: SetVariable, variable: names, value: [inputs.json, Agent.md, System.IO, Date(s), Day (1), "{unit}"]}
 "#,
     );
 }
