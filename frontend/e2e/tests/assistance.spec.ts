@@ -65,7 +65,9 @@ test("a form suggests fields, and then an enum's values", async ({ page }) => {
     'team"billing" or "tech"',
     "reasontext",
   ]);
-  await expect(page.locator(".cm-completionInfo")).toHaveText("What the customer wants <b>back</b>.");
+  await expect(page.locator(".cm-completionInfo")).toHaveText(
+    "What the customer wants <b>back</b>.",
+  );
   await audit(page, "assist-fields");
   await page.keyboard.type("te");
   await accept(page, "team");

@@ -48,8 +48,14 @@ function complete(host: Host, context: CompletionContext): CompletionResult | nu
   const choices = reply.suggestions.filter(({ rank }) => rank === CHOICE);
   const isBare = reply.from === context.pos && !context.explicit && choices.length > 0;
   const options = (wantsAll && !isBare ? reply.suggestions : choices).map(option);
+  const { from, to } = reply;
   // With nothing typed to match, they keep their order, such as that of a schema's fields.
-  return { from: reply.from, to: reply.to, options, filter: reply.from < context.pos };
+  if (from === context.pos) return { from, to, options, filter: false };
+  // More letters of the same name only narrow the list, so the host is not asked again.
+  const typed = context.state.sliceDoc(from, to);
+  const validFor = (text: string): boolean =>
+    text.startsWith(typed) && /^[\p{L}\p{N}_]*$/u.test(text.slice(typed.length));
+  return { from, to, options, validFor };
 }
 
 export function completion(host: Host): Extension {

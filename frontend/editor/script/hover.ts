@@ -58,7 +58,13 @@ function draw(host: Host, view: EditorView, at: number, card: Card): HTMLElement
   return element(
     "div",
     "code-card",
-    element("p", "code-card-title", element("b", "", card.name), " ", element("span", "", card.detail)),
+    element(
+      "p",
+      "code-card-title",
+      element("b", "", card.name),
+      " ",
+      element("span", "", card.detail),
+    ),
     ...(fields.length ? [element("dl", "", ...fields)] : []),
     ...(card.moreFields ? [element("p", "muted", `and ${card.moreFields} more`)] : []),
     ...card.notes.map((note) => element("p", "", ...withCode(note))),

@@ -53,13 +53,14 @@ pub fn serve(options: Options) -> Result<ExitCode> {
 
 /// Gives whether the client ended it in good order.
 fn converse(connection: &Connection, workspace: &mut Workspace) -> Result<bool> {
-    let publish = |workspace: &mut Workspace| {
-        workspace.check().into_iter().try_for_each(|params| {
+    let publish = |workspace: &mut Workspace| -> Result<()> {
+        for params in workspace.check() {
             let method = "textDocument/publishDiagnostics".to_owned();
             connection
                 .sender
-                .send(Notification { method, params }.into())
-        })
+                .send(Notification { method, params }.into())?;
+        }
+        Ok(())
     };
     loop {
         // Edits that have queued up are checked as one.

@@ -36,7 +36,9 @@ const server = spawn(binary, ["lsp"], {
 });
 const client = lsp.createProtocolConnection(server.stdout, server.stdin);
 const published = new Map();
-client.onNotification(lsp.PublishDiagnosticsNotification.type, (found) => published.set(found.uri, found));
+client.onNotification(lsp.PublishDiagnosticsNotification.type, (found) =>
+  published.set(found.uri, found),
+);
 client.listen();
 
 /** An open file. Its methods name a place by the text that ends there. */
@@ -54,7 +56,10 @@ class File {
     const [version, contentChanges] = [this.document.version + 1, [{ text }]];
     TextDocument.update(this.document, contentChanges, version);
     const textDocument = { ...this.id, version };
-    client.sendNotification(lsp.DidChangeTextDocumentNotification.type, { textDocument, contentChanges });
+    client.sendNotification(lsp.DidChangeTextDocumentNotification.type, {
+      textDocument,
+      contentChanges,
+    });
   }
   ask({ type }, before, more = {}) {
     const position = this.document.positionAt(this.text.lastIndexOf(before) + before.length);
@@ -108,14 +113,21 @@ assert.deepEqual([write.range.start.line, flow.document.getText(write.range)], [
 const [agent] = await flow.ask(lsp.DefinitionRequest, "agent: Rea");
 assert.equal(agent.uri, uriOf("agents/reader.yaml"));
 for (const includeDeclaration of [true, false]) {
-  const uses = await flow.ask(lsp.ReferencesRequest, "{Local.ref", { context: { includeDeclaration } });
+  const uses = await flow.ask(lsp.ReferencesRequest, "{Local.ref", {
+    context: { includeDeclaration },
+  });
   const names = uses.map(({ range }) => flow.document.getText(range));
   assert.deepEqual(names, includeDeclaration ? ["refund", "refund"] : ["refund"]);
 }
 
 assert.equal((await flow.ask(lsp.PrepareRenameRequest, "{Local.ref")).placeholder, "refund");
-await assert.rejects(flow.ask(lsp.RenameRequest, "{Local.ref", { newName: "1 2" }), /starts with a letter/);
-flow.apply((await flow.ask(lsp.RenameRequest, "{Local.ref", { newName: "claim" })).changes[flow.id.uri]);
+await assert.rejects(
+  flow.ask(lsp.RenameRequest, "{Local.ref", { newName: "1 2" }),
+  /starts with a letter/,
+);
+flow.apply(
+  (await flow.ask(lsp.RenameRequest, "{Local.ref", { newName: "claim" })).changes[flow.id.uri],
+);
 assert.equal(flow.text, SLIP.replace("amout", "amount").replaceAll("refund", "claim"));
 
 // An unsaved change to the agent shows in the workflow, until the agent is closed.
@@ -157,7 +169,9 @@ assert.equal((await new File("untitled:1", "actions: [{kind: Teleport}]").proble
 // Bad requests get errors, and the server goes on.
 const [textDocument, far] = [flow.id, { line: 2 ** 31 - 1, character: 2 ** 31 - 1 }];
 const hoverAt = (position) => client.sendRequest("textDocument/hover", { textDocument, position });
-await assert.rejects(client.sendRequest("textDocument/unknown", {}), { code: lsp.ErrorCodes.MethodNotFound });
+await assert.rejects(client.sendRequest("textDocument/unknown", {}), {
+  code: lsp.ErrorCodes.MethodNotFound,
+});
 await assert.rejects(hoverAt({ line: -1 }), { code: lsp.ErrorCodes.InvalidParams });
 assert.equal(await hoverAt(far), null);
 flow.close();

@@ -150,7 +150,9 @@ impl<'a> Lexer<'a> {
                 return Err(self.problem(start, "a name cannot be empty"));
             }
             Ok(Token::Name(name.into()))
-        } else if let Some(mark) = MARKS.iter().find(|mark| self.eat(mark)) {
+        } else if let Some(mark) =
+            (MARKS.iter()).find(|mark| mark.as_bytes()[0] == rest.as_bytes()[0] && self.eat(mark))
+        {
             Ok(Token::Mark(mark))
         } else {
             self.position += first.len_utf8();

@@ -9,7 +9,7 @@ use baton_fx::shape::ValueShape;
 use super::state::{Budget, Held, State};
 use super::{Layout, Shapes};
 use crate::namespace::GLOBAL;
-use crate::{ActionIx, CheckContext, Document, Foreach, LaneIx, Op, Program};
+use crate::{Action, ActionIx, CheckContext, Document, Foreach, LaneIx, Op, Program};
 
 /// After this many sweeps, a shape that still grows is unknown.
 const EXACT_SWEEPS: usize = 8;
@@ -25,7 +25,7 @@ struct Exits {
     continues: Reach,
 }
 
-/// What jumps and earlier passes bring to one place in a lane.
+/// What jumps bring to one place in a lane.
 #[derive(Default)]
 struct Landing {
     state: Reach,
@@ -54,6 +54,13 @@ pub(super) struct Flow<'a> {
 }
 
 pub(super) fn analyse(layout: Layout, document: &Document, check_context: &CheckContext) -> Shapes {
+    let landing = |action: &Action| match &action.op {
+        Op::Goto(target) => {
+            let place = layout.program.targets.get(target)?;
+            Some(((place.lane, place.index), Landing::default()))
+        }
+        _ => None,
+    };
     let mut flow = Flow {
         layout: &layout,
         program: &layout.program,
@@ -63,7 +70,7 @@ pub(super) fn analyse(layout: Layout, document: &Document, check_context: &Check
         anywhere: State::new(layout.count),
         failures: Vec::new(),
         loops: Vec::new(),
-        landings: HashMap::new(),
+        landings: layout.program.actions.iter().filter_map(landing).collect(),
         passes: HashMap::new(),
         ended: None,
         steps: vec![None; layout.program.actions.len()],
@@ -138,9 +145,10 @@ impl Flow<'_> {
         let actions = &self.program[lane].actions;
         // A jump may land in a branch that has no steps.
         for index in 0..=actions.len() {
-            let landing = self.landings.entry((lane, index)).or_default();
-            landing.taken_in = Some(self.sweep);
-            merge(&mut state, landing.state.clone(), false, &self.budget);
+            if let Some(landing) = self.landings.get_mut(&(lane, index)) {
+                landing.taken_in = Some(self.sweep);
+                merge(&mut state, landing.state.clone(), false, &self.budget);
+            }
             if let Some(step) = actions.get(index).filter(|_| self.budget.spend(1)) {
                 state = self.guarded(*step, state);
             }
