@@ -14,6 +14,9 @@ wire! {
         pub text: String,
         /// Changes whenever the text does.
         pub revision: String,
+        /// After a save that renamed it, the names of the workflows that were changed to follow.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub followed_by: Vec<String>,
     }
 
     /// `POST /api/files` makes a file, and gives its [`FileText`]. Its id is made from `name`, with

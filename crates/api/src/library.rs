@@ -31,6 +31,9 @@ wire! {
         pub actions: usize,
         /// Whether the offline stand-in would answer in place of a model.
         pub offline: bool,
+        /// The ids of the workflows that name it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub used_by: Vec<String>,
     }
 
     #[derive(Copy, Eq)]

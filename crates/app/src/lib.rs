@@ -29,6 +29,7 @@ pub use baton_store::{
     Backup, ChatId, ChatRecord, Database, RunId, RunRecord, SavedFile, StoreError,
 };
 pub use error::{Error, Result};
+pub use files::{LARGEST_ARCHIVE, Package, clash_of};
 pub use identity::{Actor, Credential, Identity};
 pub use model_choice::{NoModel, uses_stand_in};
 pub use runner::Delivery;

@@ -1,5 +1,6 @@
 //! The list of agents and workflows.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use baton_api::{CORE_AGENT, EntryKind, Library, LibraryEntry};
@@ -21,6 +22,12 @@ impl Listing {
     /// The agents and workflows, each with its problems.
     pub async fn list(&self) -> Result<Library> {
         let (library, offline) = (self.sources.library(), self.services.offline);
+        let mut users = HashMap::<&str, BTreeSet<&str>>::new();
+        for user in library.entries() {
+            for id in library.named_by(user) {
+                users.entry(id).or_default().insert(&user.document.id);
+            }
+        }
         let listed = |entry: &Entry| {
             let (document, program) = (&entry.document, entry.document.program());
             let uses_stand_in = || self.services.uses_stand_in(&library, entry, false);
@@ -35,6 +42,9 @@ impl Listing {
                     .unwrap_or_default(),
                 actions: program.map_or(0, |program| program.actions.len()),
                 offline: program.map_or(offline, |_| uses_stand_in().unwrap_or(false)),
+                used_by: (users.get(&*document.id).into_iter().flatten())
+                    .map(ToString::to_string)
+                    .collect(),
             }
         };
         let mut entries: Vec<LibraryEntry> = library.entries().iter().map(listed).collect();
@@ -67,5 +77,6 @@ fn core_agent(offline: bool) -> LibraryEntry {
         inputs: Vec::new(),
         actions: 0,
         offline,
+        used_by: Vec::new(),
     }
 }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod annotations;
+mod archive;
 mod backup;
 mod check;
 mod eval;
@@ -58,6 +59,10 @@ enum Command {
     },
     /// Print a JSON Schema of workflow and agent files
     Schema,
+    /// Pack a workflow with its agents, the workflows that it invokes, and their tests
+    Export(archive::ExportOptions),
+    /// Add such an archive to an agents folder, unless a file of it clashes with one there
+    Import(archive::ImportOptions),
     /// Save a server's database, workflows and settings in a new file, even while it runs
     Backup(backup::Options),
     /// Make a server's database, workflows and settings from a backup
@@ -73,6 +78,8 @@ fn main() -> ExitCode {
         Command::Lsp(options) => lsp::serve(options),
         Command::Test(options) => test::test(&options),
         Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
+        Command::Export(options) => archive::export(&options),
+        Command::Import(options) => archive::import(options),
         Command::Backup(options) => backup::back_up(options),
         Command::Restore(options) => backup::restore(options),
         Command::Schema => print_json(&baton_lang::json_schema()).map(|()| ExitCode::SUCCESS),

@@ -11,6 +11,7 @@ mod history;
 mod lines;
 mod patch;
 pub mod positions;
+mod references;
 mod rename;
 mod steps;
 mod tidy;

@@ -1,7 +1,9 @@
 //! Reading, saving and deleting the agents folder's files, and their versions.
 
 mod agent_form;
+mod package;
 mod paths;
+mod sharing;
 mod tests;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +17,7 @@ use crate::access::Access;
 use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::sources::{EXAMPLES, Sources};
+pub use package::{LARGEST_ARCHIVE, Package, clash_of};
 use paths::{confined, first_free, new_path, slug, write_inside};
 pub use tests::Tests;
 
@@ -26,7 +29,12 @@ pub struct Files {
 
 fn file_text(id: String, text: String) -> FileText {
     let revision = hash(&text);
-    FileText { id, revision, text }
+    FileText {
+        id,
+        revision,
+        text,
+        followed_by: Vec::new(),
+    }
 }
 
 impl Files {
@@ -67,7 +75,7 @@ impl Files {
         Ok(())
     }
 
-    /// Refuses if the file has changed since it was read.
+    /// Refuses if the file has changed since it was read. Workflows that name it follow a new name.
     pub async fn save(&self, actor: &Actor, id: String, file: SaveFile) -> Result<FileText> {
         let folder = self.access.authoring(actor)?;
         let _lock = self.store.lock_files().await?;
@@ -86,7 +94,10 @@ impl Files {
         if let Some(found) = found {
             self.keep(&id, VersionCause::Replaced, &found).await?;
         }
-        self.write(folder, &path, id, file.text).await
+        let before = self.sources.library();
+        let mut saved = self.write(folder, &path, id, file.text).await?;
+        saved.followed_by = self.follow_rename(folder, &saved.id, &before).await?;
+        Ok(saved)
     }
 
     /// Its text is kept as a version.

@@ -17,19 +17,28 @@ pub(crate) const EXAMPLES: &[(&str, &str)] = examples![
     "draft-and-review",
     "expense-report",
     "greeting",
+    "meeting-notes",
+    "price-quote",
+    "refund-approval",
     "review-panel",
     "welcome-team",
+    "agents/note-taker",
+    "agents/refund-reader",
     "agents/reviewer",
     "agents/support-writer",
     "agents/ticket-sorter",
     "agents/writer",
 ];
 
-const TESTS: &[(&str, &str)] = examples![
+pub(crate) const TESTS: &[(&str, &str)] = examples![
     "support-triage.test",
     "draft-and-review.test",
     "expense-report.test",
     "greeting.test",
+    "meeting-notes.test",
+    "price-quote.test",
+    "refund-approval.test",
+    "refund-approval.small.test",
     "review-panel.test",
     "welcome-team.test",
 ];

@@ -8,7 +8,6 @@ use std::time::{Duration, SystemTime};
 
 use baton_api::CORE_AGENT;
 use baton_connect::Integrations;
-use baton_lang::Linked;
 use baton_runtime::{Entry, Library, SourceFile, is_test_file, yaml_files};
 
 use crate::sync::locked;
@@ -65,10 +64,7 @@ impl Folder {
             None if id == CORE_AGENT => Vec::new(),
             _ => return None,
         };
-        let may_use_any = |entry: &&Entry| {
-            let mut links = entry.document.facts.links.iter();
-            links.any(|link| link.to == Linked::AnyAgent)
-        };
+        let may_use_any = |entry: &&Entry| entry.may_use_any_agent();
         let files = used.iter().filter_map(|entry| entry.path.as_deref());
         let folders = files
             .clone()

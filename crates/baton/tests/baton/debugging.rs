@@ -101,7 +101,7 @@ fn the_examples_pass_their_tests() {
         .unwrap();
     let output = String::from_utf8(output.stdout).unwrap();
     assert!(
-        output.ends_with("Ran 6 tests: 6 passed, 0 failed.\n"),
+        output.ends_with("Ran 10 tests: 10 passed, 0 failed.\n"),
         "{output}"
     );
 }

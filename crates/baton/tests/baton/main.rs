@@ -27,6 +27,7 @@ mod runs;
 mod scratch;
 mod secrets;
 mod service;
+mod sharing;
 #[cfg(unix)]
 mod simulation;
 mod tools;

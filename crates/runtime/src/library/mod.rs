@@ -82,6 +82,12 @@ impl Entry {
         Some(format!("{id}.{extension}, line {line}: {}", found.message))
     }
 
+    /// Whether a formula gives the name of one of its agents.
+    pub fn may_use_any_agent(&self) -> bool {
+        let mut links = self.document.facts.links.iter();
+        links.any(|link| link.to == Linked::AnyAgent)
+    }
+
     /// Whether checking or running it needs any other file.
     pub fn names_other_files(&self) -> bool {
         self.document.facts.links.iter().any(|link| {
@@ -166,34 +172,41 @@ impl Library {
         &self.env
     }
 
+    /// The ids of the files that a file names, whether or not they can run.
+    pub fn named_by<'a>(&'a self, entry: &'a Entry) -> Vec<&'a str> {
+        let files = &self.check_context.files;
+        let named = |link: &Link| match &link.to {
+            Linked::Agent(name) => files.find(name, EntryKind::Prompt),
+            Linked::Workflow(name) => files.find(name, EntryKind::Workflow),
+            _ => Vec::new(),
+        };
+        let named = entry.document.facts.links.iter().flat_map(named);
+        let ids = named.map(|file| file.id.as_str());
+        entry.own_agent_files().chain(ids).collect()
+    }
+
     /// The file, and then every file that a run of it may use.
     pub fn closure<'a>(&'a self, root: &'a Entry) -> Vec<&'a Entry> {
+        self.reach(root, Entry::is_runnable)
+    }
+
+    /// The file, and then every file that it leads to by way of those that `counts`.
+    pub fn reach<'a>(&'a self, root: &'a Entry, counts: fn(&Entry) -> bool) -> Vec<&'a Entry> {
         let (mut closure, mut seen) = (vec![root], BTreeSet::from([root.document.id.as_str()]));
         let mut place = 0;
         while let Some(entry) = closure.get(place).copied() {
             place += 1;
-            let mut ids: Vec<&str> = entry.own_agent_files().collect();
-            for link in &entry.document.facts.links {
-                let files = match &link.to {
-                    Linked::Agent(name) => self.check_context.files.find(name, EntryKind::Prompt),
-                    Linked::Workflow(name) => {
-                        self.check_context.files.find(name, EntryKind::Workflow)
-                    }
-                    Linked::AnyAgent => self
-                        .check_context
-                        .files
-                        .iter()
-                        .filter(|file| file.kind == EntryKind::Prompt)
-                        .collect(),
-                    _ => Vec::new(),
-                };
-                ids.extend(files.into_iter().map(|file| file.id.as_str()));
+            let mut ids = self.named_by(entry);
+            if entry.may_use_any_agent() {
+                let files = self.check_context.files.iter();
+                let agents = files.filter(|file| file.kind == EntryKind::Prompt);
+                ids.extend(agents.map(|file| file.id.as_str()));
             }
             closure.extend(
                 ids.into_iter()
                     .filter(|id| seen.insert(id))
                     .filter_map(|id| self.entry(id))
-                    .filter(|entry| entry.is_runnable()),
+                    .filter(|entry| counts(entry)),
             );
         }
         closure

@@ -9,6 +9,7 @@ mod metrics;
 mod openai;
 mod runs;
 mod settings;
+mod sharing;
 mod streams;
 mod tests;
 
@@ -32,7 +33,7 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
-const RESOURCES: [fn() -> Routes; 9] = [
+const RESOURCES: [fn() -> Routes; 10] = [
     runs::routes,
     inspect::routes,
     streams::routes,
@@ -40,6 +41,7 @@ const RESOURCES: [fn() -> Routes; 9] = [
     library::routes,
     files::routes,
     settings::routes,
+    sharing::routes,
     openai::routes,
     tests::routes,
 ];

@@ -1,0 +1,146 @@
+//! Copying, exporting and importing, and following a file's new name.
+
+use std::path::Path;
+
+use baton_api::{Fate, Import, ImportAction, NewCopy};
+use baton_edit::EditableDocument;
+use baton_runtime::{Library, read_text};
+use baton_store::VersionCause;
+use tokio::task::block_in_place;
+
+use super::Files;
+use super::package::{Package, clash_of};
+use crate::error::{Error, Result};
+use crate::identity::Actor;
+
+impl Files {
+    pub fn export(&self, id: &str) -> Result<Vec<u8>> {
+        let library = self.sources.library();
+        let found = library.entry(id).zip(self.sources.path());
+        let (entry, folder) = found.ok_or_else(|| Error::not_found("file"))?;
+        block_in_place(|| Package::of(&library, entry, folder)?.to_zip())
+    }
+
+    pub async fn import(
+        &self,
+        actor: &Actor,
+        archive: &[u8],
+        action: ImportAction,
+    ) -> Result<Import> {
+        let folder = self.access.authoring(actor)?;
+        let mut package = block_in_place(|| Package::from_zip(archive))?;
+        let _lock = self.store.lock_files().await?;
+        let library = self.sources.library();
+        if action == ImportAction::KeepBoth {
+            package = block_in_place(|| package.copy("", &library, folder))?;
+        }
+        let preview = block_in_place(|| package.preview(&library, folder))?;
+        if action == ImportAction::Preview {
+            return Ok(preview);
+        }
+        let files = preview.files.iter();
+        let mut unsettled =
+            files.filter(|file| action != ImportAction::Replace || file.fate != Fate::Differs);
+        if let Some(clash) = unsettled.find_map(clash_of) {
+            return Err(Error::Conflict(clash));
+        }
+        self.add(&package, &preview, &library, folder).await?;
+        Ok(preview)
+    }
+
+    /// Gives the copy's id.
+    pub async fn copy(&self, actor: &Actor, copy: NewCopy) -> Result<String> {
+        let folder = self.access.authoring(actor)?;
+        let _lock = self.store.lock_files().await?;
+        let library = self.sources.library();
+        let agent = library
+            .entry(&copy.id)
+            .filter(|entry| entry.document.agent().is_some());
+        let package = match copy.example {
+            true => Package::of_example(&copy.id)?,
+            false => Package::with_what_it_needs(
+                &library,
+                agent.ok_or_else(|| Error::not_found("agent"))?,
+            ),
+        };
+        let package = package.copy(&copy.name, &library, folder)?;
+        let preview = package.preview(&library, folder)?;
+        if let Some(clash) = preview.files.iter().find_map(clash_of) {
+            return Err(Error::Conflict(clash));
+        }
+        self.add(&package, &preview, &library, folder).await?;
+        Ok(preview.workflow)
+    }
+
+    async fn add(
+        &self,
+        package: &Package,
+        preview: &Import,
+        library: &Library,
+        folder: &Path,
+    ) -> Result<()> {
+        let documents = package.documents(preview);
+        for (id, _) in &documents {
+            if let Some(path) = library.entry(id).and_then(|entry| entry.path.as_ref()) {
+                let found = read_text(path).map_err(Error::invalid)?;
+                self.keep(id, VersionCause::Replaced, &found).await?;
+            }
+        }
+        block_in_place(|| package.write(preview, library, folder))?;
+        self.sources.library();
+        for (id, text) in documents {
+            self.keep(id, VersionCause::Saved, text).await?;
+        }
+        Ok(())
+    }
+
+    /// Changes what named the file by the name that it had in `before`. Gives those files' names.
+    pub(super) async fn follow_rename(
+        &self,
+        folder: &Path,
+        id: &str,
+        before: &Library,
+    ) -> Result<Vec<String>> {
+        let library = self.sources.library();
+        let (Some(old), Some(new)) = (before.entry(id), library.entry(id)) else {
+            return Ok(Vec::new());
+        };
+        let (old, new) = (&old.document, &new.document);
+        let means_it = |library: &Library, name: &str| matches!(library.check_context().files.find(name, old.kind())[..], [file] if file.id == id);
+        // A file that cannot be read has lost its name only for now.
+        if !new.parsed
+            || new.kind() != old.kind()
+            || !means_it(before, &old.name)
+            || means_it(&library, &old.name)
+        {
+            return Ok(Vec::new());
+        }
+        let is_usable = means_it(&library, &new.name) && !new.name.starts_with('=');
+        let reference = if is_usable { &new.name } else { id };
+        let mut followers = Vec::new();
+        for user in before
+            .entries()
+            .iter()
+            .filter(|user| before.named_by(user).contains(&id))
+        {
+            let Some(user) = library.entry(&user.document.id) else {
+                continue;
+            };
+            let (document, path) = (&user.document, user.path.as_deref().unwrap_or(folder));
+            let draft = EditableDocument::read(&document.id, &document.source);
+            let text = draft.retarget(|kind, name| {
+                (kind == old.kind() && name == old.name).then(|| reference.to_owned())
+            });
+            // One that cannot be changed here shows its problem in the list, and the save stands.
+            if let Ok(text) = text.map_err(Error::Invalid)
+                && *text != *document.source
+            {
+                self.keep(&document.id, VersionCause::Replaced, &document.source)
+                    .await?;
+                let written = self.write(folder, path, document.id.clone(), text).await;
+                followers.extend(written.is_ok().then(|| document.name.clone()));
+            }
+        }
+        Ok(followers)
+    }
+}

@@ -1,0 +1,73 @@
+//! Copies and archives of the agents folder's files.
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use baton_api::{Created, ErrorBody, Import, ImportAction, NewCopy};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::{Routes, Started};
+use crate::error::{ApiError, ApiResult};
+use crate::extract::{AppState, Body, Caller, Params};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(copy_file))
+        .routes(routes!(export_archive))
+        .routes(routes!(import_archive))
+}
+
+/// Copy an agent, or a bundled example with its agents.
+#[utoipa::path(post, path = "/api/copies", request_body = NewCopy, responses((status = 201, body = Created), (status = 404, body = ErrorBody)))]
+async fn copy_file(
+    State(app): AppState,
+    Caller(actor): Caller,
+    Body(copy): Body<NewCopy>,
+) -> ApiResult<Started> {
+    let id = app.files.copy(&actor, copy).await?;
+    Ok((StatusCode::CREATED, Json(Created { id })))
+}
+
+/// A workflow with its agents, the workflows that it invokes and their tests, as a zip file.
+#[utoipa::path(get, path = "/api/archives/{*id}", params(("id" = String, Path)),
+    responses((status = 200, content_type = "application/zip"), (status = 404, body = ErrorBody), (status = 422, body = ErrorBody)))]
+async fn export_archive(
+    State(app): AppState,
+    Path(id): Path<String>,
+) -> ApiResult<impl IntoResponse> {
+    Ok((
+        [(header::CONTENT_TYPE, "application/zip")],
+        app.files.export(&id)?,
+    ))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Importing {
+    #[serde(default)]
+    #[param(inline)]
+    action: ImportAction,
+}
+
+/// Import an archive, or see what that would do.
+#[utoipa::path(post, path = "/api/archives", params(Importing), request_body(content_type = "application/zip"),
+    responses((status = 200, body = Import), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
+async fn import_archive(
+    State(app): AppState,
+    Caller(actor): Caller,
+    Params(Importing { action }): Params<Importing>,
+    archive: Result<Bytes, BytesRejection>,
+) -> ApiResult<Json<Import>> {
+    let archive = archive.map_err(|refusal| match refusal.status() {
+        status @ StatusCode::PAYLOAD_TOO_LARGE => {
+            ApiError::new(status, "an archive has a limit of 8 MiB")
+        }
+        status => ApiError::new(status, refusal.body_text()),
+    })?;
+    Ok(Json(app.files.import(&actor, &archive, action).await?))
+}
