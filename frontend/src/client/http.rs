@@ -4,8 +4,10 @@ use std::pin::Pin;
 
 use baton_api::ErrorBody;
 use gloo_net::http::{Method, RequestBuilder};
+use send_wrapper::SendWrapper;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use web_sys::File;
 
 use super::unanswered::Unanswered;
 use crate::browser::random_id;
@@ -58,12 +60,20 @@ pub struct Request<T> {
 }
 
 /// The part of a [`Request`] that is the same for every type, and so is compiled once.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Call {
     method: Method,
     address: String,
     json: Option<String>,
+    file: Option<SendWrapper<File>>,
     is_once: bool,
+}
+
+/// A file is sent, and never compared.
+impl PartialEq for Call {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.method, &self.address, &self.json) == (&other.method, &other.address, &other.json)
+    }
 }
 
 impl Call {
@@ -72,6 +82,7 @@ impl Call {
             method,
             address: address.to_owned(),
             json: None,
+            file: None,
             is_once: false,
         }
     }
@@ -84,6 +95,11 @@ impl Call {
 
     pub(super) fn with(mut self, body: &impl Serialize) -> Self {
         self.json = serde_json::to_string(body).ok();
+        self
+    }
+
+    pub(super) fn with_file(mut self, file: File) -> Self {
+        self.file = Some(SendWrapper::new(file));
         self
     }
 
@@ -140,6 +156,10 @@ pub(super) fn get<T: DeserializeOwned>(address: &str) -> Request<T> {
     Call::new(Method::GET, address).giving()
 }
 
+pub(super) fn try_get(address: &str) -> Request<()> {
+    Call::new(Method::GET, address).giving_nothing()
+}
+
 pub(super) fn post(address: &str) -> Call {
     Call::new(Method::POST, address)
 }
@@ -173,6 +193,7 @@ async fn exchange(
         method,
         address,
         json,
+        file,
         ..
     }: &Call,
     key: Option<&str>,
@@ -188,11 +209,12 @@ async fn exchange(
     if let Some(key) = key {
         request = request.header("idempotency-key", key);
     }
-    let request = match json {
-        Some(json) => request
+    let request = match (json, file) {
+        (Some(json), _) => request
             .header("content-type", "application/json")
             .body(json.as_str()),
-        None => request.build(),
+        (_, Some(file)) => request.body(&**file),
+        (None, None) => request.build(),
     };
     let response = request
         .map_err(unreachable)?

@@ -5,6 +5,7 @@ pub mod files;
 mod http;
 pub mod runs;
 pub mod settings;
+pub mod sharing;
 pub mod stream;
 mod unanswered;
 

@@ -59,6 +59,40 @@ pub fn reply_fields(schema: &Value) -> Vec<(String, Value)> {
     }
 }
 
+/// The values that a field may have, as they are typed: with commas between them, or semicolons if
+/// one holds a comma.
+pub fn choices_text(field: &Value) -> String {
+    let values = field["enum"].as_array().into_iter().flatten();
+    let values: Vec<_> = values
+        .map(|one| one.as_str().map_or(one.to_string(), str::to_owned))
+        .collect();
+    values.join(if values.iter().any(|one| one.contains(',')) {
+        "; "
+    } else {
+        ", "
+    })
+}
+
+pub fn set_choices(field: &mut Value, text: &str) {
+    let is_number = ["number", "integer"]
+        .iter()
+        .any(|kind| field["type"] == *kind);
+    let value = |one: &str| {
+        one.parse()
+            .ok()
+            .filter(|_| is_number)
+            .map_or(one.into(), Value::Number)
+    };
+    let typed = text
+        .split(if text.contains(';') { ';' } else { ',' })
+        .map(str::trim);
+    let values: Vec<_> = typed.filter(|one| !one.is_empty()).map(value).collect();
+    match values.is_empty() {
+        true => set_key(field, "enum", ""),
+        false => field["enum"] = values.into(),
+    }
+}
+
 /// A field with no name is not written, and with no field there is no schema.
 pub fn set_reply_fields(schema: &mut Value, mut fields: Vec<(String, Value)>) {
     fields.retain(|(name, _)| !name.is_empty());
@@ -89,6 +123,23 @@ mod tests {
         let key = option_key(&options, &["topP"]);
         set_key(&mut options, &key, "0.5");
         assert_eq!(options, json!({"top_p": 0.5, "seed": 2}));
+    }
+
+    #[test]
+    fn choices_go_round() {
+        for (kind, typed, values) in [
+            ("string", "a, 1", json!(["a", "1"])),
+            ("string", "a, b; c", json!(["a, b", "c"])),
+            ("integer", "1, 2", json!([1, 2])),
+            ("string", "", json!(null)),
+        ] {
+            let mut field = json!({"type": kind, "enum": ["old"]});
+            set_choices(&mut field, typed);
+            assert_eq!(
+                (&field["enum"], choices_text(&field).as_str()),
+                (&values, typed)
+            );
+        }
     }
 
     #[test]

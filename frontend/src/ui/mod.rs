@@ -27,7 +27,7 @@ pub use page_head::PageHead;
 pub use requests::{Submission, attempt, placeholder, placeholder_while_outdated};
 pub use tabs::tabs;
 pub use theme::ThemeSwitch;
-pub use toast::toast;
+pub use toast::{tell_of_followers, toast};
 pub use tree::ValueTree;
 
 /// Replaces the splash screen with `page`, and hosts its toasts and confirmations.

@@ -55,3 +55,13 @@ pub(super) fn toasts() -> AnyView {
     }
     .into_any()
 }
+
+/// A save that renames a file changes others, which nobody would otherwise notice.
+pub fn tell_of_followers(saved: &baton_api::FileText) {
+    if !saved.followed_by.is_empty() {
+        toast(format!(
+            "The new name is now used in {}.",
+            saved.followed_by.join(", ")
+        ));
+    }
+}

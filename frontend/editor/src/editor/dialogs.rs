@@ -1,10 +1,11 @@
 //! Which dialog is which, and the small ones.
 
-use baton_api::{EntryKind, FileText};
+use baton_api::{EntryKind, FileText, NewCopy};
 use baton_edit::{EditableDocument, Symbol, Target};
 use baton_frontend::client;
+use baton_frontend::model::route::editor_address;
 use baton_frontend::state::Remote;
-use baton_frontend::ui::{Button, Dialog, Tone, notice};
+use baton_frontend::ui::{Button, Dialog, Submission, Tone, notice};
 use baton_lang::catalogue::WORKFLOW;
 use leptos::ev::{FocusEvent, SubmitEvent};
 use leptos::prelude::*;
@@ -52,8 +53,20 @@ pub fn start_from(editor: Editor, text: &str, name: &str) {
 fn start(editor: Editor) -> AnyView {
     let name = RwSignal::new(String::new());
     let examples = Remote::<Vec<FileText>>::new(|| Some(client::files::examples()));
-    let begin = move |text: &str| {
-        start_from(editor, text, name.get_untracked().trim());
+    let submission = Submission::default();
+    // Its agents and tests are files, so an example is copied at once.
+    let copy = move |id: String| {
+        let (example, name) = (true, name.get_untracked());
+        let request = client::sharing::copy(&NewCopy { id, example, name });
+        submission.send(async move {
+            _ = window()
+                .location()
+                .replace(&editor_address(&request.await?.id));
+            Ok(())
+        });
+    };
+    let begin = move || {
+        start_from(editor, BLANK, name.get_untracked().trim());
         editor.dismiss();
         editor.selection.focus_diagram();
     };
@@ -61,7 +74,7 @@ fn start(editor: Editor) -> AnyView {
         let document = EditableDocument::read(&id, &text).document;
         (document.kind() == EntryKind::Workflow).then(|| {
             view! {
-                <button type="button" on:click=move |_| begin(&text)>
+                <button type="button" on:click=move |_| copy(id.clone())>
                     <strong>{document.name}</strong>
                     <span class="muted">{document.description}</span>
                 </button>
@@ -70,7 +83,7 @@ fn start(editor: Editor) -> AnyView {
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        begin(BLANK);
+        begin();
     };
     view! {
         <Dialog title="New workflow" class="wide-dialog" on_close=move || editor.dismiss()>
@@ -80,11 +93,12 @@ fn start(editor: Editor) -> AnyView {
                     <span class="form-label">"Workflow name"</span>
                     <input class="field" placeholder="Weekly report" autofocus bind:value=name />
                 </label>
+                {submission.notice()}
                 <div class="starters">
                     <button type="submit">
                         <strong>"Blank"</strong>
                         <span class="muted">
-                            "Start with no steps, or from one of these examples."
+                            "Start with no steps. Or pick an example, and get your own copy of it and its agents."
                         </span>
                     </button>
                     {move || {

@@ -44,6 +44,7 @@ pub fn page() -> AnyView {
     };
     let has_draft = drafts::exists(&drafts::key_of(Some(id.as_str()).filter(|_| !is_copy)));
     let stand_in = (!is_copy).then(|| FileText {
+        followed_by: Vec::new(),
         id: id.clone(),
         text: BLANK.to_owned(),
         revision: String::new(),

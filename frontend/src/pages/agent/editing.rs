@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use crate::browser::{recall_in_tab, remember_in_tab};
 use crate::client::{self, Failure};
 use crate::state::AppState;
+use crate::ui::tell_of_followers;
 use crate::ui::toast;
 
 #[derive(Clone)]
@@ -201,7 +202,7 @@ impl Editing {
     async fn replace(self, id: &str, text: String) -> client::Result<()> {
         let mut failure = match client::files::save(id, text.clone(), self.base.get_value()).await {
             Err(failure) if failure.is_conflict() => failure,
-            answer => return answer.map(drop),
+            answer => return answer.map(|saved| tell_of_followers(&saved)),
         };
         let found = client::files::find(id).await?;
         if found.as_ref().is_some_and(|found| found.text == text) {

@@ -4,12 +4,15 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use crate::browser::{focus_soon, unique_id};
-use crate::model::agent::{reply_fields, set_key, set_reply_fields};
+use crate::model::agent::{choices_text, reply_fields, set_choices, set_key, set_reply_fields};
 use crate::ui::form::{check_box, choices, open_drop_down, text_box, watched};
 use crate::ui::{Button, IconButton, icons};
 
+/// Text with an `enum`.
+const ONE_OF: &str = "one of";
 const TYPES: &[(&str, &str)] = &[
     ("string", "Text"),
+    (ONE_OF, "One of"),
     ("number", "Number"),
     ("integer", "Integer"),
     ("boolean", "Yes or no"),
@@ -92,22 +95,40 @@ fn row(
     let is_required = watched(particulars["required"] == true, move |is_required| {
         change(&|row| row.particulars["required"] = (*is_required).into())
     });
+    let type_key = if particulars.get("kind").is_some() {
+        "kind"
+    } else {
+        "type"
+    };
+    let had_choices = particulars["enum"].is_array();
+    let listed = watched(choices_text(&particulars), move |text| {
+        change(&|row| set_choices(&mut row.particulars, text))
+    });
+    let kind = match particulars[type_key].as_str().unwrap_or("string") {
+        "string" if had_choices => ONE_OF,
+        kind => kind,
+    };
+    let has_choices = RwSignal::new(had_choices);
+    let kind = watched(kind.to_owned(), move |kind| {
+        let is_one_of = kind == ONE_OF;
+        has_choices.set(is_one_of);
+        let (kind, choices) = match is_one_of {
+            true => ("string", listed.get_untracked()),
+            false => (kind.as_str(), String::new()),
+        };
+        change(&|row| {
+            set_key(&mut row.particulars, type_key, kind);
+            set_choices(&mut row.particulars, &choices);
+        })
+    });
     let named = |label: &'static str, control: AnyView| {
         control.add_any_attr(view! { <{..} aria-label=label placeholder=label /> })
     };
     view! {
         <div class="reply-field">
             {named("Field name", text_box("text", name))}
-            {named(
-                "Field type",
-                open_drop_down(
-                    choices(TYPES),
-                    particular(
-                        if particulars.get("kind").is_some() { "kind" } else { "type" },
-                        "string",
-                    ),
-                ),
-            )} {named("What it holds", text_box("text", particular("description", "")))}
+            {named("Field type", open_drop_down(choices(TYPES), kind))}
+            {named("What it holds", text_box("text", particular("description", "")))}
             {check_box(
                 "Required",
                 is_required.into(),
@@ -122,6 +143,9 @@ fn row(
                     rows.write().retain(|row| row.key != key);
                 }
             />
+            <div class="reply-choices" hidden=move || !has_choices.get()>
+                {named("Choices, with commas between them", text_box("text", listed))}
+            </div>
         </div>
     }
     .into_any()

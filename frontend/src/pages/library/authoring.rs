@@ -1,14 +1,17 @@
 //! The ways from the list into the editor, and copying, deleting and restoring files.
 
-use baton_api::{EntryKind, FileText, FileVersion, LibraryEntry};
+use baton_api::{EntryKind, FileText, FileVersion, LibraryEntry, NewCopy};
 use leptos::prelude::*;
 
+use super::archives;
 use super::state::LibraryDialog;
 use crate::browser::local_time;
 use crate::client;
 use crate::model::route::{editor_address, query};
 use crate::state::Remote;
 use crate::ui::{Button, Confirmation, IconButton, confirm, icon, icons};
+
+const MOST_USERS_NAMED: usize = 5;
 
 pub(super) fn create_menu(dialog: LibraryDialog) -> AnyView {
     view! {
@@ -31,15 +34,34 @@ pub(super) fn create_menu(dialog: LibraryDialog) -> AnyView {
                 {icon(icons::LuBot)}
                 "New Agent"
             </button>
+            {archives::import_item(dialog)}
         </div>
     }
     .into_any()
+}
+
+/// The names of the workflows that use a file, if any does.
+pub(super) fn users(dialog: LibraryDialog, entry: &LibraryEntry) -> Option<String> {
+    let name =
+        |id: &String| untrack(|| dialog.app.library.entry(id)).map_or(id.clone(), |user| user.name);
+    let mut names: Vec<_> = entry
+        .used_by
+        .iter()
+        .take(MOST_USERS_NAMED)
+        .map(name)
+        .collect();
+    let others = entry.used_by.len() - names.len();
+    names.extend((others > 0).then(|| format!("and {others} more")));
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
     let (id, name) = (StoredValue::new(entry.id.clone()), entry.name.clone());
     let disabled = Signal::derive(move || dialog.app.library.read_only().is_some());
     let is_agent = entry.kind == EntryKind::Prompt;
+    let users = users(dialog, entry)
+        .map(|names| format!(" It is used by {names}, which will not run without it."));
+    let users = users.unwrap_or_default();
     let delete = move || {
         let id = id.get_value();
         confirm(Confirmation {
@@ -49,10 +71,23 @@ pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyVi
                 "Delete this workflow?"
             },
             text: format!(
-                "“{name}” leaves the agents folder. It can be restored from the end of this list."
+                "“{name}” leaves the agents folder. It can be restored from the end of this list.{users}"
             ),
             action: "Delete",
             on_confirm: std::sync::Arc::new(move || dialog.change(client::files::delete(&id))),
+        });
+    };
+    let copy_agent = move || {
+        let request = client::sharing::copy(&NewCopy {
+            id: id.get_value(),
+            example: false,
+            name: String::new(),
+        });
+        dialog.submission.send(async move {
+            let copy = request.await?;
+            dialog.app.library.files.reload();
+            dialog.app.navigation.agent_form.set(Some(Some(copy.id)));
+            Ok(())
         });
     };
     let duplicate = move || {
@@ -68,6 +103,7 @@ pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyVi
                 disabled
                 on_press=move || dialog.app.navigation.agent_form.set(Some(Some(id.get_value())))
             />
+            <IconButton label="Duplicate" icon=icons::LuCopy look="small" disabled on_press=copy_agent />
         }
         .into_any(),
         false => view! {
@@ -85,6 +121,12 @@ pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyVi
                 look="small"
                 disabled
                 on_press=duplicate
+            />
+            <IconButton
+                label="Export"
+                icon=icons::LuDownload
+                look="small"
+                on_press=move || archives::export(dialog, id.get_value())
             />
         }
         .into_any(),

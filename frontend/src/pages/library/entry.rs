@@ -30,6 +30,7 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
             workflow_actions(dialog, &entry),
         ),
     };
+    let users = super::authoring::users(dialog, &entry);
     let verdict = (!entry.is_runnable()).then(|| badge(Tone::Danger, "Cannot run"));
     view! {
         <span class=class>{icon(glyph)}</span>
@@ -41,6 +42,7 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
                 {verdict}
             </div>
             <p class="muted">{entry.description}</p>
+            {users.map(|names| view! { <p class="muted entry-users">"Used by " {names}</p> })}
         </div>
         <div class="entry-actions">{actions}</div>
         <div class="entry-problems">{problems(entry.diagnostics)}</div>
@@ -79,6 +81,7 @@ fn workflow_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
         app,
         submission,
         job,
+        ..
     } = dialog;
     let authoring = super::authoring::file_actions(dialog, entry);
     let disabled = !entry.is_runnable();

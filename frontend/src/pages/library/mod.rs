@@ -1,5 +1,6 @@
 //! Agents & Workflows: everything in the agents folder, and what can be done with it.
 
+mod archives;
 mod authoring;
 mod entry;
 mod job_form;
@@ -21,6 +22,7 @@ fn list(app: AppState) -> AnyView {
         app,
         job: RwSignal::new(None),
         submission: Submission::default(),
+        picker: NodeRef::new(),
     };
     let search = RwSignal::new(String::new());
     let found = Memo::new(move |_| {
@@ -92,6 +94,7 @@ fn list(app: AppState) -> AnyView {
                 <span>"Files in the agents folder appear here as they change."</span>
                 <span>{model}</span>
             </div>
+            {archives::importer(dialog)}
         </Dialog>
         {move || dialog.job.get().map(|entry| job_form::dialog(dialog, entry))}
     }

@@ -12,6 +12,8 @@ pub(super) struct LibraryDialog {
     /// The workflow whose job form is open.
     pub job: RwSignal<Option<LibraryEntry>>,
     pub submission: Submission,
+    /// The hidden input by which an archive is chosen.
+    pub picker: NodeRef<leptos::html::Input>,
 }
 
 impl LibraryDialog {

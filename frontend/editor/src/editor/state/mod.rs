@@ -111,6 +111,7 @@ impl Editor {
     }
 
     pub fn saved_as(self, file: FileText) {
+        baton_frontend::ui::tell_of_followers(&file);
         let draft = self.document.current();
         let has_new_id = draft.document.id != file.id;
         self.document.file.set(Some(file));
