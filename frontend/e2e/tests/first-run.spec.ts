@@ -11,7 +11,7 @@ test("a new user runs an example, reloads during its question, and reads the rep
   app,
   page,
 }) => {
-  await expect(page.locator(".card")).toHaveCount(6);
+  await expect(page.locator(".card")).toHaveCount(9);
   await audit(page, "welcome");
   await page.getByRole("button", { name: /support triage/i }).click();
   await app.send("I was charged twice for my March invoice.");

@@ -7,7 +7,7 @@ use crate::model::format::count;
 use crate::state::AppState;
 use crate::ui::{Button, Tone, attempt, icon, icons, notice, placeholder};
 
-const MOST_CARDS: usize = 6;
+const MOST_CARDS: usize = 9;
 
 pub fn welcome(app: AppState) -> AnyView {
     let workflows = Memo::new(move |_| {
