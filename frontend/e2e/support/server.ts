@@ -8,13 +8,14 @@ import { join } from "node:path";
 export class Baton {
   address = "";
   private readonly folder = mkdtempSync(join(tmpdir(), "baton-e2e-"));
-  private readonly agents = join(this.folder, "agents");
+  private readonly agents: string;
   private process?: ChildProcess;
   private settings: NodeJS.ProcessEnv = {};
 
   /** Without a model's address it is a fresh install: the bundled examples, and no model. */
   constructor(private readonly model?: string) {
-    cpSync(join(import.meta.dirname, "../workflows"), this.agents, { recursive: true });
+    this.agents = join(this.folder, model ? "agents" : "data/agents");
+    if (model) cpSync(join(import.meta.dirname, "../workflows"), this.agents, { recursive: true });
   }
 
   /** Starting again keeps the port and the data. */
