@@ -52,6 +52,9 @@ wire! {
         pub required: bool,
         /// The only values allowed, unless empty.
         pub choices: Vec<serde_json::Value>,
+        /// Its value is a secret: do not keep what is typed.
+        #[serde(default)]
+        pub secret: bool,
     }
 
     #[derive(Copy, Eq)]

@@ -33,6 +33,9 @@ wire! {
         /// The id of the workflow that the archive is of.
         pub workflow: String,
         pub files: Vec<ImportedFile>,
+        /// Of the files that were in their places. Sent as `seen` with `replace`, it gets 409 if
+        /// one has changed since.
+        pub revision: String,
     }
 
     pub struct ImportedFile {

@@ -57,4 +57,9 @@ export async function audit(page: Page, name: string) {
   }
 }
 
+/** The server gets the next such request, and the page never hears back. */
+export async function loseAnswer(page: Page, pattern: string): Promise<void> {
+  await page.route(pattern, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+}
+
 export { expect };

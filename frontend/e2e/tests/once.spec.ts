@@ -2,7 +2,7 @@ import type { Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
 import { button, clickTwice } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, loseAnswer, test } from "../support/test";
 
 const TWICE = `name: Twice
 actions:
@@ -23,11 +23,6 @@ function posts(page: Page, pattern: RegExp): string[] {
     if (request.method() === "POST" && pattern.test(request.url())) seen.push(request.url());
   });
   return seen;
-}
-
-/** The server gets the next such request, and the page never hears back. */
-async function loseAnswer(page: Page, pattern: string): Promise<void> {
-  await page.route(pattern, (route) => route.fetch().then(() => route.abort()), { times: 1 });
 }
 
 test("a double click on a choice answers one question", async ({ app, baton, page }) => {

@@ -1,6 +1,6 @@
 import { Editor } from "../support/editor";
 import { button, clickTwice } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, loseAnswer, test } from "../support/test";
 
 test.use({ freshInstall: true });
 
@@ -9,7 +9,7 @@ test("a workflow is exported, and imported beside an agent that has changed sinc
   const download = page.waitForEvent("download");
   await button(app.entry("Support triage"), "Export").click();
   expect((await download).suggestedFilename()).toBe("support-triage.zip");
-  const mine = baton.readFile("agents/ticket-sorter.yaml").replace("billing:", "Be careful. billing:");
+  let mine = baton.readFile("agents/ticket-sorter.yaml").replace("billing:", "Be careful. billing:");
   baton.writeFile("agents/ticket-sorter.yaml", mine);
 
   const choose = async (file: string) => {
@@ -26,6 +26,13 @@ test("a workflow is exported, and imported beside an agent that has changed sinc
   await audit(page, "import");
   await page.setViewportSize({ width: 390, height: 800 });
   await audit(page, "import-phone");
+  mine += "# Changed since the preview.\n";
+  baton.writeFile("agents/ticket-sorter.yaml", mine);
+  await button(dialog, "Replace mine").click();
+  await expect(page.getByText("your files have changed meanwhile")).toBeVisible();
+  await loseAnswer(page, "**/api/archives?action=keep_both*");
+  await button(dialog, "Keep both").click();
+  await expect(dialog).toContainText("cannot be reached");
   await clickTwice(button(dialog, "Keep both"));
   await expect(app.entry("Ticket sorter (Support triage 2)")).toContainText("Used by Support triage 2");
   await expect(app.entry("Support triage 3")).toHaveCount(0);

@@ -46,6 +46,7 @@ pub fn create(name: String, text: String, test_runs: Vec<String>) -> Request<Fil
             text,
             test_runs,
         })
+        .once()
         .giving()
 }
 

@@ -124,7 +124,9 @@ impl Call {
     }
 
     fn unanswered(&self) -> Unanswered {
-        Unanswered::new(&self.address, &self.json)
+        let file = self.file.as_ref();
+        let file = file.map(|file| (file.name(), file.last_modified().to_bits()));
+        Unanswered::new(&self.address, (&self.json, file))
     }
 
     /// Gives the body of the answer.

@@ -4,10 +4,10 @@ use baton_api::{Created, Import, ImportAction, NewCopy};
 use web_sys::File;
 
 use super::http::{self, Request};
-use crate::model::route::encode_path;
+use crate::model::route::{encode_path, query};
 
 pub fn copy(copy: &NewCopy) -> Request<Created> {
-    http::post("/api/copies").with(copy).giving()
+    http::post("/api/copies").with(copy).once().giving()
 }
 
 /// For a link, as the browser does the download.
@@ -20,8 +20,13 @@ pub fn check_export(id: &str) -> Request<()> {
     http::try_get(&archive_address(id))
 }
 
-pub fn import(archive: File, action: ImportAction) -> Request<Import> {
+/// `seen` is the revision of the preview that the action was chosen on.
+pub fn import(archive: File, action: ImportAction, seen: Option<&str>) -> Request<Import> {
     let action = serde_json::to_value(action).unwrap_or_default();
-    let address = format!("/api/archives?action={}", action.as_str().unwrap_or(""));
-    http::post(&address).with_file(archive).giving()
+    let address = format!(
+        "/api/archives{}",
+        query(&[("action", action.as_str()), ("seen", seen)])
+    );
+    let call = http::post(&address).with_file(archive);
+    if seen.is_some() { call.once() } else { call }.giving()
 }

@@ -91,6 +91,7 @@ mod tests {
 
     fn field(value_type: InputType) -> InputField {
         InputField {
+            secret: false,
             name: "x".to_owned(),
             value_type,
             description: String::new(),

@@ -6,12 +6,13 @@ use leptos::prelude::*;
 use super::navigation::Navigation;
 use super::remote::Remote;
 use super::stream::Stream;
-use crate::browser::{focus_soon, recall, remember};
+use crate::browser::{focus_soon, recall, recall_in_tab, remember, remember_in_tab};
 use crate::client::{self, Unanswered};
 use crate::model::route::Route;
 
 /// Until a chat's first message there is no chat on the server to hold its target.
 const NEW_CHAT_TARGET: &str = "baton.new-chat-target";
+const STEERING: &str = "baton.steering";
 const CHATS_ON_A_PAGE: usize = 50;
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,14 @@ pub struct Chats {
 impl Chats {
     pub(super) fn new(stream: Stream, navigation: Navigation) -> Self {
         let shown = RwSignal::new(CHATS_ON_A_PAGE);
+        let kept = recall_in_tab(STEERING).and_then(|json| serde_json::from_str(&json).ok());
+        let steering = RwSignal::<ModelOverrides>::new(kept.unwrap_or_default());
+        Effect::new(move || {
+            remember_in_tab(
+                STEERING,
+                serde_json::to_string(&*steering.read()).ok().as_deref(),
+            )
+        });
         Self {
             shown,
             list: Remote::new(move || {
@@ -38,7 +47,7 @@ impl Chats {
                 Some(client::chats::list(shown.get() + 1))
             }),
             target: RwSignal::new(None),
-            steering: RwSignal::default(),
+            steering,
             fresh_run: StoredValue::new(None),
             navigation,
         }

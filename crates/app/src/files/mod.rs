@@ -1,8 +1,10 @@
 //! Reading, saving and deleting the agents folder's files, and their versions.
 
 mod agent_form;
+mod names;
 mod package;
 mod paths;
+mod receipts;
 mod sharing;
 mod tests;
 
@@ -12,13 +14,16 @@ use std::sync::Arc;
 use baton_api::{FileText, FileVersion, NewFile, SaveFile, UNSAVED_WORKFLOW};
 use baton_runtime::{now, read_text};
 use baton_store::{Store, VersionCause, VersionRecord, hash};
+use serde_json::json;
+use tokio::task::block_in_place;
 
 use crate::access::Access;
 use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::sources::{EXAMPLES, Sources};
+use names::{check_name, free_id};
 pub use package::{LARGEST_ARCHIVE, Package, clash_of};
-use paths::{confined, first_free, new_path, slug, write_inside};
+use paths::{confined, new_path, slug, write_inside};
 pub use tests::Tests;
 
 pub struct Files {
@@ -44,21 +49,27 @@ impl Files {
     }
 
     /// Its id is made from its name, with a number added if that is taken.
-    pub async fn create(&self, actor: &Actor, file: NewFile) -> Result<FileText> {
+    pub async fn create(
+        &self,
+        actor: &Actor,
+        file: NewFile,
+        key: Option<&str>,
+    ) -> Result<FileText> {
         let folder = self.access.authoring(actor)?;
-        let _lock = self.store.lock_files().await?;
-        let library = self.sources.library();
-        let id = first_free(&slug(&file.name, UNSAVED_WORKFLOW), |id| {
-            library.entry(id).is_none()
-                && folder
-                    .join(format!("{id}.yaml"))
-                    .symlink_metadata()
-                    .is_err()
-        });
-        let path = new_path(folder, &id)?;
-        let made = self.write(folder, &path, id, file.text).await?;
-        self.adopt(actor, file.test_runs, &made.id).await?;
-        Ok(made)
+        let lock = self.store.lock_files().await?;
+        let make = async {
+            let library = self.sources.library();
+            let id =
+                block_in_place(|| free_id(&slug(&file.name, UNSAVED_WORKFLOW), &library, folder));
+            block_in_place(|| check_name(&id, &file.text, &library))?;
+            let path = new_path(folder, &id)?;
+            Ok(self.write(folder, &path, id, file.text.clone()).await?.id)
+        };
+        let id = self
+            .once(&lock, key, json!(["create", file.text]), make)
+            .await?;
+        self.adopt(actor, file.test_runs, &id).await?;
+        Ok(file_text(id, file.text))
     }
 
     /// Gives a new file the runs that were made of its text while it had no id.
@@ -91,10 +102,11 @@ impl Files {
             };
             return Err(Error::Conflict(reason.to_owned()));
         }
+        let before = self.sources.library();
+        block_in_place(|| check_name(&id, &file.text, &before))?;
         if let Some(found) = found {
             self.keep(&id, VersionCause::Replaced, &found).await?;
         }
-        let before = self.sources.library();
         let mut saved = self.write(folder, &path, id, file.text).await?;
         saved.followed_by = self.follow_rename(folder, &saved.id, &before).await?;
         Ok(saved)

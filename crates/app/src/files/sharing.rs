@@ -6,6 +6,7 @@ use baton_api::{Fate, Import, ImportAction, NewCopy};
 use baton_edit::EditableDocument;
 use baton_runtime::{Library, read_text};
 use baton_store::VersionCause;
+use serde_json::json;
 use tokio::task::block_in_place;
 
 use super::Files;
@@ -21,15 +22,30 @@ impl Files {
         block_in_place(|| Package::of(&library, entry, folder)?.to_zip())
     }
 
+    /// `seen` is the revision of the preview that the action was chosen on.
     pub async fn import(
         &self,
         actor: &Actor,
         archive: &[u8],
         action: ImportAction,
+        seen: Option<&str>,
+        key: Option<&str>,
     ) -> Result<Import> {
         let folder = self.access.authoring(actor)?;
-        let mut package = block_in_place(|| Package::from_zip(archive))?;
-        let _lock = self.store.lock_files().await?;
+        let package = block_in_place(|| Package::from_zip(archive))?;
+        let lock = self.store.lock_files().await?;
+        let wish = json!(["import", action, archive.len()]);
+        self.once(&lock, key, wish, self.unpack(package, action, seen, folder))
+            .await
+    }
+
+    async fn unpack(
+        &self,
+        mut package: Package,
+        action: ImportAction,
+        seen: Option<&str>,
+        folder: &Path,
+    ) -> Result<Import> {
         let library = self.sources.library();
         if action == ImportAction::KeepBoth {
             package = block_in_place(|| package.copy("", &library, folder))?;
@@ -37,6 +53,10 @@ impl Files {
         let preview = block_in_place(|| package.preview(&library, folder))?;
         if action == ImportAction::Preview {
             return Ok(preview);
+        }
+        if action == ImportAction::Replace && seen.is_some_and(|seen| seen != preview.revision) {
+            let reason = "a file that this would replace has changed since the preview";
+            return Err(Error::Conflict(reason.to_owned()));
         }
         let files = preview.files.iter();
         let mut unsettled =
@@ -49,9 +69,19 @@ impl Files {
     }
 
     /// Gives the copy's id.
-    pub async fn copy(&self, actor: &Actor, copy: NewCopy) -> Result<String> {
+    pub async fn copy(&self, actor: &Actor, copy: NewCopy, key: Option<&str>) -> Result<String> {
         let folder = self.access.authoring(actor)?;
-        let _lock = self.store.lock_files().await?;
+        let lock = self.store.lock_files().await?;
+        self.once(
+            &lock,
+            key,
+            json!(["copy", copy]),
+            self.make_copy(&copy, folder),
+        )
+        .await
+    }
+
+    async fn make_copy(&self, copy: &NewCopy, folder: &Path) -> Result<String> {
         let library = self.sources.library();
         let agent = library
             .entry(&copy.id)

@@ -50,6 +50,21 @@ async fn one_run_for_each_key(env: &[(&'static str, &str)]) {
 }
 
 #[tokio::test]
+async fn one_file_for_each_key() {
+    let mut site = Site::start(&[("poet", "instructions: Rhyme.")]).await;
+    for (path, body) in [
+        ("/api/files", json!({"name": "New", "text": "actions: []"})),
+        ("/api/copies", json!({"id": "poet"})),
+    ] {
+        let first = post(&site, path, "a", &body).await;
+        site.restart();
+        assert_eq!(post(&site, path, "a", &body).await, first);
+        assert_ne!(post(&site, path, "b", &body).await, first);
+    }
+    assert_eq!(std::fs::read_dir(site.path("agents")).unwrap().count(), 5);
+}
+
+#[tokio::test]
 async fn on_sqlite() {
     one_run_for_each_key(&[]).await;
 }

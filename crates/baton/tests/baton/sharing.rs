@@ -242,3 +242,48 @@ async fn a_copied_example_has_its_own_agents_and_passes_its_tests() {
     let (code, said) = command(site.folder.path(), &["test", "agents"]);
     assert_eq!(code, Some(0), "{said}");
 }
+
+#[tokio::test]
+async fn replacing_stops_at_a_file_that_has_changed_since_the_preview() {
+    let site = Site::start(&FILES).await;
+    let archive = site.open_stream("/api/archives/order").await;
+    let archive = archive.bytes().await.unwrap();
+    let mut seen = Vec::new();
+    for text in ["message: one", "message: two"] {
+        std::fs::write(site.path("agents/order.test.yaml"), text).unwrap();
+        let preview = import(&site, &archive, "preview").await.1;
+        seen.push(format!(
+            "replace&seen={}",
+            preview["revision"].as_str().unwrap()
+        ));
+    }
+    let text = || std::fs::read_to_string(site.path("agents/order.test.yaml")).unwrap();
+    assert_eq!(import(&site, &archive, &seen[0]).await.0, 409);
+    assert_eq!(text(), "message: two");
+    assert_eq!(import(&site, &archive, &seen[1]).await.0, 200);
+    assert_eq!(text(), FILES[4].1);
+}
+
+#[tokio::test]
+async fn a_new_or_renamed_file_takes_nothing_from_the_others() {
+    let site = Site::start(&FILES).await;
+    let text = "name: Writer\ninstructions: Go on.";
+    let base = site.get("/api/files/unused").await["revision"].clone();
+    let renaming = json!({"text": text, "base": base});
+    for (status, refusal) in [
+        site.post("/api/files", json!({"name": "Writer", "text": text}))
+            .await,
+        site.send(Method::PUT, "/api/files/unused", renaming).await,
+    ] {
+        assert!(
+            status == 422 && refusal.to_string().contains("“Pack” uses it"),
+            "{refusal}"
+        );
+    }
+    site.request(Method::DELETE, "/api/files/order")
+        .send()
+        .await
+        .unwrap();
+    let new = json!({"name": "Order", "text": "name: Order\nactions: []"});
+    assert_eq!(site.post("/api/files", new).await.1["id"], "order-2");
+}

@@ -105,6 +105,7 @@ impl Reader<'_> {
             _ => node.json(),
         };
         InputField {
+            secret: crate::is_secret_name(key),
             name: key.to_string(),
             value_type,
             description: self.text(&fields, "description").unwrap_or("").to_owned(),

@@ -8,7 +8,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller, Params};
+use crate::extract::{AppState, Body, Caller, Key, Params};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -25,9 +25,10 @@ pub(super) fn routes() -> Routes {
 async fn create_file(
     State(app): AppState,
     Caller(actor): Caller,
+    Key(key): Key,
     Body(file): Body<NewFile>,
 ) -> ApiResult<(StatusCode, Json<FileText>)> {
-    let made = app.files.create(&actor, file).await?;
+    let made = app.files.create(&actor, file, key.as_deref()).await?;
     Ok((StatusCode::CREATED, Json(made)))
 }
 

@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 
 use super::{Routes, Started};
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{AppState, Body, Caller, Params};
+use crate::extract::{AppState, Body, Caller, Key, Params};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -27,9 +27,10 @@ pub(super) fn routes() -> Routes {
 async fn copy_file(
     State(app): AppState,
     Caller(actor): Caller,
+    Key(key): Key,
     Body(copy): Body<NewCopy>,
 ) -> ApiResult<Started> {
-    let id = app.files.copy(&actor, copy).await?;
+    let id = app.files.copy(&actor, copy, key.as_deref()).await?;
     Ok((StatusCode::CREATED, Json(Created { id })))
 }
 
@@ -52,6 +53,8 @@ struct Importing {
     #[serde(default)]
     #[param(inline)]
     action: ImportAction,
+    /// The `revision` of a preview.
+    seen: Option<String>,
 }
 
 /// Import an archive, or see what that would do.
@@ -60,7 +63,8 @@ struct Importing {
 async fn import_archive(
     State(app): AppState,
     Caller(actor): Caller,
-    Params(Importing { action }): Params<Importing>,
+    Key(key): Key,
+    Params(Importing { action, seen }): Params<Importing>,
     archive: Result<Bytes, BytesRejection>,
 ) -> ApiResult<Json<Import>> {
     let archive = archive.map_err(|refusal| match refusal.status() {
@@ -69,5 +73,10 @@ async fn import_archive(
         }
         status => ApiError::new(status, refusal.body_text()),
     })?;
-    Ok(Json(app.files.import(&actor, &archive, action).await?))
+    let (seen, key) = (seen.as_deref(), key.as_deref());
+    Ok(Json(
+        app.files
+            .import(&actor, &archive, action, seen, key)
+            .await?,
+    ))
 }

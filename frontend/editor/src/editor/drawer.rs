@@ -1,9 +1,11 @@
 //! The run that is shown below the diagram.
 
+use std::time::Duration;
+
 use baton_api::RunView;
 use baton_frontend::browser::{around, focus_soon};
 use baton_frontend::canvas::{Viewpoint, run_details};
-use baton_frontend::client;
+use baton_frontend::client::{self, Failure};
 use baton_frontend::run::{EditorContext, offline_badge, status_badge};
 use baton_frontend::state::{Remote, Run};
 use baton_frontend::ui::{Button, IconButton, attempt, icons, placeholder};
@@ -14,6 +16,8 @@ use super::address::parameter;
 use super::boundary::boundary;
 use super::focus::is_waiting_for_run;
 use super::state::Editor;
+
+const RESEND_AFTER: Duration = Duration::from_secs(1);
 
 pub fn pane(editor: Editor) -> AnyView {
     provide_context(EditorContext {
@@ -116,23 +120,33 @@ fn details(editor: Editor, run: Run) -> AnyView {
     .into_any()
 }
 
-/// A run that is under way follows the breakpoints. One change is sent at a time, to keep their order.
+/// A run that is under way follows the breakpoints. One change is sent at a time, to keep their
+/// order, and it is sent until the server has it.
 fn pass_on_breakpoints(editor: Editor, run: Run) {
-    let is_sending = RwSignal::new(false);
+    let (is_sending, is_behind) = (RwSignal::new(false), editor.test_run.is_behind);
     Effect::new(move |sent: Option<Vec<String>>| {
-        let wanted = editor.test_run.breakpoint_list();
+        let wanted = editor.test_run.breakpoints_in_run();
         let is_live = run.info.read_value().test && !run.status.get().is_finished();
+        let is_resend = is_behind.get_untracked();
         match sent {
             Some(sent) if is_sending.get() => return sent,
+            _ if is_live && is_resend => {}
             Some(sent) if is_live && sent != wanted => {}
             _ => return wanted,
         }
         let request = client::runs::set_breakpoints(&run.id(), wanted.clone());
+        is_behind.set(true);
         is_sending.set(true);
+        is_sending.track();
         attempt(async move {
-            let outcome = request.await;
-            is_sending.try_set(false);
-            outcome.or_else(|failure| failure.is_conflict().then_some(()).ok_or(failure))
+            let is_over = |failure: &Failure| failure.is_conflict() || failure.is_not_found();
+            let Some(failure) = request.await.err().filter(|failure| !is_over(failure)) else {
+                is_behind.set(false);
+                is_sending.try_set(false);
+                return Ok(());
+            };
+            set_timeout(move || _ = is_sending.try_set(false), RESEND_AFTER);
+            is_resend.then_some(()).ok_or(failure)
         });
         wanted
     });

@@ -78,20 +78,16 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
         editor.document.disk.set(Disk::Gone);
     }
     if let Some(original) = original {
-        dialogs::start_from(
-            editor,
-            &original.text,
-            &format!(
-                "{} copy",
-                baton_edit::EditableDocument::read(&original.id, &original.text)
-                    .document
-                    .name
-            ),
-        );
+        let document = baton_edit::EditableDocument::read(&original.id, &original.text).document;
+        let name = parameter("name").unwrap_or(format!("{} copy", document.name));
+        dialogs::start_from(editor, &original.text, &name);
     }
+    // The breakpoints were kept for the draft that comes back, and not for the file's text.
+    let breakpoints = editor.test_run.breakpoints.get_untracked();
     if !recovery::start(editor) && is_blank {
         editor.open(Overlay::Start);
     }
+    editor.test_run.breakpoints.set(breakpoints);
     disk::watch(editor);
     if let Some(id) = parameter("step") {
         editor.show_failure(&id, parameter("error").unwrap_or_default());

@@ -1,7 +1,7 @@
 //! Saving, conflicts, and closing.
 
 use baton_api::FileText;
-use baton_frontend::client::{self, Unanswered};
+use baton_frontend::client;
 use baton_frontend::model::route::editor_address;
 use baton_frontend::ui::{Button, Confirmation, Dialog, confirm, toast};
 use leptos::prelude::*;
@@ -98,34 +98,12 @@ async fn create(editor: Editor, text: String) -> client::Result<()> {
         .document
         .name
         .clone();
-    let unanswered = Unanswered::new("new file", &text);
-    let made = match unanswered.recall() {
-        Some(_) => made_before(&name, &text).await?,
-        None => None,
-    };
-    unanswered.keep("");
-    let file = match made {
-        Some(file) => file,
-        None => client::files::create(name, text, editor.test_run.started.get_untracked()).await?,
-    };
-    unanswered.forget();
+    let file = client::files::create(name, text, editor.test_run.started.get_untracked()).await?;
     address::replace(&editor_address(&file.id));
     editor.saved_as(file);
     // The run that is shown has become the file's.
     editor.test_run.id.notify();
     Ok(())
-}
-
-/// The file that an earlier press of Create made, though its answer never came.
-async fn made_before(name: &str, text: &str) -> client::Result<Option<FileText>> {
-    let entries = client::files::library().await?.entries.into_iter();
-    for entry in entries.filter(|entry| entry.name == name) {
-        let found = client::files::find(&entry.id).await?;
-        if found.as_ref().is_some_and(|file| file.text == text) {
-            return Ok(found);
-        }
-    }
-    Ok(None)
 }
 
 pub fn tidied_dialog(editor: Editor, tidied: String) -> AnyView {

@@ -7,7 +7,7 @@ use baton_frontend::model::format;
 use baton_frontend::model::inputs::{self, InputError};
 use baton_frontend::model::route::RunFilter;
 use baton_frontend::state::Remote;
-use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_row};
+use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_row, watched};
 use baton_frontend::ui::{Submission, toast};
 use leptos::prelude::*;
 
@@ -118,6 +118,10 @@ fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
                 .filter(|run| Some(&run.info.id) != shown.as_ref())
                 .map(describe),
         );
+        let earlier = pinned.get_untracked();
+        if !runs.iter().any(|(id, _)| *id == earlier) {
+            runs.push((earlier, "The same run as last time".into()));
+        }
         let help = "A step that sends the same as it did then gets the same reply. Before any other call, you are asked.";
         (runs.len() > 1).then(|| form_row("Reuse replies from", help, drop_down(runs, pinned)))
     };
@@ -131,8 +135,10 @@ pub fn dialog(editor: Editor) -> AnyView {
         .read()
         .as_ref()
         .is_some_and(|library| library.model.is_some());
-    let (offline, submission) = (RwSignal::new(!has_model), Submission::default());
-    let (stepping, pinned) = (RwSignal::new(false), RwSignal::new(String::new()));
+    let (state, submission) = (editor.test_run, Submission::default());
+    let offline = state.offline.get_untracked().unwrap_or(!has_model);
+    let offline = watched(offline, move |is_on| state.offline.set(Some(*is_on)));
+    let (stepping, pinned) = (state.stepping, state.pinned);
     let check = |label, is_on: RwSignal<bool>| {
         check_box(label, is_on.into(), Callback::new(move |on| is_on.set(on)))
     };

@@ -37,6 +37,8 @@ pub(super) struct Editing {
     pub is_readable: RwSignal<bool>,
     pub diagnostics: RwSignal<Vec<Diagnostic>>,
     pub refusal: RwSignal<Option<String>>,
+    /// Why the form holds something that the text cannot.
+    pub objection: RwSignal<Option<String>>,
     /// Absent for a new agent.
     id: StoredValue<Option<String>>,
     /// The revision that a save may replace.
@@ -85,6 +87,7 @@ impl Editing {
             is_readable: RwSignal::new(true),
             diagnostics: RwSignal::default(),
             refusal: RwSignal::new(None),
+            objection: RwSignal::new(None),
             id: StoredValue::new(id),
             base: StoredValue::new(base),
             name: StoredValue::default(),
@@ -187,6 +190,9 @@ impl Editing {
     }
 
     async fn save(self, text: String) -> client::Result<()> {
+        if let Some(reason) = self.objection.get_untracked() {
+            return Err(format!("Not saved. {reason}").into());
+        }
         let id = self.id.get_value();
         match &id {
             None => _ = client::files::create(self.name.get_value(), text, Vec::new()).await?,

@@ -88,7 +88,7 @@ pub(super) fn all(editing: Editing, fields: AgentFields, known: Remote<ToolList>
                 open_drop_down(choices(LEVELS), option(&["verbosity", "textVerbosity"])),
             )}
         </div>
-        {reply_fields::section(data("outputSchema", fields.output_schema))}
+        {reply_fields::section(data("outputSchema", fields.output_schema), editing.objection)}
         {tools::section(tools, known)}
     }
     .into_any()

@@ -1,12 +1,14 @@
 //! The rows of an agent's output schema.
 
+use std::collections::HashSet;
+
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use crate::browser::{focus_soon, unique_id};
 use crate::model::agent::{choices_text, reply_fields, set_choices, set_key, set_reply_fields};
 use crate::ui::form::{check_box, choices, open_drop_down, text_box, watched};
-use crate::ui::{Button, IconButton, icons};
+use crate::ui::{Button, IconButton, Tone, icons, notice};
 
 /// Text with an `enum`.
 const ONE_OF: &str = "one of";
@@ -27,7 +29,9 @@ struct Row {
     particulars: Value,
 }
 
-pub(super) fn section(schema: RwSignal<Value>) -> AnyView {
+/// `objection` is told why the rows cannot be written, if they cannot.
+pub(super) fn section(schema: RwSignal<Value>, objection: RwSignal<Option<String>>) -> AnyView {
+    objection.set(None);
     let row_of = |(name, particulars)| Row {
         key: unique_id(),
         name,
@@ -38,6 +42,12 @@ pub(super) fn section(schema: RwSignal<Value>) -> AnyView {
         .map(row_of)
         .collect();
     let rows = watched(initial, move |rows: &Vec<Row>| {
+        let (mut seen, mut names) = (HashSet::new(), rows.iter().map(|row| &row.name));
+        let repeated = names.find(|name| !name.is_empty() && !seen.insert(*name));
+        objection.set(repeated.map(|name| format!("Two fields are named “{name}”. Rename one.")));
+        if repeated.is_some() {
+            return;
+        }
         set_reply_fields(
             &mut schema.write(),
             rows.iter()
@@ -60,6 +70,7 @@ pub(super) fn section(schema: RwSignal<Value>) -> AnyView {
                 key=|row| row.key.clone()
                 children=move |own| row(rows, own)
             />
+            {move || objection.get().map(|reason| notice(Tone::Warning, reason))}
             <p>
                 <Button label="Add a field" icon=icons::LuPlus look="small" on_press=add />
             </p>

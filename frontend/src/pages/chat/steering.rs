@@ -25,6 +25,14 @@ pub fn controls(app: AppState) -> AnyView {
     let control = |label: &'static str, choices: Choices, chosen| {
         drop_down(choices, chosen).add_any_attr(view! { <{..} aria-label=label title=label /> })
     };
+    // The chosen model may have been removed since, and the box would then show another.
+    Effect::new(move || {
+        if let Some(listed) = app.library.models.value.get()
+            && (listed.models.iter()).all(|one| one.name != *model.read_untracked())
+        {
+            model.set(String::new());
+        }
+    });
     let models = move || {
         let names = app
             .library

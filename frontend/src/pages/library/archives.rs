@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use web_sys::{File, HtmlElement, HtmlInputElement};
 
 use super::state::LibraryDialog;
-use crate::client;
+use crate::client::{self, Failure};
 use crate::ui::form::FormDialog;
 use crate::ui::{Button, Submission, Tone, badge, icon, icons, notice, toast};
 
@@ -46,7 +46,7 @@ pub(super) fn importer(dialog: LibraryDialog) -> AnyView {
         // So that the same file can be picked again.
         input.set_value("");
         dialog.submission.send(async move {
-            let found = client::sharing::import(file.clone(), ImportAction::Preview).await?;
+            let found = client::sharing::import(file.clone(), ImportAction::Preview, None).await?;
             chosen.try_set(Some((file, found)));
             Ok(())
         });
@@ -61,20 +61,37 @@ pub(super) fn importer(dialog: LibraryDialog) -> AnyView {
 fn confirmation(
     dialog: LibraryDialog,
     chosen: RwSignal<Option<(File, Import)>, LocalStorage>,
-    Import { workflow, files }: Import,
+    Import {
+        workflow, files, ..
+    }: Import,
 ) -> AnyView {
     let submission = Submission::default();
     let send = move |action| {
-        let Some((file, _)) = chosen.get_untracked() else {
+        let Some((file, seen)) = chosen.get_untracked() else {
             return;
         };
         submission.send(async move {
-            let done = client::sharing::import(file, action).await?;
+            let done = client::sharing::import(file.clone(), action, Some(&seen.revision)).await;
+            if done.as_ref().is_err_and(Failure::is_conflict) {
+                let found =
+                    client::sharing::import(file.clone(), ImportAction::Preview, None).await?;
+                if found != seen {
+                    toast(
+                        "Nothing was imported, as your files have changed meanwhile. Look again.",
+                    );
+                    chosen.try_set(Some((file, found)));
+                    return Ok(());
+                }
+            }
+            let done = done?;
             let root = done.files.iter().find(|file| file.id == done.workflow);
-            toast(format!(
-                "Imported “{}”.",
-                root.map_or("", |file| &file.name)
-            ));
+            let name = root.map_or("", |file| &file.name);
+            toast(
+                match done.files.iter().all(|file| file.fate == Fate::Same) {
+                    true => format!("You have all of “{name}” already."),
+                    false => format!("Imported “{name}”."),
+                },
+            );
             chosen.try_set(None);
             dialog.app.library.files.reload();
             Ok(())
@@ -90,6 +107,8 @@ fn confirmation(
     let root = files.iter().find(|file| file.id == workflow);
     let title = format!("Import “{}”", root.map_or("", |file| &file.name));
     let advice = "Some of these clash with files of yours. Keep both gives the imported ones names of their own, and leaves yours as they are.";
+    let replacing = " Replace mine keeps your texts under Versions, but for those of tests.";
+    let advice = [advice, if can_replace { replacing } else { "" }].concat();
     let replace = move || {
         let replace = move || send(ImportAction::Replace);
         can_replace.then(|| view! { <Button label="Replace mine" on_press=replace /> })
@@ -98,7 +117,7 @@ fn confirmation(
     view! {
         <FormDialog title action=label on_submit=submit on_close=close is_busy=submission.is_busy tools=replace>
             <ul class="imported-files">{files.into_iter().map(row).collect_view()}</ul>
-            {clashes.then(|| notice(Tone::Warning, advice.to_owned()))}
+            {clashes.then(|| notice(Tone::Warning, advice))}
             {submission.notice()}
         </FormDialog>
     }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::archives;
 use super::state::LibraryDialog;
-use crate::browser::local_time;
+use crate::browser::{focus_soon, local_time};
 use crate::client;
 use crate::model::route::{editor_address, query};
 use crate::state::Remote;
@@ -55,6 +55,26 @@ pub(super) fn users(dialog: LibraryDialog, entry: &LibraryEntry) -> Option<Strin
     (!names.is_empty()).then(|| names.join(", "))
 }
 
+fn name_of_copy(dialog: LibraryDialog, id: &str) -> Option<String> {
+    let entries = dialog.app.library.files.value.get_untracked()?.entries;
+    let name = &entries.iter().find(|entry| entry.id == id)?.name;
+    let numbered = (2..).map(|number| format!("{name} copy {number}"));
+    let mut names = [format!("{name} copy")].into_iter().chain(numbered);
+    names.find(|name| entries.iter().all(|entry| entry.name != *name))
+}
+
+/// The row that was acted on goes, so the list takes the focus from it.
+fn change_list(
+    dialog: LibraryDialog,
+    work: impl IntoFuture<Output = client::Result<()>> + 'static,
+) {
+    dialog.change(async move {
+        work.await?;
+        focus_soon(".library-list");
+        Ok(())
+    });
+}
+
 pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
     let (id, name) = (StoredValue::new(entry.id.clone()), entry.name.clone());
     let disabled = Signal::derive(move || dialog.app.library.read_only().is_some());
@@ -74,7 +94,9 @@ pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyVi
                 "“{name}” leaves the agents folder. It can be restored from the end of this list.{users}"
             ),
             action: "Delete",
-            on_confirm: std::sync::Arc::new(move || dialog.change(client::files::delete(&id))),
+            on_confirm: std::sync::Arc::new(move || {
+                change_list(dialog, client::files::delete(&id))
+            }),
         });
     };
     let copy_agent = move || {
@@ -91,7 +113,11 @@ pub(super) fn file_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyVi
         });
     };
     let duplicate = move || {
-        let address = format!("/edit{}", query(&[("copy", Some(&id.read_value()))]));
+        let (id, name) = (id.get_value(), name_of_copy(dialog, &id.read_value()));
+        let address = format!(
+            "/edit{}",
+            query(&[("copy", Some(&id)), ("name", name.as_deref())])
+        );
         let _ = window().location().assign(&address);
     };
     let edit = match is_agent {
@@ -169,7 +195,7 @@ pub(super) fn deleted_files(dialog: LibraryDialog) -> AnyView {
                 <Button
                     label="Restore"
                     look="small"
-                    on_press=move || dialog.change(restore(number))
+                    on_press=move || change_list(dialog, restore(number))
                 />
             </li>
         }

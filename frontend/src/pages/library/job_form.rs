@@ -1,11 +1,13 @@
 //! "Run as job": a form made from the workflow's declared inputs.
 
+use std::collections::HashMap;
+
 use baton_api::{Created, InputField, InputType, LibraryEntry, StartRun};
 use leptos::prelude::*;
 use serde_json::Map;
 
 use super::state::LibraryDialog;
-use crate::browser::{focus_soon, unique_id};
+use crate::browser::{focus_soon, recall_in_tab, remember_in_tab, unique_id};
 use crate::client;
 use crate::model::inputs::{self, InputError};
 use crate::model::route::Route;
@@ -36,6 +38,7 @@ impl Field {
             default: None,
             required: false,
             choices: Vec::new(),
+            secret: false,
         })
     }
 }
@@ -46,6 +49,8 @@ pub(super) fn dialog(
 ) -> AnyView {
     let fields: Vec<_> = entry.inputs.into_iter().map(Field::new).collect();
     let message = Field::message();
+    let key = StoredValue::new(format!("baton.job:{}", entry.id));
+    keep_in_tab(key.get_value(), &fields, &message);
     let controls = fields
         .iter()
         .chain([&message])
@@ -63,14 +68,19 @@ pub(super) fn dialog(
             message: Some(message.text.get_untracked()).filter(|text| !text.trim().is_empty()),
             inputs: Some(inputs).filter(|inputs| !inputs.is_empty()),
         };
+        let key = key.get_value();
         submission.send(async move {
             let Created { id } = client::runs::start(&request).await?;
+            remember_in_tab(&key, None);
             app.navigation.is_library_open.set(false);
             app.navigation.go_to(Route::Run(id));
             Ok(())
         });
     };
-    let close = move || job.set(None);
+    let close = move || {
+        remember_in_tab(&key.read_value(), None);
+        job.set(None)
+    };
     view! {
         <FormDialog
             title=format!("Run {} as a job", entry.name)
@@ -87,6 +97,31 @@ pub(super) fn dialog(
         </FormDialog>
     }
     .into_any()
+}
+
+/// What is typed outlasts a reload, but for secrets, which a message may fill too.
+fn keep_in_tab(key: String, inputs: &[Field], message: &Field) {
+    let open = inputs.iter().filter(|field| !field.declared.secret);
+    let mut texts: Vec<_> = open
+        .map(|field| (field.declared.name.clone(), field.text))
+        .collect();
+    if texts.len() == inputs.len() {
+        texts.push((String::new(), message.text));
+    }
+    let kept = recall_in_tab(&key).and_then(|json| serde_json::from_str(&json).ok());
+    let mut kept: HashMap<String, String> = kept.unwrap_or_default();
+    for (name, text) in &texts {
+        kept.remove(name)
+            .into_iter()
+            .for_each(|kept| text.set(kept));
+    }
+    Effect::new(move || {
+        let typed: HashMap<_, _> = texts
+            .iter()
+            .map(|(name, text)| (name, text.get()))
+            .collect();
+        remember_in_tab(&key, serde_json::to_string(&typed).ok().as_deref());
+    });
 }
 
 /// Marks every field that has a problem, and gives the values only if none has.

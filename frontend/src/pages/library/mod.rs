@@ -75,7 +75,7 @@ fn list(app: AppState) -> AnyView {
             </div>
             {move || app.library.read_only().map(|reason| notice(Tone::Neutral, reason))}
             {dialog.submission.notice()}
-            <div class="library-list">
+            <div class="library-list" tabindex="-1">
                 {placeholder(app.library.files)} <ul>
                     <For
                         each=move || found.get().unwrap_or_default()

@@ -58,6 +58,12 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
     };
     let verdict = RwSignal::new(None);
     let (is_testing, saving) = (RwSignal::new(false), Submission::default());
+    Effect::new(move || {
+        [address, model, key, protocol]
+            .iter()
+            .for_each(Track::track);
+        verdict.set(None);
+    });
     let test = move || {
         // A slow answer must not overtake the verdict on a later test.
         if is_testing.get_untracked() {
@@ -84,14 +90,27 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
         });
     };
     let tools = move || view! { <Button label="Test connection" look="apart" on_press=test /> };
+    // The name that an earlier save gave it, which holds if only the answer was lost.
+    let tried = StoredValue::new(None::<String>);
     let submit = move || {
-        let entry = entry();
-        let put = move |models: &mut Vec<ModelEntry>| match models
-            .iter_mut()
-            .find(|other| !other.fixed && other.stored_as == entry.stored_as)
-        {
-            Some(stored) => *stored = entry,
-            None => models.push(entry),
+        let mut entry = entry();
+        let put = move |models: &mut Vec<ModelEntry>| {
+            let place_of = |name: &Option<String>| {
+                (models.iter()).position(|other| !other.fixed && other.stored_as == *name)
+            };
+            let place = place_of(&entry.stored_as).or(place_of(&tried.try_get_value().flatten()));
+            let name = [&entry.name, &entry.model].map(|name| name.trim().to_owned());
+            let name = name.into_iter().find(|name| !name.is_empty());
+            if place_of(&name).is_none() {
+                tried.try_set_value(name);
+            }
+            match place {
+                Some(place) => {
+                    entry.stored_as = models[place].stored_as.take();
+                    models[place] = entry;
+                }
+                None => models.push(entry),
+            }
         };
         verdict.set(None);
         saving.send(async move {

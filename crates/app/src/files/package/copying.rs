@@ -7,7 +7,8 @@ use baton_api::EntryKind;
 use baton_edit::EditableDocument;
 use baton_runtime::Library;
 
-use super::super::paths::{first_free, slug};
+use super::super::names::free_id;
+use super::super::paths::slug;
 use super::{Member, Package};
 use crate::error::{Error, Result};
 
@@ -36,10 +37,11 @@ impl Package {
             EntryKind::Prompt => self.root.rfind('/').map_or("", |end| &self.root[..=end]),
             EntryKind::Workflow => "",
         };
-        let stem = first_free(&format!("{beside}{}", slug(&root_name, "copy")), |id| {
-            let paths = [id.to_owned(), format!("{id}.yaml")].map(|name| folder.join(name));
-            local.entry(id).is_none() && paths.iter().all(|path| path.symlink_metadata().is_err())
-        });
+        let stem = free_id(
+            &format!("{beside}{}", slug(&root_name, "copy")),
+            local,
+            folder,
+        );
         // The paths under `agents` count from the workflow's own place.
         let has_paths = root
             .document

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use baton_api::{Fate, Import, ImportedFile};
 use baton_runtime::testing::tests_in;
 use baton_runtime::{Entry, Library, SourceFile, read_text};
+use baton_store::hash;
 
 use super::paths::{confined, new_path, write_inside};
 use crate::error::{Error, Result};
@@ -100,7 +101,7 @@ impl Package {
     /// What would become of each file in a folder that has this library.
     pub fn preview(&self, local: &Library, folder: &Path) -> Result<Import> {
         let own = self.library();
-        let mut files = Vec::new();
+        let (mut files, mut texts) = (Vec::new(), String::new());
         for member in &self.members {
             let document = own.entry(&member.id).map(|entry| &entry.document);
             // A reference by name that two files answer to breaks for both of their users.
@@ -116,6 +117,7 @@ impl Package {
             });
             let path = place_of(member, local, folder)?;
             let found = path.symlink_metadata().is_ok().then(|| read_text(&path));
+            texts += &hash(found.iter().flatten().next().map_or("", String::as_str));
             let fate = match (found, namesake) {
                 (Some(Ok(text)), _) if is_same(&text, &member.text) => Fate::Same,
                 (_, Some(file)) => Fate::NameTaken {
@@ -133,8 +135,11 @@ impl Package {
                 fate,
             });
         }
-        let workflow = self.root.clone();
-        Ok(Import { workflow, files })
+        Ok(Import {
+            workflow: self.root.clone(),
+            files,
+            revision: hash(&texts),
+        })
     }
 
     /// Writes the files that the preview does not find there already: all of them, or none.

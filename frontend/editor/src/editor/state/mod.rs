@@ -103,6 +103,7 @@ impl Editor {
         });
         let draft = Arc::new(EditableDocument::read(&id, text));
         if draft.document.parsed {
+            self.test_run.follow_edit(&draft.document);
             self.selection
                 .camera
                 .keep_up_with(|| self.document.last_parsed.set(draft.clone()));

@@ -1,23 +1,46 @@
 //! The run that is shown below the diagram, and what the next one is given. A reload keeps both.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
+use baton_edit::EditableDocument;
 use baton_frontend::browser::{recall_in_tab, remember_in_tab};
 use baton_frontend::model::states::RunStates;
 use baton_frontend::state::Run;
-use baton_lang::is_secret_name;
+use baton_lang::{Document, is_secret_name, moved_ids};
 use leptos::prelude::*;
 
 use super::super::address;
 use super::document::OpenDocument;
 
-/// `id`, `started`, `breakpoints` and `inputs`, as the tab keeps them.
+/// `id`, `started`, `breakpoints`, `is_behind`, `inputs` and the options, as the tab keeps them.
 type Kept = (
     Option<String>,
     Vec<String>,
     HashSet<String>,
+    bool,
     HashMap<String, String>,
+    (Option<bool>, bool, String),
 );
+
+/// The ids that these steps of `old` have in `new`, less those that cannot be found there.
+fn follow(ids: &HashSet<String>, old: &Document, new: &Document) -> HashSet<String> {
+    if ids.is_empty() || old.source == new.source {
+        return ids.clone();
+    }
+    let moved: HashMap<_, _> = moved_ids(old, new).into_iter().collect();
+    let in_new = |id: &String| match moved.get(id.as_str()) {
+        Some(to) => to.as_ref().map(|to| to.to_string()),
+        None => Some(id.clone()),
+    };
+    ids.iter().filter_map(in_new).collect()
+}
+
+fn sorted(ids: HashSet<String>) -> Vec<String> {
+    let mut ids: Vec<_> = ids.into_iter().collect();
+    ids.sort();
+    ids
+}
 
 fn storage_key(document: &str) -> String {
     format!("{document}\ttest run")
@@ -40,13 +63,24 @@ pub struct TestRunState {
     pub failure: RwSignal<Option<(String, String)>>,
     /// The ids of the steps that a test run stops before.
     pub breakpoints: RwSignal<HashSet<String>>,
+    /// Whether the run may have missed a change of them.
+    pub is_behind: RwSignal<bool>,
+    /// Whether the stand-in answers. Absent until that is chosen.
+    pub offline: RwSignal<Option<bool>>,
+    pub stepping: RwSignal<bool>,
+    /// The id of the run whose replies are reused, or nothing.
+    pub pinned: RwSignal<String>,
+    /// The text that the run was started from, if this page did that.
+    started_from: StoredValue<Option<Arc<EditableDocument>>>,
+    document: OpenDocument,
 }
 
 impl TestRunState {
     pub(super) fn open(document: OpenDocument) -> Self {
         let kept = recall_in_tab(&storage_key(&document.key.get_untracked()));
         let kept = kept.and_then(|json| serde_json::from_str::<Kept>(&json).ok());
-        let (id, started, breakpoints, inputs) = kept.unwrap_or_default();
+        let (id, started, breakpoints, is_behind, inputs, (offline, stepping, pinned)) =
+            kept.unwrap_or_default();
         let (run, until) = (RwSignal::new(None::<Run>), RwSignal::new(None));
         let states = Memo::new(move |_| {
             // The run's signals go with the pane that shows it.
@@ -63,6 +97,12 @@ impl TestRunState {
             inputs: RwSignal::new(inputs),
             failure: RwSignal::new(None),
             breakpoints: RwSignal::new(breakpoints),
+            is_behind: RwSignal::new(is_behind),
+            offline: RwSignal::new(offline),
+            stepping: RwSignal::new(stepping),
+            pinned: RwSignal::new(pinned),
+            started_from: StoredValue::new(None),
+            document,
         };
         Effect::new(move |last_key: Option<String>| {
             last_key.inspect(|key| state.forget(key));
@@ -79,7 +119,13 @@ impl TestRunState {
                 state.id.get(),
                 state.started.get(),
                 state.breakpoints.get(),
+                state.is_behind.get(),
                 inputs,
+                (
+                    state.offline.get(),
+                    state.stepping.get(),
+                    state.pinned.get(),
+                ),
             );
             remember_in_tab(
                 &storage_key(&key),
@@ -91,9 +137,27 @@ impl TestRunState {
     }
 
     pub fn breakpoint_list(self) -> Vec<String> {
-        let mut ids: Vec<_> = self.breakpoints.get().into_iter().collect();
-        ids.sort();
-        ids
+        sorted(self.breakpoints.get())
+    }
+
+    /// By the ids that the run knows, as the text may have been edited since it began.
+    pub fn breakpoints_in_run(self) -> Vec<String> {
+        let draft = self.document.last_parsed.get_untracked();
+        let ran = self.started_from.get_value().unwrap_or(draft.clone());
+        sorted(follow(
+            &self.breakpoints.read(),
+            &draft.document,
+            &ran.document,
+        ))
+    }
+
+    /// Keeps each breakpoint on its step, whose id may be one that counts positions.
+    pub(super) fn follow_edit(self, new: &Document) {
+        let old = self.document.last_parsed.get_untracked();
+        let ids = follow(&self.breakpoints.read_untracked(), &old.document, new);
+        if ids != *self.breakpoints.read_untracked() {
+            self.breakpoints.set(ids);
+        }
     }
 
     pub fn forget(self, document: &str) {
@@ -103,6 +167,8 @@ impl TestRunState {
     /// Shows a run that was started from here.
     pub fn show(self, id: String) {
         self.started.write().push(id.clone());
+        self.started_from
+            .set_value(Some(self.document.last_parsed.get_untracked()));
         self.replace(Some(id));
     }
 
@@ -119,6 +185,7 @@ impl TestRunState {
             address::replace(&window().location().pathname().unwrap_or_default());
         }
         self.run.set(None);
+        self.is_behind.set(false);
         self.failure.set(None);
         self.until.set(None);
         self.id.set(id);
