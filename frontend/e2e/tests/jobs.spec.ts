@@ -67,7 +67,10 @@ test("the history is paged and filtered, and its address keeps the filter", asyn
   await expect(page.getByText("No runs yet")).toBeVisible();
   await audit(page, "no-runs");
   await baton.startJob("doomed", "the oldest");
-  for (let count = 0; count < 26; count++) await baton.startJob("tour");
+  for (let count = 0; count < 25; count++) await baton.startJob("tour");
+  // A list that is one run behind is full too, and its next page begins elsewhere.
+  await baton.startJob("tour", "the newest");
+  await expect(app.runRows.first()).toContainText("the newest");
   await expect(app.runRows).toHaveCount(25);
   await expect(app.runRows.filter({ hasText: "Tour" })).toHaveCount(25);
   await button(page, "Older").click();
