@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::{ev, html};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, HtmlElement, KeyboardEvent, MouseEvent, ResizeObserver};
@@ -100,6 +102,15 @@ pub fn recall_in_tab(key: &str) -> Option<String> {
 
 pub fn remember_in_tab(key: &str, value: Option<&str>) {
     store(window().session_storage().ok().flatten(), key, value);
+}
+
+pub fn recall_json_in_tab<T: DeserializeOwned + Default>(key: &str) -> T {
+    let kept = recall_in_tab(key).and_then(|json| serde_json::from_str(&json).ok());
+    kept.unwrap_or_default()
+}
+
+pub fn remember_json_in_tab(key: &str, value: &impl Serialize) {
+    remember_in_tab(key, serde_json::to_string(value).ok().as_deref());
 }
 
 fn store(storage: Option<web_sys::Storage>, key: &str, value: Option<&str>) {

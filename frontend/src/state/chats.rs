@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::navigation::Navigation;
 use super::remote::Remote;
 use super::stream::Stream;
-use crate::browser::{focus_soon, recall, recall_in_tab, remember, remember_in_tab};
+use crate::browser::{focus_soon, recall, recall_json_in_tab, remember, remember_json_in_tab};
 use crate::client::{self, Unanswered};
 use crate::model::route::Route;
 
@@ -32,14 +32,8 @@ pub struct Chats {
 impl Chats {
     pub(super) fn new(stream: Stream, navigation: Navigation) -> Self {
         let shown = RwSignal::new(CHATS_ON_A_PAGE);
-        let kept = recall_in_tab(STEERING).and_then(|json| serde_json::from_str(&json).ok());
-        let steering = RwSignal::<ModelOverrides>::new(kept.unwrap_or_default());
-        Effect::new(move || {
-            remember_in_tab(
-                STEERING,
-                serde_json::to_string(&*steering.read()).ok().as_deref(),
-            )
-        });
+        let steering = RwSignal::<ModelOverrides>::new(recall_json_in_tab(STEERING));
+        Effect::new(move || remember_json_in_tab(STEERING, &*steering.read()));
         Self {
             shown,
             list: Remote::new(move || {

@@ -7,7 +7,9 @@ use leptos::prelude::*;
 use serde_json::Map;
 
 use super::state::LibraryDialog;
-use crate::browser::{focus_soon, recall_in_tab, remember_in_tab, unique_id};
+use crate::browser::{
+    focus_soon, recall_json_in_tab, remember_in_tab, remember_json_in_tab, unique_id,
+};
 use crate::client;
 use crate::model::inputs::{self, InputError};
 use crate::model::route::Route;
@@ -108,8 +110,7 @@ fn keep_in_tab(key: String, inputs: &[Field], message: &Field) {
     if texts.len() == inputs.len() {
         texts.push((String::new(), message.text));
     }
-    let kept = recall_in_tab(&key).and_then(|json| serde_json::from_str(&json).ok());
-    let mut kept: HashMap<String, String> = kept.unwrap_or_default();
+    let mut kept: HashMap<String, String> = recall_json_in_tab(&key);
     for (name, text) in &texts {
         kept.remove(name)
             .into_iter()
@@ -120,7 +121,7 @@ fn keep_in_tab(key: String, inputs: &[Field], message: &Field) {
             .iter()
             .map(|(name, text)| (name, text.get()))
             .collect();
-        remember_in_tab(&key, serde_json::to_string(&typed).ok().as_deref());
+        remember_json_in_tab(&key, &typed);
     });
 }
 

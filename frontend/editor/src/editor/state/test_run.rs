@@ -4,24 +4,28 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use baton_edit::EditableDocument;
-use baton_frontend::browser::{recall_in_tab, remember_in_tab};
+use baton_frontend::browser::{recall_json_in_tab, remember_in_tab, remember_json_in_tab};
 use baton_frontend::model::states::RunStates;
 use baton_frontend::state::Run;
 use baton_lang::{Document, is_secret_name, moved_ids};
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::super::address;
 use super::document::OpenDocument;
 
-/// `id`, `started`, `breakpoints`, `is_behind`, `inputs` and the options, as the tab keeps them.
-type Kept = (
-    Option<String>,
-    Vec<String>,
-    HashSet<String>,
-    bool,
-    HashMap<String, String>,
-    (Option<bool>, bool, String),
-);
+/// The part of [`TestRunState`] that the tab keeps.
+#[derive(Default, Serialize, Deserialize)]
+struct Kept {
+    id: Option<String>,
+    started: Vec<String>,
+    breakpoints: HashSet<String>,
+    is_behind: bool,
+    inputs: HashMap<String, String>,
+    offline: Option<bool>,
+    stepping: bool,
+    pinned: String,
+}
 
 /// The ids that these steps of `old` have in `new`, less those that cannot be found there.
 fn follow(ids: &HashSet<String>, old: &Document, new: &Document) -> HashSet<String> {
@@ -77,10 +81,16 @@ pub struct TestRunState {
 
 impl TestRunState {
     pub(super) fn open(document: OpenDocument) -> Self {
-        let kept = recall_in_tab(&storage_key(&document.key.get_untracked()));
-        let kept = kept.and_then(|json| serde_json::from_str::<Kept>(&json).ok());
-        let (id, started, breakpoints, is_behind, inputs, (offline, stepping, pinned)) =
-            kept.unwrap_or_default();
+        let Kept {
+            id,
+            started,
+            breakpoints,
+            is_behind,
+            inputs,
+            offline,
+            stepping,
+            pinned,
+        } = recall_json_in_tab(&storage_key(&document.key.get_untracked()));
         let (run, until) = (RwSignal::new(None::<Run>), RwSignal::new(None));
         let states = Memo::new(move |_| {
             // The run's signals go with the pane that shows it.
@@ -115,22 +125,17 @@ impl TestRunState {
                 .iter()
                 .any(|input| is_secret_name(&input.name));
             inputs.retain(|name, _| !(is_secret_name(name) || name.is_empty() && has_secret));
-            let kept: Kept = (
-                state.id.get(),
-                state.started.get(),
-                state.breakpoints.get(),
-                state.is_behind.get(),
+            let kept = Kept {
+                id: state.id.get(),
+                started: state.started.get(),
+                breakpoints: state.breakpoints.get(),
+                is_behind: state.is_behind.get(),
                 inputs,
-                (
-                    state.offline.get(),
-                    state.stepping.get(),
-                    state.pinned.get(),
-                ),
-            );
-            remember_in_tab(
-                &storage_key(&key),
-                serde_json::to_string(&kept).ok().as_deref(),
-            );
+                offline: state.offline.get(),
+                stepping: state.stepping.get(),
+                pinned: state.pinned.get(),
+            };
+            remember_json_in_tab(&storage_key(&key), &kept);
             key
         });
         state
