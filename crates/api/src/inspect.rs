@@ -1,4 +1,4 @@
-//! Looking inside a run. Everything here is masked, and cut where it is long.
+//! Looking inside a run. Its values are masked, and cut where they are long.
 
 use serde_json::Value;
 
@@ -46,6 +46,11 @@ wire! {
     /// of the workflow that it invoked.
     pub struct Variables {
         pub namespaces: Vec<Namespace>,
+    }
+
+    /// `GET /api/runs/{id}/source`: the file as the run had it.
+    pub struct RunSource {
+        pub text: String,
     }
 
     pub struct Namespace {

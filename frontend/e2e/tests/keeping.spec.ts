@@ -48,8 +48,42 @@ test("a breakpoint stays on a step with no id, and reaches a run that refused it
   await page.keyboard.press("Enter");
   await expect(button(editor.run, "Continue")).toBeVisible();
   await expect(editor.run).toContainText("First");
+  const expectMarks = async () => {
+    for (const [text, state] of [["New", null], ["Go on?", "done"], ["First", "done"], ["Second", "waiting"]]) {
+      const node = page.locator(".node").filter({ hasText: text! });
+      await expect.poll(() => node.getAttribute("data-state")).toBe(state);
+    }
+  };
+  await expectMarks();
   await page.reload();
   await expect(second.getByRole("img", { name: "Test runs stop here" })).toBeVisible();
+  await expectMarks();
+  await audit(page, "edited-during-run");
+
+  const log = editor.run.getByRole("tabpanel", { name: "Step log" });
+  await editor.run.getByRole("tab", { name: "Step log" }).click();
+  await page.locator(".node-card").filter({ hasText: "First" }).click();
+  await expect(log).toContainText("First");
+  await page.locator(".node-card").filter({ hasText: "New" }).click();
+  await expect(log).not.toContainText(/First|Go on/);
+  await editor.run.getByRole("tab", { name: "Timeline" }).click();
+  await editor.run.getByRole("list", { name: "Timeline" }).getByRole("button").first().click();
+  await expect(page.locator(".node-card[aria-pressed='true']")).toContainText("Go on?");
+});
+
+test("a failure is shown on its step, though the file has changed since", async ({ app: _, baton, page, request }) => {
+  const text = "name: Shifted\nactions:\n  - {kind: SetVariable, variable: Local.n, value: 0}\n  - {kind: SetVariable, variable: Local.share, value: =1 / Local.n}\n";
+  baton.writeFile("shifted.yaml", text);
+  const started = await request.post("/api/runs", { data: { workflow: "shifted" } });
+  await page.goto(`/runs/${(await started.json()).id}`);
+  await page.getByRole("tab", { name: "Step log" }).click();
+  const link = page.getByRole("link", { name: "Fix in the editor" });
+  await expect(link).toBeVisible();
+  baton.writeFile("shifted.yaml", text.replace("actions:", "actions:\n  - {kind: SetVariable, variable: Local.added, value: 1}"));
+  await link.click();
+  await expect(page.locator(".node[data-state='failed']")).toContainText("share");
+  await expect(page.locator(".node-card[aria-pressed='true']")).toContainText("share");
+  await expect(new Editor(page).form).toContainText("This step failed");
 });
 
 test("a reload keeps the composer's choices and a job's inputs", async ({ app, page }) => {
@@ -77,8 +111,9 @@ test("a new agent is saved once, and not with two fields of one name", async ({ 
     await button(form, "Add a field").click();
     await form.getByLabel("Field name").nth(place).fill("amount");
   }
+  await page.setViewportSize({ width: 390, height: 700 });
   await button(form, "Save").click();
-  await expect(form).toContainText("Not saved. Two fields are named “amount”");
+  await expect(form.getByText("Not saved. Two fields are named “amount”")).toBeInViewport({ ratio: 1 });
   await audit(page, "repeated-field");
   await form.getByLabel("Field name").last().fill("reason");
   await expect(form.getByLabel("YAML")).toHaveValue(/amount.*reason/s);

@@ -34,6 +34,7 @@ pub fn Canvas(
     let viewpoint = Viewpoint {
         camera,
         until: RwSignal::new(None),
+        selected: camera.selected.into(),
         select: Callback::new(move |key| camera.selected.set(key)),
     };
     let canvas = CanvasState::new(run, viewpoint, is_visible, is_page, invoked_canvas);

@@ -20,7 +20,9 @@ pub struct Viewpoint {
     pub camera: Camera,
     /// The earlier step that is looked at. Absent for the present.
     pub until: RwSignal<Option<u32>>,
-    /// Selects the node with this key, or none.
+    /// The id that the run knows the selected node by.
+    pub selected: Signal<Option<String>>,
+    /// Selects the node of the run's step with this id, or none.
     pub select: Callback<Option<String>>,
 }
 
@@ -29,6 +31,7 @@ pub(super) struct CanvasState {
     pub run: Run,
     pub camera: Camera,
     pub until: RwSignal<Option<u32>>,
+    pub selected: Signal<Option<String>>,
     pub select: Callback<Option<String>>,
     /// As they were at `until`.
     pub states: Memo<RunStates>,
@@ -46,6 +49,7 @@ impl CanvasState {
         Viewpoint {
             camera,
             until,
+            selected,
             select,
         }: Viewpoint,
         is_visible: Signal<bool>,
@@ -58,6 +62,7 @@ impl CanvasState {
             run,
             camera,
             until,
+            selected,
             select,
             states,
             tab,

@@ -21,18 +21,15 @@ use crate::ui::{
 pub(super) fn pane(canvas: CanvasState) -> AnyView {
     let CanvasState {
         run,
-        camera,
+        selected,
         until,
         states,
         ..
     } = canvas;
-    let action = Memo::new(move |_| {
-        let selected = camera.selected.get();
-        selected.or_else(|| states.read().active.clone())
-    });
+    let action = Memo::new(move |_| selected.get().or_else(|| states.read().active.clone()));
     // A step of an invoked workflow has no node here, and is reached by going back to it.
     let invoked_step = Memo::new(move |_| {
-        let step = until.get().filter(|_| camera.selected.read().is_none())?;
+        let step = until.get().filter(|_| selected.read().is_none())?;
         let step = run.stored(|view| view.steps.get(step as usize).cloned())?;
         step.call.is_some().then_some(step)
     });

@@ -74,7 +74,7 @@ pub(super) fn pane(canvas: CanvasState) -> AnyView {
 /// A branch and an invoked workflow have variables of their own, so where one waits, those are
 /// shown: the selected step's, or else the first's. Gives that step, and the control to pick another.
 fn pause_picker(canvas: CanvasState) -> (Memo<Option<u32>>, AnyView) {
-    let CanvasState { run, camera, .. } = canvas;
+    let CanvasState { run, selected, .. } = canvas;
     let pauses = Memo::new(move |_| {
         let (questions, view) = (run.questions.read(), run.view.read_untracked());
         let is_apart = |step: &u32| {
@@ -92,7 +92,7 @@ fn pause_picker(canvas: CanvasState) -> (Memo<Option<u32>>, AnyView) {
     });
     let chosen = RwSignal::new(String::new());
     Effect::new(move || {
-        let (pauses, selected) = (pauses.get(), camera.selected.get());
+        let (pauses, selected) = (pauses.get(), selected.get());
         let view = run.view.read_untracked();
         let is_selected = |step: &&u32| {
             lineage(&view, **step)

@@ -1,8 +1,8 @@
 //! Starting, steering and looking into runs.
 
 use baton_api::{
-    Answer, Breakpoints, Created, Preview, PreviewFormula, Rerun, RunPage, RunView, SaveTest,
-    StartRun, StepLog, TestResult, TestRun, Variables,
+    Answer, Breakpoints, Created, Preview, PreviewFormula, Rerun, RunPage, RunSource, RunView,
+    SaveTest, StartRun, StepLog, TestResult, TestRun, Variables,
 };
 
 use super::http::{self, Request};
@@ -68,6 +68,10 @@ pub fn delete(id: &str) -> Request<()> {
 
 pub fn view(id: &str) -> Request<RunView> {
     http::get(&address(id, "/view"))
+}
+
+pub fn source(id: &str) -> Request<RunSource> {
+    http::get(&address(id, "/source"))
 }
 
 pub fn step_log(id: &str, step: u32) -> Request<StepLog> {

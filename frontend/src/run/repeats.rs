@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::browser::focus_soon;
 use crate::client::Failure;
 use crate::ui::form::check_box;
-use crate::ui::{Tone, icon, icons, notice, with_code};
+use crate::ui::{icon, icons, refusal_notice, with_code};
 
 /// What stands in the way of a form that runs something again.
 #[derive(Clone, Copy, Default)]
@@ -46,11 +46,7 @@ impl Repeats {
                 </div>
             })
         };
-        let refusal = move || {
-            self.refusal
-                .get()
-                .map(|message| notice(Tone::Danger, message))
-        };
+        let refusal = move || self.refusal.get().map(refusal_notice);
         (calls, refusal).into_any()
     }
 }

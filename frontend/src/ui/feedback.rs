@@ -49,6 +49,18 @@ pub fn notice(tone: Tone, text: String) -> AnyView {
     .into_any()
 }
 
+/// Why what was just pressed did nothing. It comes into view, as a long form may have hidden it.
+pub fn refusal_notice(text: String) -> AnyView {
+    let element = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move |_| (element.get()).map(|element| element.scroll_into_view_with_bool(false)));
+    view! {
+        <div class="refusal" node_ref=element>
+            {notice(Tone::Danger, text)}
+        </div>
+    }
+    .into_any()
+}
+
 /// Problems and errors put names between backticks.
 pub fn with_code(text: &str) -> Vec<AnyView> {
     let piece = |(is_code, piece): (bool, &str)| match is_code {

@@ -21,7 +21,7 @@ pub use button::{Button, IconButton};
 pub use clipboard::copy_text;
 pub use dialog::{Confirmation, Dialog, confirm};
 pub use drag::{DragHandle, PointerDrag};
-pub use feedback::{EmptyState, Tone, badge, notice, skeleton, with_code};
+pub use feedback::{EmptyState, Tone, badge, notice, refusal_notice, skeleton, with_code};
 pub use icon::{Icon, action_icon, icon, icons, state_icon};
 pub use page_head::PageHead;
 pub use requests::{Submission, attempt, placeholder, placeholder_while_outdated};

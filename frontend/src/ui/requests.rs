@@ -8,7 +8,7 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use super::button::Button;
-use super::feedback::{EmptyState, Tone, notice, skeleton};
+use super::feedback::{EmptyState, refusal_notice, skeleton};
 use super::icon::icons;
 use super::toast::toast;
 use crate::client::{self, Failure};
@@ -86,8 +86,7 @@ impl Submission {
     }
 
     pub fn notice(self) -> AnyView {
-        let refusal = move || Some(notice(Tone::Danger, self.refusal.get()?));
-        refusal.into_any()
+        (move || self.refusal.get().map(refusal_notice)).into_any()
     }
 }
 

@@ -1,6 +1,6 @@
 //! A run's graph, steps and reply.
 
-use baton_api::{RunInfo, RunView};
+use baton_api::{RunInfo, RunSource, RunView};
 use baton_engine::{Event, Plan};
 use baton_store::RunRecord;
 
@@ -24,6 +24,14 @@ impl View {
             .filter(|_| state.cursor == view.cursor);
         view.drafts = drafts.map(|(_, draft)| visible_draft(draft, 0)).collect();
         Ok(view)
+    }
+
+    pub async fn source(&self, run: &Authorized<RunRecord>) -> Result<RunSource> {
+        let plan = self.logs.plan(run).await?;
+        let text = plan.documents().first().map(|root| root.source.to_string());
+        Ok(RunSource {
+            text: text.unwrap_or_default(),
+        })
     }
 }
 

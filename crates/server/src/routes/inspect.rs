@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use baton_api::{ErrorBody, Preview, PreviewFormula, RunView, StepLog, Variables};
+use baton_api::{ErrorBody, Preview, PreviewFormula, RunSource, RunView, StepLog, Variables};
 use baton_app::VariablesAt;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -18,6 +18,7 @@ use crate::long_json::long_json;
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_view))
+        .routes(routes!(get_source))
         .routes(routes!(get_step_log))
         .routes(routes!(get_variables))
         .routes(routes!(preview_formula))
@@ -28,6 +29,12 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(get, path = "/api/runs/{id}/view", params(("id" = String, Path)), responses((status = 200, body = RunView)))]
 async fn get_view(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Response> {
     long_json(app.view.run(&run).await?).await
+}
+
+/// The file as the run had it.
+#[utoipa::path(get, path = "/api/runs/{id}/source", params(("id" = String, Path)), responses((status = 200, body = RunSource)))]
+async fn get_source(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Json<RunSource>> {
+    Ok(Json(app.view.source(&run).await?))
 }
 
 /// What one step has done.

@@ -8,7 +8,9 @@ use baton_frontend::canvas::{Viewpoint, run_details};
 use baton_frontend::client::{self, Failure};
 use baton_frontend::run::{EditorContext, offline_badge, status_badge};
 use baton_frontend::state::{Remote, Run};
-use baton_frontend::ui::{Button, IconButton, attempt, icons, placeholder};
+use baton_frontend::ui::{
+    Button, IconButton, attempt, icons, placeholder, placeholder_while_outdated,
+};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
@@ -30,7 +32,10 @@ pub fn pane(editor: Editor) -> AnyView {
         let id = editor.test_run.id.get()?;
         let loaded = Remote::<RunView>::new(move || Some(client::runs::view(&id)));
         Effect::new(move |_| loaded.is_not_found().then(|| editor.test_run.close()));
+        let source = editor.test_run.source;
+        let has_source = Memo::new(move |_| source.current().is_some());
         Some(move || match loaded.value.get() {
+            Some(_) if !has_source.get() => placeholder_while_outdated(source),
             Some(view) => untrack(|| details(editor, Run::follow(view, editor.stream))),
             None => placeholder(loaded),
         })
@@ -66,10 +71,8 @@ fn details(editor: Editor, run: Run) -> AnyView {
     let viewpoint = Viewpoint {
         camera: editor.selection.camera,
         until: editor.test_run.until,
-        select: Callback::new(move |key: Option<String>| {
-            let step = key.and_then(|key| editor.document.step_of(&key));
-            editor.selection.select(step)
-        }),
+        selected: Signal::derive(move || editor.selected_in_run()),
+        select: Callback::new(move |id: Option<String>| editor.select_from_run(id.as_deref())),
     };
     let (slider, inspector) = run_details(run, viewpoint);
     let is_over = move || run.stored(|view| view.ended_at.is_some());

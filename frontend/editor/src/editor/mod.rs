@@ -90,7 +90,15 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
     editor.test_run.breakpoints.set(breakpoints);
     disk::watch(editor);
     if let Some(id) = parameter("step") {
-        editor.show_failure(&id, parameter("error").unwrap_or_default());
+        // Only the text that the run had tells which step that id means now.
+        let (source, has_run) = (editor.test_run.source, parameter("run").is_some());
+        let error = parameter("error").unwrap_or_default();
+        let is_known = Memo::new(move |_| !has_run || source.value.read().is_some());
+        Effect::new(move || {
+            if is_known.get() {
+                untrack(|| editor.show_failure(&id, error.clone()));
+            }
+        });
     }
     keys::listen(editor);
 

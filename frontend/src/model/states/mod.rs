@@ -87,6 +87,16 @@ impl RunStates {
         states
     }
 
+    /// For a diagram of another version of the file. A step that has no id there is left out.
+    pub fn renamed(mut self, rename: impl Fn(&str) -> Option<String>) -> Self {
+        self.nodes
+            .retain_mut(|node| rename(&node.id).map(|id| node.id = id).is_some());
+        let ids = self.nodes.iter().map(|node| node.id.clone());
+        self.places = ids.zip(0..).collect();
+        self.active = self.active.as_deref().and_then(rename);
+        self
+    }
+
     pub fn place_of(&self, id: &str) -> Option<usize> {
         self.places.get(id).copied()
     }

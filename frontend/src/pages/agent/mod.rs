@@ -12,7 +12,7 @@ use leptos::prelude::*;
 
 use crate::client;
 use crate::state::{AppState, Remote};
-use crate::ui::{Button, Confirmation, Dialog, Tone, confirm, notice, placeholder};
+use crate::ui::{Button, Confirmation, Dialog, Tone, confirm, notice, placeholder, refusal_notice};
 use editing::{Editing, Task, discard_draft};
 
 const NEW_AGENT: &str =
@@ -125,9 +125,9 @@ fn panes(editing: Editing, tools: Remote<ToolList>, close: Callback<()>) -> AnyV
             </div>
             <div class="agent-yaml">
                 {yaml} {problems}
-                {move || editing.refusal.get().map(|message| notice(Tone::Danger, message))}
             </div>
         </div>
+        {move || editing.refusal.get().map(refusal_notice)}
         <div class="dialog-foot">
             <Button label="Cancel" on_press=close />
             <Button label="Save" look="primary" on_press=move || editing.push(Task::Save) />

@@ -304,7 +304,7 @@ fn preview(Binding { editor, value, .. }: Binding) -> AnyView {
             editor.test_run.run.get()?,
             value.read().strip_prefix('=')?.to_owned(),
         );
-        let id = editor.selection.camera.selected.get()?;
+        let id = editor.selected_in_run()?;
         run.cursor.try_get()?;
         let until = editor.test_run.until.get();
         let step = run.stored(|view| executions(view, &id, until).pop())?;

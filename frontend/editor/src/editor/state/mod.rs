@@ -1,6 +1,7 @@
 //! A document, a selection and a test run, and the edits that touch more than one of them.
 
 mod document;
+mod moved_ids;
 mod selection;
 mod test_run;
 
@@ -84,9 +85,23 @@ impl Editor {
         self.overlay.set(None);
     }
 
+    /// `id` is the one that the run knows the step by.
     pub fn show_failure(self, id: &str, message: String) {
-        self.test_run.failure.set(Some((id.to_owned(), message)));
-        self.selection.select(self.document.step_of(id));
+        let failure = self.test_run.id_in_draft(id).map(|id| (id, message));
+        self.test_run.failure.set(failure);
+        self.select_from_run(Some(id));
+    }
+
+    pub fn select_from_run(self, id: Option<&str>) {
+        let id = id.and_then(|id| self.test_run.id_in_draft(id));
+        self.selection
+            .select(id.and_then(|id| self.document.step_of(&id)));
+    }
+
+    /// The id that the run knows the selected step by. One that it lacks has an id that none has.
+    pub fn selected_in_run(self) -> Option<String> {
+        let id = self.selection.camera.selected.get()?;
+        Some(self.test_run.id_in_run(&id).unwrap_or_default())
     }
 
     fn snapshot(self) -> Snapshot {

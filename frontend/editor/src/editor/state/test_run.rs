@@ -1,18 +1,20 @@
 //! The run that is shown below the diagram, and what the next one is given. A reload keeps both.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
+use baton_api::RunSource;
 use baton_edit::EditableDocument;
 use baton_frontend::browser::{recall_json_in_tab, remember_in_tab, remember_json_in_tab};
+use baton_frontend::client;
 use baton_frontend::model::states::RunStates;
-use baton_frontend::state::Run;
-use baton_lang::{Document, is_secret_name, moved_ids};
+use baton_frontend::state::{Remote, Run};
+use baton_lang::{Document, is_secret_name};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::super::address;
 use super::document::OpenDocument;
+use super::moved_ids::MovedIds;
 
 /// The part of [`TestRunState`] that the tab keeps.
 #[derive(Default, Serialize, Deserialize)]
@@ -27,20 +29,7 @@ struct Kept {
     pinned: String,
 }
 
-/// The ids that these steps of `old` have in `new`, less those that cannot be found there.
-fn follow(ids: &HashSet<String>, old: &Document, new: &Document) -> HashSet<String> {
-    if ids.is_empty() || old.source == new.source {
-        return ids.clone();
-    }
-    let moved: HashMap<_, _> = moved_ids(old, new).into_iter().collect();
-    let in_new = |id: &String| match moved.get(id.as_str()) {
-        Some(to) => to.as_ref().map(|to| to.to_string()),
-        None => Some(id.clone()),
-    };
-    ids.iter().filter_map(in_new).collect()
-}
-
-fn sorted(ids: HashSet<String>) -> Vec<String> {
+fn sorted(ids: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut ids: Vec<_> = ids.into_iter().collect();
     ids.sort();
     ids
@@ -57,7 +46,7 @@ pub struct TestRunState {
     pub run: RwSignal<Option<Run>>,
     /// The earlier step of it that is looked at. Absent for the present.
     pub until: RwSignal<Option<u32>>,
-    /// As they were at `until`.
+    /// As they were at `until`, by the ids of the draft.
     pub states: Memo<RunStates>,
     /// The ids of the runs that were started from here, the latest last.
     pub started: RwSignal<Vec<String>>,
@@ -74,8 +63,10 @@ pub struct TestRunState {
     pub stepping: RwSignal<bool>,
     /// The id of the run whose replies are reused, or nothing.
     pub pinned: RwSignal<String>,
-    /// The text that the run was started from, if this page did that.
-    started_from: StoredValue<Option<Arc<EditableDocument>>>,
+    /// The text that the run was started from.
+    pub source: Remote<RunSource>,
+    /// From that text to the draft.
+    moved: Memo<MovedIds>,
     document: OpenDocument,
 }
 
@@ -92,14 +83,28 @@ impl TestRunState {
             pinned,
         } = recall_json_in_tab(&storage_key(&document.key.get_untracked()));
         let (run, until) = (RwSignal::new(None::<Run>), RwSignal::new(None));
+        let id = RwSignal::new(address::parameter("run").or(id));
+        let source = Remote::<RunSource>::new(move || Some(client::runs::source(&id.get()?)));
+        let ran = Memo::new_with_compare(
+            move |_| {
+                id.read().as_ref()?;
+                Some(EditableDocument::read("", &source.current()?.text).document)
+            },
+            |_, _| true,
+        );
+        let moved = Memo::new(move |_| match &*ran.read() {
+            Some(ran) => MovedIds::between(ran, &document.last_parsed.read().document),
+            None => MovedIds::default(),
+        });
         let states = Memo::new(move |_| {
             // The run's signals go with the pane that shows it.
             let run = run.get().filter(|run| !run.view.is_disposed());
             let states = run.map(|run| run.stored(|view| RunStates::new(view, until.get())));
-            states.unwrap_or_default()
+            let moved = moved.read();
+            states.unwrap_or_default().renamed(|id| moved.in_new(id))
         });
         let state = Self {
-            id: RwSignal::new(address::parameter("run").or(id)),
+            id,
             run,
             until,
             states,
@@ -111,7 +116,8 @@ impl TestRunState {
             offline: RwSignal::new(offline),
             stepping: RwSignal::new(stepping),
             pinned: RwSignal::new(pinned),
-            started_from: StoredValue::new(None),
+            source,
+            moved,
             document,
         };
         Effect::new(move |last_key: Option<String>| {
@@ -145,23 +151,37 @@ impl TestRunState {
         sorted(self.breakpoints.get())
     }
 
-    /// By the ids that the run knows, as the text may have been edited since it began.
-    pub fn breakpoints_in_run(self) -> Vec<String> {
-        let draft = self.document.last_parsed.get_untracked();
-        let ran = self.started_from.get_value().unwrap_or(draft.clone());
-        sorted(follow(
-            &self.breakpoints.read(),
-            &draft.document,
-            &ran.document,
-        ))
+    /// The id that the run knows a step of the draft by, as that may have been edited since.
+    pub fn id_in_run(self, id: &str) -> Option<String> {
+        self.moved.read().in_old(id)
     }
 
-    /// Keeps each breakpoint on its step, whose id may be one that counts positions.
+    pub fn id_in_draft(self, id: &str) -> Option<String> {
+        self.moved.read_untracked().in_new(id)
+    }
+
+    pub fn breakpoints_in_run(self) -> Vec<String> {
+        let ids = self.breakpoints.read();
+        sorted(ids.iter().filter_map(|id| self.id_in_run(id)))
+    }
+
+    /// Keeps each breakpoint, and the failure, on its step.
     pub(super) fn follow_edit(self, new: &Document) {
-        let old = self.document.last_parsed.get_untracked();
-        let ids = follow(&self.breakpoints.read_untracked(), &old.document, new);
-        if ids != *self.breakpoints.read_untracked() {
+        let (breakpoints, failure) = (
+            self.breakpoints.get_untracked(),
+            self.failure.get_untracked(),
+        );
+        if breakpoints.is_empty() && failure.is_none() {
+            return;
+        }
+        let moved = MovedIds::between(&self.document.last_parsed.read_untracked().document, new);
+        let ids: HashSet<_> = (breakpoints.iter().filter_map(|id| moved.in_new(id))).collect();
+        if ids != breakpoints {
             self.breakpoints.set(ids);
+        }
+        let followed = (failure.clone()).and_then(|(id, why)| Some((moved.in_new(&id)?, why)));
+        if followed != failure {
+            self.failure.set(followed);
         }
     }
 
@@ -172,8 +192,6 @@ impl TestRunState {
     /// Shows a run that was started from here.
     pub fn show(self, id: String) {
         self.started.write().push(id.clone());
-        self.started_from
-            .set_value(Some(self.document.last_parsed.get_untracked()));
         self.replace(Some(id));
     }
 
