@@ -1,11 +1,13 @@
 //! Baton's web app, in layers. Each imports only from those before it:
 //!
-//! `model -> browser, client -> state -> ui -> diagram, run -> canvas -> pages -> shell`
+//! `model -> browser, client -> state -> ui -> diagram, run -> agent_form, canvas -> pages -> shell`
 //!
 //! `model` needs no browser. The editor is built on all that comes before `pages`.
 
 pub mod model;
 
+#[cfg(target_arch = "wasm32")]
+pub mod agent_form;
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
 #[cfg(target_arch = "wasm32")]

@@ -10,6 +10,27 @@ wire! {
         Note,
     }
 
+    /// The kind of mistake, which picks its help.
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Topic {
+        /// Something is missing, unknown or in the wrong form.
+        #[default]
+        Form,
+        Yaml,
+        Formula,
+        /// A variable that nothing has set.
+        Name,
+        /// A value that lacks a field, or is of another type.
+        Data,
+        /// Text that was likely meant as a formula.
+        Text,
+        /// Another file, or something that the operator provides.
+        Reference,
+        Flow,
+        Parallel,
+    }
+
     /// A range of bytes in the file.
     #[derive(Copy, Eq, Default)]
     pub struct Span {
@@ -25,6 +46,8 @@ wire! {
 
     pub struct Diagnostic {
         pub severity: Severity,
+        #[serde(default)]
+        pub topic: Topic,
         pub message: String,
         /// Counted from 1.
         pub line: usize,

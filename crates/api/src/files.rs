@@ -54,7 +54,8 @@ wire! {
         Deleted,
     }
 
-    /// `POST /api/test-runs` runs text that need not be saved, and gives the run's id.
+    /// `POST /api/test-runs` runs text that need not be saved, and gives the run's id. An agent's
+    /// text answers the message.
     #[derive(Default)]
     #[serde(default)]
     pub struct TestRun {

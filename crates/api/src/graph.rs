@@ -12,9 +12,9 @@ wire! {
         /// The canonical kind, such as `SetVariable`, or the kind as written if it is unknown.
         pub kind: String,
         pub category: Category,
-        /// The `displayName`, or else the id.
+        /// The `displayName`, or else what it does, such as `Set total to total + 1`.
         pub label: String,
-        /// One line on what it does, such as `Local.total = Local.total + 1`.
+        /// What it does, or the title of its kind if the label has said that. It may be empty.
         pub summary: String,
         pub disabled: bool,
         /// Where a `GotoAction` leads: the id of a node or of a lane.

@@ -200,7 +200,8 @@ impl EventBuilder<'_> {
                 within_ms: pending.deadline.take().map(|end| end.abs_diff(at)),
                 request,
             };
-            pending.request = Request::Held(question(action, &call), Box::new(call));
+            let question = question(action, &thread.program.title(action), &call);
+            pending.request = Request::Held(question, Box::new(call));
         }
         Some(())
     }
@@ -234,8 +235,7 @@ fn is_for(outcome: &Outcome, request: &Request) -> bool {
     )
 }
 
-fn question(action: &Action, call: &HeldCall) -> OpenQuestion {
-    let name = action.display_name.as_deref().unwrap_or(&action.id);
+fn question(action: &Action, name: &str, call: &HeldCall) -> OpenQuestion {
     let called = match call.request {
         Request::Model(_) => "model",
         Request::Tool(_) => "tool",

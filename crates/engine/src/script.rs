@@ -217,10 +217,7 @@ impl EventBuilder<'_> {
                     value: value.to_owned(),
                     label: label.to_owned(),
                 });
-            let text = format!(
-                "Paused before “{}”.",
-                action.display_name.as_deref().unwrap_or(&action.id)
-            );
+            let text = format!("Paused before “{}”.", self.thread.program.title(action));
             self.request(
                 Request::Breakpoint(OpenQuestion {
                     action: action.id.clone(),

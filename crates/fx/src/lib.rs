@@ -55,7 +55,7 @@ pub use formula::{Dialect, Formula, Host, Reference, eval_plain};
 pub use library::{FunctionInfo, functions};
 pub use message::{Content, ContentKind, Message, Role};
 pub use names::{enumeration_members, meant_by, spelled};
-pub use syntax::MAX_NESTING;
+pub use syntax::{MAX_NESTING, in_words};
 pub use value::{
     Choice, ChoiceSet, Dynamic, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, Name, Record, Table, Value,
 };

@@ -105,7 +105,7 @@ impl Document {
     /// A file that cannot be read, with the reason as its one problem.
     pub fn unreadable(id: &str, source: &str, span: baton_api::Span, reason: String) -> Self {
         let mut problems = Problems::default();
-        problems.error(span, reason);
+        problems.error(span, reason).about(baton_api::Topic::Yaml);
         Self::with_only(id, source, problems)
     }
 

@@ -1,14 +1,8 @@
 //! A program as a tree to draw, with a line on what each step does.
 
 use baton_api::{Category, Graph, Lane, Node};
-use baton_fx::Value;
 
-use crate::catalogue::{self, Presence};
-use crate::{
-    Action, Arguments, Expr, LaneIx, MASK, Op, Path, Program, TableOperation, Test, mask_text,
-};
-
-const LINE_CHARACTERS: usize = 120;
+use crate::{Action, LaneIx, Op, Program, titles};
 
 pub(crate) fn of(program: &Program) -> Graph {
     Graph {
@@ -35,6 +29,12 @@ fn node(program: &Program, action: &Action) -> Node {
         label: program[*lane].label.clone(),
         nodes: nodes(program, *lane),
     };
+    let (kind, content) = (titles::kind_title(action), titles::content(program, action));
+    let (label, summary) = match (action.display_name.clone(), content) {
+        (Some(name), content) => (name, content.unwrap_or_else(|| kind.to_owned())),
+        (None, Some(content)) => (content, kind.to_owned()),
+        (None, None) => (kind.to_owned(), String::new()),
+    };
     Node {
         id: action.id.to_string(),
         kind: action
@@ -42,11 +42,8 @@ fn node(program: &Program, action: &Action) -> Node {
             .map_or(&*action.spelling, |kind| kind.canonical())
             .to_owned(),
         category: action.kind.map_or(Category::Control, |kind| kind.category),
-        label: action
-            .display_name
-            .clone()
-            .unwrap_or_else(|| action.id.to_string()),
-        summary: one_line(&summary(&action.op)),
+        label,
+        summary,
         disabled: action.disabled,
         jump: if let Op::Goto(target) = &action.op {
             Some(target.to_string())
@@ -55,114 +52,4 @@ fn node(program: &Program, action: &Action) -> Node {
         },
         lanes: action.lanes.iter().map(lane).collect(),
     }
-}
-
-fn summary(op: &Op) -> String {
-    match op {
-        Op::Set(assignments) => assignments
-            .iter()
-            .map(|(path, value)| assignment(path, value))
-            .collect::<Vec<_>>()
-            .join("; "),
-        Op::Clear(namespace) => format!("Empty {namespace}"),
-        Op::Parse {
-            variable, value, ..
-        } => assignment(variable, value),
-        Op::EditTable(edit) => {
-            let verb = match edit.operation {
-                TableOperation::Add => "Add to",
-                TableOperation::Remove => "Remove from",
-                TableOperation::Update | TableOperation::AddOrUpdate => "Update",
-                TableOperation::Clear => "Empty",
-                TableOperation::TakeFirst | TableOperation::TakeLast => "Take from",
-            };
-            format!("{verb} {}", edit.table)
-        }
-        Op::Choose {
-            subject: Some(subject),
-            ..
-        } => describe(subject),
-        Op::Choose { tests, .. } => match &tests[..] {
-            [test] => describe_test(test),
-            _ => format!("{} conditions", tests.len()),
-        },
-        Op::Foreach(each) => {
-            let index = each
-                .index
-                .as_ref()
-                .map_or(String::new(), |index| format!(", {index}"));
-            let manner = if each.parallelism.is_some() {
-                ", in parallel"
-            } else {
-                ""
-            };
-            format!("{}{index} in {}{manner}", each.item, describe(&each.source))
-        }
-        Op::Goto(target) => format!("Go to {target}"),
-        Op::Send(message) => describe(message),
-        Op::Plain(name, arguments) => plain_summary(name, arguments).unwrap_or_default(),
-        Op::Agent(call) => describe(&call.agent),
-        Op::Ask(ask) => describe(&ask.prompt),
-        Op::Tool(tool) => describe(&tool.name),
-        Op::Http(call) => format!("{} {}", describe(&call.method), describe(&call.url)),
-        Op::Invoke(call) => call.workflow.clone(),
-        Op::Nothing | Op::Parallel { .. } | Op::Break | Op::Continue | Op::End => String::new(),
-    }
-}
-
-/// The variable that it must write, or else its first field.
-fn plain_summary(kind: &str, arguments: &Arguments) -> Option<String> {
-    let fields = catalogue::kind(kind)?.fields;
-    let mut required = fields
-        .iter()
-        .filter(|field| field.presence == Presence::Required);
-    let stored = required.find_map(|field| arguments.path(field.key));
-    let first = || Some(describe(arguments.expr(fields.first()?.key)));
-    stored.map(|path| format!("→ {path}")).or_else(first)
-}
-
-fn assignment(path: &Path, value: &Expr) -> String {
-    match value {
-        _ if path.is_secret() => format!("{path} = {MASK}"),
-        Expr::Literal(Value::Blank) => format!("{path} = Blank()"),
-        _ => format!("{path} = {}", describe(value)),
-    }
-}
-
-pub(crate) fn describe_test(test: &Test) -> String {
-    one_line(&match test {
-        Test::Condition(expr) | Test::Matches(expr) => describe(expr),
-        Test::TextEquals { name, text } => format!("{name} = \"{text}\""),
-    })
-}
-
-fn describe(expr: &Expr) -> String {
-    match expr {
-        Expr::Literal(Value::Record(_)) | Expr::Record(_) => "{…}".to_owned(),
-        Expr::Literal(Value::Table(_)) | Expr::List(_) => "[…]".to_owned(),
-        Expr::Literal(Value::Boolean(truth)) => truth.to_string(),
-        Expr::Literal(value) => value.render(),
-        Expr::Formula(formula) => formula.source().to_owned(),
-        Expr::Placeholder(name) => format!("${{{name}}}"),
-        Expr::Template(pieces) => {
-            let piece = |piece: &Expr| match piece {
-                Expr::Formula(formula) => format!("{{{}}}", formula.source()),
-                other => describe(other),
-            };
-            pieces.iter().map(piece).collect()
-        }
-    }
-}
-
-pub(crate) fn one_line(text: &str) -> String {
-    let masked = mask_text(text);
-    let mut line = masked
-        .split_whitespace()
-        .take(LINE_CHARACTERS)
-        .collect::<Vec<_>>()
-        .join(" ");
-    if let Some((cut, _)) = line.char_indices().nth(LINE_CHARACTERS) {
-        line.replace_range(cut.., "…");
-    }
-    line
 }

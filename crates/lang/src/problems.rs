@@ -1,6 +1,6 @@
 //! Collects problems while a file is read, and gives them their lines and columns at the end.
 
-use baton_api::{Diagnostic, Fix, Severity, Span};
+use baton_api::{Diagnostic, Fix, Severity, Span, Topic};
 use baton_fx::shape::Constant;
 
 use crate::ActionIx;
@@ -12,6 +12,7 @@ const MOST_SUGGESTIONS: usize = 200;
 #[derive(Debug, Clone)]
 pub(crate) struct Problem {
     severity: Severity,
+    topic: Topic,
     message: String,
     span: Span,
     action: Option<ActionIx>,
@@ -20,6 +21,11 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
+    pub fn about(&mut self, topic: Topic) -> &mut Self {
+        self.topic = topic;
+        self
+    }
+
     pub fn hint(&mut self, hint: impl Into<String>) -> &mut Self {
         self.hint = Some(hint.into());
         self
@@ -72,6 +78,8 @@ pub(crate) struct Problems {
     list: Vec<Problem>,
     /// The action that new problems belong to.
     pub action: Option<ActionIx>,
+    /// What new problems are about.
+    pub topic: Topic,
 }
 
 impl Problems {
@@ -87,6 +95,7 @@ impl Problems {
         let (action, place) = (self.action, self.list.len());
         self.list.push(Problem {
             severity,
+            topic: self.topic,
             message,
             span,
             action,
@@ -147,6 +156,7 @@ impl Problems {
             }
             let Problem {
                 severity,
+                topic,
                 message,
                 span,
                 action,
@@ -155,6 +165,7 @@ impl Problems {
             } = problem;
             Diagnostic {
                 severity,
+                topic,
                 message,
                 line,
                 column,

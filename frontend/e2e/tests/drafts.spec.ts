@@ -137,7 +137,7 @@ test("emptying and retyping a field keeps its comment, its place and its quotes"
   await app.openLibrary();
   await button(app.entry("Aide"), "Edit").click();
   await page.getByLabel("Description").clear();
-  await expect(page.getByLabel("YAML")).not.toHaveValue(/description/);
+  await expect(page.locator("textarea.code")).not.toHaveValue(/description/);
   await page.getByLabel("Description").pressSequentially("New");
   await button(page, "Save").click();
   await expect.poll(() => baton.readFile("aide.yaml")).toBe(agent.replace("Old", "New"));

@@ -39,13 +39,13 @@ test("a workflow is built, run and created by mouse", async ({ baton, page }) =>
   await editor.add("at the start", "Ask a question");
   await button(editor.form, "Add choice").click();
   await editor.add("after ask_question", "If / else");
-  await editor.add("to else of if_else", "For each item");
+  await editor.add("to No of if_else", "For each item");
   await editor.gap("after if_else").click();
   await expect(editor.dialog.getByText("Leave the loop")).toHaveCount(0);
   await audit(page, "editor-palette");
   await editor.dialog.getByText("Ask an agent").click();
   await editor.field("Agent").selectOption({ label: "Echo" });
-  await editor.drag("ask_agent", "to each of for_each_item");
+  await editor.drag("ask_agent", "to Each time of for_each_item");
 
   await button(page, "Test run").click();
   await button(editor.dialog, "Run").click();
@@ -110,7 +110,7 @@ test("a save changes only what was edited, and one history undoes every view", a
   await editor.save();
   expect(baton.readFile("weekly.yaml")).toBe(WEEKLY.replace("Report", "Weekly Report"));
 
-  await editor.drag("reset", "to then of check");
+  await editor.drag("reset", "to Yes of check");
   await expect(editor.yaml).toContainText(/then:\s+# Start from nothing.\s+- kind: SetVariable/);
   await editor.yaml.getByText("id: check").click();
   await expect(editor.card("check")).toHaveAttribute("aria-pressed", "true");
@@ -261,7 +261,7 @@ test("conditions, jumps and inputs are edited in forms", async ({ baton, page })
   await editor.form.getByText("More options").click();
   await editor.field("Attempts").fill("2");
   await button(editor.form, "Add a lane for errors").click();
-  await expect(editor.gap("to on error of call_function")).toBeAttached();
+  await expect(editor.gap("to On error of call_function")).toBeAttached();
   await editor.save();
   expect(baton.readFile("weekly.yaml")).toMatch(/limit:\s+type: number.*retry:\s+attempts: 2/s);
 });

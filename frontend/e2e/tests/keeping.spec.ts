@@ -65,7 +65,7 @@ test("a breakpoint stays on a step with no id, and reaches a run that refused it
   await page.locator(".node-card").filter({ hasText: "First" }).click();
   await expect(log).toContainText("First");
   await page.locator(".node-card").filter({ hasText: "New" }).click();
-  await expect(log).not.toContainText(/First|Go on/);
+  await expect(log).toHaveText(/^Not reached\s+The run has not come to this step\.$/, { useInnerText: true });
   await editor.run.getByRole("tab", { name: "Timeline" }).click();
   await editor.run.getByRole("list", { name: "Timeline" }).getByRole("button").first().click();
   await expect(page.locator(".node-card[aria-pressed='true']")).toContainText("Go on?");
@@ -116,7 +116,7 @@ test("a new agent is saved once, and not with two fields of one name", async ({ 
   await expect(form.getByText("Not saved. Two fields are named “amount”")).toBeInViewport({ ratio: 1 });
   await audit(page, "repeated-field");
   await form.getByLabel("Field name").last().fill("reason");
-  await expect(form.getByLabel("YAML")).toHaveValue(/amount.*reason/s);
+  await expect(form.locator("textarea.code")).toHaveValue(/amount.*reason/s);
   await loseAnswer(page, "**/api/files");
   await button(form, "Save").click();
   await expect(form).toContainText("cannot be reached");

@@ -212,7 +212,7 @@ test("a form that has been typed in outlasts a stray click, and an agent's a rel
   const form = page.locator(".agent-form");
   await button(app.entry("Echo"), "Edit").click();
   await form.getByLabel("Instructions").fill("Whisper it.");
-  await expect(form.getByLabel("YAML")).toHaveValue(/Whisper it/);
+  await expect(form.locator("textarea.code")).toHaveValue(/Whisper it/);
   await page.reload();
   await app.openLibrary();
   await button(app.entry("Echo"), "Edit").click();

@@ -100,9 +100,9 @@ test("the timeline names branches, nests their steps and counts attempts", async
   await app.runPage.expectStates({ both: "done" });
   await app.runPage.openTab("Timeline");
   const rows = app.runPage.panel.getByRole("listitem");
-  await expect(rows).toHaveText([/^both/, /^billingbill/, /^post/, /^shippingship2 attempts/, /^zerodivide/, /^divide/, /^on errorsorry/]);
+  await expect(rows).toHaveText([/^In parallel/, /^billinga/, /^b/, /^shippingRun zero2 attempts/, /^zeroSet x/, /^Set x/, /^On errorc/]);
   const indent = async (name: string): Promise<number> => (await box(rows.getByText(name, { exact: true }))).x;
-  expect(await indent("sorry")).toBeGreaterThan(await indent("ship"));
+  expect(await indent("c")).toBeGreaterThan(await indent("Run zero"));
   await audit(page, "timeline-branches");
 });
 

@@ -66,7 +66,8 @@ test("an agent is made, changed and deleted, and its file keeps what the form do
   await button(app.library, "Create").click();
   await button(app.library, "New Agent").click();
   const form = page.locator(".agent-form");
-  const yaml = form.getByLabel("YAML");
+  await form.getByRole("tab", { name: "YAML" }).click();
+  const yaml = form.getByRole("textbox", { name: "YAML" });
   await expect(form.getByLabel("Name", { exact: true })).toHaveValue("New agent");
   await yaml.fill("# Keep it short.\nkind: Prompt\nname: Sorter\ninstructions: Sort.\nmetadata: {team: ops}\n");
   await expect(form.getByLabel("Name", { exact: true })).toHaveValue("Sorter");

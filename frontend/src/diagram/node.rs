@@ -97,7 +97,7 @@ pub(super) fn card(scene: Scene, key: String) -> AnyView {
                 type="button"
                 class="node-card"
                 title=move || read(|node| {
-                    format!("{} ({})\n{}", node.label, node.kind, node.summary)
+                    format!("{}\n{}\n{}: {}", node.label, node.summary, node.kind, node.id)
                 })
                 tabindex=move || if is_tab_stop.get() { "0" } else { "-1" }
                 aria-pressed=move || is_selected.get().to_string()
@@ -136,7 +136,6 @@ fn select(scene: Scene, place: usize) {
 fn face(node: &NodeBox) -> AnyView {
     let summary = match node.contents {
         Contents::Collapsed { hidden } => format!("{} inside", count(hidden as u64, "step")),
-        _ if node.summary.is_empty() => node.kind.clone(),
         _ => node.summary.clone(),
     };
     view! {

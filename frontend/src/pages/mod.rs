@@ -1,6 +1,5 @@
 //! The pages, and the dialogs that open over any of them. None imports another.
 
-pub mod agent;
 pub mod chat;
 pub mod library;
 pub mod runs;

@@ -6,8 +6,9 @@ mod sidebar;
 
 use leptos::prelude::*;
 
+use crate::agent_form;
 use crate::model::route::Route;
-use crate::pages::{agent, chat, library, runs, settings};
+use crate::pages::{chat, library, runs, settings};
 use crate::state::AppState;
 use crate::ui::{icon, icons};
 
@@ -24,6 +25,12 @@ pub fn shell() -> AnyView {
         Route::Chat(id) => chat::chat_page(app, id),
         Route::Runs(_) => runs::history_page(app),
         Route::Run(id) => runs::run_page(app, id),
+    };
+    let host = agent_form::Host {
+        library: app.library,
+        stream: app.session.stream,
+        on_saved: Callback::new(move |_| app.library.files.reload()),
+        on_close: Callback::new(move |()| app.navigation.agent_form.set(None)),
     };
     view! {
         <div class="shell" class:menu-open=app.navigation.is_menu_open>
@@ -42,7 +49,7 @@ pub fn shell() -> AnyView {
         </div>
         {library::dialogs(app)}
         <Show when=move || app.navigation.is_settings_open.get()>{settings::dialog(app)}</Show>
-        {move || app.navigation.agent_form.get().map(|id| untrack(|| agent::dialog(app, id)))}
+        {move || app.navigation.agent_form.get().map(|id| untrack(|| agent_form::dialog(host, id)))}
     }
     .into_any()
 }

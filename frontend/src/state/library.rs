@@ -14,7 +14,7 @@ pub struct LibraryState {
 }
 
 impl LibraryState {
-    pub(super) fn new(stream: Stream) -> Self {
+    pub fn new(stream: Stream) -> Self {
         Self {
             files: Remote::new(move || {
                 stream.track_library();

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use baton_api::EntryKind;
 use baton_engine::{DebugOptions, Reuse, Run, Secrets, Setup};
 use baton_runtime::{Entry, Launch, Library, SourceFile, now};
 use baton_store::{OverridesRecord, RunRecord};
@@ -96,8 +97,15 @@ impl Runs {
                 Cow::Borrowed(workflow(&library, &id)?)
             }
             Source::Unsaved { id, text } => {
-                library = self.sources.library();
-                Cow::Owned(self.unsaved(actor, &library, &id, text)?)
+                let saved = self.sources.library();
+                let entry = self.unsaved(actor, &saved, &id, text)?;
+                if entry.document.kind() == EntryKind::Prompt {
+                    library = Arc::new(saved.with_unsaved(entry));
+                    Cow::Owned(plain_chat(&library, agent.insert(id)))
+                } else {
+                    library = saved;
+                    Cow::Owned(entry)
+                }
             }
             Source::ActiveAgent(chosen) => {
                 overrides = OverridesRecord {

@@ -3,12 +3,14 @@
 mod habits;
 mod lexer;
 mod parser;
+mod prose;
 
 use std::ops::Range;
 
 pub(crate) use lexer::is_identifier;
 pub use parser::MAX_NESTING;
 pub(crate) use parser::parse;
+pub use prose::in_words;
 
 use crate::value::{Name, Value};
 

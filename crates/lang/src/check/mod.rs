@@ -13,6 +13,8 @@ mod texts;
 
 pub use links::HTTP_METHODS;
 
+use baton_api::Topic;
+
 use crate::problems::Problems;
 use crate::{CheckContext, Document, Shapes};
 
@@ -22,21 +24,28 @@ pub(crate) fn all(
     shapes: &Shapes,
     problems: &mut Problems,
 ) {
+    problems.topic = Topic::Reference;
     links::check(document, check_context, problems);
+    problems.topic = Topic::Name;
     names::check(document, &check_context.policy, problems);
     if let Some(program) = document
         .program()
         .filter(|program| !program.lanes.is_empty())
     {
+        problems.topic = Topic::Flow;
         flow::check(program, &document.facts, problems);
-        parallel::check(program, &document.facts, problems);
         questions::check(program, &document.facts, problems);
+        problems.topic = Topic::Parallel;
+        parallel::check(program, &document.facts, problems);
+        problems.topic = Topic::Data;
         formulas::check(document, program, shapes, problems);
         choices::check(document, program, shapes, problems);
         calls::check(document, program, shapes, check_context, problems);
+        problems.topic = Topic::Text;
         texts::check(document, shapes, problems);
     }
     if check_context.portable && document.parsed {
+        problems.topic = Topic::Yaml;
         portable::check(&document.source, problems);
     }
 }

@@ -113,7 +113,7 @@ impl Reader<'_> {
         self.note_extensions(kind, kind_span, &fields);
         let op = self.op(kind, &fields);
         if fields.get("onError").is_some() {
-            self.lane(&fields, "onError", LaneRole::OnError, "on error");
+            self.lane(&fields, "onError", LaneRole::OnError, "On error");
         }
         let disabled = self.switch(&fields, "disabled");
         let (retry, timeout_ms) = (

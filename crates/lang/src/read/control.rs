@@ -3,7 +3,7 @@
 use baton_api::LaneRole;
 
 use super::{Fields, Reader};
-use crate::{Expr, Foreach, Linked, Op, Test, WriteKind, graph};
+use crate::{Expr, Foreach, Linked, Op, Test, WriteKind, titles};
 
 const DEFAULT_PARALLELISM: u64 = 8;
 
@@ -16,8 +16,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn then_and_else(&mut self, fields: &Fields, test: Test) -> Op {
-        self.lane(fields, "then", LaneRole::Then, "then");
-        self.lane(fields, "else", LaneRole::Else, "else");
+        self.lane(fields, "then", LaneRole::Then, "Yes");
+        self.lane(fields, "else", LaneRole::Else, "No");
         Op::Choose {
             subject: None,
             tests: vec![test],
@@ -47,20 +47,20 @@ impl Reader<'_> {
                     Test::Condition(Expr::literal(false))
                 }
             };
-            let mut label = graph::describe_test(&test);
+            let mut label = titles::test_words(&test);
             // A formula with a mistake in it has only its text to show.
             if label.is_empty() {
                 let written = case.get(if by_value { "match" } else { "condition" });
                 let text = written.and_then(|node| node.text()).unwrap_or_default();
-                label = graph::one_line(text.trim_start_matches('='));
+                label = titles::one_line(text.trim_start_matches('='));
             }
             if label.is_empty() {
-                label = format!("condition {}", tests.len() + 1);
+                label = format!("Condition {}", tests.len() + 1);
             }
             self.labelled_lane(&case, LaneRole::Case, &label);
             tests.push(test);
         }
-        self.lane(fields, "elseActions", LaneRole::Else, "else");
+        self.lane(fields, "elseActions", LaneRole::Else, "Otherwise");
         Op::Choose { subject, tests }
     }
 
@@ -78,7 +78,7 @@ impl Reader<'_> {
         let item = item.unwrap_or_else(|| self.implied_path(fields, "item", WriteKind::Implicit));
         let at_once = self.parallelism(fields);
         let parallelism = (self.word(fields, "mode") == Some("Parallel")).then_some(at_once);
-        self.lane(fields, "actions", LaneRole::Body, "each");
+        self.lane(fields, "actions", LaneRole::Body, "Each time");
         Op::Foreach(Box::new(Foreach {
             source,
             item,
@@ -91,7 +91,7 @@ impl Reader<'_> {
         for (index, branch) in self.rows(fields, "branches").iter().enumerate() {
             let label = self
                 .text(branch, "id")
-                .map_or(format!("branch {}", index + 1), str::to_owned);
+                .map_or(format!("Branch {}", index + 1), str::to_owned);
             self.labelled_lane(branch, LaneRole::Branch, &label);
         }
         Op::Parallel {

@@ -213,6 +213,7 @@ impl Reader<'_> {
             {
                 self.problems
                     .error(span, found.message.trim_end_matches('.'))
+                    .about(baton_api::Topic::Formula)
                     .instead_in(node, self.source, found.replacement.clone());
             }
         }

@@ -266,14 +266,14 @@ fn a_half_written_workflow_still_draws_and_hides_secrets() {
     let graph = read("actions:\n- {kind: Teleport}\n- {kind: If, then: [{kind: SetVariable, variable: api_key, value: sk-1}]}").graph();
     let nodes: Vec<_> = graph
         .walk()
-        .map(|node| (node.id.as_str(), node.summary.as_str()))
+        .map(|node| (node.id.as_str(), node.label.as_str()))
         .collect();
     assert_eq!(
         nodes,
         [
-            ("step_1", ""),
-            ("if_1", ""),
-            ("set_variable_1", "Local.api_key = ***")
+            ("step_1", "Teleport"),
+            ("if_1", "If / else"),
+            ("set_variable_1", "Set api_key to ***")
         ]
     );
 }

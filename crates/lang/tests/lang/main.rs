@@ -4,6 +4,7 @@ mod foundry;
 mod generated;
 mod hostile;
 mod shapes;
+mod words;
 
 use baton_api::{Diagnostic, EntryKind};
 use baton_lang::{CheckContext, Document, FileFacts};

@@ -39,6 +39,7 @@ pub fn refusal(message: impl Into<String>) -> Diagnostic {
     let (severity, span) = (Severity::Error, Span::default());
     Diagnostic {
         severity,
+        topic: Default::default(),
         message: message.into(),
         line: 1,
         column: 1,

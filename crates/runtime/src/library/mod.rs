@@ -145,6 +145,16 @@ impl Library {
         }
     }
 
+    /// The library as it would be with this file saved.
+    pub fn with_unsaved(&self, entry: Entry) -> Self {
+        let others = self.entries.iter();
+        let others = others.filter(|other| other.document.id != entry.document.id);
+        let mut entries: Vec<_> = others.cloned().collect();
+        let changed = vec![entries.len()];
+        entries.push(entry);
+        self.replace_entries(entries, changed)
+    }
+
     /// The library with each use of an extension to Microsoft's format as a problem.
     pub fn portable(mut self) -> Self {
         self.check_context.portable = true;

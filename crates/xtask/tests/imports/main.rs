@@ -83,7 +83,7 @@ const LAYOUTS: &[Layout] = &[
             &["state"],
             &["ui"],
             &["diagram", "run"],
-            &["canvas"],
+            &["agent_form", "canvas"],
             &["pages"],
             &["shell"],
         ],
@@ -102,7 +102,8 @@ const LAYOUTS: &[Layout] = &[
             ],
             &["state"],
             &[
-                "commands", "disk", "recovery", "saving", "test_run", "versions",
+                "agent", "commands", "disk", "problems", "recovery", "saving", "test_run",
+                "versions",
             ],
             &["assist", "keys"],
             &[

@@ -14,7 +14,7 @@ use web_sys::HtmlInputElement;
 use super::focus::is_diagram_focused;
 use super::keys::SHORTCUTS;
 use super::state::{BLANK, Editor, Overlay};
-use super::{picker, recovery, saving, test_run, versions};
+use super::{agent, picker, recovery, saving, test_run, versions};
 
 pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
     match overlay {
@@ -27,6 +27,7 @@ pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
         Overlay::Versions => versions::dialog(editor),
         Overlay::TestRun => test_run::dialog(editor),
         Overlay::Shortcuts => shortcuts(editor),
+        Overlay::Agent(id, target) => agent::dialog(editor, id, target),
     }
 }
 

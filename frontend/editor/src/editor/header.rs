@@ -66,6 +66,13 @@ pub fn bar(editor: Editor) -> AnyView {
                 on_press=move || editor.open(Overlay::Versions)
             />
             <IconButton
+                label="Show the YAML"
+                icon=icons::LuCode
+                disabled=Signal::derive(move || !editor.document.fits_forms())
+                pressed=Signal::derive(move || !editor.hides_yaml.get())
+                on_press=move || editor.hides_yaml.update(|hides| *hides = !*hides)
+            />
+            <IconButton
                 label="Keyboard shortcuts"
                 icon=icons::LuKeyboard
                 on_press=move || editor.open(Overlay::Shortcuts)

@@ -1,6 +1,7 @@
 //! Loads the file, and frames the panes.
 
 mod address;
+mod agent;
 mod assist;
 mod board;
 mod boundary;
@@ -16,6 +17,7 @@ mod form;
 mod header;
 mod keys;
 mod picker;
+mod problems;
 mod recovery;
 mod saving;
 mod source;
@@ -103,12 +105,22 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
     keys::listen(editor);
 
     let (form_width, form_edge) = boundary("Resize the form", "baton.editor.form", 340.0, false);
-    let (source_width, source_edge) = boundary(
-        "Resize the YAML",
-        "baton.editor.yaml",
-        (screen_size().width * 0.28).round(),
-        false,
-    );
+    Effect::new(move || {
+        if editor.hides_yaml.get() && !editor.document.fits_forms() {
+            editor.hides_yaml.set(false);
+        }
+    });
+    let shows_yaml = Memo::new(move |_| !editor.hides_yaml.get());
+    let yaml = move || {
+        let usual = (screen_size().width * 0.28).round();
+        let (width, edge) = boundary("Resize the YAML", "baton.editor.yaml", usual, false);
+        view! {
+            {edge}
+            <section class="editor-source" aria-label="Source" style:flex-basis=width>
+                {source::pane(editor)}
+            </section>
+        }
+    };
     view! {
         <div class="editor">
             {header::bar(editor)}
@@ -124,11 +136,9 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
                 {form_edge}
                 <section class="editor-form" aria-label="Form" style:flex-basis=form_width>
                     {form::pane(editor)}
+                    {move || (!shows_yaml.get()).then(|| untrack(|| problems::by_step(editor)))}
                 </section>
-                {source_edge}
-                <section class="editor-source" aria-label="Source" style:flex-basis=source_width>
-                    {source::pane(editor)}
-                </section>
+                {move || shows_yaml.get().then(|| untrack(yaml))}
             </main>
         </div>
         {move || editor.overlay.get().map(|overlay| untrack(|| dialogs::show(editor, overlay)))}

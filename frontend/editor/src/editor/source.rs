@@ -1,18 +1,13 @@
 //! The YAML pane, and the list of problems below it.
 
-use baton_api::{Diagnostic, Fix};
+use baton_api::Diagnostic;
 use baton_edit::positions::{merge, to_bytes, to_units};
-use baton_frontend::model::format::count;
-use baton_frontend::ui::{Button, icon, icons, with_code};
-use baton_ide::apply_fix;
+use baton_frontend::ui::{icon, icons};
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::state::Editor;
-use super::{assist, code};
-
-/// More than this would only slow typing down.
-const PROBLEMS_SHOWN: usize = 50;
+use super::{assist, code, problems};
 
 pub fn pane(editor: Editor) -> AnyView {
     let parent = NodeRef::new();
@@ -60,7 +55,7 @@ pub fn pane(editor: Editor) -> AnyView {
         let marks = editor.document.problems.with(|problems| {
             problems
                 .iter()
-                .take(PROBLEMS_SHOWN)
+                .take(problems::MOST_SHOWN)
                 .map(mark)
                 .collect::<Value>()
         });
@@ -77,41 +72,9 @@ pub fn pane(editor: Editor) -> AnyView {
         selected
     });
 
-    let row = move |problem: Diagnostic| {
-        let go = move |_| {
-            _ = field.get_untracked().map(|field| {
-                field.go_to(to_units(
-                    editor.document.current().text(),
-                    problem.span.start,
-                ))
-            })
-        };
-        view! {
-            <li class:blocking=problem.is_blocking()>
-                <button type="button" on:click=go>
-                    {icon(if problem.is_blocking() { icons::LuCircleAlert } else { icons::LuInfo })}
-                    <span>{with_code(&problem.explanation())}</span>
-                    <span class="muted">{format!("Line {}", problem.line)}</span>
-                </button>
-                {problem.fix.clone().map(|fix| fix_button(editor, fix))}
-            </li>
-        }
-        .into_any()
-    };
-    let heading = move || {
-        let problems = editor.document.problems.read();
-        let errors = problems
-            .iter()
-            .filter(|problem| problem.is_blocking())
-            .count();
-        match (errors, problems.len() - errors) {
-            (0, 0) => "No problems".to_owned(),
-            (0, notes) => count(notes as u64, "note"),
-            (errors, _) => format!(
-                "{} to mend before it can run",
-                count(errors as u64, "problem")
-            ),
-        }
+    let go_to = move |problem: &Diagnostic| {
+        let at = to_units(editor.document.current().text(), problem.span.start);
+        _ = field.get_untracked().map(|field| field.go_to(at));
     };
     view! {
         <div class="pane-head">
@@ -121,23 +84,7 @@ pub fn pane(editor: Editor) -> AnyView {
             </span>
         </div>
         <div class="source-text" node_ref=parent></div>
-        <div class="problems">
-            <h2 aria-live="polite">{heading}</h2>
-            <ul>
-                {move || {
-                    editor.document.problems.get().into_iter().take(PROBLEMS_SHOWN).map(row).collect_view()
-                }}
-            </ul>
-        </div>
+        {problems::by_line(editor, go_to)}
     }
     .into_any()
-}
-
-pub fn fix_button(editor: Editor, fix: Fix) -> AnyView {
-    let on_press = move || {
-        if let Some(text) = apply_fix(editor.document.current().text(), &fix) {
-            editor.write(&text, None);
-        }
-    };
-    view! { <Button label="Fix" look="small" on_press /> }.into_any()
 }

@@ -11,6 +11,7 @@ use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_r
 use baton_frontend::ui::{Submission, toast};
 use leptos::prelude::*;
 
+use super::problems::{in_words, step_title};
 use super::state::{Editor, Overlay};
 
 pub fn ask(editor: Editor) {
@@ -18,13 +19,14 @@ pub fn ask(editor: Editor) {
     match problems.into_iter().find(Diagnostic::is_blocking) {
         None => editor.open(Overlay::TestRun),
         Some(problem) => {
+            let (place, what) = match editor.hides_yaml.get_untracked() {
+                true => (step_title(editor, &problem), in_words(editor, &problem)),
+                false => (format!("Line {}", problem.line), problem.message),
+            };
             editor
                 .selection
                 .select(problem.action.and_then(|id| editor.document.step_of(&id)));
-            toast(format!(
-                "It cannot run yet. Line {}: {}",
-                problem.line, problem.message
-            ));
+            toast(format!("It cannot run yet. {place}: {what}"));
         }
     }
 }

@@ -47,13 +47,19 @@ pub fn welcome(app: AppState) -> AnyView {
             <p class="muted">{invitation}</p>
             {placeholder(app.library.files)}
             <div class="cards">{cards}</div>
-            <Show when=move || { workflows.read().len() > MOST_CARDS }>
-                <Button
-                    label="See all workflows"
-                    look="quiet"
-                    on_press=move || app.navigation.is_library_open.set(true)
-                />
-            </Show>
+            <div class="welcome-actions">
+                <a class="button" href="/edit" hidden=move || app.library.read_only().is_some()>
+                    {icon(icons::LuPlus)}
+                    "Create a workflow"
+                </a>
+                <Show when=move || { workflows.read().len() > MOST_CARDS }>
+                    <Button
+                        label="See all workflows"
+                        look="quiet"
+                        on_press=move || app.navigation.is_library_open.set(true)
+                    />
+                </Show>
+            </div>
             <Show when=has_no_model>{notice(Tone::Neutral, model_help.to_owned())}</Show>
         </div>
     }

@@ -12,7 +12,7 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::super::state::Editor;
-use super::super::{assist, code, commands};
+use super::super::{agent, assist, code, commands};
 use super::options;
 use super::problem::problem;
 
@@ -134,6 +134,7 @@ pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView 
                 {caption} {is_required.then(|| view! { <span class="help">"required"</span> })}
             </div>
             {control}
+            {matches!(shape, Shape::AgentName).then(|| agent::buttons(editor, binding.target))}
             <div id=binding.help_id() class="field-notes">
                 {move || {
                     binding

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use baton_api::{Diagnostic, FileText, Graph, UNSAVED_WORKFLOW};
+use baton_api::{Diagnostic, EntryKind, FileText, Graph, UNSAVED_WORKFLOW};
 use baton_edit::{EditableDocument, History, Typing};
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
@@ -123,6 +123,12 @@ impl OpenDocument {
 
     pub fn is_edited(self) -> bool {
         self.file.read().as_ref().map_or(BLANK, |file| &file.text) != self.draft.read().text()
+    }
+
+    /// Whether the forms can show the text, so that the YAML is not needed.
+    pub fn fits_forms(self) -> bool {
+        let document = &self.draft.read().document;
+        document.parsed && !document.is_export && document.kind() == EntryKind::Workflow
     }
 
     pub fn step_of(self, key: &str) -> Option<ActionIx> {

@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use baton_api::{FileText, Library, ToolList, UNSAVED_WORKFLOW};
 use baton_edit::{Edit, EditableDocument, History, Refusal, Symbol, Target};
-use baton_frontend::browser::now;
+use baton_frontend::browser::{now, recall, remember};
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
+use baton_frontend::ui::form::watched;
 use baton_frontend::ui::toast;
 use baton_lang::Place;
 use leptos::prelude::*;
@@ -23,6 +24,8 @@ use selection::Selection;
 use test_run::TestRunState;
 
 pub use document::{BLANK, Disk};
+
+const HIDES_YAML: &str = "baton.editor.hides_yaml";
 
 #[derive(Clone)]
 pub enum Overlay {
@@ -37,6 +40,8 @@ pub enum Overlay {
     Versions,
     TestRun,
     Shortcuts,
+    /// The agent's file id, unless it is new, and the field that is to name it.
+    Agent(Option<String>, Target),
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +56,7 @@ pub struct Editor {
     pub tools: Remote<ToolList>,
     /// Listing tools connects to every MCP server, so it waits for a form that needs them.
     pub wants_tools: RwSignal<bool>,
+    pub hides_yaml: RwSignal<bool>,
 }
 
 impl Editor {
@@ -70,6 +76,9 @@ impl Editor {
             }),
             tools: Remote::new(move || wants_tools.get().then(client::settings::tools)),
             wants_tools,
+            hides_yaml: watched(recall(HIDES_YAML).is_some(), |hides| {
+                remember(HIDES_YAML, hides.then_some("yes"))
+            }),
         }
     }
 

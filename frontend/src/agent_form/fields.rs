@@ -46,7 +46,7 @@ pub(super) fn all(editing: Editing, fields: AgentFields, known: Remote<ToolList>
         })
     };
     let configured = editing
-        .app
+        .host
         .library
         .models
         .value

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use baton_api::{AgentEdit, AgentFields, Diagnostic, FieldChange, FileText};
 use leptos::prelude::*;
 
+use super::Host;
 use crate::browser::{recall_in_tab, remember_in_tab};
 use crate::client::{self, Failure};
-use crate::state::AppState;
 use crate::ui::tell_of_followers;
 use crate::ui::toast;
 
@@ -17,6 +17,8 @@ pub(super) enum Task {
     Read,
     Change(FieldChange),
     Save,
+    /// Given the text, once the changes before it have been made.
+    Use(Callback<String>),
 }
 
 /// A run of changes to one field.
@@ -30,7 +32,7 @@ struct Typing {
 
 #[derive(Clone, Copy)]
 pub(super) struct Editing {
-    pub app: AppState,
+    pub host: Host,
     pub text: RwSignal<String>,
     /// What the form was last drawn from. Its own changes leave this alone, and so the caret too.
     pub fields: RwSignal<Option<AgentFields>>,
@@ -40,7 +42,7 @@ pub(super) struct Editing {
     /// Why the form holds something that the text cannot.
     pub objection: RwSignal<Option<String>>,
     /// Absent for a new agent.
-    id: StoredValue<Option<String>>,
+    pub id: StoredValue<Option<String>>,
     /// The revision that a save may replace.
     base: StoredValue<Option<String>>,
     name: StoredValue<String>,
@@ -63,7 +65,7 @@ pub(super) fn discard_draft(id: Option<&str>) {
 impl Editing {
     /// Unsaved text outlasts a reload of the tab. `is_dirty` is told whether there is any.
     pub fn start(
-        app: AppState,
+        host: Host,
         file: Option<FileText>,
         otherwise: &str,
         is_dirty: RwSignal<bool>,
@@ -81,7 +83,7 @@ impl Editing {
             toast("Your unsaved changes are back.");
         }
         let editing = Self {
-            app,
+            host,
             text: RwSignal::new(text),
             fields: RwSignal::new(None),
             is_readable: RwSignal::new(true),
@@ -138,7 +140,7 @@ impl Editing {
                 tasks.pop_front();
             }
             if is_save || failure.is_some() {
-                tasks.retain(|task| !matches!(task, Task::Save));
+                tasks.retain(|task| !matches!(task, Task::Save | Task::Use(_)));
             }
             self.refusal.set(failure.map(|failure| failure.message));
             if is_put_off {
@@ -151,6 +153,10 @@ impl Editing {
         let text = self.text.get_untracked();
         let change = match task {
             Task::Save => return self.save(text).await,
+            Task::Use(callback) => {
+                callback.try_run(text);
+                return Ok(());
+            }
             // Drawing the form again would undo what has been typed in it since.
             Task::Read if self.read.read_value().as_ref() == Some(&text) => return Ok(()),
             Task::Read => None,
@@ -194,25 +200,26 @@ impl Editing {
             return Err(format!("Not saved. {reason}").into());
         }
         let id = self.id.get_value();
-        match &id {
-            None => _ = client::files::create(self.name.get_value(), text, Vec::new()).await?,
+        let saved = match &id {
+            None => client::files::create(self.name.get_value(), text, Vec::new()).await?,
             Some(id) => self.replace(id, text).await?,
-        }
+        };
+        tell_of_followers(&saved);
         discard_draft(id.as_deref());
-        self.app.library.files.reload();
-        self.app.navigation.agent_form.set(None);
+        self.host.on_saved.try_run(saved);
+        self.host.on_close.try_run(());
         Ok(())
     }
 
     /// A conflict is told once, and the next save overwrites.
-    async fn replace(self, id: &str, text: String) -> client::Result<()> {
+    async fn replace(self, id: &str, text: String) -> client::Result<FileText> {
         let mut failure = match client::files::save(id, text.clone(), self.base.get_value()).await {
             Err(failure) if failure.is_conflict() => failure,
-            answer => return answer.map(|saved| tell_of_followers(&saved)),
+            answer => return answer,
         };
         let found = client::files::find(id).await?;
-        if found.as_ref().is_some_and(|found| found.text == text) {
-            return Ok(());
+        if let Some(found) = found.clone().filter(|found| found.text == text) {
+            return Ok(found);
         }
         self.base.try_set_value(found.map(|found| found.revision));
         failure.message = format!(

@@ -1,25 +1,42 @@
-//! Making and changing a Prompt agent, in a form beside its YAML.
+//! Making and changing a Prompt agent, in a form beside a place to try it, and its YAML.
 
 mod editing;
 mod fields;
 mod reply_fields;
 mod tools;
+mod trial;
 
 use std::sync::Arc;
 
 use baton_api::{FileText, ToolList};
 use leptos::prelude::*;
 
+use crate::browser::{recall, remember};
 use crate::client;
-use crate::state::{AppState, Remote};
-use crate::ui::{Button, Confirmation, Dialog, Tone, confirm, notice, placeholder, refusal_notice};
+use crate::state::{LibraryState, Remote, Stream};
+use crate::ui::form::watched;
+use crate::ui::{
+    Button, Confirmation, Dialog, Tone, confirm, notice, placeholder, refusal_notice, tabs,
+};
 use editing::{Editing, Task, discard_draft};
 
 const NEW_AGENT: &str =
     "kind: Prompt\nname: New agent\ninstructions: You are a helpful assistant.\n";
 
+const TAB_KEY: &str = "baton.agent.tab";
+const TABS: [(&str, &str); 2] = [("try", "Try it"), ("yaml", "YAML")];
+
+/// The page that the form opens over.
+#[derive(Clone, Copy)]
+pub struct Host {
+    pub library: LibraryState,
+    pub stream: Stream,
+    pub on_saved: Callback<FileText>,
+    pub on_close: Callback<()>,
+}
+
 /// Without a file id, the agent is a new one.
-pub fn dialog(app: AppState, id: Option<String>) -> AnyView {
+pub fn dialog(host: Host, id: Option<String>) -> AnyView {
     let (is_new, id) = (id.is_none(), StoredValue::new(id));
     let file = Remote::<FileText>::new(move || id.get_value().as_deref().map(client::files::get));
     let (tools, is_dirty) = (
@@ -29,7 +46,7 @@ pub fn dialog(app: AppState, id: Option<String>) -> AnyView {
     // Escape has closed the dialog by the time that it can be asked about, so it is opened again.
     let close = move || {
         if !is_dirty.get_untracked() {
-            return app.navigation.agent_form.set(None);
+            return host.on_close.run(());
         }
         let dialog = document().query_selector(".agent-form").ok().flatten();
         let _ = dialog.map(|dialog| {
@@ -45,15 +62,19 @@ pub fn dialog(app: AppState, id: Option<String>) -> AnyView {
             action: "Discard",
             on_confirm: Arc::new(move || {
                 discard_draft(id.get_value().as_deref());
-                app.navigation.agent_form.set(None)
+                host.on_close.run(())
             }),
         });
     };
+    let models = host.library.models;
+    let awaits_models =
+        Memo::new(move |_| models.value.read().is_none() && models.failure.read().is_none());
     let content = move || match file.value.get() {
+        _ if awaits_models.get() => placeholder(models),
         None if !is_new => placeholder(file),
         file => untrack(|| {
             panes(
-                Editing::start(app, file, NEW_AGENT, is_dirty),
+                Editing::start(host, file, NEW_AGENT, is_dirty),
                 tools,
                 close.into(),
             )
@@ -98,15 +119,26 @@ fn panes(editing: Editing, tools: Remote<ToolList>, close: Callback<()>) -> AnyV
         editing.text.set(event_target_value(&event));
         editing.push(Task::Read);
     };
-    let yaml = view! {
-        <textarea
-            class="field code"
-            spellcheck="false"
-            aria-label="YAML"
-            prop:value=editing.text
-            on:input=on_input
-        ></textarea>
+    let beside = move |tab| match tab {
+        "try" => trial::pane(editing),
+        _ => view! {
+            <textarea
+                class="field code"
+                spellcheck="false"
+                aria-label="YAML"
+                prop:value=editing.text
+                on:input=on_input
+            ></textarea>
+        }
+        .into_any(),
     };
+    let last = TABS
+        .iter()
+        .find(|(tab, _)| recall(TAB_KEY).as_deref() == Some(tab));
+    let tab = watched(last.unwrap_or(&TABS[0]).0, |tab| {
+        remember(TAB_KEY, Some(tab))
+    });
+    Effect::new(move |_| (!editing.is_readable.get()).then(|| tab.set("yaml")));
     view! {
         <div class="agent-panes">
             <div>
@@ -123,8 +155,8 @@ fn panes(editing: Editing, tools: Remote<ToolList>, close: Callback<()>) -> AnyV
                     }}
                 </fieldset>
             </div>
-            <div class="agent-yaml">
-                {yaml} {problems}
+            <div class="agent-beside">
+                {tabs("Beside the form", &TABS, tab, ().into_any(), beside)} {problems}
             </div>
         </div>
         {move || editing.refusal.get().map(refusal_notice)}

@@ -1,0 +1,176 @@
+//! A formula as somebody who knows no Power Fx would say it. It is for reading only.
+
+use super::{Binary, Expr, ExprKind, Identifier, Unary, parse};
+use crate::value::Value;
+
+/// Functions that only change how their first argument is written.
+const CONVERSIONS: [&str; 8] = [
+    "Text",
+    "Value",
+    "Lower",
+    "Upper",
+    "Trim",
+    "TrimEnds",
+    "MessageText",
+    "DateValue",
+];
+
+/// `name` says what a variable is called. What has no plainer form stays as it is written.
+pub fn in_words(source: &str, name: &dyn Fn(&[Identifier]) -> String) -> String {
+    match parse(source) {
+        Ok(tree) => Speaker { source, name }.say(&tree),
+        Err(_) => source.to_owned(),
+    }
+}
+
+struct Speaker<'a> {
+    source: &'a str,
+    name: &'a dyn Fn(&[Identifier]) -> String,
+}
+
+impl Speaker<'_> {
+    fn say(&self, expr: &Expr) -> String {
+        match &expr.kind {
+            ExprKind::Literal(Value::Text(text)) => format!("“{text}”"),
+            ExprKind::Path(path) => (self.name)(path),
+            ExprKind::Fields(owner, fields) => {
+                let names: Vec<&str> = fields.iter().map(AsRef::as_ref).collect();
+                format!("{} of {}", names.join(" "), self.operand(owner, u8::MAX))
+            }
+            ExprKind::Unary(Unary::Not, inner) => self.denial(inner),
+            ExprKind::Chain(first, rest) => {
+                let mut level = rest.first().map_or(0, |(operator, _)| binding(*operator));
+                let mut words = self.operand(first, level);
+                for (operator, operand) in rest {
+                    let own = binding(*operator);
+                    if own > level {
+                        words = format!("({words})");
+                    }
+                    level = own;
+                    words += &format!(" {} {}", word(*operator), self.operand(operand, own + 1));
+                }
+                words
+            }
+            ExprKind::Interpolation(pieces) => {
+                let piece = |piece: &Expr| match &piece.kind {
+                    ExprKind::Literal(Value::Text(text)) => text.to_string(),
+                    _ => format!("‹{}›", self.say(piece)),
+                };
+                format!("“{}”", pieces.iter().map(piece).collect::<String>())
+            }
+            ExprKind::Table(items) => format!("[{}]", self.list(items, ", ", 0)),
+            ExprKind::Call(function, arguments) => self.call(&function.name, arguments),
+            _ => self.source[expr.span.clone()].to_owned(),
+        }
+    }
+
+    /// In brackets, if it holds together less tightly than `level`.
+    fn operand(&self, expr: &Expr, level: u8) -> String {
+        let own = match &expr.kind {
+            ExprKind::Chain(_, rest) => rest.last().map(|(operator, _)| binding(*operator)),
+            ExprKind::Call(function, _) if &*function.name == "Or" => Some(binding(Binary::Or)),
+            ExprKind::Call(function, _) if &*function.name == "And" => Some(binding(Binary::And)),
+            _ => None,
+        };
+        match own.is_some_and(|own| own < level) {
+            true => format!("({})", self.say(expr)),
+            false => self.say(expr),
+        }
+    }
+
+    fn list(&self, items: &[Expr], between: &str, level: u8) -> String {
+        let items: Vec<_> = items.iter().map(|item| self.operand(item, level)).collect();
+        items.join(between)
+    }
+
+    fn denial(&self, denied: &Expr) -> String {
+        match &denied.kind {
+            ExprKind::Call(function, arguments)
+                if let ("IsBlank" | "IsEmpty", [value]) = (&*function.name, &arguments[..]) =>
+            {
+                format!("{} is not empty", self.operand(value, u8::MAX))
+            }
+            _ => format!("not {}", self.operand(denied, u8::MAX)),
+        }
+    }
+
+    fn call(&self, function: &str, arguments: &[Expr]) -> String {
+        let alone = |value| self.operand(value, u8::MAX);
+        match (function, arguments) {
+            (_, [value, ..]) if CONVERSIONS.contains(&function) => alone(value),
+            ("IsBlank" | "IsEmpty", [value]) => format!("{} is empty", alone(value)),
+            ("Not", [value]) => self.denial(value),
+            ("And", _) => self.list(arguments, " and ", binding(Binary::And)),
+            ("Or", _) => self.list(arguments, " or ", binding(Binary::Or)),
+            ("StartsWith", [text, start]) => {
+                format!("{} starts with {}", alone(text), alone(start))
+            }
+            ("EndsWith", [text, end]) => format!("{} ends with {}", alone(text), alone(end)),
+            ("CountRows", [table]) => format!("the number of {}", alone(table)),
+            ("First", [table]) => format!("the first of {}", alone(table)),
+            ("Last", [table]) => format!("the last of {}", alone(table)),
+            ("Today", []) => "today".to_owned(),
+            ("Now", []) => "now".to_owned(),
+            ("Blank", []) => "nothing".to_owned(),
+            _ => format!("{function}({})", self.list(arguments, ", ", 0)),
+        }
+    }
+}
+
+fn binding(operator: Binary) -> u8 {
+    match operator {
+        Binary::Or => 1,
+        Binary::And => 2,
+        Binary::Join => 4,
+        Binary::Add | Binary::Subtract => 5,
+        Binary::Multiply | Binary::Divide => 6,
+        Binary::Power => 7,
+        _ => 3,
+    }
+}
+
+fn word(operator: Binary) -> &'static str {
+    match operator {
+        Binary::Or => "or",
+        Binary::And => "and",
+        Binary::In | Binary::ExactIn => "is in",
+        Binary::Equal => "is",
+        Binary::NotEqual => "is not",
+        Binary::Less => "is under",
+        Binary::LessOrEqual => "is at most",
+        Binary::Greater => "is over",
+        Binary::GreaterOrEqual => "is at least",
+        Binary::Join => "&",
+        Binary::Add => "+",
+        Binary::Subtract => "−",
+        Binary::Multiply => "×",
+        Binary::Divide => "÷",
+        Binary::Power => "^",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_read_as_words_and_keep_their_grouping() {
+        let last = |path: &[Identifier]| path[path.len() - 1].name.to_string();
+        for (source, words) in [
+            ("r.amount > 100", "amount is over 100"),
+            ("a = \"x\" && (b || !c)", "a is “x” and (b or not c)"),
+            ("(a || b) && c", "(a or b) and c"),
+            ("And(a, Or(b, c))", "a and (b or c)"),
+            ("!(a = 1)", "not (a is 1)"),
+            ("!IsBlank(a)", "a is not empty"),
+            ("(a + b) * c - (d - e)", "(a + b) × c − (d − e)"),
+            ("Text(a + b, \"0.00\") & c", "(a + b) & c"),
+            ("First(t).name", "name of the first of t"),
+            ("$\"Hi {a}\"", "“Hi ‹a›”"),
+            ("Mod(x.i, 2) <> 0", "Mod(i, 2) is not 0"),
+            ("a >", "a >"),
+        ] {
+            assert_eq!(in_words(source, &last), words);
+        }
+    }
+}
