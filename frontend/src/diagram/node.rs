@@ -11,6 +11,9 @@ use crate::model::layout::{Contents, NodeBox};
 use crate::model::states::NodeState;
 use crate::ui::{IconButton, action_icon, icons, state_icon};
 
+/// About how many characters fit. A longer label takes the summary's line too.
+const ONE_LINE: usize = 21;
+
 pub(super) fn card(scene: Scene, key: String) -> AnyView {
     let camera = scene.camera;
     let decoration = scene.decorate.map(|decorate| decorate.run(key.clone()));
@@ -138,9 +141,11 @@ fn face(node: &NodeBox) -> AnyView {
         Contents::Collapsed { hidden } => format!("{} inside", count(hidden as u64, "step")),
         _ => node.summary.clone(),
     };
+    let is_long = node.label.chars().nth(ONE_LINE).is_some()
+        && !matches!(node.contents, Contents::Collapsed { .. });
     view! {
         {action_icon(node.category, &node.kind)}
-        <span class="node-text">
+        <span class="node-text" class:long=is_long>
             <span class="node-label">{node.label.clone()}</span>
             <span class="node-summary">{summary}</span>
         </span>
