@@ -12,12 +12,12 @@ fn each_way_of_saving_gives_the_same_workflow() {
         clean
             .nodes
             .iter()
-            .map(|node| &node.summary)
+            .map(|node| &node.label)
             .collect::<Vec<_>>(),
         [
-            "Local.rows = [{id: 3}]",
+            "Set rows to [{id: 3}]",
             "こんにちは key: =stays: text",
-            "{Local.rows}"
+            "‹rows›"
         ]
     );
     let indented: String = CLEAN.lines().map(|line| format!("   {line}\n")).collect();
@@ -48,7 +48,7 @@ fn anchors_and_merge_keys() {
             .graph()
             .nodes
             .iter()
-            .map(|node| &node.summary)
+            .map(|node| &node.label)
             .collect::<Vec<_>>(),
         ["hi", "bye", "hi"]
     );
