@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use baton_api::Span;
-use baton_lang::catalogue::{Field, Presence, Shape};
+use baton_lang::catalogue::{Field, KindStatus, Presence, Shape};
 use baton_lang::yaml::{self, Node};
 
+use crate::choices::UNNAMED;
 use crate::emit::{self, plain_meaning};
 use crate::steps::fresh_name;
 use crate::tree::item;
-use crate::{Address, Content, EditableDocument, Key, Refusal, Tree, child};
+use crate::{Address, Content, EditableDocument, Key, Refusal, Tree, UNFINISHED, child};
 
 /// What one control of a form stands for.
 #[derive(Debug, Clone)]
@@ -102,6 +103,14 @@ fn data(typed: &str) -> Tree {
     }
 }
 
+/// What to type where any data may go, for it to be this text.
+pub fn typed_as_text(text: &str) -> String {
+    match data(text) == Tree::text(text) {
+        true => text.to_owned(),
+        false => emit::scalar(text, false, Some('"')),
+    }
+}
+
 fn value(shape: Shape, typed: &str) -> Tree {
     match shape {
         Shape::Path => Tree::text(&qualified(typed)),
@@ -119,9 +128,7 @@ fn shown(shape: Shape, node: &Node) -> String {
     let tree = Tree::of(node);
     match (&tree.content, shape) {
         (Content::Null, _) => String::new(),
-        (Content::Text(text), Shape::Value | Shape::Other) if data(text) != tree => {
-            emit::scalar(text, false, Some('"'))
-        }
+        (Content::Text(text), Shape::Value | Shape::Other) => typed_as_text(text),
         (Content::Text(text) | Content::Literal(text), _) => text.clone(),
         (Content::List(parts), Shape::Message) => parts.iter().filter_map(Tree::scalar).collect(),
         (Content::Map(entries), Shape::Message | Shape::Template)
@@ -167,6 +174,16 @@ impl EditableDocument {
             (Shape::Path, _, Some(_)) => child(&address, "path"),
             _ => address,
         }
+    }
+
+    /// Whether no formula counts there: outside any step, or in one of the minimal dialect.
+    pub fn is_plain_text(&self, target: &Target) -> bool {
+        let address = self.locate(target);
+        let step = (1..address.len())
+            .rev()
+            .find_map(|end| self.step(&address[..end]));
+        let kind = step.and_then(|step| self.program[step].kind);
+        kind.is_none_or(|kind| matches!(kind.status, KindStatus::Minimal(_)))
     }
 
     pub fn field_text(&self, target: &Target) -> String {
@@ -239,12 +256,14 @@ impl EditableDocument {
             {
                 self.change(|tree| {
                     remove_upward(tree, &address, base.len());
+                    self.follow_answer(tree, target, typed);
                     Some(())
                 })
             }
             _ => self.change(|tree| {
                 self.open(tree, target, &address)?
                     .replace(value(target.shape(), typed));
+                self.follow_answer(tree, target, typed);
                 Some(())
             }),
         }
@@ -301,16 +320,17 @@ impl EditableDocument {
     pub fn add_row(&self, target: &Target, name: &str) -> Result<String, Refusal> {
         let address = self.locate(target);
         self.change(|tree| {
+            self.follow_new_choice(tree, &address);
             let rows = self.open(tree, target, &address)?;
             if let Shape::Rows(fields) = target.shape() {
                 let rows = rows.items()?;
                 let number = rows.len() + 1;
                 let start = |field: &'static Field| match field.shape {
                     Shape::Actions => Some(Tree::list([])),
-                    Shape::Condition => Some(Tree::text("=false")),
+                    Shape::Condition => Some(Tree::text(&format!("={UNFINISHED}"))),
                     Shape::Path => Some(Tree::text(&format!("Local.value{number}"))),
                     Shape::Line if field.key == "value" => {
-                        Some(Tree::text(&format!("Choice {number}")))
+                        Some(Tree::text(&format!("{UNNAMED}{number}")))
                     }
                     Shape::Template => Some(Tree::text("")),
                     _ => None,
@@ -344,6 +364,7 @@ impl EditableDocument {
         let address = self.locate(target);
         self.change(|tree| {
             tree.take(&item(&address, index))?;
+            self.follow_removed_choice(tree, &address, index);
             if let Target::Field { base, field, .. } = target
                 && field.presence != Presence::Required
                 && self.row_count(&address) == 1
@@ -367,7 +388,7 @@ impl EditableDocument {
 }
 
 /// Removes a value, and then each group around it that is left empty, down to `depth`.
-fn remove_upward(tree: &mut Tree, mut address: &[Key], depth: usize) {
+pub(crate) fn remove_upward(tree: &mut Tree, mut address: &[Key], depth: usize) {
     while address.len() > depth && tree.take(address).is_some() {
         address = &address[..address.len() - 1];
         if tree

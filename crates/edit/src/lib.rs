@@ -4,6 +4,7 @@
 //! spliced into the text, the text is read again, and the edit is refused unless that gives the
 //! intended tree.
 
+mod choices;
 mod document;
 mod emit;
 mod fields;
@@ -13,15 +14,18 @@ mod patch;
 pub mod positions;
 mod references;
 mod rename;
+mod starters;
 mod steps;
 mod tidy;
 mod tree;
 mod typing;
 
+pub use choices::{Choice, is_unnamed_choice};
 pub use document::{Edit, EditableDocument};
-pub use fields::{Target, has_lanes};
+pub use fields::{Target, has_lanes, typed_as_text};
 pub use history::History;
 pub use rename::{Symbol, Use};
+pub use starters::UNFINISHED;
 pub use tree::{Address, Content, Key, Tree, child};
 pub use typing::Typing;
 

@@ -3,15 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use baton_api::LaneRole;
-use baton_lang::catalogue::Kind;
 use baton_lang::{ActionIx, LaneIx, Op, Place, yaml};
 
 use crate::emit::Style;
 use crate::lines::indented;
 use crate::tree::item;
-use crate::{Edit, EditableDocument, Key, Refusal, Tree, child};
+use crate::{Edit, EditableDocument, Key, Refusal, child};
 
-const GONE: &str = "That step is no longer in the file.";
+pub(crate) const GONE: &str = "That step is no longer in the file.";
 
 /// `stem`, or it with the lowest number that makes it new; and from then on it is taken.
 pub(crate) fn fresh_name(stem: &str, taken: &mut HashSet<String>) -> String {
@@ -48,28 +47,6 @@ impl EditableDocument {
             && self.program.enclosing(lane).any(|lane| {
                 lane != baton_lang::Program::TOP && self.program[lane].role == LaneRole::Body
             })
-    }
-
-    /// Adds the catalogue's example of a kind, with an id made from its title.
-    pub fn add_step(&self, kind: &Kind, place: Place) -> Result<Edit, Refusal> {
-        let title = kind.title.to_lowercase();
-        let words = title.split(|letter: char| !letter.is_alphanumeric());
-        let words: Vec<_> = words
-            .filter(|word| !["", "a", "an", "the"].contains(word))
-            .collect();
-        let example = match self.program.actions.first() {
-            Some(first) if kind.name == "GotoAction" => {
-                Style { blocks: false }.entry("actionId", &Tree::text(&first.id))
-            }
-            _ => kind.example.to_owned(),
-        };
-        let lines = format!(
-            "- kind: {}\n  id: {}\n{}",
-            kind.name,
-            words.join("_"),
-            indented(&example, 2)
-        );
-        self.paste(&lines, place)
     }
 
     /// A step as YAML, with its comments.

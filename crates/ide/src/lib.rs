@@ -4,6 +4,7 @@
 mod caret;
 mod completion;
 mod fixes;
+pub mod forms;
 mod formula;
 mod hover;
 mod keys;

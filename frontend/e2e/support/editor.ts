@@ -41,6 +41,29 @@ export class Editor {
     await this.gap(where).click();
     await this.dialog.getByRole("option").filter({ hasText: title }).first().click();
   }
+  /** Picks from the list of data that is open. */
+  async pick(data: string): Promise<void> {
+    const title = this.page.locator(".node-label").getByText(data, { exact: true });
+    await this.dialog.getByRole("option").filter({ has: title }).click();
+  }
+  async insert(label: string, data: string): Promise<void> {
+    await button(this.form, `Insert data in ${label}`).click();
+    await this.pick(data);
+    await expect(this.field(label)).toBeFocused();
+  }
+  /** Fills in the first row of a condition that is still blank. */
+  async check(data: string, comparison: string, typed?: string): Promise<void> {
+    await button(this.form, "Choose what to check").first().click();
+    await this.pick(data);
+    const row = this.form.locator(".check-row:focus-within");
+    await row.getByLabel("Comparison").selectOption({ label: comparison });
+    if (typed) await row.getByLabel("Compared with").fill(typed);
+  }
+  /** The field, once it shows the file's own text. */
+  async formula(label: string): Promise<Locator> {
+    await button(this.form, `Edit ${label} as a formula`).click();
+    return this.form.getByRole("textbox", { name: label, exact: true });
+  }
   async drag(id: string, where: string): Promise<void> {
     await this.card(id).hover();
     await this.page.mouse.down();

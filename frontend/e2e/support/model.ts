@@ -5,13 +5,14 @@ import { json } from "node:stream/consumers";
 
 interface Request {
   messages: { role: string; content: string }[];
+  response_format?: object;
 }
 
 /**
  * A Chat Completions server that answers "You said: " and the last message.
  * A message with HOLD in it gets the first part of that, and the rest after `release()`.
  * With CUT in it, the reply ends at its limit of tokens. To "CALL name" it answers with a call of that tool,
- * and to "EMPTY" with no text.
+ * and to "EMPTY" with no text. Asked for data with an `amount`, it gives the number after a `$`.
  */
 export class ScriptedModel {
   readonly requests: Request[] = [];
@@ -46,8 +47,11 @@ export class ScriptedModel {
       send({ choices: [{ index: 0, delta, finish_reason: "tool_calls" }] });
       return void response.end();
     }
-    if (said === "EMPTY") {
-      send({ choices: [{ index: 0, delta: { content: "" }, finish_reason: "stop" }] });
+    const wantsAmount = JSON.stringify(body.response_format ?? {}).includes('"amount"');
+    const amount = wantsAmount && /\$([\d,]+)/.exec(said)?.[1]?.replaceAll(",", "");
+    if (said === "EMPTY" || amount) {
+      const content = amount ? `{"amount": ${amount}}` : "";
+      send({ choices: [{ index: 0, delta: { content }, finish_reason: "stop" }] });
       return void response.end("data: [DONE]\n\n");
     }
     send({ choices: [{ index: 0, delta: { content: "You said: " } }] });

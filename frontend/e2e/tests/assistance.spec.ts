@@ -58,7 +58,7 @@ async function pointAt(name: Locator, fromEnd: number): Promise<void> {
 
 test("a form suggests fields, and then an enum's values", async ({ page }) => {
   await editor.card("large").click();
-  await editor.field("Condition").fill("=Local.refund");
+  await (await editor.formula("Condition")).fill("=Local.refund");
   await page.keyboard.type(".");
   await expect(suggestions(page)).toHaveText([
     "amounta number",
@@ -99,7 +99,7 @@ test("a card names the step that writes a value, and leads to it", async ({ page
   await expect(editor.card("read")).toHaveAttribute("aria-pressed", "true");
 
   await editor.card("large").click();
-  await editor.field("Condition").press("Home");
+  await (await editor.formula("Condition")).press("Home");
   for (let count = 0; count < 9; count++) await page.keyboard.press("ArrowRight");
   await page.keyboard.press("Control+i");
   await expect(card.getByRole("term")).toHaveText(["amount", "team", "reason"]);
@@ -126,7 +126,7 @@ test("uses are listed, and reached by keyboard", async ({ page }) => {
 
 test("a slip in a field's name is fixed by a key or a button", async ({ page }) => {
   await editor.card("large").click();
-  await editor.field("Condition").fill("=100 < Local.refund.amout");
+  await (await editor.formula("Condition")).fill("=100 < Local.refund.amout");
   await expect(editor.form.locator(".field-problem")).toContainText("has no field amout");
   await page.keyboard.press("Control+.");
   await expect(editor.field("Condition")).toHaveText("=100 < Local.refund.amount");
@@ -146,7 +146,7 @@ test("suggestions, cards and uses fit a narrow screen", async ({ page }) => {
     expect([x >= 0, x + width <= 390]).toEqual([true, true]);
   };
   await editor.card("large").click();
-  await editor.field("Condition").fill("=Local.refund");
+  await (await editor.formula("Condition")).fill("=Local.refund");
   await page.keyboard.press("Control+i");
   await expectInside(page.locator(".code-card"));
   await audit(page, "assist-narrow-card");

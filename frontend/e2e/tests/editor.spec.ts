@@ -37,9 +37,12 @@ test("a workflow is built, run and created by mouse", async ({ baton, page }) =>
   await editor.dialog.getByRole("button", { name: /^Blank/ }).click();
 
   await editor.add("at the start", "Ask a question");
+  await editor.field("Question").fill("Which one?");
   await button(editor.form, "Add choice").click();
   await editor.add("after ask_question", "If / else");
+  await editor.check("answer", "is empty");
   await editor.add("to No of if_else", "For each item");
+  await editor.field("Items").fill("[1, 2, 3]");
   await editor.gap("after if_else").click();
   await expect(editor.dialog.getByText("Leave the loop")).toHaveCount(0);
   await audit(page, "editor-palette");
@@ -59,7 +62,7 @@ test("a workflow is built, run and created by mouse", async ({ baton, page }) =>
   await expect(page).toHaveURL("/edit/new-workflow");
   await expect(button(page, "Save")).toBeVisible();
   await expect(editor.card("ask_agent")).toHaveAttribute("aria-pressed", "true");
-  expect(baton.readFile("new-workflow.yaml")).toContain("allowFreeText: true");
+  expect(baton.readFile("new-workflow.yaml")).toContain("allowFreeText: false");
   expect(await editor.overlaps()).toBe(0);
 });
 
@@ -79,10 +82,30 @@ test("a workflow is built, run and created by keyboard", async ({ baton, page })
   await keyboard.press("Enter");
   await expect(editor.field("Display name")).toBeFocused();
   await keyboard.type("Ask the name");
+  await keyboard.press("Tab");
+  await keyboard.type("What is your name?");
   await keyboard.press("Escape");
   await expect(editor.card("ask_question")).toBeFocused();
   await add("a", "foreach", "for_each_item");
+  await keyboard.press("Enter");
+  await expect(editor.field("Display name")).toBeFocused();
+  await keyboard.press("Tab");
+  await keyboard.type("[1, 2, 3]");
+  await keyboard.press("Escape");
+  await expect(editor.card("for_each_item")).toBeFocused();
   await add("i", "if", "if_else");
+  await keyboard.press("Enter");
+  await expect(editor.field("Display name")).toBeFocused();
+  await keyboard.press("Tab");
+  await keyboard.press("Enter");
+  await expect(editor.dialog.getByRole("combobox")).toBeFocused();
+  await keyboard.type("item\n");
+  await expect(editor.field("Comparison")).toBeFocused();
+  await keyboard.press("Tab");
+  await keyboard.type("5");
+  await expect(editor.yaml).toContainText("condition: =Local.item > 5");
+  await keyboard.press("Escape");
+  await expect(editor.card("if_else")).toBeFocused();
   await add("a", "ask an agent", "ask_agent");
   await keyboard.press("Alt+ArrowUp");
   await expect(editor.yaml).toContainText(/else:\s+- kind: InvokeAzureAgent/);
@@ -126,7 +149,7 @@ test("a save changes only what was edited, and one history undoes every view", a
 test("fields suggest, underline and rename", async ({ page }) => {
   await editor.open("weekly");
   await editor.card("check").click();
-  await editor.field("Condition").fill("=Len(");
+  await (await editor.formula("Condition")).fill("=Len(");
   await page.keyboard.type("tot");
   await expect(page.locator(".code-signature")).toContainText("Len(");
   await expect(editor.form.locator(".field-problem")).toBeVisible();
@@ -246,12 +269,13 @@ test("conditions, jumps and inputs are edited in forms", async ({ baton, page })
   await editor.field("Type").selectOption("number");
 
   await editor.add("after reset", "Choose a branch");
+  await editor.check("total", "is more than", "5");
   await button(editor.form, "Add condition").click();
   await editor.field("Label").nth(1).fill("Rare");
   await button(editor.form, "Move condition 2 up").click();
   await expect(editor.field("Label").first()).toHaveValue("Rare");
   await button(editor.form, "Remove condition 2 and its steps").click();
-  await expect(editor.field("Condition")).toHaveText(["=false"]);
+  await expect(editor.field("Condition")).toHaveText([/Choose what to check/]);
   await editor.add("to Rare of choose_branch", "Go to a step");
   await editor.field("Go to").selectOption("report");
   await expect(page.locator(".jump-tag")).toHaveText("Report");

@@ -1,13 +1,15 @@
 // The list of what could be typed next.
 import {
   autocompletion,
+  closeCompletion,
   type Completion,
   type CompletionContext,
   type CompletionResult,
+  completionStatus,
   startCompletion,
 } from "@codemirror/autocomplete";
-import type { Extension } from "@codemirror/state";
-import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { type Extension, Prec } from "@codemirror/state";
+import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 
 import { ask, element, type Host, withCode } from "./host";
 
@@ -64,7 +66,13 @@ export function completion(host: Host): Extension {
     const isPicked = transactions.some((change) => change.isUserEvent("input.complete"));
     if (isPicked && state.sliceDoc(head - 1, head) === ".") startCompletion(view);
   };
+  // A list that is not shown yet must not use up the Escape that leaves the box.
+  const dropPending = (view: EditorView): boolean => {
+    if (completionStatus(view.state) === "pending") closeCompletion(view);
+    return false;
+  };
   return [
+    Prec.highest(keymap.of([{ key: "Escape", run: dropPending }])),
     autocompletion({
       icons: false,
       maxRenderedOptions: 9,

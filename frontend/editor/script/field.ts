@@ -5,7 +5,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, type Extension } from "@codemirror/state";
+import { Annotation, EditorState, type Extension, Text } from "@codemirror/state";
 import {
   EditorView,
   keymap,
@@ -16,6 +16,7 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 
+import { chips, redrawChips } from "./chips";
 import { completion } from "./completion";
 import { element, type Host, type Topic, withCode } from "./host";
 import { hover } from "./hover";
@@ -29,6 +30,10 @@ interface Options {
   describedBy?: string;
   /** Whether suggestions open as soon as the empty box has the focus. */
   eager?: boolean;
+  /** Whether the host may have parts of the text drawn as chips. */
+  hasChips?: boolean;
+  /** Whether its first text is only a stand-in, which typing replaces. */
+  isSelected?: boolean;
 }
 
 interface Problem {
@@ -84,6 +89,7 @@ export class CodeField {
       bracketMatching(),
       placeholder(options.placeholder ?? ""),
       [completion, hover, places].map((feature) => feature((...asked) => this.host(...asked))),
+      options.hasChips ? chips((...asked) => this.host(...asked)) : [],
       keymap.of([
         { key: "F2", run: () => (this.ask("rename"), true) },
         { key: "Mod-.", run: () => (this.ask("fix"), true) },
@@ -96,7 +102,11 @@ export class CodeField {
       }),
       EditorView.updateListener.of((update) => this.report(update, options)),
     ];
-    this.view = new EditorView({ parent, doc: text, extensions });
+    const doc = Text.of(text.split(/\r\n?|\n/));
+    // Data that is inserted before the box was ever clicked goes at the end.
+    const head = options.kind === "file" ? 0 : doc.length;
+    const selection = { anchor: options.isSelected ? 0 : head, head };
+    this.view = new EditorView({ parent, doc, selection, extensions });
   }
 
   /** Replaces only what differs, so that the caret and the scroll position stay. */
@@ -147,6 +157,26 @@ export class CodeField {
   goTo(at: number): void {
     this.view.focus();
     this.view.dispatch({ selection: { anchor: this.within(at) }, scrollIntoView: true });
+  }
+
+  caret(): number {
+    return this.view.state.selection.main.head;
+  }
+
+  insert(text: string): void {
+    const { from, to } = this.view.state.selection.main;
+    this.replace(from, to, text);
+  }
+
+  /** As if it had been typed. The box takes the focus once the dialog over it has gone. */
+  replace(from: number, to: number, insert: string): void {
+    const changes = { from: this.within(from), to: this.within(to), insert };
+    this.view.dispatch({ changes, selection: { anchor: changes.from + insert.length } });
+    requestAnimationFrame((): void => this.view.focus());
+  }
+
+  redrawChips(): void {
+    this.view.dispatch({ effects: redrawChips.of(null) });
   }
 
   destroy(): void {

@@ -7,6 +7,8 @@ export type Topic =
   | "blur"
   | "rename"
   | "fix"
+  | "chips"
+  | "format"
   | "complete"
   | "signature"
   | "hover"

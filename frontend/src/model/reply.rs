@@ -56,19 +56,26 @@ pub fn takes_text(question: &Question) -> bool {
     question.allow_free_text || question.choices.is_empty()
 }
 
+/// The value of the choice that the default names, as an answer would, or else the default itself.
+pub fn suggested(question: &Question) -> Option<&str> {
+    let default = question.default.as_deref()?;
+    let is_alike = |text: &str| text.trim().to_lowercase() == default.trim().to_lowercase();
+    let choices = || question.choices.iter();
+    let named = (choices().find(|choice| choice.value == default))
+        .or_else(|| choices().find(|choice| is_alike(&choice.value) || is_alike(&choice.label)));
+    Some(named.map_or(default, |choice| &choice.value))
+}
+
 /// A default is always accepted, so without a text box it needs a button even if it is no choice.
 pub fn choices(question: &Question) -> Vec<Choice> {
     let mut choices = question.choices.clone();
-    if let Some(default) = question
-        .default
-        .as_ref()
-        .filter(|default| !default.is_empty())
+    if let Some(default) = suggested(question).filter(|default| !default.is_empty())
         && !takes_text(question)
-        && choices.iter().all(|choice| choice.value != *default)
+        && choices.iter().all(|choice| choice.value != default)
     {
         choices.push(Choice {
-            value: default.clone(),
-            label: default.clone(),
+            value: default.to_owned(),
+            label: default.to_owned(),
         });
     }
     choices
@@ -113,5 +120,10 @@ mod tests {
         assert_eq!(choices(&question).len(), 1);
         question.allow_free_text = false;
         assert_eq!(choices(&question)[1].value, "later");
+        question.default = Some("A".to_owned());
+        assert_eq!(
+            (choices(&question).len(), suggested(&question)),
+            (1, Some("a"))
+        );
     }
 }

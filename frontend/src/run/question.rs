@@ -116,7 +116,7 @@ fn form(
     };
 
     let choice = |Choice { value, label }| {
-        let look = if question.default.as_ref() == Some(&value) {
+        let look = if reply::suggested(&question) == Some(value.as_str()) {
             "choice suggested"
         } else {
             "choice"

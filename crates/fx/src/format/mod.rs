@@ -8,6 +8,23 @@ pub(crate) use date::{NamedFormat, write_date};
 pub(crate) use number::write_number;
 pub use slips::format_slip;
 
+use crate::locale::Locale;
+use crate::number::Digits;
+use crate::value::Value;
+
+/// What `Text(value, format)` gives for a number or a date, without running a formula.
+pub fn formatted(value: &Value, format: &str) -> Option<String> {
+    let (format, locale) = (Format::parse(format).ok()?, Locale::en_us());
+    Some(match (value, format.is_for_dates()) {
+        (Value::Decimal(number), false) => {
+            write_number(&format, Digits::of_decimal(*number), locale)
+        }
+        (Value::Date(date), true) => write_date(&format, (*date).into(), locale),
+        (Value::DateTime(at), true) => write_date(&format, *at, locale),
+        _ => return None,
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token {
     Literal(char),

@@ -8,14 +8,13 @@ mod prose;
 use std::ops::Range;
 
 pub(crate) use lexer::is_identifier;
-pub use parser::MAX_NESTING;
-pub(crate) use parser::parse;
+pub use parser::{MAX_NESTING, parse};
 pub use prose::in_words;
 
 use crate::value::{Name, Value};
 
 #[derive(Debug)]
-pub(crate) struct Expr {
+pub struct Expr {
     pub kind: ExprKind,
     pub span: Range<usize>,
 }
@@ -34,7 +33,7 @@ impl AsRef<str> for Identifier {
 
 /// Runs of operators and of fields are lists, so that only real nesting makes the tree deep.
 #[derive(Debug)]
-pub(crate) enum ExprKind {
+pub enum ExprKind {
     Literal(Value),
     /// A name and the fields after it: `a.b.c`.
     Path(Vec<Identifier>),
@@ -51,14 +50,14 @@ pub(crate) enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Unary {
+pub enum Unary {
     Not,
     Negate,
     Percent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Binary {
+pub enum Binary {
     Or,
     And,
     In,

@@ -55,7 +55,8 @@ fn binary(token: &Token) -> Option<(Binary, Precedence)> {
     })
 }
 
-pub(crate) fn parse(source: &str) -> Parsed {
+/// Reads a formula that has no leading `=`. Its names and types are not checked.
+pub fn parse(source: &str) -> Parsed {
     whole(source).map_err(|mut problem| {
         if problem.kind == ProblemKind::Syntax {
             habits::explain(source, &mut problem);

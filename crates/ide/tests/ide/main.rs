@@ -1,9 +1,13 @@
 //! `§` marks the caret.
 
 mod completion;
+mod conditions;
+mod forms;
 mod navigation;
+mod wording;
 
 use baton_edit::EditableDocument;
+use baton_fx::{Dialect, Formula, Host, Name, Value};
 use baton_ide::Ide;
 use baton_lang::CheckContext;
 
@@ -46,6 +50,41 @@ fn ask<T>(steps: &str, question: impl FnOnce(Ide, usize) -> T) -> T {
         },
         marked.find('§').unwrap(),
     )
+}
+
+/// The time in [`run`], which is a Wednesday's.
+const NOW: &str = "2025-01-15T09:30:00";
+
+/// Works out a field's formula, with `Local.x` set to this.
+fn run(written: &str, x: impl Into<Value>) -> Value {
+    struct Variables(Value);
+
+    impl Host for Variables {
+        fn read(&self, _: &[Name]) -> Option<(Value, usize)> {
+            Some((self.0.clone(), 2))
+        }
+        fn now(&self) -> jiff::Timestamp {
+            format!("{NOW}Z").parse().unwrap()
+        }
+        fn random(&self) -> u64 {
+            0
+        }
+    }
+
+    let formula = Formula::compile(written.strip_prefix('=').unwrap(), Dialect::Workflow);
+    let formula = formula.unwrap_or_else(|problems| panic!("{written}: {problems:?}"));
+    let value = formula.evaluate(&Variables(x.into()));
+    value.unwrap_or_else(|error| panic!("{written}: {error}"))
+}
+
+/// Text full of what means something to YAML, a template or a formula.
+fn awkward_text(random: &mut fastrand::Rng) -> String {
+    const PIECES: &str = r#"a|B| |"|""|'|{|}|{{|=|(|)|,| And |//|/*|#|: |\|é|😀|$"|Local.y|5"#;
+    let pieces: Vec<_> = PIECES.split('|').collect();
+    let count = random.usize(1..6);
+    (0..count)
+        .map(|_| *random.choice(&pieces).unwrap())
+        .collect()
 }
 
 /// Every start of a file is a file that somebody has half typed.

@@ -91,13 +91,13 @@ const OPERATORS: &str = "credentials come from the server's own configuration";
 pub const KINDS: &[Kind] = &[
     Kind::new("InvokeAzureAgent", "Ask an agent", Agent, "Calls a Prompt agent, on any model. With no input and no conversation, it reads the main conversation.")
         .fields(&[
-            field("agent.name", "Agent", AgentName, "A Prompt agent's file id or name.").also(&["agent", "agentName", "agent.agentName"]).required(),
-            field("input.messages", "Input", Value, "Text or messages for the agent.").also(&["input"]),
+            field("agent.name", "Agent", AgentName, "Who is asked. It is a Prompt agent's file id or name.").also(&["agent", "agentName", "agent.agentName"]).required(),
+            field("input.messages", "Input", Value, "Text or messages for the agent. Without any, it reads the chat.").also(&["input"]),
             field("input.arguments", "Arguments", ValueMap, "Each fills `{{name}}` in the agent's instructions, or else goes ahead of the input."),
             field("conversationId", "Conversation", Line, "The conversation that the agent reads and adds to.").rare(),
             field("output.autoSend", "Show to the user", Flag(true), "Whether the reply is sent to the user."),
             field("output.property", "Store the text in", Path, "Gets the reply's text.").also(&["resultProperty", "output.response", "output.result"]),
-            field("output.responseObject", "Store the data in", Path, "Gets the JSON found in the reply."),
+            field("output.responseObject", "Store the data in", Path, "Gets the reply's fields: the JSON found in it."),
             MESSAGES,
             field("input.externalLoop.when", "Keep talking while", Condition, "While this is true after a reply, the user answers and the agent is called again.").rare(),
             field("input.externalLoop.maxIterations", "Most answers", Number, "Ends that exchange after so many answers; 100 by default.").rare(),
@@ -111,7 +111,7 @@ pub const KINDS: &[Kind] = &[
             ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
         ])
         .example("functionName: current_time\noutput:\n  result: Local.now"),
-    Kind::new("InvokeMcpTool", "Call an MCP tool", Tool, "Calls a tool of an MCP server that the operator has set up.")
+    Kind::new("InvokeMcpTool", "Call an MCP tool", Tool, "Calls a tool that the operator has set up on an MCP server, such as one that sends email.")
         .needs(CallClass::Mcp)
         .fields(&[
             field("serverLabel", "Server", Line, "The server's name."),
@@ -142,7 +142,7 @@ pub const KINDS: &[Kind] = &[
     Kind::new("InvokeWorkflow", "Run another workflow", Control, "Runs a workflow with variables of its own. Its steps count towards this run's limit.")
         .status(KindStatus::Extension)
         .fields(&[
-            field("workflow", "Workflow", WorkflowName, "Its file id or name.").required(),
+            field("workflow", "Workflow", WorkflowName, "The one to run. It is a file id or a name.").required(),
             field("inputs", "Inputs", ValueMap, "Its inputs, by name."),
             field("output.result", "Store its outputs in", Path, "Gets its `Workflow.Outputs`."),
             field("output.autoSend", "Show to the user", Flag(true), "Whether its messages are sent to the user."),

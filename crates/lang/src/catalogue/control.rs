@@ -19,7 +19,7 @@ pub(super) const CASE: &[Field] = &[
         "condition",
         "Condition",
         Condition,
-        "A formula that is true or false.",
+        "What must be true for these steps to run.",
     ),
     LANE_NAME,
     LANE_ID,
@@ -37,7 +37,7 @@ pub(super) const TARGET: Field = field(
     "actionId",
     "Go to",
     ActionId,
-    "The id of a step, or of a condition.",
+    "Where the run goes on. It is the id of a step, or of a condition.",
 )
 .also(&["target"])
 .required();
@@ -53,7 +53,7 @@ const PARALLELISM: Field = field(
 pub const KINDS: &[Kind] = &[
     Kind::new("If", "If / else", Control, "Runs one of two branches.")
         .fields(&[
-            field("condition", "Condition", Condition, "A formula that is true or false.").required(),
+            field("condition", "Condition", Condition, "What decides between the two branches.").required(),
             field("then", "Then", Actions, "The steps to run if it is true.").also(&["actions"]),
             field("else", "Else", Actions, "The steps to run if it is false."),
         ])

@@ -63,7 +63,7 @@ pub(super) const DEFAULT: Field = field(
     "default",
     "Default",
     Value,
-    "Fills the form, and replaces an empty answer.",
+    "Is suggested, and stands in for an empty answer.",
 )
 .also(&["defaultValue"]);
 const JOINS: Field = field(
@@ -101,7 +101,7 @@ const PART: &[Field] = &[
 pub const KINDS: &[Kind] = &[
     Kind::new("SendActivity", "Send a message", Talk, "Sends text to the user. It joins no conversation.")
         .aliases(&["SendMessage"])
-        .fields(&[field("activity", "Message", Message, "Markdown with `{formula}` holes.").also(&["message"]).required()])
+        .fields(&[field("activity", "Message", Message, "What to say. It may hold data and Markdown.").also(&["message"]).required()])
         .example("activity: Hello!"),
     Kind::new("CreateConversation", "Start a conversation", Talk, "Makes an empty conversation for agents to share.")
         .fields(&[field("conversationId", "Store its id in", Path, "The variable that gets the new id.").required()])
@@ -137,12 +137,12 @@ pub const KINDS: &[Kind] = &[
         .example("conversationId: =System.ConversationId\nmessages: Local.history"),
     Kind::new("Question", "Ask a question", Input, "Pauses the run until somebody answers.")
         .fields(&[
-            field("question", "Question", Message, "Text with `{formula}` holes.").also(&["text", "prompt"]).required(),
+            field("question", "Question", Message, "What to ask. It may hold data and Markdown.").also(&["text", "prompt"]).required(),
             ANSWER.required(),
             field("choices", "Choices", Rows(CHOICE), "Each is text, or has a `value` and a `label`."),
-            field("allowFreeText", "Allow any answer", Flag(true), "If false, only the choices and the default are accepted."),
+            field("allowFreeText", "Allow any answer", Flag(true), "Without this, only the choices and the default are accepted."),
             DEFAULT,
-            field("entity", "Kind of answer", Other, "Checks and converts the answer: `NumberPrebuiltEntity`, and likewise `String`, `Boolean`, `Date`, `DateTime`, `Duration`, `Email`, `URL`, `Money` and others.").rare(),
+            field("entity", "Kind of answer", Other, "Checks the answer, and stores it as a number, a date or the like. It is `NumberPrebuiltEntity`, and likewise `String`, `Boolean`, `Date`, `DateTime`, `Duration`, `Email`, `URL`, `Money` and others.").rare(),
             field("repeatCount", "Times to ask", Number, "With `entity`: after this many bad answers, 2 by default, the default is stored.").rare(),
             field("invalidPrompt", "After a bad answer", Message, "Sent before asking again.").rare(),
             field("unrecognizedPrompt", "After an empty answer", Message, "Sent before asking again.").rare(),

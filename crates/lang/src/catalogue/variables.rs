@@ -12,7 +12,7 @@ const VALUE: Field = field(
     "value",
     "Value",
     Value,
-    "Data, or a formula after `=`. Without it, the variable becomes blank.",
+    "What to store. Without it, the variable becomes blank.",
 );
 
 pub const KINDS: &[Kind] = &[
@@ -26,7 +26,7 @@ pub const KINDS: &[Kind] = &[
         ])
         .example("assignments:\n  - variable: Local.total\n    value: 0"),
     Kind::new("SetTextVariable", "Set text", Variable, "Stores text, with formulas filled in.")
-        .fields(&[VARIABLE, field("text", "Text", Template, "Text with `{formula}` holes.").old(&["value"])])
+        .fields(&[VARIABLE, field("text", "Text", Template, "What to store. It may hold data.").old(&["value"])])
         .example("variable: Local.line\ntext: You said {System.LastMessageText}"),
     Kind::new("ResetVariable", "Reset a variable", Variable, "Makes a variable blank.")
         .fields(&[VARIABLE])

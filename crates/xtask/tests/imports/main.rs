@@ -107,7 +107,7 @@ const LAYOUTS: &[Layout] = &[
             ],
             &["assist", "keys"],
             &[
-                "board", "dialogs", "drawer", "form", "header", "picker", "source",
+                "board", "dialogs", "drawer", "form", "header", "palette", "picker", "source",
             ],
         ],
         apart: &[],

@@ -7,6 +7,7 @@ use baton_frontend::model::format::count;
 use baton_frontend::model::route::editor_address;
 use baton_frontend::ui::toast;
 use baton_fx::FunctionInfo;
+use baton_ide::forms::{Chip, Wording};
 use baton_ide::{
     Completions, Definition, Hover, Ide, LineIndex, Suggestion, apply_fix, quick_fixes,
     signature_in_field,
@@ -21,7 +22,7 @@ use super::state::Editor;
 /// More would not help anyone to find one.
 const PLACES_SHOWN: usize = 200;
 
-fn with_ide<T>(editor: Editor, draft: &EditableDocument, ask: impl FnOnce(Ide) -> T) -> T {
+pub fn with_ide<T>(editor: Editor, draft: &EditableDocument, ask: impl FnOnce(Ide) -> T) -> T {
     let (known, empty) = (
         editor.document.check_context.value.read_untracked(),
         CheckContext::default(),
@@ -58,6 +59,7 @@ pub fn in_file(editor: Editor, topic: &str, text: &str, before: &str) -> Option<
 pub fn in_field(
     editor: Editor,
     target: &Target,
+    wording: Wording,
     topic: &str,
     text: &str,
     before: &str,
@@ -66,8 +68,26 @@ pub fn in_field(
         editor.document.last_parsed.get(),
         editor.selection.step.get(),
     );
-    let offset = || draft.offset_in(&draft.locate(target), before.len());
+    // A chip stands for its variable.
+    let chip = || {
+        let is_touched = |chip: &Chip| [chip.range.start, chip.range.end].contains(&before.len());
+        wording.chips(text).into_iter().find(is_touched)
+    };
+    let offset = || {
+        let written = wording.written(text);
+        let at = match chip() {
+            Some(chip) => {
+                let (formula, variable) = (chip.formula(text), chip.datum.variable_spelling()?);
+                written.find(formula)? + formula.find(&variable)? + variable.len()
+            }
+            None => (written == text).then_some(before.len())?,
+        };
+        draft.offset_in(&draft.locate(target), at)
+    };
     with_ide(editor, &draft, |ide| match topic {
+        "complete" if matches!(wording, Wording::Value(_)) && !text.starts_with('=') => {
+            Some(suggestions(text, ide.complete_value(step, text)))
+        }
         "complete" => Some(suggestions(
             text,
             ide.complete_in_field(step, target.shape(), text, before.len()),
@@ -83,7 +103,11 @@ pub fn in_field(
             ide,
             topic,
             offset().unwrap_or(usize::MAX),
-            |span| draft.field_range(target, span),
+            |span| {
+                chip()
+                    .map(|chip| chip.range)
+                    .or(draft.field_range(target, span))
+            },
             text,
         ),
         _ => None,

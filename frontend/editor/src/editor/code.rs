@@ -27,6 +27,14 @@ extern "C" {
     #[wasm_bindgen(method, js_name = goTo)]
     pub fn go_to(this: &CodeField, at: usize);
     #[wasm_bindgen(method)]
+    pub fn caret(this: &CodeField) -> usize;
+    #[wasm_bindgen(method)]
+    pub fn insert(this: &CodeField, text: &str);
+    #[wasm_bindgen(method)]
+    pub fn replace(this: &CodeField, from: usize, to: usize, text: &str);
+    #[wasm_bindgen(method, js_name = redrawChips)]
+    pub fn redraw_chips(this: &CodeField);
+    #[wasm_bindgen(method)]
     fn destroy(this: &CodeField);
 }
 

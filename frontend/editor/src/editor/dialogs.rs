@@ -14,12 +14,12 @@ use web_sys::HtmlInputElement;
 use super::focus::is_diagram_focused;
 use super::keys::SHORTCUTS;
 use super::state::{BLANK, Editor, Overlay};
-use super::{agent, picker, recovery, saving, test_run, versions};
+use super::{agent, palette, picker, recovery, saving, test_run, versions};
 
 pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
     match overlay {
         Overlay::Start => start(editor),
-        Overlay::Palette(place) => picker::palette(editor, place),
+        Overlay::Palette(place) => palette::palette(editor, place),
         Overlay::Finder => picker::finder(editor),
         Overlay::Rename(symbol) => rename(editor, symbol),
         Overlay::Tidied(text) => saving::tidied_dialog(editor, text),

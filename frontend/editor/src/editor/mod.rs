@@ -16,6 +16,7 @@ mod focus;
 mod form;
 mod header;
 mod keys;
+mod palette;
 mod picker;
 mod problems;
 mod recovery;

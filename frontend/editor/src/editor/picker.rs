@@ -1,73 +1,54 @@
-//! Lists to search and pick from: the palette of kinds, and the steps of the file.
+//! A list to search and pick from, and that of the file's steps.
 
 use baton_api::Category;
-use baton_frontend::ui::{Dialog, action_icon, with_code};
-use baton_lang::{Place, catalogue};
+use baton_frontend::ui::{Dialog, Icon, action_icon, icon, with_code};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use super::state::Editor;
 
-const CATEGORIES: [(Category, &str); 6] = [
-    (Category::Message, "Messages"),
-    (Category::Agent, "Agents"),
-    (Category::Input, "People"),
-    (Category::Control, "Control flow"),
-    (Category::Variable, "Variables"),
-    (Category::Tool, "Tools"),
-];
 const MOST_SHOWN: usize = 60;
 
-#[derive(Clone)]
-struct Choice {
-    group: &'static str,
-    category: Category,
-    kind: String,
-    title: String,
-    /// Its name in the file.
-    code: String,
-    help: String,
+#[derive(Clone, PartialEq)]
+pub struct Choice {
+    pub group: String,
+    pub picture: Picture,
+    pub title: String,
+    pub help: String,
+    /// A word at its right, such as its name in the file.
+    pub aside: String,
+    /// What else it is found by.
+    pub words: Vec<String>,
 }
 
-pub fn palette(editor: Editor, place: Place) -> AnyView {
-    let in_loop = editor.document.last_parsed.get().is_in_loop(place.lane);
-    let (mut kinds, mut choices) = (Vec::new(), Vec::new());
-    for (category, group) in CATEGORIES {
-        let fits = |name| in_loop || !["BreakLoop", "ContinueLoop"].contains(&name);
-        for kind in catalogue::kinds()
-            .filter(|kind| kind.is_offered() && kind.category == category && fits(kind.name))
-        {
-            kinds.push(kind);
-            choices.push(Choice {
-                group,
-                category,
-                kind: kind.name.into(),
-                title: kind.title.into(),
-                code: kind.name.into(),
-                help: kind.help.into(),
-            });
+#[derive(Clone, PartialEq)]
+pub enum Picture {
+    Step(Category, String),
+    Data(Icon),
+}
+
+impl Picture {
+    fn view(self) -> AnyView {
+        match self {
+            Self::Step(category, kind) => action_icon(category, &kind),
+            Self::Data(glyph) => {
+                view! { <span class="tile" data-category="variable">{icon(glyph)}</span> }
+                    .into_any()
+            }
         }
     }
-    picker(
-        editor,
-        "Add a step",
-        choices,
-        Callback::new(move |index: usize| {
-            editor.rearrange(|draft| draft.add_step(kinds[index], place))
-        }),
-    )
 }
 
 pub fn finder(editor: Editor) -> AnyView {
     let choice = |node: &baton_api::Node| Choice {
-        group: "",
-        category: node.category,
-        kind: node.kind.clone(),
+        group: String::new(),
+        picture: Picture::Step(node.category, node.kind.clone()),
         title: node.label.clone(),
-        code: node.id.clone(),
         help: node.summary.clone(),
+        aside: node.id.clone(),
+        words: vec![node.kind.clone()],
     };
-    let choices = editor
+    let choices: Vec<_> = editor
         .document
         .outline
         .read()
@@ -79,35 +60,41 @@ pub fn finder(editor: Editor) -> AnyView {
         editor.selection.select(Some(baton_lang::ActionIx(index)));
         editor.selection.focus_diagram();
     };
-    picker(editor, "Find a step", choices, Callback::new(go))
+    let close = Callback::new(move |()| editor.dismiss());
+    picker("Find a step", choices.into(), Callback::new(go), close)
 }
 
-/// Lower is better: a name in full, then part of a name, then part of the description.
+/// Lower is better: a name in full, then the start of its words, then any part of a name, and then
+/// the start of words of the description.
 fn rank(choice: &Choice, wanted: &str) -> Option<u8> {
-    let names = [&choice.title, &choice.code, &choice.kind].map(|name| name.to_lowercase());
-    let has_all = |text: &str| wanted.split_whitespace().all(|word| text.contains(word));
+    let names = [&choice.title, &choice.aside]
+        .into_iter()
+        .chain(&choice.words);
+    let names: Vec<_> = names.map(|name| name.to_lowercase()).collect();
+    let (all_names, mut parts) = (names.join(" "), wanted.split_whitespace());
+    let starts_words = |text: &str| {
+        let is_start = |(at, _)| !text[..at].ends_with(char::is_alphanumeric);
+        (wanted.split_whitespace()).all(|part| text.match_indices(part).any(is_start))
+    };
     match () {
-        () if names.iter().any(|name| name == wanted) => Some(0),
-        () if has_all(&names.join(" ")) => Some(1),
-        () => has_all(&choice.help.to_lowercase()).then_some(2),
+        () if wanted.is_empty() || names.iter().any(|name| name == wanted) => Some(0),
+        () if starts_words(&all_names) => Some(1),
+        () if parts.all(|part| all_names.contains(part)) => Some(2),
+        () => starts_words(&choice.help.to_lowercase()).then_some(3),
     }
 }
 
-fn picker(
-    editor: Editor,
+pub fn picker(
     title: &'static str,
-    choices: Vec<Choice>,
+    choices: Signal<Vec<Choice>>,
     on_pick: Callback<usize>,
+    on_close: Callback<()>,
 ) -> AnyView {
-    let (choices, search, active) = (
-        StoredValue::new(choices),
-        RwSignal::new(String::new()),
-        RwSignal::new(0),
-    );
+    let (search, active) = (RwSignal::new(String::new()), RwSignal::new(0));
     let found = Memo::new(move |_| {
         let wanted = search.read().trim().to_lowercase();
         let mut ranked: Vec<_> = choices
-            .read_value()
+            .read()
             .iter()
             .enumerate()
             .filter_map(|(index, choice)| Some((rank(choice, &wanted)?, index)))
@@ -115,18 +102,20 @@ fn picker(
         ranked.sort_unstable();
         ranked
             .into_iter()
-            .take(MOST_SHOWN)
             .map(|(_, index)| index)
             .collect::<Vec<_>>()
     });
     let pick = move |place: usize| {
         if let Some(index) = found.get_untracked().get(place) {
             on_pick.run(*index);
-            editor.dismiss();
+            on_close.run(());
         }
     };
     let on_key = move |event: KeyboardEvent| {
-        let (count, place) = (found.read_untracked().len().max(1), active.get_untracked());
+        let (count, place) = (
+            found.read_untracked().len().clamp(1, MOST_SHOWN),
+            active.get_untracked(),
+        );
         match event.key().as_str() {
             "ArrowDown" => active.set((place + 1) % count),
             "ArrowUp" => active.set((place + count - 1) % count),
@@ -141,18 +130,18 @@ fn picker(
         }
     };
     let options = move || {
-        let mut last_group = "";
+        let mut last_group = String::new();
         let option = |(place, index): (usize, usize)| {
             let Choice {
                 group,
-                category,
-                kind,
+                picture,
                 title,
-                code,
                 help,
-            } = choices.read_value()[index].clone();
-            let starts_group =
-                std::mem::replace(&mut last_group, group) != group && search.read().is_empty();
+                aside,
+                ..
+            } = choices.read()[index].clone();
+            let starts_group = std::mem::replace(&mut last_group, group.clone()) != group
+                && search.read().is_empty();
             view! {
                 {starts_group
                     .then(|| {
@@ -168,12 +157,12 @@ fn picker(
                     aria-selected=move || (active.get() == place).to_string()
                     on:click=move |_| pick(place)
                 >
-                    {action_icon(category, &kind)}
+                    {picture.view()}
                     <span class="node-text">
                         <span class="node-label">{title}</span>
                         <span class="node-summary">{with_code(&help)}</span>
                     </span>
-                    <span class="picker-code">{code}</span>
+                    <span class="picker-code">{aside}</span>
                 </div>
             }
             .into_any()
@@ -181,12 +170,13 @@ fn picker(
         found
             .get()
             .into_iter()
+            .take(MOST_SHOWN)
             .enumerate()
             .map(option)
             .collect_view()
     };
     view! {
-        <Dialog title class="picker" on_close=move || editor.dismiss()>
+        <Dialog title class="picker" on_close>
             <input
                 class="field"
                 role="combobox"
@@ -210,6 +200,9 @@ fn picker(
             <div id="choices" role="listbox" aria-label=title tabindex="0" on:keydown=on_key>
                 {options}
             </div>
+            <p class="muted" hidden=move || found.read().len() <= MOST_SHOWN>
+                "There are more. Search to find them."
+            </p>
         </Dialog>
     }
     .into_any()

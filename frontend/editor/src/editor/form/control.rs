@@ -1,84 +1,29 @@
 //! One field: its label, its control, its help and its problems.
 
-use baton_api::PreviewFormula;
 use baton_edit::{Symbol, Target};
-use baton_frontend::browser::unique_id;
-use baton_frontend::client;
-use baton_frontend::model::states::executions;
 use baton_frontend::ui::with_code;
+use baton_ide::forms::{Condition, is_unfinished};
 use baton_lang::catalogue::{Field, Presence, Shape};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::super::assist::with_ide;
 use super::super::state::Editor;
-use super::super::{agent, assist, code, commands};
-use super::options;
+use super::super::{agent, code, commands};
+use super::binding::Binding;
+use super::code_box::code_box;
+use super::preview::preview;
 use super::problem::problem;
+use super::{condition, options};
 
-#[derive(Clone, Copy)]
-struct Binding {
-    editor: Editor,
-    target: StoredValue<Target>,
-    /// As the file has it.
-    value: Memo<String>,
-    /// As the control has it. While one types, `count` stands for the file's `Local.count`.
-    typed: RwSignal<String>,
-    /// What the file had just after the control last wrote to it.
-    echo: StoredValue<String>,
-    refusal: RwSignal<Option<String>>,
-    id: StoredValue<String>,
-}
-
-impl Binding {
-    fn new(editor: Editor, target: Target) -> Self {
-        let target = StoredValue::new(target);
-        let value = Memo::new(move |_| {
-            editor
-                .document
-                .last_parsed
-                .read()
-                .field_text(&target.read_value())
-        });
-        let binding = Self {
-            editor,
-            target,
-            value,
-            typed: RwSignal::new(value.get_untracked()),
-            echo: StoredValue::new(value.get_untracked()),
-            refusal: RwSignal::new(None),
-            id: StoredValue::new(unique_id()),
-        };
-        Effect::new(move |_| {
-            if value.get() != binding.echo.get_value() {
-                binding.settle();
-            }
-        });
-        binding
-    }
-
-    fn write(self, typed: &str) {
-        self.typed.set(typed.to_owned());
-        let (target, id) = (self.target.get_value(), self.id.get_value());
-        let outcome = self.editor.type_in(&target, typed, &id);
-        if outcome.is_ok() {
-            self.echo.set_value(self.value.get_untracked());
-        }
-        self.refusal.set(outcome.err());
-    }
-
-    /// Shows what the file has. A control may lose the focus by being removed, hence the care.
-    fn settle(self) {
-        if let Some(value) = self.value.try_get_untracked() {
-            self.echo.set_value(value.clone());
-            self.typed.set(value);
-            self.refusal.set(None);
-        }
-    }
-
-    fn help_id(self) -> String {
-        format!("{}-help", self.id.get_value())
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Control {
+    Switch(bool),
+    Select,
+    TextBox,
+    Checks,
+    CodeBox,
 }
 
 pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView {
@@ -96,36 +41,59 @@ pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView 
         let placed = |problem: &baton_api::Diagnostic| {
             Some((draft.field_range(&target, problem.span)?, problem.clone()))
         };
-        editor
-            .document
-            .problems
-            .read()
-            .iter()
-            .filter_map(placed)
-            .collect::<Vec<_>>()
+        let problems = editor.document.problems.read();
+        // The blank itself says that something is not filled in.
+        let mistakes = problems.iter().filter(|problem| !is_unfinished(problem));
+        mistakes.filter_map(placed).collect::<Vec<_>>()
     });
     let underlines = Memo::new(move |_| {
         let (text, problems) = (binding.typed.read(), problems.read());
-        problems
-            .iter()
+        // Places in a formula mean nothing in the words that stand for it.
+        let is_reworded = binding.wording.get().written(&text) != *text;
+        (problems.iter().filter(|_| !is_reworded))
             .map(|(range, problem)| code::underline(&text, range.clone(), problem))
             .collect::<Value>()
             .to_string()
     });
     let choices = Memo::new(move |_| options::of(editor, &binding.target.read_value()));
     let is_formula = binding.value.get_untracked().starts_with('=');
-    let (control, is_native) = match shape {
-        Shape::Flag(usual) if !is_formula => (switch(binding, usual), true),
-        _ if choices.read_untracked().is_some() && !is_formula => (select(binding, choices), true),
-        Shape::Text | Shape::Number => (text_box(binding, field), true),
-        _ => (code_box(binding, label, underlines), false),
+    let control = Memo::new(move |_| match shape {
+        Shape::Flag(usual) if !is_formula => Control::Switch(usual),
+        _ if choices.read().is_some() && !is_formula => Control::Select,
+        Shape::Text | Shape::Number => Control::TextBox,
+        Shape::Condition
+            if !binding.is_raw.get() && Condition::read(&binding.typed.read()).is_some() =>
+        {
+            Control::Checks
+        }
+        _ => Control::CodeBox,
+    });
+    let draw = move |control| match control {
+        Control::Switch(usual) => switch(binding, usual),
+        Control::Select => select(binding, choices),
+        Control::TextBox => text_box(binding, field),
+        Control::Checks => condition::checks(binding, label),
+        Control::CodeBox => {
+            // A formula that is being typed must not turn into rows on the way.
+            if matches!(shape, Shape::Condition) {
+                binding.is_raw.set(true);
+            }
+            code_box(binding, label, underlines)
+        }
     };
-    let (id, is_required) = (
-        binding.id.get_value(),
-        field.is_some_and(|field| field.presence == Presence::Required),
-    );
-    let caption = match is_native {
-        true => view! { <label for=id>{label}</label> }.into_any(),
+    let is_native = move || !matches!(control.get(), Control::Checks | Control::CodeBox);
+    let is_required = field.is_some_and(|field| field.presence == Presence::Required);
+    // After its first sentence, help says how a value is spelt, which a list does by itself.
+    let help = move || {
+        let help = field?.help;
+        let first = help
+            .split_inclusive(". ")
+            .next()
+            .filter(|_| control.get() == Control::Select);
+        Some(with_code(first.unwrap_or(help)))
+    };
+    let caption = move || match is_native() {
+        true => view! { <label for=binding.id.get_value()>{label}</label> }.into_any(),
         false => view! { <span>{label}</span> }.into_any(),
     };
     view! {
@@ -133,7 +101,7 @@ pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView 
             <div class="form-label">
                 {caption} {is_required.then(|| view! { <span class="help">"required"</span> })}
             </div>
-            {control}
+            <For each=move || [control.get()] key=|control| std::mem::discriminant(control) children=move |control| untrack(|| draw(control)) />
             {matches!(shape, Shape::AgentName).then(|| agent::buttons(editor, binding.target))}
             <div id=binding.help_id() class="field-notes">
                 {move || {
@@ -149,9 +117,9 @@ pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView 
                         .map(|(_, found)| problem(editor, found))
                         .collect_view()
                 }}
-                {(!is_native).then(|| preview(binding))}
-                <p class="help">{field.map(|field| with_code(field.help))}</p>
+                <p class="help">{help}</p>
             </div>
+            {move || (!is_native()).then(|| untrack(|| preview(binding)))}
         </div>
     }
     .into_any()
@@ -177,9 +145,10 @@ fn switch(binding: Binding, usual: bool) -> AnyView {
 fn select(binding: Binding, choices: Memo<Option<Vec<(String, String)>>>) -> AnyView {
     let options = move || {
         let (mut choices, value) = (choices.get().unwrap_or_default(), binding.typed.get());
-        let found = choices
-            .iter()
-            .position(|(own, label)| own.eq_ignore_ascii_case(&value) || *label == value);
+        let is_alike =
+            |(own, label): &(String, String)| own.eq_ignore_ascii_case(&value) || *label == value;
+        let found = choices.iter().position(|(own, _)| *own == value);
+        let found = found.or_else(|| choices.iter().position(is_alike));
         let chosen = found.unwrap_or(choices.len());
         if found.is_none() && !value.is_empty() {
             choices.push((value.clone(), value));
@@ -204,12 +173,24 @@ fn select(binding: Binding, choices: Memo<Option<Vec<(String, String)>>>) -> Any
             class="field"
             id=binding.id.get_value()
             aria-describedby=binding.help_id()
-            on:change=move |event| binding.write(&event_target_value(&event))
+            on:change=move |event| choose(binding, &event_target_value(&event))
         >
             {options}
         </select>
     }
     .into_any()
+}
+
+/// Choosing an agent also decides what becomes of its reply.
+fn choose(binding: Binding, value: &str) {
+    let editor = binding.editor;
+    let is_agent = matches!(&*binding.target.read_value(), Target::Field { field, .. } if field.key == "agent.name");
+    match editor.selection.step.get_untracked().filter(|_| is_agent) {
+        Some(step) => {
+            editor.change(|draft| with_ide(editor, draft, |ide| ide.choose_agent(step, value)))
+        }
+        None => binding.write(value),
+    }
 }
 
 fn text_box(binding: Binding, field: Option<&'static Field>) -> AnyView {
@@ -256,81 +237,4 @@ fn text_box(binding: Binding, field: Option<&'static Field>) -> AnyView {
         />
     };
     control.add_any_attr(attributes).into_any()
-}
-
-fn code_box(binding: Binding, label: &str, underlines: Memo<String>) -> AnyView {
-    let (editor, shape, parent) = (
-        binding.editor,
-        binding.target.read_value().shape(),
-        NodeRef::new(),
-    );
-    let (kind, placeholder) = match shape {
-        Shape::Path => ("line", "Local.name"),
-        Shape::Condition => ("text", "=Local.total > 100"),
-        Shape::Template | Shape::Message => ("text", "Hello, {Local.name}"),
-        Shape::Value => ("text", "Text, a number, or =formula"),
-        Shape::Other => ("line", ""),
-        _ => ("line", "Text, or =formula"),
-    };
-    let answer = move |topic: &str, text: &str, before: &str| {
-        match topic {
-            "change" => binding.write(text),
-            "blur" => binding.settle(),
-            _ => return assist::in_field(editor, &binding.target.get_value(), topic, text, before),
-        }
-        None
-    };
-    let options = json!({
-        "label": label,
-        "kind": kind,
-        "placeholder": placeholder,
-        "describedBy": binding.help_id(),
-        "eager": matches!(shape, Shape::Path),
-    });
-    let field = code::mount(parent, options, binding.typed.get_untracked(), answer);
-    Effect::new(move |_| {
-        let field = field.get()?;
-        field.set_text(&binding.typed.get());
-        field.set_problems(&underlines.get());
-        Some(())
-    });
-    let is_prose = matches!(shape, Shape::Template | Shape::Message);
-    view! { <div class="code-field" class:prose-field=is_prose node_ref=parent></div> }.into_any()
-}
-
-/// During a test run, what the formula gives with the variables that its step last started with.
-fn preview(Binding { editor, value, .. }: Binding) -> AnyView {
-    let question = Memo::new(move |_| {
-        let (run, formula) = (
-            editor.test_run.run.get()?,
-            value.read().strip_prefix('=')?.to_owned(),
-        );
-        let id = editor.selected_in_run()?;
-        run.cursor.try_get()?;
-        let until = editor.test_run.until.get();
-        let step = run.stored(|view| executions(view, &id, until).pop())?;
-        Some((run.id(), PreviewFormula { step, formula }))
-    });
-    let result = RwSignal::new(None);
-    Effect::new(move |_| {
-        let asked = question.get();
-        let Some((run, request)) = asked.clone() else {
-            return result.set(None);
-        };
-        leptos::task::spawn_local(async move {
-            let answer = client::runs::preview(&run, &request).await;
-            if question.try_get_untracked() == Some(asked) {
-                result.set(Some(answer.map_or_else(
-                    |failure| failure.message,
-                    |preview| preview.value.to_string(),
-                )));
-            }
-        });
-    });
-    (move || {
-        result.get().map(
-            |text| view! { <p class="field-preview">"In the test run: " <code>{text}</code></p> },
-        )
-    })
-    .into_any()
 }

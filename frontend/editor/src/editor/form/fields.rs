@@ -5,7 +5,7 @@ use baton_lang::catalogue::{self, Field, Presence, Shape};
 use leptos::prelude::*;
 
 use super::super::state::Editor;
-use super::{control, rows};
+use super::{control, offers, rows};
 
 /// The rare fields are folded away, unless the file uses them.
 pub(super) fn fields(
@@ -25,7 +25,10 @@ pub(super) fn fields(
         .copied()
         .filter(|field| !matches!(field.shape, Shape::Actions));
     let (usual, rare): (Vec<_>, Vec<_>) = valued.partition(|field| {
-        field.presence != Presence::Rare || draft.node(&draft.locate(&target(field))).is_some()
+        // Few files have a kind of answer, but a number or a date cannot be asked for without it.
+        field.presence != Presence::Rare
+            || field.key == "entity"
+            || draft.node(&draft.locate(&target(field))).is_some()
     });
     let row = move |(target, field): (Target, &'static Field)| match (field.shape, field.key) {
         (Shape::Rows(inner), _) => rows::group(editor, target, field, Some(inner), fields),
@@ -35,6 +38,10 @@ pub(super) fn fields(
         }
         (Shape::Other, "outputs") => {
             rows::group(editor, target, field, Some(catalogue::OUTPUT), fields)
+        }
+        (_, "agent.name") => {
+            let agent = control::labelled(editor, target, field.label);
+            (agent, offers::fields_of_reply(editor)).into_any()
         }
         _ => control::labelled(
             editor,

@@ -1,10 +1,18 @@
 //! The form of the selected step, or of the workflow, made from the catalogue.
 
+mod binding;
+mod code_box;
+mod condition;
 mod control;
+mod data;
 mod fields;
+mod format;
+mod offers;
 mod options;
+mod preview;
 mod problem;
 mod rows;
+mod samples;
 
 use baton_api::{Diagnostic, EntryKind};
 use baton_edit::{Address, EditableDocument, Target, child};
@@ -12,6 +20,7 @@ use baton_frontend::browser::focus_soon;
 use baton_frontend::ui::{
     Button, IconButton, Tone, action_icon, copy_text, icon, icons, notice, with_code,
 };
+use baton_ide::forms::is_unfinished;
 use baton_lang::catalogue::{self, Field, Kind, Shape};
 use leptos::prelude::*;
 
@@ -21,6 +30,7 @@ use fields::fields;
 use problem::problem;
 
 pub fn pane(editor: Editor) -> AnyView {
+    samples::Samples::provide(editor);
     // Typing changes none of these, so the controls stay and keep their focus.
     let subject = Memo::new(move |_| {
         let (draft, step) = (
@@ -138,7 +148,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
             &failure.get()?,
         )?;
         focus_soon(format!(
-            "[data-field='{key}'] :is(input, textarea, select, .cm-content)"
+            "[data-field='{key}'] :is(input, textarea, select, .cm-content, .data-button)"
         ));
         Some(())
     });
@@ -166,7 +176,7 @@ fn step_form(editor: Editor, base: Address, kind: Option<&'static Kind>) -> AnyV
             .into_iter()
             .flatten();
         problems
-            .filter(|problem| !has_field(problem))
+            .filter(|problem| !has_field(problem) && !is_unfinished(problem))
             .cloned()
             .collect::<Vec<_>>()
     });

@@ -1,11 +1,23 @@
 //! What a field may be set to, where that is known: agents, steps, workflows, servers and tools.
 
 use baton_api::{EntryKind, ToolEntry};
-use baton_edit::{Key, Target, child};
+use baton_edit::{Choice, EditableDocument, Key, Target, child, typed_as_text};
 use baton_lang::catalogue::Shape;
 use leptos::prelude::*;
 
 use super::super::state::Editor;
+
+const ENTITIES: [(&str, &str); 9] = [
+    ("String", "Text"),
+    ("Number", "A number"),
+    ("Money", "An amount of money"),
+    ("Boolean", "Yes or no"),
+    ("Date", "A date"),
+    ("DateTime", "A date and time"),
+    ("Duration", "A length of time"),
+    ("Email", "An email address"),
+    ("URL", "A web address"),
+];
 
 fn text_at(editor: Editor, base: &[Key], key: &str) -> Option<String> {
     editor
@@ -41,6 +53,29 @@ pub fn chosen_tool(editor: Editor, step: &[Key]) -> Option<ToolEntry> {
     tools(editor, step)
         .into_iter()
         .find(|tool| tool.name == name)
+}
+
+/// What the default of a question that takes only its choices may be.
+fn answers(
+    draft: &EditableDocument,
+    default: &Target,
+    step: &[Key],
+) -> Option<Vec<(String, String)>> {
+    let step = draft.step(step).filter(|step| draft.is_closed(*step))?;
+    let (choices, own) = (draft.choices(step), draft.field_text(default));
+    let is_own = |choice: &Choice| own == choice.value || own == typed_as_text(&choice.value);
+    let stray = (!own.is_empty() && !choices.iter().any(is_own))
+        .then(|| (own.clone(), format!("{own} (not one of the choices)")));
+    let answer = |choice: &Choice| match is_own(choice) {
+        true => (own.clone(), choice.label.clone()),
+        false => (typed_as_text(&choice.value), choice.label.clone()),
+    };
+    Some(
+        stray
+            .into_iter()
+            .chain(choices.iter().map(answer))
+            .collect(),
+    )
 }
 
 /// Each value with its label. Absent for a field that is typed in.
@@ -79,6 +114,19 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
                 .collect(),
         ]
         .concat(),
+        (_, "default") => answers(&editor.document.last_parsed.read(), target, base)?,
+        (_, "entity")
+            if editor
+                .document
+                .last_parsed
+                .read()
+                .node(&child(base, "entity.kind"))
+                .is_none() =>
+        {
+            let entity =
+                |(name, label): (&str, &str)| (format!("{name}PrebuiltEntity"), label.to_owned());
+            ENTITIES.map(entity).into()
+        }
         (_, "serverLabel") => editor
             .tools
             .value

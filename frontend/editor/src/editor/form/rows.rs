@@ -7,7 +7,7 @@ use baton_lang::catalogue::{Field, Shape};
 use leptos::prelude::*;
 
 use super::super::state::Editor;
-use super::{control, options};
+use super::{control, offers, options};
 
 fn noun(field: &Field) -> &'static str {
     match field.key {
@@ -71,7 +71,7 @@ pub fn group(
     });
     let focus_row = move |index: usize| {
         focus_soon(format!(
-            "#{} > :nth-child({}) :is(input, select, .cm-content)",
+            "#{} > :nth-child({}) :is(input, select, .cm-content, .data-button)",
             id.get_value(),
             index + 1
         ))
@@ -205,6 +205,7 @@ pub fn group(
                     on_press=move || add(noun)
                 />
                 {move || offered.get().into_iter().flatten().map(offer).collect_view()}
+                {(noun == "choice").then(|| offers::lanes(editor))}
             </div>
         </fieldset>
     }

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use baton_api::{Diagnostic, EntryKind, FileText, Graph, UNSAVED_WORKFLOW};
+use baton_api::{Diagnostic, EntryKind, FileText, Graph, Severity, UNSAVED_WORKFLOW};
 use baton_edit::{EditableDocument, History, Typing};
 use baton_frontend::client;
 use baton_frontend::state::{Remote, Stream};
 use baton_frontend::ui::Submission;
 use baton_ide::Ide;
+use baton_ide::forms::is_unfinished;
 use baton_lang::{ActionIx, CheckContext};
 use leptos::prelude::*;
 
@@ -75,17 +76,22 @@ impl OpenDocument {
                         draft: &draft.read(),
                         check_context,
                     }
-                    .diagnostics()
+                    .diagnostics_for_forms()
                 })
                 .unwrap_or_default()
         });
         let step_problems = Memo::new(move |_| {
             let mut by_step = HashMap::<_, Vec<Diagnostic>>::new();
             for problem in problems.read().iter() {
+                let mut problem = problem.clone();
+                // A step that is still being filled in is not marked as wrong.
+                if is_unfinished(&problem) {
+                    problem.severity = Severity::Note;
+                }
                 by_step
                     .entry(problem.action.clone().unwrap_or_default())
                     .or_default()
-                    .push(problem.clone());
+                    .push(problem);
             }
             by_step
         });

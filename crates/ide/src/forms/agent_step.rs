@@ -1,0 +1,58 @@
+//! An agent that replies with fields does so for later steps, and not for the person who chats.
+
+use baton_api::EntryKind;
+use baton_edit::{EditableDocument, Refusal};
+use baton_lang::{ActionIx, AgentCall, Op, OwnAgent, Signature};
+
+use crate::Ide;
+
+impl<'a> Ide<'a> {
+    fn agent_call(self, step: ActionIx) -> Option<&'a AgentCall> {
+        match &self.draft.program.actions.get(step.0)?.op {
+            Op::Agent(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The name of the step's agent, if its reply has fields.
+    fn agent_with_fields(self, step: ActionIx) -> Option<&'a str> {
+        let name = self.agent_call(step)?.agent.as_literal()?.as_text()?;
+        let file = |name: &str| self.check_context.files.find(name, EntryKind::Prompt).pop();
+        let has_fields = |signature: &Signature| signature.gives.as_record().is_some();
+        match (file(name), self.draft.program.agents.get(name)) {
+            (Some(file), _) => has_fields(&file.signature).then_some(&file.name),
+            (None, Some(OwnAgent::File(id))) => has_fields(&file(id)?.signature).then_some(name),
+            (None, Some(OwnAgent::Inline(agent))) => has_fields(&agent.signature).then_some(name),
+            (None, None) => None,
+        }
+    }
+
+    /// Whether the step's agent replies with fields that nothing stores.
+    pub fn drops_fields(self, step: ActionIx) -> bool {
+        let is_dropped = |call: &AgentCall| call.store_object.is_none();
+        self.agent_call(step).is_some_and(is_dropped) && self.agent_with_fields(step).is_some()
+    }
+
+    /// The text in which the step stores its agent's fields, and does not show them.
+    pub fn keep_fields(self, step: ActionIx) -> Result<String, Refusal> {
+        match self
+            .agent_with_fields(step)
+            .filter(|_| self.drops_fields(step))
+        {
+            Some(agent) => self.draft.keep_reply(step, agent),
+            None => Ok(self.draft.text().to_owned()),
+        }
+    }
+
+    /// The text in which the step calls another agent, and treats its reply as suits that one.
+    pub fn choose_agent(self, step: ActionIx, agent: &str) -> Result<String, Refusal> {
+        let target = self.draft.step_field(step, "agent.name")?;
+        let text = self.draft.set_field(&target, agent)?;
+        let draft = &EditableDocument::read(&self.draft.document.id, &text);
+        let after = Ide { draft, ..self };
+        match (self.agent_with_fields(step), after.agent_with_fields(step)) {
+            (Some(_), None) => draft.show_reply(step),
+            _ => after.keep_fields(step),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Edits that a form suggests for the selected step.
+
+use baton_edit::{EditableDocument, Symbol};
+use baton_frontend::browser::focus_soon;
+use baton_frontend::ui::{Button, icons};
+use baton_lang::{Path, namespace};
+use leptos::prelude::*;
+
+use super::super::assist::with_ide;
+use super::super::commands::{self, on_selected};
+use super::super::state::Editor;
+use super::binding::Binding;
+
+/// For a question with choices.
+pub fn lanes(editor: Editor) -> AnyView {
+    let is_offered = move || {
+        let (draft, step) = (
+            editor.document.last_parsed.read(),
+            editor.selection.step.get(),
+        );
+        step.is_some_and(|step| !draft.choices_without_lanes(step).is_empty())
+    };
+    let on_press = move || on_selected(editor, EditableDocument::add_choice_lanes);
+    view! {
+        <Show when=is_offered>
+            <Button label="Add a lane for each choice" icon=icons::LuSplit look="small" on_press />
+        </Show>
+    }
+    .into_any()
+}
+
+/// For a variable that other fields read, which typing a new name here would leave behind.
+pub fn rename(binding: Binding) -> AnyView {
+    let editor = binding.editor;
+    let symbol = Memo::new(move |_| {
+        let (draft, path) = (
+            editor.document.last_parsed.read(),
+            Path::parse(&binding.value.read()).ok()?,
+        );
+        let (space, name) = (path.namespace(), path.segments().get(1)?);
+        let is_it = |read: &baton_lang::Read| {
+            namespace::of(&read.names)
+                .is_some_and(|(own, used)| own == space && read.names.get(used) == Some(name))
+        };
+        draft
+            .document
+            .facts
+            .reads
+            .iter()
+            .any(is_it)
+            .then(|| Symbol::Variable {
+                space: space.to_owned(),
+                name: name.to_string(),
+            })
+    });
+    view! {
+        <Show when=move || symbol.read().is_some()>
+            <div class="field-tools">
+                <Button
+                    label="Rename everywhere"
+                    look="small quiet"
+                    on_press=move || commands::rename(editor, symbol.get_untracked())
+                />
+            </div>
+        </Show>
+    }
+    .into_any()
+}
+
+/// For an agent that has got fields since it was chosen.
+pub fn fields_of_reply(editor: Editor) -> AnyView {
+    let is_offered = move || {
+        editor.document.check_context.value.track();
+        let (draft, step) = (
+            editor.document.last_parsed.read(),
+            editor.selection.step.get(),
+        );
+        step.is_some_and(|step| with_ide(editor, &draft, |ide| ide.drops_fields(step)))
+    };
+    let on_press = move || {
+        if let Some(step) = editor.selection.step.get_untracked() {
+            editor.change(|draft| with_ide(editor, draft, |ide| ide.keep_fields(step)));
+            focus_soon("[data-field='agent.name'] select");
+        }
+    };
+    view! {
+        <Show when=is_offered>
+            <div class="field-problem">
+                <p>"This agent replies with fields, which later steps cannot use yet."</p>
+                <Button label="Keep them" look="small" on_press />
+            </div>
+        </Show>
+    }
+    .into_any()
+}
