@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use baton_api::Span;
+use baton_lang::UNFINISHED;
 use baton_lang::catalogue::{Field, KindStatus, Presence, Shape};
 use baton_lang::yaml::{self, Node};
 
@@ -10,7 +11,7 @@ use crate::choices::UNNAMED;
 use crate::emit::{self, plain_meaning};
 use crate::steps::fresh_name;
 use crate::tree::item;
-use crate::{Address, Content, EditableDocument, Key, Refusal, Tree, UNFINISHED, child};
+use crate::{Address, Content, EditableDocument, Key, Refusal, Tree, child};
 
 /// What one control of a form stands for.
 #[derive(Debug, Clone)]

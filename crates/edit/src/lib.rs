@@ -25,7 +25,6 @@ pub use document::{Edit, EditableDocument};
 pub use fields::{Target, has_lanes, typed_as_text};
 pub use history::History;
 pub use rename::{Symbol, Use};
-pub use starters::UNFINISHED;
 pub use tree::{Address, Content, Key, Tree, child};
 pub use typing::Typing;
 

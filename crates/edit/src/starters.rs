@@ -4,17 +4,13 @@ use std::collections::HashSet;
 
 use baton_api::LaneRole;
 use baton_lang::catalogue::Kind;
-use baton_lang::{ActionIx, Path, Place, namespace};
+use baton_lang::{ActionIx, Path, Place, UNFINISHED, namespace};
 
 use crate::emit::Style;
 use crate::fields::remove_upward;
 use crate::lines::indented;
 use crate::steps::{GONE, fresh_name};
 use crate::{Edit, EditableDocument, Refusal, Target, Tree, child};
-
-/// Stands in a condition for what is not filled in yet. No variable has that name, so the workflow
-/// does not run, where `false` would quietly take a branch.
-pub const UNFINISHED: &str = "'to be filled in'";
 
 /// A title as a name: `Ask an agent` gives `ask_agent`.
 fn name_from(title: &str) -> String {

@@ -2,6 +2,10 @@
 
 use baton_fx::{Formula, Name, Table, Value};
 
+/// Stands in a condition for what is not filled in yet. No variable has that name, so the workflow
+/// does not run, where `false` would quietly take a branch.
+pub const UNFINISHED: &str = "'to be filled in'";
+
 #[derive(Debug, Clone)]
 pub enum Expr {
     Literal(Value),

@@ -4,7 +4,8 @@ use baton_fx::{Value, in_words};
 
 use crate::catalogue::{self, Presence};
 use crate::{
-    Action, Arguments, Expr, MASK, Op, Path, Program, TableOperation, Test, mask_text, namespace,
+    Action, Arguments, Expr, MASK, Op, Path, Program, TableOperation, Test, UNFINISHED, mask_text,
+    namespace,
 };
 
 const LINE_CHARACTERS: usize = 120;
@@ -120,6 +121,9 @@ pub(crate) fn variable(path: &[impl AsRef<str>]) -> String {
     let skipped = match (namespace::of(&names), &names[..]) {
         (_, ["System", "LastMessage"] | ["System", "LastMessage", "Text"])
         | (_, ["System", "LastMessageText"]) => return "the message".to_owned(),
+        (_, ["Workflow", "Inputs", "input"]) => return "first message".to_owned(),
+        (_, ["Agent", "text"]) => return "last agent's reply".to_owned(),
+        (_, [name]) if *name == UNFINISHED.trim_matches('\'') => return "…".to_owned(),
         (_, [namespace::INPUTS | namespace::OUTPUTS, _, ..]) => 1,
         (Some((namespace::LOCAL | namespace::INPUTS | namespace::OUTPUTS, used)), _) => used,
         _ => 0,
@@ -149,6 +153,10 @@ fn words(expr: &Expr) -> String {
 
 fn piece(expr: &Expr) -> String {
     match expr {
+        // Text with data in it reads the same as a template and as a formula.
+        Expr::Formula(formula) if formula.source().starts_with("Concat(\"") => {
+            words(expr).trim_matches(['“', '”']).to_owned()
+        }
         Expr::Formula(_) => format!("‹{}›", words(expr)),
         other => words(other),
     }

@@ -34,8 +34,8 @@ test("a new user runs an example, reloads during its question, and reads the rep
   await audit(page, "example-done");
 });
 
-test("the manual's first workflow does what it says", async ({ app, page }) => {
-  const manual = readFileSync(join(import.meta.dirname, "../../../docs/first-workflow.md"), "utf8");
+test("the manual's first file does what it says", async ({ app, page }) => {
+  const manual = readFileSync(join(import.meta.dirname, "../../../docs/workflows.md"), "utf8");
   const editor = new Editor(page);
   await app.openLibrary();
   await button(app.library, "Create").click();
@@ -48,7 +48,7 @@ test("the manual's first workflow does what it says", async ({ app, page }) => {
   const before = await axis(".terminal");
   await editor.yaml.click();
   await page.keyboard.press("Control+a");
-  await page.keyboard.insertText(/```yaml\n([^`]*)/.exec(manual)?.[1] ?? "");
+  await page.keyboard.insertText(/```yaml\n(name: Invitation[^`]*)/.exec(manual)?.[1] ?? "");
   expect(await axis(".node")).toBeCloseTo(before, -1);
 
   await button(page, "Test run").click();

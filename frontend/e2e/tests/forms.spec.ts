@@ -103,14 +103,14 @@ test("what is not filled in is no error, and does not run", async ({ page }) => 
   await expect(editor.node("send_message").locator(".node-problems")).not.toHaveClass(/blocking/);
   await audit(page, "forms-blank");
   await button(page, "Test run").click();
-  await expect(page.locator(".toast")).toContainText("The condition is not filled in yet");
+  await expect(page.locator(".toast")).toContainText("the condition is not filled in yet");
   await expect(row(1).getByLabel("Compared with")).toHaveValue("");
 });
 
 test("data is inserted with a sample, formatted and previewed", async ({ page }) => {
+  await editor.card("reply").click();
   await testRun("I want $5,000 back");
   await expect(editor.run).toHaveAttribute("data-run-status", "completed");
-  await editor.card("reply").click();
   await editor.field("Message").fill('We "pay" ');
   await button(editor.form, "Insert data in Message").click();
   await expect(editor.dialog.locator(".picker-group").nth(1)).toHaveText("From “Read the request”");

@@ -51,13 +51,7 @@ impl Speaker<'_> {
                 }
                 words
             }
-            ExprKind::Interpolation(pieces) => {
-                let piece = |piece: &Expr| match &piece.kind {
-                    ExprKind::Literal(Value::Text(text)) => text.to_string(),
-                    _ => format!("‹{}›", self.say(piece)),
-                };
-                format!("“{}”", pieces.iter().map(piece).collect::<String>())
-            }
+            ExprKind::Interpolation(pieces) => self.text(pieces),
             ExprKind::Table(items) => format!("[{}]", self.list(items, ", ", 0)),
             ExprKind::Call(function, arguments) => self.call(&function.name, arguments),
             _ => self.source[expr.span.clone()].to_owned(),
@@ -78,6 +72,14 @@ impl Speaker<'_> {
         }
     }
 
+    fn text(&self, pieces: &[Expr]) -> String {
+        let piece = |piece: &Expr| match &piece.kind {
+            ExprKind::Literal(Value::Text(text)) => text.to_string(),
+            _ => format!("‹{}›", self.say(piece)),
+        };
+        format!("“{}”", pieces.iter().map(piece).collect::<String>())
+    }
+
     fn list(&self, items: &[Expr], between: &str, level: u8) -> String {
         let items: Vec<_> = items.iter().map(|item| self.operand(item, level)).collect();
         items.join(between)
@@ -96,6 +98,7 @@ impl Speaker<'_> {
 
     fn call(&self, function: &str, arguments: &[Expr]) -> String {
         let alone = |value| self.operand(value, u8::MAX);
+        let is_literal = |expr: &Expr| matches!(expr.kind, ExprKind::Literal(_));
         match (function, arguments) {
             (_, [value, ..]) if CONVERSIONS.contains(&function) => alone(value),
             ("IsBlank" | "IsEmpty", [value]) => format!("{} is empty", alone(value)),
@@ -109,6 +112,14 @@ impl Speaker<'_> {
             ("CountRows", [table]) => format!("the number of {}", alone(table)),
             ("First", [table]) => format!("the first of {}", alone(table)),
             ("Last", [table]) => format!("the last of {}", alone(table)),
+            ("Concat" | "Concatenate", [first, ..]) if is_literal(first) => self.text(arguments),
+            ("DateAdd", [date, days]) => match &days.kind {
+                ExprKind::Unary(Unary::Negate, days) => {
+                    format!("{} − {} days", alone(date), alone(days))
+                }
+                ExprKind::Chain(..) => format!("{} + some days", alone(date)),
+                _ => format!("{} + {} days", alone(date), alone(days)),
+            },
             ("Today", []) => "today".to_owned(),
             ("Now", []) => "now".to_owned(),
             ("Blank", []) => "nothing".to_owned(),
@@ -167,6 +178,7 @@ mod tests {
             ("Text(a + b, \"0.00\") & c", "(a + b) & c"),
             ("First(t).name", "name of the first of t"),
             ("$\"Hi {a}\"", "“Hi ‹a›”"),
+            ("Concat(\"By \", DateAdd(a, 3))", "“By ‹a + 3 days›”"),
             ("Mod(x.i, 2) <> 0", "Mod(i, 2) is not 0"),
             ("a >", "a >"),
         ] {

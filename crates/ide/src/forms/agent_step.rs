@@ -1,8 +1,8 @@
 //! An agent that replies with fields does so for later steps, and not for the person who chats.
 
 use baton_api::EntryKind;
-use baton_edit::{EditableDocument, Refusal};
-use baton_lang::{ActionIx, AgentCall, Op, OwnAgent, Signature};
+use baton_edit::{EditableDocument, Refusal, Target};
+use baton_lang::{ActionIx, AgentCall, CheckContext, Document, Op, OwnAgent, Signature};
 
 use crate::Ide;
 
@@ -12,6 +12,12 @@ impl<'a> Ide<'a> {
             Op::Agent(call) => Some(call),
             _ => None,
         }
+    }
+
+    /// The minimal dialect has its own key.
+    fn agent_field(self, step: ActionIx) -> Result<Target, Refusal> {
+        let field = |key| self.draft.step_field(step, key);
+        field("agent.name").or_else(|_| field("agent"))
     }
 
     /// The name of the step's agent, if its reply has fields.
@@ -30,7 +36,10 @@ impl<'a> Ide<'a> {
     /// Whether the step's agent replies with fields that nothing stores.
     pub fn drops_fields(self, step: ActionIx) -> bool {
         let is_dropped = |call: &AgentCall| call.store_object.is_none();
-        self.agent_call(step).is_some_and(is_dropped) && self.agent_with_fields(step).is_some()
+        let can_store = self.draft.step_field(step, "output.responseObject").is_ok();
+        can_store
+            && self.agent_call(step).is_some_and(is_dropped)
+            && self.agent_with_fields(step).is_some()
     }
 
     /// The text in which the step stores its agent's fields, and does not show them.
@@ -44,9 +53,30 @@ impl<'a> Ide<'a> {
         }
     }
 
+    /// The text in which the step calls an agent that has just been saved, and so is not among the
+    /// files yet, or not as it is now.
+    pub fn adopt_agent(self, step: ActionIx, agent: &Document) -> Result<String, Refusal> {
+        let others = (self.check_context.files.iter()).filter(|file| file.id != agent.id);
+        let files: Vec<_> = others.cloned().chain([agent.file_facts(&[])]).collect();
+        let check_context = &CheckContext {
+            files: files.into(),
+            ..self.check_context.clone()
+        };
+        let now = Ide {
+            check_context,
+            ..self
+        };
+        let named = self.draft.field_text(&self.agent_field(step)?);
+        match named == agent.id || named == agent.name {
+            false => now.choose_agent(step, &agent.id),
+            true if self.agent_with_fields(step).is_none() => now.keep_fields(step),
+            true => Ok(self.draft.text().to_owned()),
+        }
+    }
+
     /// The text in which the step calls another agent, and treats its reply as suits that one.
     pub fn choose_agent(self, step: ActionIx, agent: &str) -> Result<String, Refusal> {
-        let target = self.draft.step_field(step, "agent.name")?;
+        let target = self.agent_field(step)?;
         let text = self.draft.set_field(&target, agent)?;
         let draft = &EditableDocument::read(&self.draft.document.id, &text);
         let after = Ide { draft, ..self };

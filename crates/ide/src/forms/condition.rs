@@ -1,8 +1,8 @@
 //! A condition as rows, and back.
 
-use baton_edit::UNFINISHED;
 use baton_fx::Value;
 use baton_fx::syntax::{Binary, Expr, ExprKind, Unary};
+use baton_lang::UNFINISHED;
 
 use super::datum::{call, number, quoted, text, tree};
 use super::{Datum, Style};

@@ -1,7 +1,8 @@
 //! Problems that only say that something has not been filled in yet.
 
-use baton_api::Diagnostic;
-use baton_edit::{Target, UNFINISHED};
+use baton_api::{Diagnostic, Topic};
+use baton_edit::Target;
+use baton_lang::UNFINISHED;
 use baton_lang::catalogue::{Field, Presence};
 
 use crate::Ide;
@@ -14,19 +15,18 @@ pub fn is_unfinished(problem: &Diagnostic) -> bool {
 }
 
 impl Ide<'_> {
-    /// The file's problems, with each blank field called what its form calls it.
+    /// The file's problems, in which a blank field is told from a mistake.
     pub fn diagnostics_for_forms(self) -> Vec<Diagnostic> {
         let mut problems = self.diagnostics();
         for problem in problems.iter_mut().filter(|problem| problem.is_blocking()) {
             let span = problem.span;
             let written = self.draft.text().get(span.start..span.end).unwrap_or("");
             if written.trim_matches('\'') == UNFINISHED.trim_matches('\'') {
-                problem.message = format!("The condition{NOT_FILLED_IN}");
+                problem.message = format!("the condition{NOT_FILLED_IN}");
                 (problem.hint, problem.fix) = (None, None);
             } else if let Some(field) = self.blank_field(problem) {
-                let message = format!("“{}”{NOT_FILLED_IN}", field.label);
-                problem.hint = Some(format!("In YAML it is `{}`.", field.key));
-                (problem.message, problem.fix) = (message, None);
+                problem.message = format!("`{}`{NOT_FILLED_IN}", field.key);
+                (problem.topic, problem.hint, problem.fix) = (Topic::Form, None, None);
             }
         }
         problems

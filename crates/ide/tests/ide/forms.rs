@@ -5,7 +5,7 @@ use baton_ide::Ide;
 use baton_ide::forms::{Origin, is_unfinished};
 use baton_lang::{ActionIx, LaneIx, Place, catalogue};
 
-use crate::{ask, check_context};
+use crate::{READER, ask, check_context};
 
 #[test]
 fn data_is_listed_by_the_step_that_made_it() {
@@ -60,6 +60,25 @@ fn a_reply_with_fields_is_stored_and_not_shown() {
     assert_eq!(with_agent(&used, "CORE"), used.replace("Reader", "CORE"));
     let shown = format!("{plain}    output:\n      autoSend: true\n");
     assert!(with_agent(&shown, "Reader").contains("autoSend: true"));
+}
+
+#[test]
+fn saving_an_agent_changes_its_step_only_if_the_fields_are_new() {
+    let adopted = |text: &str, id| {
+        let ide = Ide {
+            draft: &EditableDocument::read("test", text),
+            check_context: &check_context(),
+        };
+        let agent = EditableDocument::read(id, &READER.replace("Reader", "Other")).document;
+        ide.adopt_agent(ActionIx(0), &agent).unwrap()
+    };
+    let showing = "actions:\n  - kind: InvokeAzureAgent\n    agent: agents/reader\n";
+    assert_eq!(adopted(showing, "agents/reader"), showing);
+    let output = "    output:\n      responseObject: Local.other\n      autoSend: false\n";
+    assert_eq!(
+        adopted(showing, "new"),
+        showing.replace("agents/reader", "new") + output
+    );
 }
 
 #[test]

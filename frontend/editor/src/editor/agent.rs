@@ -42,10 +42,17 @@ pub fn buttons(editor: Editor, target: StoredValue<Target>) -> AnyView {
 
 pub fn dialog(editor: Editor, id: Option<String>, target: Target) -> AnyView {
     let on_saved = move |saved: FileText| {
-        let name = EditableDocument::read(&saved.id, &saved.text).document.name;
-        if editor.document.current().field_text(&target) != name {
-            editor.change(|draft| draft.set_field(&target, &saved.id));
-        }
+        let agent = EditableDocument::read(&saved.id, &saved.text).document;
+        editor.change(|draft| {
+            let step = match &target {
+                Target::Field { base, .. } => draft.step(base),
+                _ => None,
+            };
+            let step = step.ok_or("That step is no longer in the file.")?;
+            editor
+                .document
+                .ask(draft, |ide| ide.adopt_agent(step, &agent))
+        });
         editor.library.reload();
         editor.document.check_context.reload();
     };

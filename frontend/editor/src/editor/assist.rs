@@ -12,7 +12,6 @@ use baton_ide::{
     Completions, Definition, Hover, Ide, LineIndex, Suggestion, apply_fix, quick_fixes,
     signature_in_field,
 };
-use baton_lang::CheckContext;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
@@ -22,18 +21,6 @@ use super::state::Editor;
 /// More would not help anyone to find one.
 const PLACES_SHOWN: usize = 200;
 
-pub fn with_ide<T>(editor: Editor, draft: &EditableDocument, ask: impl FnOnce(Ide) -> T) -> T {
-    let (known, empty) = (
-        editor.document.check_context.value.read_untracked(),
-        CheckContext::default(),
-    );
-    let check_context = known.as_ref().unwrap_or(&empty);
-    ask(Ide {
-        draft,
-        check_context,
-    })
-}
-
 /// `before` is the pane's text up to the caret, or up to the pointer.
 pub fn in_file(editor: Editor, topic: &str, text: &str, before: &str) -> Option<String> {
     let draft = editor.document.current();
@@ -41,7 +28,7 @@ pub fn in_file(editor: Editor, topic: &str, text: &str, before: &str) -> Option<
         draft.text(),
         to_bytes(draft.text(), before.encode_utf16().count()),
     );
-    with_ide(editor, &draft, |ide| match topic {
+    editor.document.ask(&draft, |ide| match topic {
         "complete" => Some(suggestions(source, ide.complete(offset))),
         "signature" => ide.signature(offset).map(signature),
         "visit" => Some(to_units(source, visit(editor, text)?).to_string()),
@@ -84,7 +71,7 @@ pub fn in_field(
         };
         draft.offset_in(&draft.locate(target), at)
     };
-    with_ide(editor, &draft, |ide| match topic {
+    editor.document.ask(&draft, |ide| match topic {
         "complete" if matches!(wording, Wording::Value(_)) && !text.starts_with('=') => {
             Some(suggestions(text, ide.complete_value(step, text)))
         }

@@ -4,6 +4,7 @@ use baton_api::{Diagnostic, Fix};
 use baton_frontend::model::format::count;
 use baton_frontend::ui::{Button, icon, icons, with_code};
 use baton_ide::apply_fix;
+use baton_ide::forms::is_unfinished;
 use baton_lang::in_plain_words;
 use leptos::prelude::*;
 
@@ -41,6 +42,10 @@ pub fn step_title(editor: Editor, problem: &Diagnostic) -> String {
     action.map_or("Workflow".to_owned(), |action| program.title(action))
 }
 
+fn is_mistake(problem: &Diagnostic) -> bool {
+    problem.is_blocking() && !is_unfinished(problem)
+}
+
 /// `describe` gives what is wrong, and where.
 fn list(
     editor: Editor,
@@ -48,7 +53,7 @@ fn list(
     describe: impl Fn(&Diagnostic) -> (String, String) + Copy + Send + 'static,
 ) -> AnyView {
     let row = move |problem: Diagnostic| {
-        let ((what, place), is_blocking) = (describe(&problem), problem.is_blocking());
+        let ((what, place), is_blocking) = (describe(&problem), is_mistake(&problem));
         let fix = problem.fix.clone().map(|fix| fix_button(editor, fix));
         view! {
             <li class:blocking=is_blocking>
@@ -68,6 +73,12 @@ fn list(
         match (errors, problems.len() - errors) {
             (0, 0) => "No problems".to_owned(),
             (0, notes) => count(notes as u64, "note"),
+            (blanks, _) if !problems.iter().any(is_mistake) => {
+                format!(
+                    "{} to fill in before it can run",
+                    count(blanks as u64, "blank")
+                )
+            }
             (errors, _) => format!(
                 "{} to mend before it can run",
                 count(errors as u64, "problem")

@@ -1,13 +1,13 @@
 //! A condition as rows, each of which checks one piece of data.
 
-use baton_edit::{Target, UNFINISHED};
+use baton_edit::Target;
 use baton_frontend::browser::{focus_soon, unique_id};
 use baton_frontend::ui::{Button, IconButton, icon, icons};
 use baton_ide::forms::{Available, Clause, Condition, DataType, Datum, Operand, Wanted};
+use baton_lang::UNFINISHED;
 use baton_lang::catalogue::Presence;
 use leptos::prelude::*;
 
-use super::super::assist::with_ide;
 use super::binding::Binding;
 use super::code_box::formula_switch;
 use super::{data, format};
@@ -107,8 +107,11 @@ fn row(
         let subject = Vec::from_iter(source.get());
         let draft = editor.document.last_parsed.get_untracked();
         let step = editor.selection.step.get_untracked();
-        let types = (!subject.is_empty())
-            .then(|| with_ide(editor, &draft, |ide| ide.data_types(step, &subject)));
+        let types = (!subject.is_empty()).then(|| {
+            editor
+                .document
+                .ask(&draft, |ide| ide.data_types(step, &subject))
+        });
         types.and_then(|mut types| types.pop()).unwrap_or_default()
     });
     let check = Check {

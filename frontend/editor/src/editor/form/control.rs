@@ -8,7 +8,6 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::super::assist::with_ide;
 use super::super::state::Editor;
 use super::super::{agent, code, commands};
 use super::binding::Binding;
@@ -186,9 +185,11 @@ fn choose(binding: Binding, value: &str) {
     let editor = binding.editor;
     let is_agent = matches!(&*binding.target.read_value(), Target::Field { field, .. } if field.key == "agent.name");
     match editor.selection.step.get_untracked().filter(|_| is_agent) {
-        Some(step) => {
-            editor.change(|draft| with_ide(editor, draft, |ide| ide.choose_agent(step, value)))
-        }
+        Some(step) => editor.change(|draft| {
+            editor
+                .document
+                .ask(draft, |ide| ide.choose_agent(step, value))
+        }),
         None => binding.write(value),
     }
 }

@@ -4,7 +4,6 @@ use baton_frontend::ui::{Icon, icons};
 use baton_ide::forms::{Available, DataKind, DataType, Origin};
 use leptos::prelude::*;
 
-use super::super::assist::with_ide;
 use super::super::picker::{self, Choice, Picture};
 use super::super::state::Editor;
 use super::samples::Samples;
@@ -36,7 +35,7 @@ pub fn picker(
         editor.document.last_parsed.get(),
         editor.selection.step.get(),
     );
-    let mut available = with_ide(editor, &draft, |ide| ide.available(step));
+    let mut available = editor.document.ask(&draft, |ide| ide.available(step));
     available.retain(|found| fits(found.data.kind));
     let titles: Vec<_> = (editor.document.outline.read().0.walk())
         .map(|node| node.label.clone())

@@ -6,7 +6,6 @@ use baton_frontend::ui::{Tone, notice};
 use baton_ide::forms::{DataKind, Datum, Format, Shift};
 use leptos::prelude::*;
 
-use super::super::assist::with_ide;
 use super::super::state::Editor;
 use super::samples::{Samples, local_now};
 
@@ -22,7 +21,7 @@ pub fn dialog(
         editor.document.last_parsed.get(),
         editor.selection.step.get(),
     );
-    let data = with_ide(editor, &draft, |ide| {
+    let data = editor.document.ask(&draft, |ide| {
         ide.data_types(step, std::slice::from_ref(&datum))
     });
     let kind = data.first().map_or(DataKind::Unknown, |data| data.kind);

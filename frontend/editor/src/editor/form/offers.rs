@@ -6,7 +6,6 @@ use baton_frontend::ui::{Button, icons};
 use baton_lang::{Path, namespace};
 use leptos::prelude::*;
 
-use super::super::assist::with_ide;
 use super::super::commands::{self, on_selected};
 use super::super::state::Editor;
 use super::binding::Binding;
@@ -75,11 +74,11 @@ pub fn fields_of_reply(editor: Editor) -> AnyView {
             editor.document.last_parsed.read(),
             editor.selection.step.get(),
         );
-        step.is_some_and(|step| with_ide(editor, &draft, |ide| ide.drops_fields(step)))
+        step.is_some_and(|step| editor.document.ask(&draft, |ide| ide.drops_fields(step)))
     };
     let on_press = move || {
         if let Some(step) = editor.selection.step.get_untracked() {
-            editor.change(|draft| with_ide(editor, draft, |ide| ide.keep_fields(step)));
+            editor.change(|draft| editor.document.ask(draft, |ide| ide.keep_fields(step)));
             focus_soon("[data-field='agent.name'] select");
         }
     };

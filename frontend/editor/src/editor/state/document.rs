@@ -10,7 +10,7 @@ use baton_frontend::state::{Remote, Stream};
 use baton_frontend::ui::Submission;
 use baton_ide::Ide;
 use baton_ide::forms::is_unfinished;
-use baton_lang::{ActionIx, CheckContext};
+use baton_lang::{ActionIx, CheckContext, in_plain_words};
 use leptos::prelude::*;
 
 use super::super::drafts;
@@ -87,6 +87,7 @@ impl OpenDocument {
                 // A step that is still being filled in is not marked as wrong.
                 if is_unfinished(&problem) {
                     problem.severity = Severity::Note;
+                    problem.message = in_plain_words(&problem, &draft.read_untracked().program);
                 }
                 by_step
                     .entry(problem.action.clone().unwrap_or_default())
@@ -116,6 +117,19 @@ impl OpenDocument {
 
     pub fn current(self) -> Arc<EditableDocument> {
         self.draft.get_untracked()
+    }
+
+    /// Asks about a draft, among the files that are known by now.
+    pub fn ask<T>(self, draft: &EditableDocument, ask: impl FnOnce(Ide) -> T) -> T {
+        let (known, empty) = (
+            self.check_context.value.read_untracked(),
+            CheckContext::default(),
+        );
+        let check_context = known.as_ref().unwrap_or(&empty);
+        ask(Ide {
+            draft,
+            check_context,
+        })
     }
 
     pub fn revision(self) -> Option<String> {
