@@ -164,6 +164,9 @@ test("a value suggests data, and is text unless it is to be calculated", async (
   await button(editor.form, "Calculate it").click();
   await expect(editor.yaml).toContainText("value: =Local.order.amount * 2");
 
+  await editor.field("Value").fill("{Local.order.team} ");
+  await editor.insert("Value", "today");
+  await expect(editor.yaml).toContainText('value: =Concat("", Local.order.team, " ", Today())');
   await editor.field("Value").fill("{Local.order.team}");
   await expect(await editor.formula("Value")).toHaveText("=Local.order.team");
   await button(editor.form, "Edit Value as a formula").press("Enter");

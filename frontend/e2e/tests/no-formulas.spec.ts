@@ -68,6 +68,7 @@ test("a large refund is paid only if it is approved", async ({ app, baton, page 
   await add("after if_else", "Send a message");
   await write("Message", "We will refund [refund › amount|Dollars].");
   await create(page);
+  await button(page, "Fit to view").click();
   await audit(page, "refund-built");
   await info.attach("refunds.yaml", { body: baton.readFile("refunds.yaml") });
 
@@ -121,6 +122,7 @@ test("a request for leave is routed by its kind and its date", async ({ page }) 
   await editor.dialog.getByLabel("Add", { exact: true }).fill("10");
   await audit(page, "leave-days");
   await button(editor.dialog, "Apply").click();
+  await expect(editor.card("if_else")).toContainText("If start is before today + 10 working days");
   await audit(page, "leave-check");
   await add("to Yes of if_else", "Send a message");
   await write("Message", "That is too soon.");

@@ -47,7 +47,8 @@ impl Speaker<'_> {
                         words = format!("({words})");
                     }
                     level = own;
-                    words += &format!(" {} {}", word(*operator), self.operand(operand, own + 1));
+                    let word = date_word(first, *operator).unwrap_or(word(*operator));
+                    words += &format!(" {word} {}", self.operand(operand, own + 1));
                 }
                 words
             }
@@ -78,6 +79,20 @@ impl Speaker<'_> {
             _ => format!("‹{}›", self.say(piece)),
         };
         format!("“{}”", pieces.iter().map(piece).collect::<String>())
+    }
+
+    fn days(&self, days: &Expr) -> String {
+        let alone = |value| self.operand(value, u8::MAX);
+        match &days.kind {
+            ExprKind::Unary(Unary::Negate, days) => format!("− {} days", alone(days)),
+            // As the editor's forms write working days.
+            ExprKind::Chain(count, _)
+                if self.source[count.span.end..].starts_with(" + 2 * RoundDown((Min(Weekday(") =>
+            {
+                format!("+ {} working days", alone(count))
+            }
+            _ => format!("+ {} days", alone(days)),
+        }
     }
 
     fn list(&self, items: &[Expr], between: &str, level: u8) -> String {
@@ -113,13 +128,7 @@ impl Speaker<'_> {
             ("First", [table]) => format!("the first of {}", alone(table)),
             ("Last", [table]) => format!("the last of {}", alone(table)),
             ("Concat" | "Concatenate", [first, ..]) if is_literal(first) => self.text(arguments),
-            ("DateAdd", [date, days]) => match &days.kind {
-                ExprKind::Unary(Unary::Negate, days) => {
-                    format!("{} − {} days", alone(date), alone(days))
-                }
-                ExprKind::Chain(..) => format!("{} + some days", alone(date)),
-                _ => format!("{} + {} days", alone(date), alone(days)),
-            },
+            ("DateAdd", [date, days]) => format!("{} {}", alone(date), self.days(days)),
             ("Today", []) => "today".to_owned(),
             ("Now", []) => "now".to_owned(),
             ("Blank", []) => "nothing".to_owned(),
@@ -138,6 +147,20 @@ fn binding(operator: Binary) -> u8 {
         Binary::Power => 7,
         _ => 3,
     }
+}
+
+fn date_word(left: &Expr, operator: Binary) -> Option<&'static str> {
+    let ExprKind::Call(function, _) = &left.kind else {
+        return None;
+    };
+    let word = match operator {
+        Binary::Less => "is before",
+        Binary::LessOrEqual => "is on or before",
+        Binary::Greater => "is after",
+        Binary::GreaterOrEqual => "is on or after",
+        _ => return None,
+    };
+    (["DateValue", "DateAdd", "Today", "Now"].contains(&&*function.name)).then_some(word)
 }
 
 fn word(operator: Binary) -> &'static str {
@@ -179,6 +202,7 @@ mod tests {
             ("First(t).name", "name of the first of t"),
             ("$\"Hi {a}\"", "“Hi ‹a›”"),
             ("Concat(\"By \", DateAdd(a, 3))", "“By ‹a + 3 days›”"),
+            ("DateValue(a) < Today()", "a is before today"),
             ("Mod(x.i, 2) <> 0", "Mod(i, 2) is not 0"),
             ("a >", "a >"),
         ] {

@@ -102,7 +102,8 @@ impl Wording {
         };
         match &chips[..] {
             _ if stays || chips.is_empty() => shown.to_owned(),
-            [only] if only.range.len() == shown.len() => format!("={}", only.formula(shown)),
+            // A stray space must not turn a number or a list into text.
+            [only] if only.range.len() == shown.trim().len() => format!("={}", only.formula(shown)),
             _ => {
                 let mut arguments = Vec::new();
                 for (index, text) in texts(shown, &chips).enumerate() {

@@ -144,6 +144,11 @@ fn working_days_pass_over_weekends() {
 }
 
 #[test]
+fn a_space_beside_data_leaves_its_type_alone() {
+    assert_eq!(VALUE.written(" {Local.x} "), "=Local.x");
+}
+
+#[test]
 fn data_and_signs_can_become_a_sum() {
     assert_eq!(
         VALUE.as_sum("{Local.x} + 1").as_deref(),

@@ -73,7 +73,11 @@ impl Binding {
             if wording != self.wording.get_untracked() {
                 self.wording.set(wording);
             }
-            self.typed.set(wording.shown(&value));
+            // The file lacks a space after a lone chip, though more may be about to follow it.
+            let typed = self.typed.get_untracked();
+            if wording.chips(&typed).is_empty() || wording.written(&typed) != value {
+                self.typed.set(wording.shown(&value));
+            }
             self.echo.set_value(value);
             self.refusal.set(None);
         }

@@ -56,9 +56,11 @@ pub fn rename(binding: Binding) -> AnyView {
         <Show when=move || symbol.read().is_some()>
             <div class="field-tools">
                 <Button
-                    label="Rename everywhere"
+                    label="Rename"
                     look="small quiet"
                     on_press=move || commands::rename(editor, symbol.get_untracked())
+                    attr:aria-label="Rename everywhere"
+                    attr:title="Rename it in every step that uses it"
                 />
             </div>
         </Show>

@@ -49,7 +49,7 @@ fn message(binding: Binding) -> AnyView {
     view! {
         <Show when=move || text.read().is_some()>
             <figure class="message-preview" tabindex="0" aria-label="Preview">
-                <figcaption>"Preview"</figcaption>
+                <figcaption>"Preview, with sample data"</figcaption>
                 {move || text.get().map(|text| markdown(&text))}
             </figure>
         </Show>
