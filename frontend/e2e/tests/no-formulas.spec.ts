@@ -45,7 +45,7 @@ async function create(page: Page): Promise<void> {
   await expect(editor.status).toHaveText("Saved");
 }
 
-test("a large refund is paid only if it is approved", async ({ app, baton, page }, info) => {
+test("a large refund is paid only if it is approved", async ({ app, page }) => {
   await begin(page, "Refunds");
   await add("at the start", "Ask an agent");
   await button(editor.form, "New agent").click();
@@ -70,7 +70,6 @@ test("a large refund is paid only if it is approved", async ({ app, baton, page 
   await create(page);
   await button(page, "Fit to view").click();
   await audit(page, "refund-built");
-  await info.attach("refunds.yaml", { body: baton.readFile("refunds.yaml") });
 
   await page.goto("/");
   await app.run("Refunds", "My kettle broke. I want my $50 back.", "completed");
