@@ -64,7 +64,7 @@ test("an agent is made, tried and changed from its step", async ({ app: _, baton
   expect(model.requests.map(({ messages }) => messages[0]?.content)).toEqual(["Be kind."]);
   await audit(page, "agent-trial");
   await button(form, "Save").click();
-  await expect(editor.card("ask")).toContainText("Ask greeter");
+  await expect(editor.card("ask")).toContainText("Ask Greeter");
   await expect(page.locator(".problems")).toContainText("No problems");
 
   await button(editor.form, "Edit or try this agent").click();

@@ -20,6 +20,15 @@ impl<'a> Ide<'a> {
         field("agent.name").or_else(|_| field("agent"))
     }
 
+    /// Microsoft's runtimes know an agent by its name, so the file's id is only for a name that is shared.
+    fn reference(self, agent: &'a str) -> &'a str {
+        let files = |reference| self.check_context.files.find(reference, EntryKind::Prompt);
+        match files(agent)[..] {
+            [file] if matches!(files(&file.name)[..], [only] if only.id == file.id) => &file.name,
+            _ => agent,
+        }
+    }
+
     /// The name of the step's agent, if its reply has fields.
     fn agent_with_fields(self, step: ActionIx) -> Option<&'a str> {
         let name = self.agent_call(step)?.agent.as_literal()?.as_text()?;
@@ -67,17 +76,26 @@ impl<'a> Ide<'a> {
             ..self
         };
         let named = self.draft.field_text(&self.agent_field(step)?);
-        match named == agent.id || named == agent.name {
-            false => now.choose_agent(step, &agent.id),
-            true if self.agent_with_fields(step).is_none() => now.keep_fields(step),
-            true => Ok(self.draft.text().to_owned()),
+        let means_it = |ide: Ide| {
+            let found = ide.check_context.files.find(&named, EntryKind::Prompt);
+            matches!(found[..], [only] if only.id == agent.id)
+        };
+        // A step that already showed this agent's fields goes on doing so.
+        let is_settled = means_it(self) && self.agent_with_fields(step).is_some();
+        match (is_settled, means_it(now)) {
+            (true, true) => Ok(self.draft.text().to_owned()),
+            (true, false) => self
+                .draft
+                .set_field(&self.agent_field(step)?, now.reference(&agent.id)),
+            (false, true) => now.keep_fields(step),
+            (false, false) => now.choose_agent(step, &agent.id),
         }
     }
 
     /// The text in which the step calls another agent, and treats its reply as suits that one.
     pub fn choose_agent(self, step: ActionIx, agent: &str) -> Result<String, Refusal> {
         let target = self.agent_field(step)?;
-        let text = self.draft.set_field(&target, agent)?;
+        let text = self.draft.set_field(&target, self.reference(agent))?;
         let draft = &EditableDocument::read(&self.draft.document.id, &text);
         let after = Ide { draft, ..self };
         match (self.agent_with_fields(step), after.agent_with_fields(step)) {

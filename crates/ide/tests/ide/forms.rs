@@ -51,7 +51,7 @@ fn with_agent(text: &str, agent: &str) -> String {
 #[test]
 fn a_reply_with_fields_is_stored_and_not_shown() {
     let plain = "actions:\n  - kind: InvokeAzureAgent\n    agent:\n      name: CORE\n";
-    let reading = with_agent(plain, "Reader");
+    let reading = with_agent(plain, "agents/reader");
     let output = "    output:\n      responseObject: Local.reader\n      autoSend: false\n";
     assert_eq!(reading, plain.replace("CORE", "Reader") + output);
     assert_eq!(with_agent(&reading, "CORE"), plain);
@@ -74,10 +74,15 @@ fn saving_an_agent_changes_its_step_only_if_the_fields_are_new() {
     };
     let showing = "actions:\n  - kind: InvokeAzureAgent\n    agent: agents/reader\n";
     assert_eq!(adopted(showing, "agents/reader"), showing);
+    let by_name = |name| showing.replace("agents/reader", name);
+    assert_eq!(
+        adopted(&by_name("Reader"), "agents/reader"),
+        by_name("Other")
+    );
     let output = "    output:\n      responseObject: Local.other\n      autoSend: false\n";
     assert_eq!(
         adopted(showing, "new"),
-        showing.replace("agents/reader", "new") + output
+        showing.replace("agents/reader", "Other") + output
     );
 }
 
