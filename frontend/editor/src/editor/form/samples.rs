@@ -29,9 +29,11 @@ impl Samples {
         let stored = [false, true].map(|tests| {
             Remote::<RunPage>::new(move || {
                 (is_wanted.get() && own.read().is_none()).then_some(())?;
-                let mut filter = RunFilter::default();
-                filter.workflow = Some(editor.document.file.read().as_ref()?.id.clone());
-                filter.tests = tests;
+                let filter = RunFilter {
+                    workflow: Some(editor.document.file.read().as_ref()?.id.clone()),
+                    tests,
+                    ..RunFilter::default()
+                };
                 Some(client::runs::list(&filter, None, 1))
             })
         });
