@@ -14,6 +14,7 @@ macro_rules! wire {
 mod agent_form;
 mod chat;
 mod diagnostic;
+mod drafting;
 mod files;
 mod graph;
 mod inspect;
@@ -30,6 +31,7 @@ mod view;
 pub use agent_form::*;
 pub use chat::*;
 pub use diagnostic::*;
+pub use drafting::*;
 pub use files::*;
 pub use graph::*;
 pub use inspect::*;

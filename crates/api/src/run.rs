@@ -1,5 +1,7 @@
 //! Starting, answering and listing runs.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 
 wire! {
@@ -67,9 +69,46 @@ wire! {
         pub questions: Vec<crate::Question>,
         /// How many wait in all.
         pub question_count: u64,
+        /// This and the next two are masked and cut, and as they were when it last waited or ended.
+        #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+        pub outputs: Map<String, Value>,
+        /// The latest, in the order in which they were given.
+        pub answers: Vec<GivenAnswer>,
+        pub error: Option<String>,
     }
 
-    /// `GET /api/runs?workflow=&status=&tests=&before=&limit=` gives workflow runs, the latest first.
+    pub struct GivenAnswer {
+        /// The variable that took it, or the tool that waited for approval.
+        pub name: String,
+        pub question: String,
+        /// A choice's label, or else what was typed.
+        pub answer: String,
+    }
+
+    /// `GET /api/runs/{id}/neighbours`, with the list's filters: the ids of the runs on either side.
+    pub struct Neighbours {
+        pub newer: Option<String>,
+        pub older: Option<String>,
+    }
+
+    /// `GET /api/run-paths`, with the list's filters: how many runs went each way.
+    #[derive(Default)]
+    pub struct PathCounts {
+        /// Those that fit, and have waited or ended.
+        pub runs: u64,
+        /// By id. A step that no run came to is left out.
+        pub steps: BTreeMap<String, StepCount>,
+    }
+
+    #[derive(Default)]
+    pub struct StepCount {
+        /// How many came to it, once or more.
+        pub runs: u64,
+        /// How many chose each of its lanes, by the lane's place.
+        pub lanes: BTreeMap<u32, u64>,
+    }
+
+    /// `GET /api/runs` gives workflow runs, the latest first, and `GET /api/runs.csv` all that fit.
     ///
     /// Of one run, `DELETE /api/runs/{id}` removes it, `POST /api/runs/{id}/again` starts the
     /// current file as a job with the same message and inputs, and `GET /api/runs/{id}/log` is its

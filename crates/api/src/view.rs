@@ -28,6 +28,9 @@ wire! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub failed_step: Option<u32>,
         pub ended_at: Option<i64>,
+        /// Whether a step has written to `Workflow.Outputs`, which its variables then hold.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub has_outputs: bool,
     }
 
     /// One execution of an action.
@@ -87,6 +90,8 @@ wire! {
         TimedOut { question: String, key: String },
         /// The text before this ends where the model's limit of tokens cut it off.
         Truncated,
+        /// What an agent replied, which did not fit its output schema.
+        UnfitReply { text: String },
         /// A tool that an agent called.
         ToolCall { name: String, failed: bool },
         /// A call that an agent wanted, and that a person did not allow.
@@ -128,6 +133,8 @@ wire! {
         /// A model call of this step is over, and with it the step's draft.
         ModelFinished { step: u32, tokens: u64 },
         Said { part: ReplyPart },
+        /// A step has written to `Workflow.Outputs`.
+        OutputWritten,
         Asked { question: Question },
         /// The question no longer waits. `answer` is absent if it got none.
         Answered { key: String, answer: Option<String> },
@@ -177,6 +184,7 @@ impl RunView {
             error: None,
             failed_step: None,
             ended_at: None,
+            has_outputs: false,
         }
     }
 
@@ -199,6 +207,7 @@ impl RunView {
                 self.change(step, |s| s.tokens += tokens);
             }
             RunUpdate::Said { part } => self.add_part(part),
+            RunUpdate::OutputWritten => self.has_outputs = true,
             RunUpdate::Asked { question } => {
                 self.change(question.step, |s| {
                     s.state = StepState::Waiting;

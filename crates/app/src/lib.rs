@@ -5,6 +5,7 @@ mod access;
 mod active_agent;
 mod chats;
 pub mod completions;
+mod drafting;
 mod error;
 mod files;
 mod identity;

@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use baton_api::{CORE_AGENT, EntryKind, Library, LibraryEntry};
+use baton_api::{CORE_AGENT, EntryKind, Graph, Library, LibraryEntry};
 use baton_lang::{Agent, CheckContext};
 use baton_runtime::Entry;
 
 use crate::active_agent::ActiveAgent;
 use crate::error::Result;
 use crate::services::RunServices;
-use crate::sources::Sources;
+use crate::sources::{Sources, workflow};
 
 pub struct Listing {
     pub(crate) active_agent: Arc<ActiveAgent>,
@@ -58,6 +58,13 @@ impl Listing {
             model: self.services.default_model(),
             read_only: self.sources.writable().err().map(|why| why.to_string()),
         })
+    }
+
+    /// A workflow's steps, as its file is now.
+    pub fn graph(&self, id: &str) -> Result<Graph> {
+        Ok(workflow(&self.sources.library_for(id), id)?
+            .document
+            .graph())
     }
 
     /// What the checker needs to know beyond one file.

@@ -12,6 +12,7 @@ use crate::access::Access;
 use crate::active_agent::ActiveAgent;
 use crate::chats::Chats;
 use crate::completions::Completions;
+use crate::drafting::Drafting;
 use crate::files::{Files, Tests};
 use crate::library::Listing;
 use crate::metrics::Metrics;
@@ -22,7 +23,7 @@ use crate::runs::Runs;
 use crate::services::RunServices;
 use crate::settings::Settings;
 use crate::sources::{Plans, Sources};
-use crate::view::View;
+use crate::view::{ListUpkeep, View};
 
 #[derive(Clone)]
 pub struct Config {
@@ -45,6 +46,7 @@ pub struct App {
     pub active_agent: Arc<ActiveAgent>,
     pub chats: Chats,
     pub completions: Completions,
+    pub drafting: Drafting,
     pub files: Files,
     pub library: Listing,
     pub metrics: Arc<Metrics>,
@@ -64,6 +66,7 @@ pub struct Background {
     runs: Arc<Runs>,
     settings: Arc<Settings>,
     sources: Arc<Sources>,
+    upkeep: Arc<ListUpkeep>,
     retention: Option<Duration>,
     stopping: CancellationToken,
 }
@@ -95,6 +98,12 @@ impl App {
             store: store.clone(),
             sources: sources.clone(),
             notifications: notifications.clone(),
+        });
+        let upkeep = Arc::new(ListUpkeep {
+            store: store.clone(),
+            plans: plans.clone(),
+            notifications: notifications.clone(),
+            searched: Default::default(),
         });
         let drivers = Drivers {
             store: store.clone(),
@@ -132,6 +141,7 @@ impl App {
             runs: runs.clone(),
             settings: settings.clone(),
             sources: sources.clone(),
+            upkeep: upkeep.clone(),
             retention: config.retention,
             stopping: stopping.clone(),
         };
@@ -146,6 +156,11 @@ impl App {
             completions: Completions {
                 active_agent: active_agent.clone(),
                 services: services.clone(),
+            },
+            drafting: Drafting {
+                access: access.clone(),
+                services: services.clone(),
+                sources: sources.clone(),
             },
             files: Files {
                 store: store.clone(),
@@ -167,6 +182,7 @@ impl App {
                 store: store.clone(),
                 access: access.clone(),
                 logs,
+                upkeep,
                 notifications,
             },
             access,
@@ -193,6 +209,7 @@ impl Background {
                 self.sources.notice_changes(),
                 self.settings.follow_other_replicas(),
                 self.runs.tidy_up(self.retention),
+                self.upkeep.run(),
             );
         };
         let work = async {

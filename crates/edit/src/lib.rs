@@ -12,6 +12,7 @@ mod history;
 mod lines;
 mod patch;
 pub mod positions;
+mod redraft;
 mod references;
 mod rename;
 mod starters;

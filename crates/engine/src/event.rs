@@ -138,6 +138,8 @@ pub enum Note {
     },
     /// The step where the failure began that ends the run.
     FailedAt(u32),
+    /// The reply that fails the step, as it does not fit the agent's output schema.
+    UnfitReply(String),
     /// As much of a step's reply as the user had read when they stopped the run.
     CutShort {
         step: u32,

@@ -30,5 +30,9 @@ pub enum CallError {
     #[error("the reply of `{agent}` was cut off at {limit}")]
     ReplyCut { agent: String, limit: String },
     #[error("the reply of `{agent}` does not fit its outputSchema: {fault}")]
-    Unfit { agent: String, fault: String },
+    Unfit {
+        agent: String,
+        fault: String,
+        reply: String,
+    },
 }

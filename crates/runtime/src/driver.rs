@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use baton_api::{ModelOverrides, RunStatus};
-use baton_engine::{Ending, Event, Key, Mismatch, Outcome, Refusal, Request, Run};
+use baton_engine::{Ending, Event, Key, Mismatch, Note, Outcome, Refusal, Request, Run};
 use serde::{Deserialize, Serialize};
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::Instrument;
 
 use crate::partial_reply::{OnReplyPiece, PartialReply};
 use crate::spans::Spans;
-use crate::{Services, ask_agent, effects, now, with_overrides};
+use crate::{CallError, Services, ask_agent, effects, now, with_overrides};
 
 /// Between batches a busy run commits, and listens for commands.
 const BATCH: usize = 512;
@@ -71,6 +71,9 @@ pub enum DriveError {
     Mismatch(#[from] Mismatch),
 }
 
+/// How a call went, and the reply that failed it by not fitting its schema.
+type Called = (Outcome, Option<String>);
+
 pub struct Driver<J> {
     run: Run,
     services: Arc<Services>,
@@ -84,7 +87,7 @@ pub struct Driver<J> {
     unstarted: Vec<(u32, Key, Request)>,
     /// Requests that an earlier driver may have carried out.
     interrupted: Vec<Key>,
-    calls: JoinSet<Outcome>,
+    calls: JoinSet<Called>,
     keys: HashMap<tokio::task::Id, (Key, AbortHandle)>,
     drafts: BTreeMap<Key, Arc<PartialReply>>,
     spans: Spans,
@@ -265,17 +268,20 @@ impl<J: Journal> Driver<J> {
 
     fn take(
         &mut self,
-        joined: Result<(tokio::task::Id, Outcome), tokio::task::JoinError>,
+        joined: Result<(tokio::task::Id, Called), tokio::task::JoinError>,
     ) -> Result<(), DriveError> {
-        let (id, outcome) = joined.unwrap_or_else(|error| {
-            (
-                error.id(),
-                Outcome::Failed(format!("the call broke down: {error}")),
-            )
+        let (id, (outcome, unfit)) = joined.unwrap_or_else(|error| {
+            let broken = Outcome::Failed(format!("the call broke down: {error}"));
+            (error.id(), (broken, None))
         });
-        self.keys
-            .remove(&id)
-            .map_or(Ok(()), |(key, _)| self.settle(key, outcome))
+        let settled = (self.keys.remove(&id)).map(|(key, _)| self.run.settle(key, outcome, now()));
+        let Some(Ok(mut event)) = settled else {
+            return Ok(());
+        };
+        // People read it, so it is masked as what the run says is.
+        let discreet = |reply: String| self.run.secret_answers().words(&reply).into_owned();
+        (event.notes).extend(unfit.map(discreet).map(Note::UnfitReply));
+        self.record(event)
     }
 
     /// The outcome of a request that no longer matters is dropped.
@@ -333,13 +339,14 @@ impl<J: Journal> Driver<J> {
             let call = match request {
                 Request::Tool(call) => {
                     let setup = self.run.setup().clone();
-                    self.calls
-                        .spawn(async move { effects::call_tool(&services, &call, &setup).await })
+                    self.calls.spawn(async move {
+                        (effects::call_tool(&services, &call, &setup).await, None)
+                    })
                 }
                 Request::Http(request) => self.calls.spawn(async move {
-                    effects::send_http(&services, &request)
-                        .await
-                        .unwrap_or_else(|error| Outcome::Failed(error.to_string()))
+                    let sent = effects::send_http(&services, &request).await;
+                    let failed = |error: CallError| Outcome::Failed(error.to_string());
+                    (sent.unwrap_or_else(failed), None)
                 }),
                 Request::Model(_) => self.start_model(step, key),
                 _ => continue,
@@ -351,7 +358,8 @@ impl<J: Journal> Driver<J> {
     fn start_model(&mut self, step: u32, key: Key) -> AbortHandle {
         let Some(prompt) = self.run.prompt(key) else {
             return self.calls.spawn(async {
-                Outcome::Failed("the step's agent is not among the run's files".to_owned())
+                let reason = "the step's agent is not among the run's files";
+                (Outcome::Failed(reason.to_owned()), None)
             });
         };
         let (services, on_reply_piece, agent) = (
@@ -373,7 +381,12 @@ impl<J: Journal> Driver<J> {
             };
             let reply = ask_agent(&services, agent, prompt.messages, &on_text).await;
             Spans::end_model_call(reply.as_ref().ok());
-            reply.map_or_else(|error| Outcome::Failed(error.to_string()), Outcome::Reply)
+            let unfit = match &reply {
+                Err(CallError::Unfit { reply, .. }) => Some(reply.clone()),
+                _ => None,
+            };
+            let failed = |error: CallError| Outcome::Failed(error.to_string());
+            (reply.map_or_else(failed, Outcome::Reply), unfit)
         };
         self.calls.spawn(calling.instrument(span))
     }

@@ -127,5 +127,6 @@ fn check_fit(reply: &Reply, agent: &Agent) -> Result<(), CallError> {
     reply_schema::check(&reply.text, output).map_err(|fault| CallError::Unfit {
         agent: agent.name.clone(),
         fault: fault.to_string(),
+        reply: reply.text.clone(),
     })
 }

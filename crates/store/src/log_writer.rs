@@ -7,8 +7,8 @@ use crate::postgres::lease;
 use crate::records::variant;
 use crate::sql::{Sql, sql};
 use crate::{
-    ChatId, Lease, Result, RunId, RunRecord, Status, Store, StoreError, chats, commands, events,
-    questions,
+    ChatId, Lease, Result, RunId, RunRecord, Status, Store, StoreError, Summary, chats, commands,
+    events, questions,
 };
 
 /// A later time is woken for then, as PostgreSQL's dates do not go on for ever.
@@ -42,6 +42,9 @@ pub struct LogWriter {
     refusals: Vec<Option<Refusal>>,
     /// Whether the row is known to say `running`, with no time to wake at.
     is_running: bool,
+    /// If not, the end of the run need not delete any.
+    pub(crate) may_have_questions: bool,
+    summary: Option<Summary>,
 }
 
 pub struct Appended {
@@ -64,6 +67,8 @@ impl LogWriter {
             handled_command,
             refusals: Vec::new(),
             is_running: false,
+            may_have_questions: true,
+            summary: None,
         }
     }
 
@@ -76,6 +81,11 @@ impl LogWriter {
     /// Notes how the next command went. The next write records it.
     pub fn note_handled(&mut self, refusal: Option<Refusal>) {
         self.refusals.push(refusal);
+    }
+
+    /// The next append stores it, in place of any earlier one.
+    pub fn note_summary(&mut self, summary: Summary) {
+        self.summary = Some(summary);
     }
 
     pub fn has_unrecorded_commands(&self) -> bool {
@@ -107,9 +117,14 @@ impl LogWriter {
             }
         };
         let mut rest = match status.is_finished() {
-            true => vec![questions::delete_all(&self.run)],
+            true if self.may_have_questions => vec![questions::delete_all(&self.run)],
+            true => Vec::new(),
             false => questions::follow(&self.run, events)?,
         };
+        self.may_have_questions |= !rest.is_empty();
+        if let Some(summary) = self.summary.take() {
+            rest.push(summary.replace(&self.run)?);
+        }
         let mut appended = Appended {
             bytes: 0,
             changes_lists: !keeps_status || tokens > 0 || !rest.is_empty(),

@@ -82,7 +82,9 @@ impl Store {
             Some(setup) => Run::new(run.plan().clone(), setup),
             None => new.run,
         };
-        Ok((run, LogWriter::new(self, new.record, FORMAT_VERSION, 0)))
+        let mut writer = LogWriter::new(self, new.record, FORMAT_VERSION, 0);
+        writer.may_have_questions = !new.inherited.is_empty();
+        Ok((run, writer))
     }
 
     /// The run that was started with this key, if the key still holds.
@@ -127,8 +129,8 @@ fn claim_key(key: &str, record: &RunRecord) -> Sql {
 /// calls that it inherits open.
 fn add_row(record: &RunRecord, inherited: u64) -> Result<Sql> {
     let insert = sql(
-        "INSERT INTO runs (id, workflow, plain_chat, chat, info, last_event, is_test, unsent_after)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $6 > 0 THEN 0 END)
+        "INSERT INTO runs (id, workflow, plain_chat, chat, info, last_event, is_test, created_at, unsent_after)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, CASE WHEN $6 > 0 THEN 0 END)
          ON CONFLICT (chat) WHERE chat IS NOT NULL AND ended_at IS NULL DO NOTHING",
     );
     Ok(insert
@@ -138,7 +140,8 @@ fn add_row(record: &RunRecord, inherited: u64) -> Result<Sql> {
         .bind(record.chat.as_ref().map(|chat| chat.as_str()))
         .bind(serde_json::to_string(record)?)
         .bind(inherited)
-        .bind(record.test))
+        .bind(record.test)
+        .bind(record.created_at))
 }
 
 /// The first statement changes a row unless the chat is busy.

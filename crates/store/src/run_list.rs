@@ -1,22 +1,22 @@
 //! Listing and counting runs.
 
+use std::collections::BTreeMap;
+
 use crate::records::variant;
+use crate::run_filter::{Order, Range, Source};
 use crate::sql::sql;
-use crate::{QuestionRecord, Result, RunRecord, Status, Store};
+use crate::{
+    QuestionRecord, Reached, Result, ResultsRecord, RunFilter, RunId, RunRecord, Status, Store,
+    StoreError,
+};
 
 const QUESTIONS_LISTED: u32 = 3;
 const A_DAY_MS: i64 = 24 * 3_600_000;
 
-#[derive(Debug, Default)]
-pub struct RunFilter {
-    pub workflow: Option<String>,
-    pub status: Option<Status>,
-    /// Test runs, in place of real ones.
-    pub tests: bool,
-    /// The `next` of the page before.
-    pub before: Option<i64>,
-    pub limit: u32,
-}
+const ALL: Range = Range {
+    above: 0,
+    below: i64::MAX,
+};
 
 pub struct ListedRun {
     pub record: RunRecord,
@@ -26,6 +26,7 @@ pub struct ListedRun {
     /// The first few, in the order in which they were asked.
     pub questions: Vec<QuestionRecord>,
     pub question_count: u64,
+    pub results: ResultsRecord,
 }
 
 #[derive(Default)]
@@ -35,10 +36,18 @@ pub struct RunList {
     pub next: Option<i64>,
 }
 
-type ListRow = (i64, String, String, Option<i64>, i64, Option<String>, i64);
+/// Of the runs that have waited or ended.
+#[derive(Debug, Default)]
+pub struct PathTally {
+    pub runs: u64,
+    pub reached: BTreeMap<Reached, u64>,
+}
+
+type Json = Option<String>;
+type ListRow = (i64, String, String, Option<i64>, i64, Json, Json, i64);
 
 fn listed(
-    (_, info, status, ended_at, tokens, questions, question_count): ListRow,
+    (_, info, status, ended_at, tokens, results, questions, question_count): ListRow,
 ) -> Result<ListedRun> {
     Ok(ListedRun {
         record: serde_json::from_str(&info)?,
@@ -46,6 +55,7 @@ fn listed(
         ended_at,
         tokens: tokens as u64,
         question_count: question_count as u64,
+        results: serde_json::from_str(results.as_deref().unwrap_or("{}"))?,
         questions: serde_json::from_str(&format!("[{}]", questions.unwrap_or_default()))?,
     })
 }
@@ -53,33 +63,50 @@ fn listed(
 impl Store {
     /// The latest first. Plain chat is listed only while it waits for an answer.
     pub async fn runs(&self, filter: &RunFilter) -> Result<RunList> {
-        // Each filter has a statement of its own, so that each can use its index.
-        let workflow = (filter.workflow.as_ref()).map_or("$1 IS NULL", |_| "workflow = $1");
-        let status = filter.status.map_or("$2 IS NULL", |_| "status = $2");
-        let kind = if filter.tests {
-            "is_test"
-        } else {
-            "NOT is_test"
-        };
-        let query = sql(format!(
-            "SELECT position, info, status, ended_at, tokens,
-                 (SELECT string_agg(body, ',' ORDER BY number) FROM
-                     (SELECT body, number FROM questions WHERE run = position ORDER BY number LIMIT {QUESTIONS_LISTED}) AS listed),
-                 (SELECT count(*) FROM questions WHERE run = position)
-             FROM runs WHERE {workflow} AND {status} AND {kind} AND (NOT plain_chat OR status = 'waiting') AND position < $3
-             ORDER BY position DESC LIMIT $4"
-        ))
-        .bind(filter.workflow.as_deref())
-        .bind(filter.status.map(Status::as_str))
-        .bind(filter.before.unwrap_or(i64::MAX))
-        .bind(i64::from(filter.limit) + 1);
-        let mut rows: Vec<ListRow> = self.rows(query).await?;
+        let columns = format!(
+            "position, info, status, ended_at, tokens, results,
+             (SELECT string_agg(body, ',' ORDER BY number) FROM
+                 (SELECT body, number FROM questions WHERE run = position ORDER BY number LIMIT {QUESTIONS_LISTED}) AS listed),
+             (SELECT count(*) FROM questions WHERE run = position)"
+        );
+        let below = filter.before.unwrap_or(i64::MAX);
+        let walk = (Range { below, ..ALL }, Order::LatestFirst);
+        let found = self.find_runs(&columns, filter, walk, filter.limit as usize + 1);
+        let mut rows: Vec<ListRow> = found.await?;
         let has_more = rows.len() > filter.limit as usize;
         rows.truncate(filter.limit as usize);
         Ok(RunList {
             next: rows.last().filter(|_| has_more).map(|row| row.0),
             runs: rows.into_iter().map(listed).collect::<Result<_>>()?,
         })
+    }
+
+    /// Of the runs that fit, the nearest that is newer than this one, and the nearest that is older.
+    pub async fn neighbours(&self, id: &RunId, filter: &RunFilter) -> Result<[Option<RunId>; 2]> {
+        let query = sql("SELECT position FROM runs WHERE id = $1").bind(id);
+        let (own,): (i64,) = self.row(query).await?.ok_or(StoreError::NoSuchRun)?;
+        let nearest = async |walk| {
+            let mut rows: Vec<(String,)> = self.find_runs("id", filter, walk, 1).await?;
+            Result::Ok(rows.pop().map(|(id,)| RunId::from(id)))
+        };
+        Ok([
+            nearest((Range { above: own, ..ALL }, Order::OldestFirst)).await?,
+            nearest((Range { below: own, ..ALL }, Order::LatestFirst)).await?,
+        ])
+    }
+
+    /// How many of the runs that fit have come to each step, and chosen each lane.
+    pub async fn tally_paths(&self, filter: &RunFilter) -> Result<PathTally> {
+        let all = (Source::Summaries, self.within_dates(filter, ALL).await?);
+        let query = self.select("steps, count(*)", filter, all, "GROUP BY steps");
+        let mut tally = PathTally::default();
+        for (steps, count) in self.rows::<(String, i64)>(query).await? {
+            tally.runs += count as u64;
+            for reached in steps.split(' ').filter_map(Reached::from_term) {
+                *tally.reached.entry(reached).or_default() += count as u64;
+            }
+        }
+        Ok(tally)
     }
 
     /// The test runs that still wait, a day after they were started.

@@ -16,6 +16,8 @@ interface Request {
  */
 export class ScriptedModel {
   readonly requests: Request[] = [];
+  /** These are given first, whatever is asked. */
+  readonly replies: string[] = [];
   private readonly held: (() => void)[] = [];
   private readonly server = createServer((request, response) => void this.reply(request, response));
 
@@ -49,9 +51,9 @@ export class ScriptedModel {
     }
     const wantsAmount = JSON.stringify(body.response_format ?? {}).includes('"amount"');
     const amount = wantsAmount && /\$([\d,]+)/.exec(said)?.[1]?.replaceAll(",", "");
-    if (said === "EMPTY" || amount) {
-      const content = amount ? `{"amount": ${amount}}` : "";
-      send({ choices: [{ index: 0, delta: { content }, finish_reason: "stop" }] });
+    const given = this.replies.shift() ?? (said === "EMPTY" ? "" : amount ? `{"amount": ${amount}}` : undefined);
+    if (given !== undefined) {
+      send({ choices: [{ index: 0, delta: { content: given }, finish_reason: "stop" }] });
       return void response.end("data: [DONE]\n\n");
     }
     send({ choices: [{ index: 0, delta: { content: "You said: " } }] });

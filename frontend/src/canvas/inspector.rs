@@ -58,8 +58,9 @@ pub(super) fn pane(canvas: CanvasState, has_reply: bool) -> AnyView {
 fn reply(CanvasState { run, .. }: CanvasState) -> AnyView {
     let error = Memo::new(move |_| run.stored(|view| view.error.clone()));
     let is_silent = move || {
-        run.view
-            .with(|view| view.parts.is_empty() && view.drafts.iter().all(|draft| !draft.shown))
+        let view = run.view.read();
+        let has_outputs = view.has_outputs && view.status == RunStatus::Completed;
+        view.parts.is_empty() && !has_outputs && view.drafts.iter().all(|draft| !draft.shown)
     };
     let message = Some(run.info.read_value().message.clone()).filter(|message| !message.is_empty());
     view! {
@@ -70,7 +71,7 @@ fn reply(CanvasState { run, .. }: CanvasState) -> AnyView {
             <EmptyState
                 icon=icons::LuMessageSquareText
                 title="No messages"
-                text="What the workflow says appears here. Its results are under Variables."
+                text="What the workflow says appears here, and its outputs once it has completed."
             />
         </Show>
     }

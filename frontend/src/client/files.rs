@@ -1,7 +1,8 @@
 //! The agents folder: its files, their versions and their tests.
 
 use baton_api::{
-    AgentEdit, AgentForm, FileText, FileVersion, Library, NewFile, RunTests, SaveFile, TestResults,
+    AgentEdit, AgentForm, Draft, DraftRequest, FileText, FileVersion, Graph, Library, NewFile,
+    RunTests, SaveFile, TestResults,
 };
 use serde::de::DeserializeOwned;
 
@@ -28,6 +29,14 @@ pub fn examples() -> Request<Vec<FileText>> {
 
 pub fn get(id: &str) -> Request<FileText> {
     http::get(&address(id))
+}
+
+pub fn graph(id: &str) -> Request<Graph> {
+    http::get(&format!("/api/graphs/{}", encode_path(id)))
+}
+
+pub fn draft(request: &DraftRequest) -> Request<Draft> {
+    http::post("/api/drafts").with(request).giving()
 }
 
 /// As [`get`], for a file that may be gone.

@@ -1,8 +1,8 @@
 //! Starting, steering and looking into runs.
 
 use baton_api::{
-    Answer, Breakpoints, Created, Preview, PreviewFormula, Rerun, RunPage, RunSource, RunView,
-    SaveTest, StartRun, StepLog, TestResult, TestRun, Variables,
+    Answer, Breakpoints, Created, Neighbours, PathCounts, Preview, PreviewFormula, Rerun, RunPage,
+    RunSource, RunView, SaveTest, StartRun, StepLog, TestResult, TestRun, Variables,
 };
 
 use super::http::{self, Request};
@@ -12,17 +12,33 @@ fn address(id: &str, rest: &str) -> String {
     format!("/api/runs/{}{rest}", encode(id))
 }
 
+/// A filter's days are this browser's.
+fn filtered(filter: &RunFilter, more: &[(&str, Option<&str>)]) -> String {
+    let has_days = filter.from.is_some() || filter.to.is_some();
+    let zone = has_days.then(http::time_zone).flatten();
+    query(&[&filter.parameters(), &[("zone", zone.as_deref())][..], more].concat())
+}
+
 /// `before` is the `next` of the page before.
 pub fn list(filter: &RunFilter, before: Option<&str>, limit: u32) -> Request<RunPage> {
-    let ([workflow, status, tests], limit) = (filter.parameters(), limit.to_string());
-    let query = query(&[
-        workflow,
-        status,
-        tests,
-        ("before", before),
-        ("limit", Some(&limit)),
-    ]);
+    let limit = limit.to_string();
+    let query = filtered(filter, &[("before", before), ("limit", Some(&limit))]);
     http::get(&format!("/api/runs{query}"))
+}
+
+pub fn neighbours(id: &str, filter: &RunFilter) -> Request<Neighbours> {
+    http::get(&(address(id, "/neighbours") + &filtered(filter, &[])))
+}
+
+pub fn paths(filter: &RunFilter) -> Request<PathCounts> {
+    http::get(&format!("/api/run-paths{}", filtered(filter, &[])))
+}
+
+/// For a link, as the browser does the download. Its times are this browser's.
+pub fn csv_address(filter: &RunFilter) -> String {
+    let zone = http::time_zone();
+    let query = query(&[&filter.parameters(), &[("zone", zone.as_deref())][..]].concat());
+    format!("/api/runs.csv{query}")
 }
 
 pub fn start(request: &StartRun) -> Request<Created> {

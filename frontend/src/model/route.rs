@@ -12,6 +12,8 @@ pub enum Route {
     Chat(String),
     Runs(RunFilter),
     Run(String),
+    /// A run that was opened from a filtered list, whose other runs its page leads to.
+    RunAmong(String, RunFilter),
 }
 
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -20,6 +22,12 @@ pub struct RunFilter {
     pub status: Option<RunStatus>,
     /// Test runs, in place of real ones.
     pub tests: bool,
+    pub search: Option<String>,
+    /// The id of a step that they reached.
+    pub step: Option<String>,
+    /// The first and the last day, such as `2026-03-31`.
+    pub from: Option<String>,
+    pub to: Option<String>,
 }
 
 impl Route {
@@ -32,9 +40,16 @@ impl Route {
             .collect::<Vec<_>>()[..]
         {
             ["chats", id] => Self::Chat(decode(id)),
-            ["runs", id] => Self::Run(decode(id)),
+            ["runs", id] => Self::run_among(decode(id), RunFilter::parse(query)),
             ["runs"] => Self::Runs(RunFilter::parse(query)),
             _ => Self::NewChat,
+        }
+    }
+
+    pub fn run_among(id: String, filter: RunFilter) -> Self {
+        match filter == RunFilter::default() {
+            true => Self::Run(id),
+            false => Self::RunAmong(id, filter),
         }
     }
 
@@ -44,6 +59,9 @@ impl Route {
             Self::Chat(id) => format!("/chats/{}", encode(id)),
             Self::Runs(filter) => format!("/runs{}", query(&filter.parameters())),
             Self::Run(id) => format!("/runs/{}", encode(id)),
+            Self::RunAmong(id, filter) => {
+                format!("/runs/{}{}", encode(id), query(&filter.parameters()))
+            }
         }
     }
 }
@@ -60,14 +78,22 @@ impl RunFilter {
             workflow: value("workflow"),
             status: value("status").and_then(|name| parse_status(&name)),
             tests: value("tests").is_some_and(|tests| tests == "true"),
+            search: value("search"),
+            step: value("step"),
+            from: value("from"),
+            to: value("to"),
         }
     }
 
-    pub fn parameters(&self) -> [(&'static str, Option<&str>); 3] {
+    pub fn parameters(&self) -> [(&'static str, Option<&str>); 7] {
         [
             ("workflow", self.workflow.as_deref()),
             ("status", self.status.map(RunStatus::as_str)),
             ("tests", self.tests.then_some("true")),
+            ("search", self.search.as_deref()),
+            ("step", self.step.as_deref()),
+            ("from", self.from.as_deref()),
+            ("to", self.to.as_deref()),
         ]
     }
 }
@@ -117,11 +143,16 @@ mod tests {
             workflow: Some("a/b & c".to_owned()),
             status: Some(RunStatus::Waiting),
             tests: true,
+            search: Some("5% = é".to_owned()),
+            step: Some("ask".to_owned()),
+            from: Some("2026-03-01".to_owned()),
+            to: Some("2026-03-31".to_owned()),
         };
         for route in [
             Route::NewChat,
             Route::Chat("1/2".to_owned()),
             Route::Runs(RunFilter::default()),
+            Route::RunAmong("1".to_owned(), filter.clone()),
             Route::Runs(filter),
             Route::Run("é?".to_owned()),
         ] {

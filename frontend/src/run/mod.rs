@@ -1,6 +1,7 @@
 //! The parts of a run that chat, canvas and history all show.
 
 mod badges;
+mod outputs;
 mod question;
 mod repeats;
 mod reply;

@@ -1,8 +1,9 @@
 //! What a run has said to the user, and is saying.
 
-use baton_api::{PartContent, RunView};
+use baton_api::{PartContent, RunStatus, RunView, StepState};
 use leptos::prelude::*;
 
+use super::outputs::outputs;
 use super::question::answer_key;
 use crate::browser::recall_in_tab;
 use crate::model::format::count;
@@ -47,8 +48,9 @@ pub fn Reply(run: Run) -> impl IntoView {
             <For
                 each=move || run.stored(|view| keyed_parts(view, earlier.get()))
                 key=|(key, _)| *key
-                children=move |(_, content)| part(run, content)
+                children=move |((step, _), content)| part(run, step, content)
             /> <For each=move || drafts.get() key=|step| *step children=draft />
+            {outputs(run)}
         </div>
     }
 }
@@ -64,7 +66,24 @@ fn keyed_parts(view: &RunView, skipped: usize) -> Vec<((u32, usize), PartContent
         .collect()
 }
 
-fn part(run: Run, content: PartContent) -> AnyView {
+/// One that a retry or an `onError` has dealt with is only in the step's log.
+fn unfit_reply(run: Run, step: u32, text: String) -> AnyView {
+    let has_failed = move || {
+        let state = run.stored(|view| Some(view.steps.get(step as usize)?.state));
+        run.status.get() == RunStatus::Failed && state == Some(StepState::Failed)
+    };
+    view! {
+        <Show when=has_failed>
+            <figure class="unfit-reply">
+                <figcaption>"The agent's reply, which is not in the form that it must have"</figcaption>
+                <pre tabindex="0">{text.clone()}</pre>
+            </figure>
+        </Show>
+    }
+    .into_any()
+}
+
+fn part(run: Run, step: u32, content: PartContent) -> AnyView {
     match content {
         PartContent::Text { text } => markdown(&text),
         PartContent::Answered { question, answer } => view! {
@@ -98,6 +117,7 @@ fn part(run: Run, content: PartContent) -> AnyView {
             </p>
         }
         .into_any(),
+        PartContent::UnfitReply { text } => unfit_reply(run, step, text),
         PartContent::Truncated => notice(
             Tone::Warning,
             "This reply was cut off at its limit of tokens.".to_owned(),

@@ -24,7 +24,8 @@ pub fn shell() -> AnyView {
         Route::NewChat => chat::new_chat_page(app),
         Route::Chat(id) => chat::chat_page(app, id),
         Route::Runs(_) => runs::history_page(app),
-        Route::Run(id) => runs::run_page(app, id),
+        Route::Run(id) => runs::run_page(app, id, Default::default()),
+        Route::RunAmong(id, filter) => runs::run_page(app, id, filter),
     };
     let host = agent_form::Host {
         library: app.library,

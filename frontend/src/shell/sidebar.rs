@@ -8,13 +8,17 @@ use crate::state::AppState;
 use crate::ui::{Icon, ThemeSwitch, Tone, badge, icon, icons};
 
 pub fn sidebar(app: AppState) -> AnyView {
-    let is_on_runs = move || matches!(*app.navigation.route.read(), Route::Runs(_) | Route::Run(_));
+    let is_on_runs = move || {
+        !matches!(
+            *app.navigation.route.read(),
+            Route::NewChat | Route::Chat(_)
+        )
+    };
     let waiting = Memo::new(move |_| app.session.stream.waiting.get());
     let waiting_link = move || {
         let filter = RunFilter {
-            tests: false,
-            workflow: None,
             status: Some(RunStatus::Waiting),
+            ..RunFilter::default()
         };
         let text = format!(
             "{} waiting",

@@ -42,6 +42,14 @@ impl Navigation {
         }
     }
 
+    /// As [`go_to`](Self::go_to), but Back skips the present page.
+    pub fn replace_with(self, route: Route) {
+        if let Ok(history) = window().history() {
+            let _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&route.address()));
+        }
+        self.route.set(route);
+    }
+
     pub fn open_menu(self) {
         self.is_menu_open.set(true);
         focus_soon(".sidebar a");

@@ -18,6 +18,7 @@ use crate::metrics::{Metrics, RunMeter};
 use crate::notifications::Notifications;
 use crate::services::RunServices;
 use crate::sources::Plans;
+use crate::view::Digest;
 
 pub(super) type RunDriver = Box<Driver<StoreJournal>>;
 
@@ -56,7 +57,7 @@ impl Drivers {
         &self,
         record: Arc<RunRecord>,
         overrides: OverridesRecord,
-        run: Run,
+        (run, digest): (Run, Digest),
         writer: LogWriter,
     ) -> RunDriver {
         let live = self.notifications.of_run(&record.id);
@@ -66,6 +67,7 @@ impl Drivers {
             live: live.clone(),
             notifications: self.notifications.clone(),
             meter: RunMeter::new(self.metrics.clone()),
+            digest,
             failure: None,
         };
         let mut driver = Driver::new(run, self.services.get(record.offline), journal);
@@ -85,7 +87,7 @@ impl Drivers {
         let mut writer = self.store.log_writer(&start);
         writer.lease = lease;
         let mut run = Run::new(self.plans.get(&start.bundle).await?, Arc::new(start.setup));
-        let mut unsent = HashSet::new();
+        let (mut unsent, mut digest) = (HashSet::new(), Digest::default());
         // A page at a time, so that a long log is never held whole and other tasks get their turn.
         loop {
             let page = self
@@ -100,12 +102,14 @@ impl Drivers {
                     unsent.extend(event.opened.iter().map(|pending| pending.key));
                 }
                 run.apply(&event)?;
+                digest.add(&event);
             }
             if page.end >= page.total {
                 break;
             }
         }
-        let mut driver = self.driver(Arc::new(start.record), start.overrides, run, writer);
+        let record = Arc::new(start.record);
+        let mut driver = self.driver(record, start.overrides, (run, digest), writer);
         driver.take_as_unsent(|key| unsent.contains(&key));
         Ok(driver)
     }

@@ -10,6 +10,7 @@ use baton_store::{LogWriter, RunRecord, StoreError};
 
 use crate::metrics::RunMeter;
 use crate::notifications::{Change, LiveRun, Notifications};
+use crate::view::Digest;
 
 pub(super) struct StoreJournal {
     pub record: Arc<RunRecord>,
@@ -17,6 +18,8 @@ pub(super) struct StoreJournal {
     pub live: Arc<LiveRun>,
     pub notifications: Arc<Notifications>,
     pub meter: RunMeter,
+    /// It has been given every committed event.
+    pub digest: Digest,
     /// Why the last append failed. A driver passes on only the words.
     pub failure: Option<StoreError>,
 }
@@ -33,6 +36,12 @@ impl StoreJournal {
         expected: u64,
         events: &[Event],
     ) -> Result<(), StoreError> {
+        events.iter().for_each(|event| self.digest.add(event));
+        if !events.is_empty()
+            && let Some(summary) = self.digest.summary_at_rest(run, &self.record)
+        {
+            self.writer.note_summary(summary);
+        }
         let start = Instant::now();
         let appended = self.writer.append(run, expected, events).await?;
         if !events.is_empty() {

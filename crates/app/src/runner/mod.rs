@@ -17,6 +17,7 @@ use baton_store::{NewRun, OverridesRecord, RunRecord, StoreError};
 use crate::error::Result;
 use crate::notifications::Change;
 use crate::sync::to_the_end;
+use crate::view::Digest;
 pub use commands::Delivery;
 pub(crate) use drivers::{Drivers, Shutdown};
 use local_queue::LocalQueue;
@@ -94,7 +95,9 @@ impl Runner {
             drivers.notifications.publish(Change::Chat(chat.clone()));
         }
         if let Some(queue) = &self.local_queue {
-            let mut driver = drivers.driver(record.clone(), new.overrides, run, writer);
+            let mut digest = Digest::default();
+            new.inherited.iter().for_each(|event| digest.add(event));
+            let mut driver = drivers.driver(record.clone(), new.overrides, (run, digest), writer);
             driver.take_as_unsent(|_| true);
             queue.push(&record.id, record.lane(), Some((lock, driver)));
         }

@@ -178,6 +178,10 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
                 add("Condition", LogBody::Code { text })
             }
             Note::Remark(remark) => add("Note", text(mask, remark)),
+            Note::UnfitReply(reply) => {
+                let text = mask.text(reply);
+                add("Reply, which does not fit", LogBody::Code { text })
+            }
             Note::ToolCalled { .. }
             | Note::CutShort { .. }
             | Note::FailedAt(_)

@@ -1,47 +1,77 @@
 //! The list of runs.
 
-use baton_api::{Choice, Question, RunPage, RunStatus, RunSummary};
-use baton_store::{ListedRun, QuestionRecord, RunFilter, RunList, Status};
+use baton_api::{
+    Choice, GivenAnswer, Neighbours, PathCounts, Question, RunPage, RunStatus, RunSummary,
+};
+use baton_store::{AnswerRecord, ListedRun, QuestionRecord, RunFilter, RunList, RunRecord, Status};
 
-use super::View;
 use super::mask::Mask;
 use super::run::run_info;
-use crate::error::Result;
+use super::{RunQuery, View};
+use crate::access::Authorized;
+use crate::error::{Error, Result};
 
 const RUNS_ON_A_PAGE: u32 = 50;
 const MOST_RUNS_ON_A_PAGE: u32 = 200;
 const MESSAGE_CHARACTERS: usize = 200;
 
-pub struct RunQuery {
-    pub workflow: Option<String>,
-    pub status: Option<RunStatus>,
-    pub tests: bool,
-    /// The `next` of the page before.
-    pub before: Option<i64>,
-    pub limit: Option<u32>,
-}
-
 impl View {
-    /// The latest first.
-    pub async fn runs(&self, query: RunQuery) -> Result<RunPage> {
-        let filter = RunFilter {
-            workflow: query.workflow.filter(|id| !id.is_empty()),
-            status: query
-                .status
-                .and_then(|status| Status::named(status.as_str())),
-            tests: query.tests,
-            before: query.before,
-            limit: (query.limit.unwrap_or(RUNS_ON_A_PAGE)).clamp(1, MOST_RUNS_ON_A_PAGE),
-        };
-        let list = match (query.status, filter.status) {
-            // No stored run is ever `rejected`.
-            (Some(_), None) => RunList::default(),
-            _ => self.store.runs(&filter).await?,
+    /// The latest first. `before` is the `next` of the page before.
+    pub async fn runs(
+        &self,
+        query: RunQuery,
+        before: Option<i64>,
+        limit: Option<u32>,
+    ) -> Result<RunPage> {
+        let limit = (limit.unwrap_or(RUNS_ON_A_PAGE)).clamp(1, MOST_RUNS_ON_A_PAGE);
+        let list = match self.filter(query)? {
+            Some(all) => {
+                let page = RunFilter {
+                    before,
+                    limit,
+                    ..all
+                };
+                self.store.runs(&page).await?
+            }
+            None => RunList::default(),
         };
         Ok(RunPage {
             runs: list.runs.into_iter().map(summary).collect(),
             next: list.next.map(|next| next.to_string()),
         })
+    }
+
+    pub async fn neighbours(
+        &self,
+        run: &Authorized<RunRecord>,
+        query: RunQuery,
+    ) -> Result<Neighbours> {
+        let ids = match self.filter(query)? {
+            Some(filter) => self.store.neighbours(&run.id, &filter).await?,
+            None => [None, None],
+        };
+        let [newer, older] = ids.map(|id| id.map(|id| id.to_string()));
+        Ok(Neighbours { newer, older })
+    }
+
+    pub async fn path_counts(&self, query: RunQuery) -> Result<PathCounts> {
+        let mut counts = PathCounts::default();
+        let Some(filter) = self.filter(query)? else {
+            return Ok(counts);
+        };
+        if filter.workflow.is_none() {
+            return Err(Error::invalid("paths are counted for one `workflow`"));
+        }
+        let tally = self.store.tally_paths(&filter).await?;
+        counts.runs = tally.runs;
+        for (reached, runs) in tally.reached {
+            let step = counts.steps.entry(reached.step).or_default();
+            match reached.lane {
+                Some(lane) => _ = step.lanes.insert(lane, runs),
+                None => step.runs = runs,
+            }
+        }
+        Ok(counts)
     }
 }
 
@@ -64,6 +94,17 @@ fn summary(mut run: ListedRun) -> RunSummary {
         tokens: run.tokens,
         question_count: run.question_count,
         questions: run.questions.into_iter().map(question).collect(),
+        outputs: run.results.outputs,
+        answers: run.results.answers.into_iter().map(answer).collect(),
+        error: run.results.error,
+    }
+}
+
+fn answer(given: AnswerRecord) -> GivenAnswer {
+    GivenAnswer {
+        name: given.name,
+        question: given.question,
+        answer: given.answer,
     }
 }
 

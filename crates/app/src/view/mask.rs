@@ -31,7 +31,7 @@ impl Mask {
     }
 
     /// Secrets go first, so that the cut cannot leave half of one.
-    fn cut(&self, text: &str, limit: usize) -> String {
+    pub fn cut(&self, text: &str, limit: usize) -> String {
         let text = self.0.text(text);
         let (shown, rest) = text.split_at(text.floor_char_boundary(limit));
         let marker = if rest.is_empty() {

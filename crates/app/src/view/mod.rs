@@ -3,7 +3,9 @@
 
 mod chat;
 mod conditions;
+mod csv;
 mod entries;
+mod filter;
 mod fold;
 mod follower;
 mod list;
@@ -14,9 +16,11 @@ mod replay;
 mod report;
 mod run;
 mod side_effects;
+mod summary;
 mod tab;
 mod text_log;
 mod updates;
+mod upkeep;
 mod variables;
 
 use std::sync::Arc;
@@ -27,14 +31,17 @@ use crate::access::Access;
 use crate::notifications::Notifications;
 use crate::run_log::RunLogs;
 pub(crate) use chat::chat_summary;
+pub use filter::RunQuery;
 pub use follower::{FeedItem, Follower};
-pub use list::RunQuery;
 pub(crate) use side_effects::refuse_to_repeat;
+pub(crate) use summary::Digest;
+pub(crate) use upkeep::ListUpkeep;
 pub use variables::VariablesAt;
 
 pub struct View {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,
     pub(crate) logs: RunLogs,
+    pub(crate) upkeep: Arc<ListUpkeep>,
     pub(crate) notifications: Arc<Notifications>,
 }

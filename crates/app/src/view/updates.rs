@@ -3,7 +3,7 @@
 use baton_api::{PartContent, ReplyPart, RunStatus, RunUpdate, Step, StepState};
 use baton_engine::{Change, Event, Note, Outcome, REJECT, Start, StepResult, Transition};
 use baton_fx::Value;
-use baton_lang::MASK;
+use baton_lang::{MASK, namespace};
 
 use super::mask::Mask;
 
@@ -55,6 +55,10 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
             .sends_a_cut_reply()
             .then(|| said(PartContent::Truncated)),
     );
+    let mut written = event.changes.iter().filter_map(Change::path);
+    if written.any(|path| path.namespace() == namespace::OUTPUTS) {
+        updates.push(RunUpdate::OutputWritten);
+    }
     let is_rejection = matches!(outcome, Some(Outcome::Answer(answer)) if answer == REJECT);
     updates.extend(event.notes.iter().filter_map(|note| match note {
         Note::ToolCalled { name, .. } if is_rejection => {
@@ -63,6 +67,9 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         Note::ToolCalled { name, failed } => Some(said(PartContent::ToolCall {
             name: name.clone(),
             failed: *failed,
+        })),
+        Note::UnfitReply(reply) => Some(said(PartContent::UnfitReply {
+            text: Mask::default().text(reply),
         })),
         Note::CutShort { step, text } => Some(RunUpdate::Said {
             part: ReplyPart {

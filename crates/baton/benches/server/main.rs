@@ -2,6 +2,7 @@
 //! docs/figures.md says how each figure is taken. Memory is read from Linux's /proc.
 //! `BATON_BIN` names another build to measure, such as an earlier release.
 
+mod finding;
 mod growth;
 mod model;
 mod server;
@@ -40,6 +41,9 @@ async fn main() -> Result<()> {
     }
     if is_wanted("waiting") {
         waiting().await?;
+    }
+    if is_wanted("finding") {
+        finding::finding().await?;
     }
     if is_wanted("files") {
         growth::files().await?;

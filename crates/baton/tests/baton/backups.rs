@@ -90,6 +90,8 @@ async fn goes_round(from: &str, to: &str) {
     new.restart();
     let lists = [
         "runs?limit=200",
+        "runs?search=asking&limit=200",
+        "run-paths?workflow=asking",
         "chats",
         "library",
         "models",

@@ -1,9 +1,9 @@
 //! A scripted model. It answers `re:` and the last message. To `hold` it writes `Hal` and then
 //! waits; to `time?` it calls the function `current_time` first, and to `call NAME ARGUMENTS` it
 //! says so and calls that one. To `long` it is cut off, and to `refuse STATUS` it gives that error.
-//! It refuses each message that starts with `flaky` once.
+//! It refuses each message that starts with `flaky` once. Replies that a test gives it go first.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -18,6 +18,7 @@ use tokio::sync::watch;
 pub struct Model {
     pub url: String,
     requests: Arc<Mutex<Vec<Value>>>,
+    replies: Arc<Mutex<VecDeque<String>>>,
     released: watch::Sender<bool>,
 }
 
@@ -36,6 +37,7 @@ impl Model {
         let model = Self {
             url: format!("http://{}/v1", listener.local_addr().unwrap()),
             requests: Arc::default(),
+            replies: Arc::default(),
             released: watch::Sender::new(false),
         };
         let (own, refused) = (model.clone(), Arc::new(Mutex::new(HashSet::new())));
@@ -49,7 +51,9 @@ impl Model {
                 .strip_prefix("refuse ")
                 .map(|status| status.parse::<StatusCode>().unwrap())
                 .or(is_first.then_some(StatusCode::BAD_REQUEST));
+            let given = own.replies.lock().unwrap().pop_front();
             let first = match input.splitn(3, ' ').collect::<Vec<_>>()[..] {
+                _ if given.is_some() => json!({"content": given}),
                 ["hold"] => json!({"content": "Hal"}),
                 ["time?"] => json!({"tool_calls": call("current_time", "{}")}),
                 ["call", name, arguments] => {
@@ -78,6 +82,10 @@ impl Model {
         };
         tokio::spawn(axum::serve(listener, axum::Router::new().fallback(respond)).into_future());
         model
+    }
+
+    pub fn reply_with(&self, replies: &[&str]) {
+        *self.replies.lock().unwrap() = replies.iter().map(ToString::to_string).collect();
     }
 
     pub fn release(&self) {

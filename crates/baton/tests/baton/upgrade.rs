@@ -50,6 +50,36 @@ async fn reads_as_it_did(site: &Site, said: &Value) {
     }
 }
 
+/// The server works these out from the logs once it has started.
+async fn is_found_by_its_results(site: &Site, said: &Value) {
+    let ids = |page: &Value| -> Vec<String> {
+        let runs = page["runs"].as_array().unwrap().iter();
+        runs.map(|run| format!("/api/runs/{}", run["info"]["id"].as_str().unwrap()))
+            .collect()
+    };
+    let found = async |query: &str, name: &str| {
+        let (path, run) = (format!("/api/runs?{query}"), &said["runs"][name]);
+        let is_alone = |page: &Value| json!(ids(page)) == json!([run]);
+        site.until(&path, is_alone).await["runs"][0].take()
+    };
+    assert_eq!(
+        found("search=tv%C3%A5&from=2020-01-01", "both").await["answers"],
+        json!([{"name": "b", "question": "Second?", "answer": "två"}])
+    );
+    found("workflow=divide&step=who", "rerun").await;
+    for (name, query, key) in [
+        ("divide", "step=divide&status=failed", "error"),
+        ("order", "search=order", "outputs"),
+    ] {
+        let report = &said["reports"][said["runs"][name].as_str().unwrap()][key];
+        assert!(report.as_object().is_some_and(|own| !own.is_empty()));
+        assert_eq!(
+            &found(query, name).await[key],
+            report.get("message").unwrap_or(report)
+        );
+    }
+}
+
 async fn goes_on(site: &Site, said: &Value) {
     let run = |name: &str| said["runs"][name].as_str().unwrap();
     for (name, answers, messages) in [
@@ -98,6 +128,7 @@ async fn a_sqlite_file_of_the_first_release_opens_whole() {
     let site = open(&format!("sqlite://{}", copy.display())).await;
     let said = serde_json::from_str(&read("sqlite.json")).unwrap();
     reads_as_it_did(&site, &said).await;
+    is_found_by_its_results(&site, &said).await;
     goes_on(&site, &said).await;
 }
 
@@ -112,6 +143,7 @@ async fn a_postgres_dump_of_the_first_release_opens_whole() {
     let site = open(&url).await;
     let said = serde_json::from_str(&read("postgres.json")).unwrap();
     reads_as_it_did(&site, &said).await;
+    is_found_by_its_results(&site, &said).await;
     goes_on(&site, &said).await;
     // Only the seven that had ended keep their format.
     let untouched = "SELECT count(*) FROM starts WHERE format = 1";

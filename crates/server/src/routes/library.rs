@@ -1,10 +1,10 @@
 //! The list of agents and workflows, and the choice of the active agent.
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use baton_api::{ActivateAgent, ErrorBody, Library};
+use baton_api::{ActivateAgent, ErrorBody, Graph, Library};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -14,6 +14,7 @@ use crate::extract::{AppState, Body};
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_library))
+        .routes(routes!(get_graph))
         .routes(routes!(activate_agent))
         .routes(routes!(get_check_context))
 }
@@ -22,6 +23,12 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(get, path = "/api/library", responses((status = 200, body = Library)))]
 async fn get_library(State(app): AppState) -> ApiResult<Json<Library>> {
     Ok(Json(app.library.list().await?))
+}
+
+/// A workflow's steps, as its file is now.
+#[utoipa::path(get, path = "/api/graphs/{*id}", params(("id" = String, Path)), responses((status = 200, body = Graph), (status = 404, body = ErrorBody)))]
+async fn get_graph(State(app): AppState, Path(id): Path<String>) -> ApiResult<Json<Graph>> {
+    Ok(Json(app.library.graph(&id)?))
 }
 
 /// Choose the agent that answers plain chat.

@@ -2,11 +2,13 @@
 
 mod chats;
 mod description;
+mod drafts;
 mod files;
 mod inspect;
 mod library;
 mod metrics;
 mod openai;
+mod run_list;
 mod runs;
 mod settings;
 mod sharing;
@@ -33,13 +35,15 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
-const RESOURCES: [fn() -> Routes; 10] = [
+const RESOURCES: [fn() -> Routes; 12] = [
     runs::routes,
+    run_list::routes,
     inspect::routes,
     streams::routes,
     chats::routes,
     library::routes,
     files::routes,
+    drafts::routes,
     settings::routes,
     sharing::routes,
     openai::routes,

@@ -1,13 +1,10 @@
-//! Starting, answering, listing and deleting runs.
+//! Starting, answering and deleting runs.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use baton_api::{
-    Answer, Breakpoints, Created, ErrorBody, Report, Rerun, RunPage, RunStatus, TestRun,
-};
-use baton_app::{Delivery, RunQuery, StartRun};
+use baton_api::{Answer, Breakpoints, Created, ErrorBody, Report, Rerun, TestRun};
+use baton_app::{Delivery, StartRun};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -19,7 +16,7 @@ use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(start_run, list_runs))
+        .routes(routes!(start_run))
         .routes(routes!(get_report, delete_run))
         .routes(routes!(answer_question))
         .routes(routes!(cancel_run))
@@ -116,35 +113,6 @@ async fn set_breakpoints(
     Body(Breakpoints { steps }): Body<Breakpoints>,
 ) -> ApiResult<StatusCode> {
     Ok(status_of(app.runs.set_breakpoints(&run, steps).await?))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct Listing {
-    workflow: Option<String>,
-    status: Option<RunStatus>,
-    /// Gives test runs, in place of real ones.
-    #[serde(default)]
-    tests: bool,
-    /// The `next` of the page before.
-    before: Option<i64>,
-    limit: Option<u32>,
-}
-
-/// List runs, the latest first.
-#[utoipa::path(get, path = "/api/runs", params(Listing), responses((status = 200, body = RunPage)))]
-async fn list_runs(
-    State(app): AppState,
-    Params(listing): Params<Listing>,
-) -> ApiResult<Json<RunPage>> {
-    let query = RunQuery {
-        workflow: listing.workflow,
-        status: listing.status,
-        tests: listing.tests,
-        before: listing.before,
-        limit: listing.limit,
-    };
-    Ok(Json(app.view.runs(query).await?))
 }
 
 /// A run's status and results.

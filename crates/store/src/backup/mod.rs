@@ -7,7 +7,7 @@ use std::path::Path;
 
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
-use crate::{Database, Result, StoreError, postgres, sqlite};
+use crate::{Database, Result, StoreError, postgres, search_index, sqlite};
 
 /// A backup that has been served from still has the table of its own files.
 const NEW_TABLE_OF_FILES: &str = "
@@ -50,6 +50,10 @@ impl Backup {
             tables::save(&mut source, &mut db).await?;
         }
         sqlx::raw_sql(NEW_TABLE_OF_FILES).execute(&mut db).await?;
+        if has_table(&mut db, "search_index").await? {
+            let emptied = sqlx::raw_sql(search_index::EMPTY_IT).execute(&mut db);
+            emptied.await?;
+        }
         Ok(Self { db })
     }
 

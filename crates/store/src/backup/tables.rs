@@ -110,12 +110,12 @@ pub(super) async fn restore(
 }
 
 /// Each after those that it refers to. They are read from a new database, as a backup's own names
-/// could be anything.
+/// could be anything. The search index is SQLite's alone, and a server builds it again.
 async fn tables() -> Result<Vec<Table>> {
     let mut db = SqliteConnection::connect("sqlite::memory:").await?;
     sqlite::migrate(&mut db).await?;
     let names = sql(
-        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> '_sqlx_migrations' ORDER BY rowid",
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_index*' AND name <> '_sqlx_migrations' ORDER BY rowid",
     );
     let mut tables = Vec::new();
     for (name,) in names.rows_in_sqlite::<(String,)>(&mut db).await? {

@@ -26,6 +26,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "test runs and keys",
         include_str!("../../../../migrations/postgres/0003_test_runs_and_keys.sql"),
     ),
+    (
+        "run summaries",
+        include_str!("../../../../migrations/postgres/0004_run_summaries.sql"),
+    ),
 ];
 const CONNECTIONS_IN_A_POOL: u32 = 8;
 const LONGEST_WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(10);

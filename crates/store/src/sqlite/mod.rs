@@ -26,6 +26,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "test runs and keys",
         include_str!("../../../../migrations/sqlite/0003_test_runs_and_keys.sql"),
     ),
+    (
+        "run summaries",
+        include_str!("../../../../migrations/sqlite/0004_run_summaries.sql"),
+    ),
 ];
 const READERS: u32 = 4;
 /// A savepoint keeps the pages that its write changes, and would otherwise spill them to a file.

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod scratch;
+mod search;
 
 use baton_engine::{Outcome, Refusal};
 use baton_runtime::{Env, Event, Launch, Library, Policy, Run, RunCommand, SourceFile};
@@ -9,6 +10,8 @@ use baton_store::{
     ChatRecord, Database, LogWriter, NewRun, OverridesRecord, RunFilter, RunRecord, Status, Store,
     StoreError, VersionCause,
 };
+
+use search::a_search_finds_the_same_before_and_after_indexing;
 
 const SHORT: &str = "actions: [{kind: SetVariable, variable: Global.n, value: 1}, {kind: SendActivity, activity: done}]";
 const MANY_QUESTIONS: &str = "actions: [{kind: Parallel, branches: [
@@ -97,6 +100,7 @@ on_both_databases![
     a_command_is_handled_once_and_in_its_turn,
     the_list_follows_each_question,
     versions_keep_any_text_exactly,
+    a_search_finds_the_same_before_and_after_indexing,
 ];
 
 async fn a_log_has_one_writer_and_is_read_from_any_cursor(store: Store) {
@@ -175,11 +179,10 @@ async fn runs_are_paged_and_only_old_finished_ones_expire(store: Store) {
     let page = async |status, before| {
         let page = store
             .runs(&RunFilter {
-                tests: false,
                 status,
                 before,
                 limit: 2,
-                workflow: None,
+                ..RunFilter::default()
             })
             .await
             .unwrap();

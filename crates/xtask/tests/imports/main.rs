@@ -57,6 +57,7 @@ const LAYOUTS: &[Layout] = &[
             &[
                 "chats",
                 "completions",
+                "drafting",
                 "files",
                 "library",
                 "runs",
@@ -102,8 +103,8 @@ const LAYOUTS: &[Layout] = &[
             ],
             &["state"],
             &[
-                "agent", "commands", "disk", "problems", "recovery", "saving", "test_run",
-                "versions",
+                "agent", "commands", "describe", "disk", "problems", "recovery", "saving",
+                "test_run", "versions",
             ],
             &["assist", "keys"],
             &[

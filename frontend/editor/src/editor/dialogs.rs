@@ -14,7 +14,7 @@ use web_sys::HtmlInputElement;
 use super::focus::is_diagram_focused;
 use super::keys::SHORTCUTS;
 use super::state::{BLANK, Editor, Overlay};
-use super::{agent, palette, picker, recovery, saving, test_run, versions};
+use super::{agent, describe, palette, picker, recovery, saving, test_run, versions};
 
 pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
     match overlay {
@@ -24,6 +24,7 @@ pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
         Overlay::Rename(symbol) => rename(editor, symbol),
         Overlay::Tidied(text) => saving::tidied_dialog(editor, text),
         Overlay::Conflict(file) => saving::conflict_dialog(editor, file),
+        Overlay::Describe => describe::dialog(editor),
         Overlay::Versions => versions::dialog(editor),
         Overlay::TestRun => test_run::dialog(editor),
         Overlay::Shortcuts => shortcuts(editor),
@@ -71,6 +72,10 @@ fn start(editor: Editor) -> AnyView {
         editor.dismiss();
         editor.selection.focus_diagram();
     };
+    let describe = move |_| {
+        start_from(editor, BLANK, name.get_untracked().trim());
+        editor.open(Overlay::Describe);
+    };
     let card = move |FileText { id, text, .. }| {
         let document = EditableDocument::read(&id, &text).document;
         (document.kind() == EntryKind::Workflow).then(|| {
@@ -101,6 +106,10 @@ fn start(editor: Editor) -> AnyView {
                         <span class="muted">
                             "Start with no steps. Or pick an example, and get your own copy of it and its agents."
                         </span>
+                    </button>
+                    <button type="button" on:click=describe>
+                        <strong>"From a description"</strong>
+                        <span class="muted">"Say what it should do, and a model drafts the steps."</span>
                     </button>
                     {move || {
                         examples

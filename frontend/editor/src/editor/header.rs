@@ -77,6 +77,11 @@ pub fn bar(editor: Editor) -> AnyView {
                 icon=icons::LuKeyboard
                 on_press=move || editor.open(Overlay::Shortcuts)
             />
+            <Button
+                label="Describe"
+                icon=icons::LuSparkles
+                on_press=move || editor.open(Overlay::Describe)
+            />
             {tests_button(draft_to_test)}
             <Button label="Test run" icon=icons::LuPlay on_press=move || test_run::ask(editor) />
             <button

@@ -7,6 +7,7 @@ mod board;
 mod boundary;
 mod code;
 mod commands;
+mod describe;
 mod dialogs;
 mod difference;
 mod disk;

@@ -1,6 +1,6 @@
 //! Starts a test run of the unsaved text.
 
-use baton_api::{Created, Diagnostic, InputField, RunPage, RunSummary, TestRun};
+use baton_api::{Created, Diagnostic, InputField, InputType, RunPage, RunSummary, TestRun};
 use baton_frontend::browser::now;
 use baton_frontend::client;
 use baton_frontend::model::format;
@@ -8,7 +8,7 @@ use baton_frontend::model::inputs::{self, InputError};
 use baton_frontend::model::route::RunFilter;
 use baton_frontend::state::Remote;
 use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_row, watched};
-use baton_frontend::ui::{Submission, toast};
+use baton_frontend::ui::{Submission, list_grid, toast};
 use leptos::prelude::*;
 
 use super::problems::{in_words, step_title};
@@ -29,6 +29,19 @@ pub fn ask(editor: Editor) {
             toast(format!("It cannot run yet. {place}: {what}"));
         }
     }
+}
+
+fn list_box(editor: Editor, input: &InputField) -> AnyView {
+    let (typed, name) = (editor.test_run.inputs, input.name.clone());
+    let text = typed.read_untracked().get(&name).cloned();
+    let text = watched(
+        text.unwrap_or_else(|| inputs::initial_text(input)),
+        move |text| {
+            typed.write().insert(name.clone(), text.clone());
+        },
+    );
+    let grid = list_grid(&input.name, text, input.default.is_some());
+    form_row(&input.name, &input.description, grid)
 }
 
 fn text_box(editor: Editor, name: String, label: String, initial: String, help: String) -> AnyView {
@@ -95,8 +108,8 @@ fn pin_picker(editor: Editor, pinned: RwSignal<String>) -> AnyView {
         Remote::<RunPage>::new(move || {
             let filter = RunFilter {
                 workflow: Some(editor.document.file.read().as_ref()?.id.clone()),
-                status: None,
                 tests,
+                ..RunFilter::default()
             };
             Some(client::runs::list(&filter, None, limit))
         })
@@ -146,6 +159,9 @@ pub fn dialog(editor: Editor) -> AnyView {
     };
     let input = |input: &InputField| {
         let options = inputs::options(input);
+        if options.is_empty() && input.value_type == InputType::Array {
+            return list_box(editor, input);
+        }
         let help = if options.is_empty() {
             input.description.clone()
         } else {

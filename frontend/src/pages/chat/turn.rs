@@ -35,7 +35,8 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
         Some(notice(Tone::Danger, place + &error.message))
     };
     let silence = move || {
-        let is_silent = run.status.get() == RunStatus::Completed && run.stored(reply::is_silent);
+        let is_silent = run.status.get() == RunStatus::Completed
+            && run.stored(|view| reply::is_silent(view) && !view.has_outputs);
         let text = match info.plain_chat {
             true => "The reply was empty.",
             false => "The workflow ended without sending a message.",

@@ -13,8 +13,8 @@ use crate::browser::{
 use crate::client;
 use crate::model::inputs::{self, InputError};
 use crate::model::route::Route;
-use crate::ui::Submission;
 use crate::ui::form::FormDialog;
+use crate::ui::{Submission, list_grid};
 
 #[derive(Clone)]
 struct Field {
@@ -152,6 +152,7 @@ fn control(
     let (id, help) = (unique_id(), unique_id());
     Effect::new(move || text.with(|_| problem.set(None)));
     let options = inputs::options(&declared);
+    let is_list = options.is_empty() && declared.value_type == InputType::Array;
     let control = if !options.is_empty() {
         let option = |value: String| {
             let selected = value == text.get_untracked();
@@ -168,6 +169,8 @@ fn control(
             </select>
         }
         .into_any()
+    } else if is_list {
+        list_grid(&declared.name, text, declared.default.is_some())
     } else if matches!(declared.value_type, InputType::Integer | InputType::Number) {
         view! { <input class="field" inputmode="decimal" bind:value=text /> }.into_any()
     } else {
@@ -180,7 +183,7 @@ fn control(
         <{..}
             id=id.clone()
             aria-describedby=help.clone()
-            aria-required=is_required.to_string()
+            aria-required=(!is_list).then(|| is_required.to_string())
             aria-invalid=move || problem.get().is_some().to_string()
         />
     };

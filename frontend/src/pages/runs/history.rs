@@ -1,16 +1,15 @@
 //! `/runs`: every workflow run, paged and filtered.
 
-use baton_api::{EntryKind, RunPage, RunStatus};
+use baton_api::{Graph, RunPage};
 use leptos::prelude::*;
 
-use super::row;
-use crate::browser::unique_id;
+use super::row::{self, Table};
+use super::{filters, paths};
 use crate::client;
-use crate::model::format;
-use crate::model::route::{Route, RunFilter, parse_status};
+use crate::model::results::{self, Column};
+use crate::model::route::{Route, RunFilter};
 use crate::state::{AppState, Remote};
-use crate::ui::form::check_box;
-use crate::ui::{Button, EmptyState, PageHead, icons, placeholder_while_outdated};
+use crate::ui::{Button, EmptyState, PageHead, icon, icons, placeholder_while_outdated};
 
 const PAGE_SIZE: u32 = 25;
 
@@ -31,6 +30,33 @@ pub fn history_page(app: AppState) -> AnyView {
             PAGE_SIZE,
         ))
     });
+    let workflow = Memo::new(move |_| filter.read().workflow.clone());
+    let graph = Remote::<Graph>::new(move || {
+        app.session.stream.track_library();
+        workflow.read().as_deref().map(client::files::graph)
+    });
+    // Only one workflow's runs have their results in common.
+    let columns = Memo::new(move |_| {
+        let page = page.value.read();
+        let runs = page.iter().flat_map(|page| &page.runs);
+        (workflow.read().is_some()).then(|| results::columns(runs))
+    });
+    let table = Table {
+        page,
+        filter,
+        columns,
+    };
+    let headings = move || match columns.get() {
+        Some(columns) => columns.into_iter().map(heading).collect_view().into_any(),
+        None => view! { <th class="runs-detail runs-results">"Results"</th> }.into_any(),
+    };
+    let shows_paths = RwSignal::new(false);
+    let paths = move || {
+        let close = Callback::new(move |()| shows_paths.set(false));
+        let dialog = || Some(paths::dialog(app, filter.get(), graph.current()?, close));
+        shows_paths.get().then(|| untrack(dialog))
+    };
+    let has_graph = move || workflow.read().is_some() && graph.current().is_some();
     let runs = move || page.value.get().map(|page| page.runs).unwrap_or_default();
     let is_empty = Memo::new(move |_| {
         let is_empty = page.value.read().as_ref()?.runs.is_empty();
@@ -54,7 +80,7 @@ pub fn history_page(app: AppState) -> AnyView {
             <EmptyState
                 icon=icons::LuSearch
                 title="No runs match"
-                text="Try another workflow or status."
+                text="Try other words, or fewer filters."
             >
                 <a class="button" href="/runs" on:click=move |_| trail.set(Vec::new())>
                     "Show all runs"
@@ -67,32 +93,47 @@ pub fn history_page(app: AppState) -> AnyView {
         <div class="page">
             <PageHead title="Runs">
                 <div class="page-actions">
+                    <Show when=has_graph>
+                        <Button label="Paths" icon=icons::LuSplit look="quiet" on_press=move || shows_paths.set(true) />
+                    </Show>
+                    <a
+                        class="button quiet"
+                        href=move || client::runs::csv_address(&filter.read())
+                        download="runs.csv"
+                        hidden=move || is_empty.get() == Some(true)
+                    >
+                        {icon(icons::LuDownload)}
+                        "Export CSV"
+                    </a>
                     <Button label="New job" icon=icons::LuPlay look="primary" on_press=new_job />
                 </div>
             </PageHead>
             <div class="history" tabindex="-1">
-                {filters(app, filter)}
+                {filters::bar(app, filter, graph)}
                 {placeholder_while_outdated(page)}
                 <Show when=move || is_empty.get() == Some(true)>{nothing}</Show>
-                <table class="runs" hidden=move || is_empty.get() != Some(false)>
-                    <thead>
-                        <tr>
-                            <th>"Workflow"</th>
-                            <th class="runs-status">"Status"</th>
-                            <th class="runs-detail">"Started"</th>
-                            <th class="runs-detail number">"Duration"</th>
-                            <th class="runs-detail number">"Tokens"</th>
-                            <th class="runs-actions">
-                                <span class="visually-hidden">"Actions"</span>
-                            </th>
-                        </tr>
-                    </thead>
-                    <For
-                        each=runs
-                        key=|run| run.info.id.clone()
-                        children=move |run| row::rows(app, page, run)
-                    />
-                </table>
+                <div class="runs-frame" hidden=move || is_empty.get() != Some(false)>
+                    <table class="runs" style=("--results", move || columns.read().as_ref().map_or(0, Vec::len).to_string())>
+                        <thead>
+                            <tr>
+                                <th>"Workflow"</th>
+                                <th class="runs-status">"Status"</th>
+                                {headings}
+                                <th class="runs-detail">"Started"</th>
+                                <th class="runs-detail number">"Duration"</th>
+                                <th class="runs-detail number">"Tokens"</th>
+                                <th class="runs-actions">
+                                    <span class="visually-hidden">"Actions"</span>
+                                </th>
+                            </tr>
+                        </thead>
+                        <For
+                            each=runs
+                            key=|run| run.info.id.clone()
+                            children=move |run| row::rows(app, table, run)
+                        />
+                    </table>
+                </div>
                 <div class="history-pages" hidden=move || is_first.get() && next.read().is_none()>
                     <Button
                         label="Newer"
@@ -110,102 +151,16 @@ pub fn history_page(app: AppState) -> AnyView {
                 </div>
             </div>
         </div>
+        {paths}
     }
     .into_any()
 }
 
-fn filters(app: AppState, filter: Memo<RunFilter>) -> AnyView {
-    let workflows = Signal::derive(move || {
-        let library = app.library.files.value.read();
-        let entries = library
-            .iter()
-            .flat_map(|library| &library.entries)
-            .filter(|entry| entry.kind == EntryKind::Workflow);
-        let mut options: Vec<_> = entries
-            .map(|entry| (entry.id.clone(), entry.name.clone()))
-            .collect();
-        // Runs outlive their file.
-        let deleted = filter
-            .get()
-            .workflow
-            .filter(|id| options.iter().all(|(known, _)| known != id));
-        options.extend(deleted.map(|id| (id.clone(), id)));
-        options
-    });
-    let statuses = RunStatus::ALL
-        .into_iter()
-        .filter(|&status| status != RunStatus::Rejected);
-    let statuses = statuses.map(|status| {
-        (
-            status.as_str().to_owned(),
-            format::status(status).to_owned(),
-        )
-    });
-    let choose_workflow = move |id: String| {
-        app.navigation.go_to(Route::Runs(RunFilter {
-            workflow: Some(id).filter(|id| !id.is_empty()),
-            ..filter.get_untracked()
-        }));
-    };
-    let choose_status = move |name: String| {
-        app.navigation.go_to(Route::Runs(RunFilter {
-            status: parse_status(&name),
-            ..filter.get_untracked()
-        }))
-    };
-    let show_tests = Callback::new(move |tests| {
-        app.navigation.go_to(Route::Runs(RunFilter {
-            tests,
-            ..filter.get_untracked()
-        }))
-    });
+fn heading(column: Column) -> AnyView {
     view! {
-        <div class="filters">
-            <Filter
-                label="Workflow"
-                options=workflows
-                chosen=Signal::derive(move || filter.get().workflow)
-                on_choose=choose_workflow
-            />
-            <Filter
-                label="Status"
-                options=Signal::stored(statuses.collect())
-                chosen=Signal::derive(move || {
-                    filter.get().status.map(|status| status.as_str().to_owned())
-                })
-                on_choose=choose_status
-            />
-            {check_box("Test runs", Signal::derive(move || filter.read().tests), show_tests)}
-        </div>
+        <th class="runs-result" title=column.name().to_owned()>
+            <span class="muted">{column.kind()}</span> " " {column.name().to_owned()}
+        </th>
     }
     .into_any()
-}
-
-#[component]
-fn Filter(
-    label: &'static str,
-    /// Each value with its name.
-    options: Signal<Vec<(String, String)>>,
-    chosen: Signal<Option<String>>,
-    #[prop(into)] on_choose: Callback<(String,)>,
-) -> impl IntoView {
-    let all = move || [vec![(String::new(), "All".to_owned())], options.get()].concat();
-    let id = unique_id();
-    view! {
-        <label for=id.clone()>{label}</label>
-        <select
-            id=id
-            class="field"
-            on:change=move |event| on_choose.run((event_target_value(&event),))
-        >
-            <For each=all key=Clone::clone let((value, name))>
-                <option
-                    value=value.clone()
-                    prop:selected=move || chosen.get().unwrap_or_default() == value
-                >
-                    {name}
-                </option>
-            </For>
-        </select>
-    }
 }

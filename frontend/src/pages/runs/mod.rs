@@ -1,7 +1,10 @@
 //! The history of runs, and the page of one run.
 
 mod deleting;
+mod filters;
 mod history;
+mod neighbours;
+mod paths;
 mod row;
 mod run_page;
 

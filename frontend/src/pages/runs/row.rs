@@ -6,13 +6,22 @@ use leptos::prelude::*;
 use super::deleting::ask_to_delete;
 use crate::browser::local_time;
 use crate::model::format::{ago, count, duration, number, run_kind};
-use crate::model::route::Route;
+use crate::model::results::{self, Column};
+use crate::model::route::{Route, RunFilter};
 use crate::run::{QuestionForms, status_badge};
 use crate::state::{AppState, Remote};
-use crate::ui::{Button, IconButton, icons};
+use crate::ui::{Button, IconButton, icons, with_code};
 
-pub fn rows(app: AppState, page: Remote<RunPage>, first_seen: RunSummary) -> AnyView {
-    let info = first_seen.info.clone();
+#[derive(Clone, Copy)]
+pub struct Table {
+    pub page: Remote<RunPage>,
+    pub filter: Memo<RunFilter>,
+    /// Without them, one column has all of a run's results.
+    pub columns: Memo<Option<Vec<Column>>>,
+}
+
+pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
+    let (page, info) = (table.page, first_seen.info.clone());
     let run = Memo::new(move |_| {
         let page = page.value.read();
         let found = page
@@ -67,10 +76,12 @@ pub fn rows(app: AppState, page: Remote<RunPage>, first_seen: RunSummary) -> Any
         <tbody>
             <tr class="run-row">
                 <td>
-                    <a href=Route::Run(info.id).address()>{info.name}</a>
+                    <a href=move || Route::run_among(id.get_value(), table.filter.get()).address()>{info.name}</a>
                     <p class="muted">{subtitle}</p>
+                    {move || note(&run.read())}
                 </td>
                 <td>{move || status_badge(status.get())}</td>
+                {move || cells(&run.read(), table.columns.read().as_deref())}
                 <td class="runs-detail" title=local_time(info.created_at)>
                     {move || ago(info.created_at, app.session.now.get())}
                 </td>
@@ -96,7 +107,7 @@ pub fn rows(app: AppState, page: Remote<RunPage>, first_seen: RunSummary) -> Any
             </tr>
             <Show when=move || is_answering.get() && has_questions()>
                 <tr>
-                    <td colspan="6" class="runs-question">
+                    <td colspan=move || 6 + table.columns.read().as_ref().map_or(1, Vec::len) class="runs-question">
                         <QuestionForms run=id.get_value() questions answered />
                         {unlisted}
                     </td>
@@ -105,4 +116,29 @@ pub fn rows(app: AppState, page: Remote<RunPage>, first_seen: RunSummary) -> Any
         </tbody>
     }
     .into_any()
+}
+
+/// Why it failed, or what it waits for.
+fn note(run: &RunSummary) -> Option<AnyView> {
+    let (class, text) = match (&run.error, run.questions.first()) {
+        (Some(error), _) => ("run-note failed", error),
+        (None, asked) => ("run-note waiting", &asked?.text),
+    };
+    Some(view! { <p class=class title=text.clone()>{with_code(text)}</p> }.into_any())
+}
+
+fn cells(run: &RunSummary, columns: Option<&[Column]>) -> AnyView {
+    let Some(columns) = columns else {
+        let result = |column: Column| {
+            let (text, whole) = column.cell(run);
+            view! { <span title=whole><span class="muted">{column.name().to_owned()}</span> " " {text}</span> " " }
+        };
+        let results = results::columns([run]).into_iter().map(result);
+        return view! { <td class="runs-detail runs-results"><div>{results.collect_view()}</div></td> }.into_any();
+    };
+    let cell = |column: &Column| {
+        let (text, whole) = column.cell(run);
+        view! { <td class="runs-result"><div><span title=whole>{text}</span></div></td> }
+    };
+    columns.iter().map(cell).collect_view().into_any()
 }

@@ -4,17 +4,19 @@ use baton_api::RunView;
 use leptos::prelude::*;
 
 use super::deleting::ask_to_delete;
+use super::neighbours;
 use crate::canvas::Canvas;
 use crate::client;
 use crate::model::format::{count, duration};
-use crate::model::route::Route;
+use crate::model::route::{Route, RunFilter};
 use crate::run::{again_button, offline_badge, status_badge};
 use crate::state::{AppState, Remote, Run};
 use crate::ui::{
     Button, EmptyState, IconButton, PageHead, Tone, attempt, badge, icon, icons, placeholder,
 };
 
-pub fn run_page(app: AppState, id: String) -> AnyView {
+/// `filter` is that of the list that led here.
+pub fn run_page(app: AppState, id: String, filter: RunFilter) -> AnyView {
     let own_id = id.clone();
     // Loaded once; from there on the stream keeps it current.
     let loaded = Remote::<RunView>::new(move || Some(client::runs::view(&own_id)));
@@ -34,7 +36,7 @@ pub fn run_page(app: AppState, id: String) -> AnyView {
             </EmptyState>
         }
         .into_any(),
-        Some(view) => untrack(|| page(app, Run::follow(view, app.session.stream))),
+        Some(view) => untrack(|| page(app, Run::follow(view, app.session.stream), filter.clone())),
         None => view! {
             <PageHead title="Run" />
             {placeholder(loaded)}
@@ -44,8 +46,18 @@ pub fn run_page(app: AppState, id: String) -> AnyView {
     view! { <div class="page">{content}</div> }.into_any()
 }
 
-fn page(app: AppState, run: Run) -> AnyView {
+fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
     let info = run.info.get_value();
+    let tests = info.test;
+    let neighbours = neighbours::buttons(
+        app,
+        run.id(),
+        RunFilter {
+            tests,
+            ..filter.clone()
+        },
+    );
+    let filter = StoredValue::new(filter);
     let facts = move || {
         let mut facts = vec![run.states.read().tally()];
         run.stored(|view| {
@@ -64,7 +76,8 @@ fn page(app: AppState, run: Run) -> AnyView {
     let show_run = Callback::new(move |id| app.navigation.go_to(Route::Run(id)));
     let delete = move || {
         ask_to_delete(run.id(), move || {
-            app.navigation.go_to(Route::Runs(Default::default()))
+            let filter = filter.try_get_value().unwrap_or_default();
+            app.navigation.go_to(Route::Runs(filter))
         })
     };
     let link = |route: Route, text| {
@@ -95,6 +108,7 @@ fn page(app: AppState, run: Run) -> AnyView {
                     {again_button(run, show_run)}
                     <IconButton label="Delete run" icon=icons::LuTrash2 on_press=delete />
                 </Show>
+                {neighbours}
             </div>
         </PageHead>
         <Canvas run is_visible=true is_page=true />

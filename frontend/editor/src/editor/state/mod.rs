@@ -37,6 +37,7 @@ pub enum Overlay {
     Tidied(String),
     /// The file as it now is on disk.
     Conflict(FileText),
+    Describe,
     Versions,
     TestRun,
     Shortcuts,
