@@ -5,6 +5,9 @@ use crate::sql::{Row, Sql, Value, sql};
 use crate::terms::{self, Reached};
 use crate::{Result, Status, Store};
 
+/// How many runs may be stored between the moment that one starts and its own storing.
+const MOST_OUT_OF_ORDER: u32 = 5_000;
+
 #[derive(Debug, Clone, Default)]
 pub struct RunFilter {
     pub workflow: Option<String>,
@@ -76,6 +79,16 @@ impl RunFilter {
         !self.tests && !is_moving && !self.terms().is_empty()
     }
 
+    /// Left to itself, SQLite takes a range of positions for narrower than a status.
+    fn best_index(&self) -> &'static str {
+        match (self.tests, self.status, &self.workflow) {
+            (true, None, _) => " INDEXED BY test_runs_in_order",
+            (true, Some(_), _) => " INDEXED BY test_runs",
+            (false, Some(_), Some(_)) => " INDEXED BY runs_by_workflow_and_status",
+            _ => "",
+        }
+    }
+
     /// No term holds a quote.
     fn index_query(&self) -> String {
         let terms = self.terms().into_iter();
@@ -114,7 +127,7 @@ impl Source {
     fn tables(self) -> (&'static str, &'static str) {
         match self {
             Self::Runs => (
-                "runs LEFT JOIN summaries ON run = position WHERE",
+                "runs{index} LEFT JOIN summaries ON run = position WHERE",
                 "position",
             ),
             Self::Summaries => ("summaries CROSS JOIN runs WHERE run = position AND", "run"),
@@ -127,22 +140,28 @@ impl Source {
 }
 
 impl Store {
-    /// Runs are stored in about the order of time, so dates narrow the positions to look at.
-    pub(crate) async fn within_dates(&self, filter: &RunFilter, range: Range) -> Result<Range> {
-        if filter.since.is_none() && filter.until.is_none() {
-            return Ok(range);
+    /// Runs are stored in about the order of time, so dates narrow the positions to look at. The
+    /// first or the last position of those days is among the runs that are nearest to that end.
+    pub(crate) async fn within_dates(&self, filter: &RunFilter, mut range: Range) -> Result<Range> {
+        let end = async |pick: &str, direction: &str| {
+            let query = sql(format!(
+                "SELECT coalesce({pick}(position), 0) FROM (SELECT position FROM runs WHERE created_at >= $1 AND created_at < $2
+                 ORDER BY created_at {direction} LIMIT {MOST_OUT_OF_ORDER}) AS nearest"
+            ))
+            .bind(filter.since.unwrap_or(i64::MIN))
+            .bind(filter.until.unwrap_or(i64::MAX));
+            Result::Ok(self.row::<(i64,)>(query).await?.map_or(0, |row| row.0))
+        };
+        if filter.since.is_some() {
+            range.above = match end("min", "ASC").await? {
+                0 => range.below,
+                first => range.above.max(first - 1),
+            };
         }
-        let query = sql(
-            "SELECT min(position), max(position) FROM runs WHERE created_at >= $1 AND created_at < $2",
-        )
-        .bind(filter.since.unwrap_or(i64::MIN))
-        .bind(filter.until.unwrap_or(i64::MAX));
-        let ends: Option<(Option<i64>, Option<i64>)> = self.row(query).await?;
-        let (first, last) = ends.unwrap_or_default();
-        Ok(Range {
-            above: range.above.max(first.unwrap_or(0) - 1),
-            below: range.below.min(last.unwrap_or(0) + 1),
-        })
+        if filter.until.is_some() {
+            range.below = range.below.min(end("max", "DESC").await? + 1);
+        }
+        Ok(range)
     }
 
     /// These columns of `runs` and `summaries`, for the first runs in the range that fit.
@@ -191,6 +210,10 @@ impl Store {
         rest: &str,
     ) -> Sql {
         let (tables, key) = source.tables();
+        let tables = tables.replace(
+            "{index}",
+            self.cluster().map_or(filter.best_index(), |_| ""),
+        );
         let mut conditions = Conditions::default();
         conditions.add(&format!("{key} > ?"), Some(range.above));
         conditions.add(&format!("{key} < ?"), Some(range.below));

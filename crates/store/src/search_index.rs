@@ -7,7 +7,7 @@ use crate::sql::sql;
 use crate::{Result, Status, Store};
 
 /// Runs can commit between two batches.
-const RUNS_AT_ONCE: i64 = 500;
+const RUNS_AT_ONCE: i64 = 200;
 
 /// It follows from the summaries, and may still hold the words of deleted runs.
 pub(crate) const EMPTY_IT: &str = "INSERT INTO search_index (search_index) VALUES ('delete-all');

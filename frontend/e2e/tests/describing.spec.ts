@@ -19,6 +19,7 @@ actions:
 `;
 
 const CHANGED = `name: Payout
+description: Pays once approved.
 actions:
   - {kind: SendActivity, id: greet, activity: Good day}
   - {kind: Question, id: approve, question: "Pay?", variable: Local.approval, choices: [Approve, Reject], allowFreeText: false}
@@ -45,14 +46,14 @@ test("a change is described, looked over, accepted and undone in one step", asyn
   await clickTwice(button(dialog, "Draft"));
   await expect(dialog.locator(".change-mark")).toHaveText(["changed", "new", "new", "moved"]);
   expect(model.requests).toHaveLength(2);
-  await expect(dialog).toContainText("It removes “Advert”.");
+  await expect(dialog).toContainText("It removes “Advert”. It changes the workflow's description.");
   await expect(editor.status).toHaveText("Saved");
   await audit(page, "describe-diagram");
 
   await page.reload();
   await button(page, "Describe").click();
   await dialog.getByRole("tab", { name: "Changed lines" }).click();
-  await expect(dialog.locator(".added").first()).toContainText("activity: Good day");
+  await expect(dialog.locator(".added").first()).toContainText("description: Pays once approved.");
   await audit(page, "describe-lines");
   await page.setViewportSize({ width: 390, height: 800 });
   await dialog.getByRole("tab", { name: "Diagram" }).click();

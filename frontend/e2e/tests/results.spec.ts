@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 
 import type { Page } from "@playwright/test";
 
+import { Editor } from "../support/editor";
 import { button } from "../support/screens";
 import type { Baton } from "../support/server";
 import { audit, expect, test } from "../support/test";
@@ -43,7 +44,7 @@ actions:
 
 async function makeRefunds(baton: Baton, page: Page): Promise<void> {
   baton.writeFile("refund.yaml", REFUND);
-  await baton.startJob("echo", "Something else");
+  await baton.startJob("tour", "Something else");
   for (const [message, text] of [
     ["Ada wants 50"],
     ["Bo wants 5000", "Approve"],
@@ -63,8 +64,8 @@ test("who approved what is read off the list, searched for and exported", async 
   await expect(app.runRows).toHaveText([
     /Ed wants.*plenty.*failed/s,
     /Refund 800\?/,
-    /approval Reject.*paid No/s,
-    /approval Approve.*amount 5000/s,
+    /approval\sReject.*paid\sNo/s,
+    /approval\sApprove.*amount\s5000/s,
     /Ada/,
     /Something else/,
   ]);
@@ -97,6 +98,8 @@ test("who approved what is read off the list, searched for and exported", async 
   await expect(page).toHaveURL(/from=2020-01-01$/);
   await expect(app.runRows).toHaveCount(3);
   await page.setViewportSize({ width: 390, height: 800 });
+  await expect(button(app.runRows, "Answer")).toBeInViewport();
+  await button(app.runRows, "Answer").click();
   await audit(page, "results-phone");
 });
 
@@ -139,7 +142,8 @@ test("a list is typed and pasted into a grid, and comes back as a table", async 
     await button(app.entry("Basket"), "Run as job").click();
   };
   await open();
-  await form.getByLabel("item, row 1").press("Enter");
+  await expect(form.getByLabel("item, row 1")).toBeFocused();
+  await page.keyboard.press("Enter");
   await expect(form.getByLabel("item, row 2")).toBeFocused();
   await page.evaluate((): Promise<void> => navigator.clipboard.writeText("Ink\t3.5\nPad\t40\nGum\t1\n"));
   await page.keyboard.press("Control+v");
@@ -163,6 +167,18 @@ test("a list is typed and pasted into a grid, and comes back as a table", async 
   await expect(outputs.locator("dd")).toHaveText(["6.5", "office, 007", /Pen.*Ink.*Gum/]);
   await expect(outputs.getByRole("row")).toHaveCount(4);
   await audit(page, "outputs-table");
+});
+
+test("a test run takes a list from a grid, and shows its outputs", async ({ app, baton, page }) => {
+  baton.writeFile("basket.yaml", BASKET);
+  const { dialog, run } = new Editor(app.page);
+  await page.goto("/edit/basket");
+  await button(page, "Test run").click();
+  await dialog.getByLabel("price, row 1").fill("9");
+  await dialog.getByLabel("tags, row 1").fill("gift");
+  await audit(page, "test-run-grid");
+  await button(dialog, "Run").click();
+  await expect(run.getByRole("group", { name: "Outputs" }).locator("dd")).toHaveText(["9", "gift", /Pen/]);
 });
 
 test("a chat's reply has the outputs, or the reply that broke its schema", async ({ app, baton, page }) => {

@@ -160,7 +160,6 @@ impl Sheet {
             <th>
                 <div>
                     <input
-                        class="field"
                         autocomplete="off"
                         data-heading=column
                         aria-label=format!("Name of column {}", column + 1)

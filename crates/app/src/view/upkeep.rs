@@ -15,6 +15,9 @@ use crate::sync::off_thread;
 
 const OLDER_RUNS_AT_ONCE: u32 = 200;
 const BETWEEN_LOOKS: Duration = Duration::from_secs(3);
+const AFTER_A_FAILURE: Duration = Duration::from_secs(60);
+/// With more runs than this between two looks, the server is busy.
+const QUIET: u64 = 100;
 
 pub(crate) struct ListUpkeep {
     pub store: Store,
@@ -27,21 +30,24 @@ impl ListUpkeep {
     /// A failure has been logged, and the next round tries again.
     pub async fn run(&self) {
         while self.summarize_older_runs().await.is_err() {
-            tokio::time::sleep(BETWEEN_LOOKS).await;
+            tokio::time::sleep(AFTER_A_FAILURE).await;
         }
         let mut lacking = 0;
         while self.store.cluster().is_none() {
             let searched = tokio::time::timeout(BETWEEN_LOOKS, self.searched.notified());
             let is_wanted = searched.await.is_ok();
-            lacking = self.index(is_wanted, lacking).await.unwrap_or(0);
+            match self.index(is_wanted, lacking).await {
+                Ok(left) => lacking = left,
+                Err(_) => tokio::time::sleep(AFTER_A_FAILURE).await,
+            }
         }
     }
 
-    /// Catches up if somebody has searched, or no run has come since the last look. Gives how many
+    /// Catches up if somebody has searched, or the server is quiet. Gives how many
     /// runs the index still lacks.
     async fn index(&self, is_wanted: bool, lacked: u64) -> Result<u64> {
         let mut lacking = self.store.unindexed_runs().await?;
-        let is_due = is_wanted || lacking == lacked;
+        let is_due = is_wanted || lacking <= lacked + QUIET;
         let mut before = u64::MAX;
         // Runs that end meanwhile must not keep this going.
         while is_due && lacking > 0 && lacking < before {

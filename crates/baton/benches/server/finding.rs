@@ -19,9 +19,10 @@ actions:
 - {kind: SetVariable, id: pay, variable: Workflow.Outputs.outcome, value: Refunded to the card that paid}
 "#;
 
-const QUERIES: [&str; 12] = [
+const QUERIES: [&str; 13] = [
     "",
     "workflow=refund&status=failed",
+    "tests=true",
     "search=nobody",
     "search=customer7",
     "search=parcel+arrived+damaged",

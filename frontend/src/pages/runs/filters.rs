@@ -68,8 +68,10 @@ pub fn bar(app: AppState, filter: Memo<RunFilter>, graph: Remote<Graph>) -> AnyV
             {select("Workflow", "All", workflows, filters.part(|filter| &mut filter.workflow), Callback::new(choose_workflow))}
             {step}
             {select("Status", "All", Signal::stored(statuses.collect()), status, Callback::new(choose_status))}
-            <div class="filter filter-date">{filters.typed("From", "date", |filter| &mut filter.from)}</div>
-            <div class="filter filter-date">{filters.typed("To", "date", |filter| &mut filter.to)}</div>
+            <div class="filter-days">
+                <div class="filter">{filters.typed("From", "date", |filter| &mut filter.from)}</div>
+                <div class="filter">{filters.typed("To", "date", |filter| &mut filter.to)}</div>
+            </div>
             {check_box("Test runs", Signal::derive(move || filter.read().tests), show_tests)}
         </div>
     }

@@ -131,7 +131,7 @@ fn cells(run: &RunSummary, columns: Option<&[Column]>) -> AnyView {
     let Some(columns) = columns else {
         let result = |column: Column| {
             let (text, whole) = column.cell(run);
-            view! { <span title=whole><span class="muted">{column.name().to_owned()}</span> " " {text}</span> " " }
+            view! { <span title=whole><span class="muted">{column.name().to_owned()}</span> "\u{a0}" {text}</span> " " }
         };
         let results = results::columns([run]).into_iter().map(result);
         return view! { <td class="runs-detail runs-results"><div>{results.collect_view()}</div></td> }.into_any();

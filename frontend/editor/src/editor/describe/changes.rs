@@ -1,5 +1,7 @@
 //! Which steps a draft adds, changes, moves and removes.
 
+use std::collections::BTreeSet;
+
 use baton_edit::EditableDocument;
 use baton_lang::ActionIx;
 use baton_lang::yaml::{Data, Node};
@@ -20,6 +22,8 @@ pub struct Changes {
     pub steps: Vec<Option<Change>>,
     /// The places of the old steps that are gone.
     pub removed: Vec<usize>,
+    /// The top-level fields that differ, such as `agents`, which no diagram shows.
+    pub settings: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -62,7 +66,19 @@ fn steps(document: &EditableDocument) -> Vec<Step> {
     (0..document.program.actions.len()).map(step).collect()
 }
 
+fn settings(document: &EditableDocument) -> BTreeSet<(String, String)> {
+    let entries = document.node(&[]).and_then(Node::map).unwrap_or_default();
+    let own = entries
+        .iter()
+        .filter(|entry| !["kind", "actions"].contains(&&*entry.key));
+    own.map(|entry| (entry.key.to_string(), own_fields(&entry.value)))
+        .collect()
+}
+
 pub fn between(old: &EditableDocument, new: &EditableDocument) -> Changes {
+    let differing = &settings(old) ^ &settings(new);
+    let mut settings = Vec::from_iter(differing.into_iter().map(|(name, _)| name));
+    settings.dedup();
     let (old, new) = (steps(old), steps(new));
     let (mut marks, mut removed) = (vec![None; new.len()], Vec::new());
     for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
@@ -88,5 +104,6 @@ pub fn between(old: &EditableDocument, new: &EditableDocument) -> Changes {
     Changes {
         steps: marks,
         removed,
+        settings,
     }
 }

@@ -144,7 +144,7 @@ fn form(editor: Editor, model: String, is_blank: bool) -> AnyView {
             {move || current.get().map(|(base, draft)| untrack(|| preview(&base, &draft)))}
         </div>
         <div class="dialog-foot">
-            <p class="muted">"Your words and this workflow go to " {model} ". Nothing is saved or run."</p>
+            <p class="muted">"Your words and this workflow go to the model “" {model} "”. Nothing is saved or run."</p>
             <Button label="Cancel" on_press=move || editor.dismiss() />
             <Button label="Accept" look="primary" disabled=Signal::derive(changes_nothing) on_press=accept />
         </div>

@@ -39,7 +39,13 @@ pub fn preview(base: &str, draft: &Draft) -> AnyView {
         .iter()
         .filter_map(|&place| old_steps.get(place));
     let removed: Vec<_> = removed.map(|node| format!("“{}”", node.label)).collect();
-    let removal = (!removed.is_empty()).then(|| format!("It removes {}.", removed.join(", ")));
+    let unseen = [
+        ("It removes", removed),
+        ("It changes the workflow's", changes.settings.clone()),
+    ];
+    let unseen = unseen.into_iter().filter(|(_, names)| !names.is_empty());
+    let unseen = unseen.map(|(words, names)| format!("{words} {}.", names.join(", ")));
+    let unseen = Some(unseen.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty());
     let summary = summary(&changes, base == draft.text);
     let marks: Vec<_> = keys.into_iter().zip(changes.steps).collect();
     let camera = Camera::new(Signal::stored(graph));
@@ -68,7 +74,7 @@ pub fn preview(base: &str, draft: &Draft) -> AnyView {
     };
     let summary = view! { <p class="muted" role="status">{summary}</p> }.into_any();
     view! {
-        {removal.map(|text| notice(Tone::Warning, text))}
+        {unseen.map(|text| notice(Tone::Warning, text))}
         {problems(&draft.diagnostics)}
         <div class="describe-preview">
             {tabs("The draft", &TABS, RwSignal::new(Tab::Diagram), summary, content)}
