@@ -58,8 +58,9 @@ test("a change is described, looked over, accepted and undone in one step", asyn
   await page.setViewportSize({ width: 390, height: 800 });
   await dialog.getByRole("tab", { name: "Diagram" }).click();
   await audit(page, "describe-phone");
-  await page.setViewportSize({ width: 1440, height: 900 });
   await button(dialog, "Accept").click();
+  await audit(page, "describe-accepted-phone");
+  await page.setViewportSize({ width: 1440, height: 900 });
   await expect(editor.node("approve")).toBeVisible();
   await expect(editor.status).toHaveText("Unsaved changes");
   expect(baton.readFile("payout.yaml")).toBe(OLD);

@@ -80,6 +80,7 @@ pub fn bar(editor: Editor) -> AnyView {
             <Button
                 label="Describe"
                 icon=icons::LuSparkles
+                look="describe-button"
                 on_press=move || editor.open(Overlay::Describe)
             />
             {tests_button(draft_to_test)}
