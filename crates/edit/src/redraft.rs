@@ -6,12 +6,21 @@ use crate::patch::patch;
 use crate::tree::item;
 use crate::{Address, Content, EditableDocument, Key, Refusal, Tree};
 
+/// Each item of one text may be compared with each of the other.
+const MOST_ITEMS: usize = 2_000;
+
 impl EditableDocument {
     /// This text, changed to hold the data of `other`. Whatever stays or moves keeps its comments
     /// and its spelling.
     pub fn redraft(&self, other: &str) -> Result<String, Refusal> {
         let wanted = yaml::parse(other).map_err(|_| "The new text is not valid YAML.")?;
         let wanted = Tree::of(&wanted);
+        let own = self.root.as_ref().map(Tree::of).unwrap_or_default();
+        if item_count(&own).max(item_count(&wanted)) > MOST_ITEMS {
+            return Err(format!(
+                "A file whose lists have more than {MOST_ITEMS} items is too large to draft anew."
+            ));
+        }
         self.change(|tree| {
             let matcher = Matcher {
                 document: self,
@@ -22,6 +31,14 @@ impl EditableDocument {
             Some(())
         })
     }
+}
+
+fn item_count(tree: &Tree) -> usize {
+    let is_list = matches!(tree.content, Content::List(_));
+    let inside = tree.children().into_iter();
+    inside
+        .map(|child| usize::from(is_list) + item_count(child))
+        .sum()
 }
 
 /// The maps that are items of lists, at any depth.

@@ -64,7 +64,9 @@ async fn after_three_rounds_the_best_draft_comes_with_its_problems() {
 #[tokio::test(flavor = "multi_thread")]
 async fn what_cannot_be_drafted_is_refused_before_the_model_is_asked() {
     let site = Site::start(&[]).await;
+    let crowded = format!("actions: []\nmore: [{}]", "1,".repeat(2001));
     for (request, reason) in [
+        (json!({"description": "a", "text": crowded}), "2000 items"),
         (json!({"description": " "}), "what the workflow should do"),
         (json!({"description": "a".repeat(4001)}), "4000 characters"),
         (

@@ -7,8 +7,8 @@ use baton_frontend::model::format::count;
 use baton_frontend::ui::{Tone, notice, tabs};
 use leptos::prelude::*;
 
+use super::super::difference::difference;
 use super::changes::{self, Change, Changes};
-use crate::editor::difference::difference;
 
 const PROBLEMS_SHOWN: usize = 3;
 
