@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use baton_api::{Graph, LaneRole};
 use baton_lang::catalogue::{self, Field};
-use baton_lang::yaml::{self, Node};
+use baton_lang::yaml::{self, Node, YamlError};
 use baton_lang::{ActionIx, Document, LaneIx, Program};
 
 use crate::lines::Lines;
-use crate::patch::patch;
+use crate::patch::{Patched, patch};
 use crate::tree::{item, node_at};
 use crate::{Address, Key, Refusal, Tree, child};
 
@@ -29,7 +29,10 @@ pub struct Edit {
 
 impl EditableDocument {
     pub fn read(id: &str, text: &str) -> Self {
-        let parsed = yaml::parse(text);
+        Self::of_yaml(id, text, yaml::parse(text))
+    }
+
+    pub(crate) fn of_yaml(id: &str, text: &str, parsed: Result<Node, YamlError>) -> Self {
         let document = Document::of_yaml(id, text, &parsed, &|formula| Ok(formula.source().into()));
         let program = document.program().cloned().unwrap_or_default();
         let mut draft = Self {
@@ -152,6 +155,13 @@ impl EditableDocument {
         &self,
         change: impl FnOnce(&mut Tree) -> Option<()>,
     ) -> Result<String, Refusal> {
+        Ok(self.patched(change)?.text)
+    }
+
+    pub(crate) fn patched(
+        &self,
+        change: impl FnOnce(&mut Tree) -> Option<()>,
+    ) -> Result<Patched, Refusal> {
         if self.document.is_export {
             return Err(
                 "This file is an export of Foundry's, so it is changed as YAML only.".to_owned(),

@@ -9,6 +9,7 @@ use baton_lang::yaml::{self, Node};
 
 use crate::choices::UNNAMED;
 use crate::emit::{self, plain_meaning};
+use crate::patch::Patched;
 use crate::steps::fresh_name;
 use crate::tree::item;
 use crate::{Address, Content, EditableDocument, Key, Refusal, Tree, child};
@@ -233,6 +234,10 @@ impl EditableDocument {
 
     /// Emptying an optional field removes it.
     pub fn set_field(&self, target: &Target, typed: &str) -> Result<String, Refusal> {
+        Ok(self.with_field(target, typed)?.text)
+    }
+
+    pub(crate) fn with_field(&self, target: &Target, typed: &str) -> Result<Patched, Refusal> {
         let address = self.locate(target);
         match target {
             Target::Name { map, index } => {
@@ -244,7 +249,7 @@ impl EditableDocument {
                 {
                     return Err(format!("`{typed}` is already in this list."));
                 }
-                self.change(|tree| {
+                self.patched(|tree| {
                     typed.clone_into(&mut tree.at(map)?.entries()?.get_mut(*index)?.0);
                     Some(())
                 })
@@ -255,13 +260,13 @@ impl EditableDocument {
                     && field.key != "allowFreeText"
                     && address != *base =>
             {
-                self.change(|tree| {
+                self.patched(|tree| {
                     remove_upward(tree, &address, base.len());
                     self.follow_answer(tree, target, typed);
                     Some(())
                 })
             }
-            _ => self.change(|tree| {
+            _ => self.patched(|tree| {
                 self.open(tree, target, &address)?
                     .replace(value(target.shape(), typed));
                 self.follow_answer(tree, target, typed);

@@ -8,8 +8,14 @@ use crate::emit::{self, Style};
 use crate::lines::{Lines, Slot, indented};
 use crate::{Content, Refusal, Tree};
 
+pub(crate) struct Patched {
+    pub text: String,
+    /// The text as it was read back, which is a good part of what a key costs.
+    pub root: Node,
+}
+
 /// The text of `wanted`, which is `root` changed. `root` was read from `source`.
-pub(crate) fn patch(source: &str, root: &Node, wanted: &Tree) -> Result<String, Refusal> {
+pub(crate) fn patch(source: &str, root: &Node, wanted: &Tree) -> Result<Patched, Refusal> {
     let attempt = |blocks| {
         let lines = Lines(source);
         let mut patcher = Patcher {
@@ -19,7 +25,8 @@ pub(crate) fn patch(source: &str, root: &Node, wanted: &Tree) -> Result<String, 
         };
         patcher.value(lines.root(), root, wanted)?;
         let text = patcher.apply()?;
-        (Tree::of(&yaml::parse(&text).ok()?) == *wanted).then_some(text)
+        let root = yaml::parse(&text).ok()?;
+        (Tree::of(&root) == *wanted).then_some(Patched { text, root })
     };
     attempt(true).or_else(|| attempt(false)).ok_or_else(|| {
         "This change would disturb other parts of the file, perhaps through a YAML anchor. Make it in the YAML pane.".to_owned()

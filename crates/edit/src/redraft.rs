@@ -172,7 +172,7 @@ impl Matcher<'_> {
         let lines = self.document.lifted(address)?.written? + "\n";
         let root = yaml::parse(&lines).ok()?;
         let item = self.aligned(Tree::of(&root).children().first()?, new);
-        let changed = patch(&lines, &root, &Tree::list([item])).ok()?;
+        let changed = patch(&lines, &root, &Tree::list([item])).ok()?.text;
         Some(changed.trim_end().to_owned())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::patch::Patched;
 use crate::{EditableDocument, Refusal, Target};
 
 #[derive(Clone)]
@@ -27,7 +28,12 @@ impl Typing {
         current: &Arc<EditableDocument>,
         target: &Target,
         typed: &str,
-    ) -> Result<String, Refusal> {
+    ) -> Result<EditableDocument, Refusal> {
+        let edited = |before: &EditableDocument, target: &Target, typed: &str| {
+            let Patched { text, root } = before.with_field(target, typed)?;
+            let id = &current.document.id;
+            Ok::<_, Refusal>(EditableDocument::of_yaml(id, &text, Ok(root)))
+        };
         let mut edits = match current.text() == self.text {
             true => self.edits.clone(),
             false => Vec::new(),
@@ -37,12 +43,11 @@ impl Typing {
         let mut undone = edits.split_off(replaced.unwrap_or(edits.len())).into_iter();
         let mut before = undone.next().map_or(current.clone(), |edit| edit.before);
         for edit in undone {
-            let text = before.set_field(&edit.target, &edit.typed)?;
-            let after = Arc::new(EditableDocument::read(&before.document.id, &text));
+            let after = Arc::new(edited(&before, &edit.target, &edit.typed)?);
             edits.push(FieldEdit { before, ..edit });
             before = after;
         }
-        let text = before.set_field(target, typed)?;
+        let after = edited(&before, target, typed)?;
         let emptied = edits.iter().position(|edit| edit.typed.is_empty());
         edits.drain(..emptied.unwrap_or(edits.len()));
         edits.push(FieldEdit {
@@ -50,7 +55,7 @@ impl Typing {
             target: target.clone(),
             typed: typed.to_owned(),
         });
-        (self.edits, self.text) = (edits, text.clone());
-        Ok(text)
+        (self.edits, self.text) = (edits, after.text().to_owned());
+        Ok(after)
     }
 }

@@ -17,7 +17,8 @@ fn typed(text: &str, keys: &[(&str, &str)]) -> String {
             field: fields.find(|field| field.key == *key).unwrap(),
             siblings: kind.fields,
         };
-        text = typing.set_field(&draft, &target, typed).unwrap();
+        let after = typing.set_field(&draft, &target, typed).unwrap();
+        text = after.text().to_owned();
     }
     text
 }

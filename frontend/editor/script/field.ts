@@ -115,8 +115,9 @@ export class CodeField {
     if (old === fresh) return;
     const most = Math.min(old.length, fresh.length);
     let [head, tail] = [0, 0];
-    while (head < most && old[head] === fresh[head]) head++;
-    while (tail < most - head && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+    while (head < most && old.charCodeAt(head) === fresh.charCodeAt(head)) head++;
+    const fromEnd = (own: string): number => own.charCodeAt(own.length - 1 - tail);
+    while (tail < most - head && fromEnd(old) === fromEnd(fresh)) tail++;
     const insert = fresh.slice(head, fresh.length - tail);
     this.view.dispatch({
       changes: { from: head, to: old.length - tail, insert },

@@ -121,12 +121,16 @@ impl Editor {
         }
     }
 
-    fn load(self, text: &str) {
+    fn read(self, text: &str) -> EditableDocument {
         let id = self.document.file.with_untracked(|file| {
             file.as_ref()
                 .map_or(UNSAVED_WORKFLOW.to_owned(), |file| file.id.clone())
         });
-        let draft = Arc::new(EditableDocument::read(&id, text));
+        EditableDocument::read(&id, text)
+    }
+
+    fn load(self, draft: EditableDocument) {
+        let draft = Arc::new(draft);
         if draft.document.parsed {
             self.test_run.follow_edit(&draft.document);
             self.selection
@@ -143,30 +147,34 @@ impl Editor {
         self.document.file.set(Some(file));
         self.document.disk.set(Disk::Same);
         if has_new_id {
-            self.load(draft.text());
+            self.load(self.read(draft.text()));
         }
     }
 
     /// `control` names the box that was typed in.
     pub fn type_in(self, target: &Target, typed: &str, control: &str) -> Result<(), Refusal> {
         let draft = self.document.current();
-        let text = self
+        let after = self
             .document
             .typing
             .write_value()
             .set_field(&draft, target, typed)?;
-        self.write(&text, Some(control));
+        self.replace(after, Some(control));
         Ok(())
     }
 
     /// `typing` names the box that was typed in, so that a burst is undone at once.
     pub fn write(self, text: &str, typing: Option<&str>) {
-        if text != self.document.current().text() {
+        self.replace(self.read(text), typing);
+    }
+
+    fn replace(self, draft: EditableDocument, typing: Option<&str>) {
+        if draft.text() != self.document.current().text() {
             let before = self.snapshot();
             self.document
                 .history
                 .update(|history| history.record(before, typing, now()));
-            self.load(text);
+            self.load(draft);
         }
     }
 
@@ -204,7 +212,7 @@ impl Editor {
             .flatten()
         {
             let is_in_diagram = is_diagram_focused();
-            self.load(&text);
+            self.load(self.read(&text));
             self.selection.select(selected);
             if is_in_diagram {
                 self.selection.focus_diagram();
