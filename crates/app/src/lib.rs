@@ -23,6 +23,7 @@ mod sources;
 mod sync;
 mod view;
 mod wiring;
+mod written_secrets;
 
 pub use access::Authorized;
 pub use baton_lang::json_schema;

@@ -201,6 +201,8 @@ impl EditableDocument {
             .filter(|_| !typed.starts_with('='))?;
         let (value, label) = match (field.key, self.text_at(base, "label")) {
             ("value", _) if typed.is_empty() => return None,
+            // Its lane would become that of the other choice.
+            ("value", _) if self.choices(step).iter().any(|own| own.value == typed) => return None,
             ("value", label) => (typed, label.unwrap_or(typed)),
             _ if typed.is_empty() => (&*old.value, &*old.value),
             _ => (&*old.value, typed),

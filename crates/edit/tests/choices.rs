@@ -81,9 +81,8 @@ fn the_default_and_the_lanes_follow_what_is_typed() {
     let retyped = |target: &Target, keys: &[&str]| {
         let mut typing = Typing::default();
         keys.iter().fold(text.clone(), |text, typed| {
-            typing
-                .set_field(&Arc::new(read(&text)), target, typed)
-                .unwrap()
+            let after = typing.set_field(&Arc::new(read(&text)), target, typed);
+            after.unwrap().text().to_owned()
         })
     };
     let draft = read(&text);
@@ -97,6 +96,22 @@ fn the_default_and_the_lanes_follow_what_is_typed() {
         &["", "cup"],
     );
     assert_eq!(variable, text.replace("Local.size", "Local.cup"));
+}
+
+#[test]
+fn swapping_an_approvals_choices_does_not_invert_it() {
+    let place = Place {
+        lane: LaneIx(0),
+        index: 0,
+    };
+    let mut text = read("actions: []\n").add_approval(place).unwrap().text;
+    for (row, typed) in [(0, "Reject"), (1, "Approve")] {
+        let draft = read(&text);
+        let target = choice_field(&draft, row, "value");
+        text = draft.set_field(&target, typed).unwrap();
+    }
+    assert!(text.contains(r#"=Local.approval = "Approve""#), "{text}");
+    assert!(text.contains("default: Reject"), "{text}");
 }
 
 #[test]

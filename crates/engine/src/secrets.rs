@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use baton_api::InputField;
 use baton_fx::{Name, Record, Value};
-use baton_lang::{Op, Program, is_secret_name, namespace};
+use baton_lang::{Op, Path, Program, is_secret_name, namespace};
 
 use crate::builder::EventBuilder;
 use crate::convert::json_or_text;
@@ -59,6 +59,15 @@ impl Secrets {
     pub fn of(run: &Run, events: &[Event]) -> Self {
         let mut secrets = Self::given_to(run);
         events.iter().for_each(|event| secrets.add_event(event));
+        secrets
+    }
+
+    /// Those that the run was given, and those in a thread's variables now.
+    pub fn held_by(run: &Run, thread: u32) -> Self {
+        let mut secrets = Self::given_to(run);
+        for space in [namespace::LOCAL, namespace::GLOBAL, namespace::INPUTS] {
+            secrets.add(&run.value_at(thread, &Path::whole(space)), false);
+        }
         secrets
     }
 

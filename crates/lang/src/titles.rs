@@ -1,11 +1,13 @@
 //! What steps and conditions are called, in words made from their content.
 
+use std::cell::Cell;
+
 use baton_fx::{Value, in_words};
 
 use crate::catalogue::{self, Presence};
 use crate::{
-    Action, Arguments, Expr, MASK, Op, Path, Program, TableOperation, Test, UNFINISHED, mask_text,
-    namespace,
+    Action, Arguments, Expr, MASK, Op, Path, Program, TableOperation, Test, UNFINISHED,
+    is_secret_name, mask_text, namespace,
 };
 
 const LINE_CHARACTERS: usize = 120;
@@ -133,9 +135,21 @@ pub(crate) fn variable(path: &[impl AsRef<str>]) -> String {
 
 /// Masking goes by the `=` and `:` of the text as written, which words would lose.
 fn formula_words(source: &str) -> String {
-    match mask_text(source) {
-        masked if masked != source => masked,
-        _ => in_words(source, &|path| variable(path)),
+    let masked = mask_text(source);
+    if masked != source {
+        return masked;
+    }
+    let reads_a_secret = Cell::new(false);
+    let words = in_words(source, &|path| {
+        if path.iter().any(|name| is_secret_name(name.as_ref())) {
+            reads_a_secret.set(true);
+        }
+        variable(path)
+    });
+    // What a secret is compared with is one too.
+    match words.split_once(['“', '"']) {
+        Some((before, _)) if reads_a_secret.get() => format!("{before}{MASK}"),
+        _ => words,
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use baton_api::{ModelOverrides, RunStatus};
-use baton_engine::{Ending, Event, Key, Mismatch, Note, Outcome, Refusal, Request, Run};
+use baton_engine::{Ending, Event, Key, Mismatch, Note, Outcome, Refusal, Request, Run, Secrets};
 use serde::{Deserialize, Serialize};
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::Instrument;
@@ -278,9 +278,12 @@ impl<J: Journal> Driver<J> {
         let Some(Ok(mut event)) = settled else {
             return Ok(());
         };
-        // People read it, so it is masked as what the run says is.
-        let discreet = |reply: String| self.run.secret_answers().words(&reply).into_owned();
-        (event.notes).extend(unfit.map(discreet).map(Note::UnfitReply));
+        // People read it though the author never meant them to, so it keeps no secret.
+        if let Some(reply) = unfit {
+            let redactor = Secrets::held_by(&self.run, event.thread).redactor();
+            let masked = redactor.text(&reply).into_owned();
+            event.notes.push(Note::UnfitReply(masked));
+        }
         self.record(event)
     }
 

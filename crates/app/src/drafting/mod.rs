@@ -19,6 +19,7 @@ use crate::identity::Actor;
 use crate::services::RunServices;
 use crate::sources::Sources;
 use crate::sync::off_thread;
+use crate::written_secrets::first_secret;
 
 const MOST_ROUNDS: u32 = 3;
 const LONGEST_ROUND: Duration = Duration::from_secs(300);
@@ -160,6 +161,11 @@ impl Subject {
         }
         // A file that takes no edits is refused before the model is asked.
         let source = &old.document.source;
+        if let Some(line) = first_secret(source) {
+            return Err(Error::invalid(format!(
+                "line {line} seems to hold a secret, which the model would be sent; read it from `Env` instead"
+            )));
+        }
         let unchanged = EditableDocument::read(id, source).redraft(source);
         unchanged.map_err(Error::Invalid)?;
         Ok(Self { library, old })

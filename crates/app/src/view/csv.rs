@@ -1,6 +1,6 @@
 //! The runs that fit a filter as a CSV file, written as it is sent.
 
-use baton_store::{AnswerRecord, ListedRun, RunFilter, Store};
+use baton_store::{AnswerRecord, ListedRun, RunFilter, Status, Store};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -106,7 +106,8 @@ impl Sheet {
 
     fn row(&self, run: &ListedRun) -> Vec<String> {
         let (record, results) = (&run.record, &run.results);
-        let waiting = run.questions.first().map_or("", |asked| &asked.text);
+        let waiting = results.asking.as_deref();
+        let waiting = waiting.filter(|_| run.status == Status::Waiting);
         let mut row = vec![
             as_text(record.id.as_str()),
             as_text(&record.name),
@@ -115,7 +116,7 @@ impl Sheet {
             self.time(run.ended_at),
             run.tokens.to_string(),
             as_text(&Mask::default().text(&record.message)),
-            as_text(&Mask::default().text(waiting)),
+            as_text(waiting.unwrap_or_default()),
             as_text(results.error.as_deref().unwrap_or_default()),
         ];
         row.extend(
@@ -147,14 +148,7 @@ impl Sheet {
 /// would change. One that splits at semicolons or tabs sees a new cell after each of those, and
 /// after a line break.
 fn as_text(text: &str) -> String {
-    let digits = text.bytes().filter(u8::is_ascii_digit).count();
-    let would_change = match text.split_once(['e', 'E']) {
-        Some(_) => digits > 0 && text.parse::<f64>().is_ok(),
-        None => {
-            digits == text.len() && (digits > MOST_DIGITS || digits > 1 && text.starts_with('0'))
-        }
-    };
-    let mut kept = String::from(if would_change { "'" } else { "" });
+    let mut kept = String::from(if would_change(text) { "'" } else { "" });
     for piece in text.split_inclusive([';', '\t', '\n', '\r']) {
         let is_padding = |letter: char| letter.is_whitespace() || letter == '"';
         if piece.trim_start_matches(is_padding).starts_with(SIGNS) {
@@ -163,6 +157,17 @@ fn as_text(text: &str) -> String {
         kept.push_str(piece);
     }
     kept
+}
+
+/// A plain number and an ISO date come out as they went in. Other figures are read as one of those.
+fn would_change(text: &str) -> bool {
+    let is_part = |letter: char| letter.is_ascii_digit() || "-/,.:eE".contains(letter);
+    let is_figure =
+        text.starts_with(|first: char| first.is_ascii_digit()) && text.chars().all(is_part);
+    let is_plain = text.len() <= MOST_DIGITS
+        && (text.parse::<f64>()).is_ok_and(|number| number.to_string() == text);
+    let is_date = (text.parse::<jiff::civil::Date>()).is_ok_and(|date| date.to_string() == text);
+    is_figure && !is_plain && !is_date
 }
 
 #[cfg(test)]
@@ -177,6 +182,11 @@ mod tests {
             ("00123", "'00123"),
             ("12e3", "'12e3"),
             ("1234567890123456", "'1234567890123456"),
+            ("0123.5", "'0123.5"),
+            ("12-03", "'12-03"),
+            ("3/4", "'3/4"),
+            ("1,000", "'1,000"),
+            ("2026-03-01", "2026-03-01"),
             ("0", "0"),
             ("120", "120"),
             ("a = b - c", "a = b - c"),

@@ -117,6 +117,7 @@ impl Digest {
             outputs: outputs(run, &mask),
             answers: answers.collect(),
             error: (self.error.as_ref()).map(|error| mask.cut(error, LONGEST_VALUE)),
+            asking: (self.open.values().next()).map(|asked| mask.cut(&asked.text, LONGEST_VALUE)),
         };
         let mut texts = vec![
             record.name.clone(),

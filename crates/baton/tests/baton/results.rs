@@ -196,18 +196,22 @@ async fn secrets_are_masked_in_the_list_the_search_and_the_file() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_reply_that_breaks_its_schema_is_shown_without_secrets() {
-    let workflow = "actions:
-- {kind: Question, question: Password?, variable: password}
-- {kind: InvokeAzureAgent, agent: reader, input: '=\"use \" & Local.password'}";
+    let workflow = "inputs: {api_key: {type: string, default: k3yvalue}}
+actions:
+- {kind: Question, question: 'Password for {Workflow.Inputs.api_key}?', variable: password}
+- {kind: InvokeAzureAgent, agent: reader, input: '=\"use \" & Local.password & \" \" & Workflow.Inputs.api_key'}";
     let reader = "instructions: Read.\noutputSchema: {properties: {amount: {type: number}}}";
     let site = Site::start(&[("read", workflow), ("reader", reader)]).await;
     let run = site.run("read", "").await;
+    site.at_rest(&run).await;
+    let file = csv(&site, "").await;
+    assert!(file.contains("Password for ***?"), "{file}");
     site.answer(&run, "hunter2").await;
     site.until(&run, |report| report["status"] == "failed")
         .await;
     assert_eq!(
         site.get(&format!("{run}/view")).await["parts"][1],
-        json!({"step": 1, "content": {"type": "unfit_reply", "text": "re:use ***"}})
+        json!({"step": 1, "content": {"type": "unfit_reply", "text": "re:use *** ***"}})
     );
     let log = site.get(&format!("{run}/steps/1")).await.to_string();
     assert!(

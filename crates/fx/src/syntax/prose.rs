@@ -117,6 +117,12 @@ impl Speaker<'_> {
         match (function, arguments) {
             (_, [value, ..]) if CONVERSIONS.contains(&function) => alone(value),
             ("IsBlank" | "IsEmpty", [value]) => format!("{} is empty", alone(value)),
+            ("If", [test, nothing, shown])
+                if self.source[test.span.clone()].starts_with("IsBlank(")
+                    && &self.source[nothing.span.clone()] == "\"\"" =>
+            {
+                self.say(shown)
+            }
             ("Not", [value]) => self.denial(value),
             ("And", _) => self.list(arguments, " and ", binding(Binary::And)),
             ("Or", _) => self.list(arguments, " or ", binding(Binary::Or)),

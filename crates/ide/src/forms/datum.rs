@@ -152,6 +152,12 @@ impl Datum {
 
     /// `expr` is a part of `formula`.
     pub(super) fn of(formula: &str, expr: &Expr) -> Option<Self> {
+        if let Some([_, nothing, shown]) = call(expr, "If")
+            && text(nothing) == Some("")
+        {
+            let is_whole = |datum: &Self| datum.formula() == formula[expr.span.clone()];
+            return Self::of(formula, shown).filter(is_whole);
+        }
         let (style, inner) = styled(expr).unwrap_or((Style::Plain, expr));
         let (shift, inner) = match call(inner, "DateAdd") {
             Some([date, days]) => (Some(shift(formula, inner, date, days)?), date),
@@ -187,6 +193,9 @@ impl Datum {
             Source::Today => "Today()".to_owned(),
             Source::Now => "Now()".to_owned(),
         };
+        let source = formula.clone();
+        let is_stored_date = matches!(self.source, Source::Variable(_))
+            && matches!(self.reading, Reading::Date | Reading::DateTime);
         if let Some((_, function)) = READINGS.iter().find(|(own, _)| *own == self.reading) {
             formula = format!("{function}({formula})");
         }
@@ -195,6 +204,11 @@ impl Datum {
         }
         match &self.style {
             Style::Plain => formula,
+            // A blank would read as 30 December 1899.
+            Style::Pattern(pattern) if is_stored_date => {
+                let shown = format!("Text({formula}, {})", quoted(pattern));
+                format!("If(IsBlank({source}), \"\", {shown})")
+            }
             Style::Pattern(pattern) => format!("Text({formula}, {})", quoted(pattern)),
             Style::YesOrNo => format!("If({formula}, \"yes\", \"no\")"),
             // Microsoft's Python runtime takes an outermost `Concat` for its own function of texts.

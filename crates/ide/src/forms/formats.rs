@@ -37,8 +37,8 @@ impl Datum {
     /// so even a variable that holds one is converted.
     pub(super) fn date_reading(&self) -> Reading {
         match self.source {
-            Source::Variable(_) => Reading::Date,
-            Source::Today | Source::Now => Reading::AsItIs,
+            Source::Variable(_) | Source::Now => Reading::Date,
+            Source::Today => Reading::AsItIs,
         }
     }
 
@@ -75,9 +75,9 @@ impl Datum {
             formats.extend(DATES.map(pattern(self.date_reading(), true)));
         }
         if kind == DateTime {
-            let reading = match self.date_reading() {
-                Reading::Date => Reading::DateTime,
-                other => other,
+            let reading = match self.source {
+                Source::Variable(_) => Reading::DateTime,
+                Source::Today | Source::Now => Reading::AsItIs,
             };
             formats.push(pattern(reading, true)(WITH_TIME));
         }

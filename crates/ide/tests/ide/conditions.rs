@@ -30,6 +30,15 @@ fn in_words(written: &str) -> Option<String> {
 }
 
 #[test]
+fn now_is_compared_by_the_day() {
+    let Operand::Data(now) = Wanted::Date.data(datum("Now()"), DataKind::DateTime) else {
+        unreachable!()
+    };
+    let formula = format!("={} = Today()", now.formula());
+    assert_eq!(run(&formula, Value::Blank), true.into());
+}
+
+#[test]
 fn formulas_are_read_as_rows() {
     for (written, words) in [
         (

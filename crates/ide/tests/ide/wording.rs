@@ -126,6 +126,14 @@ fn a_preview_is_what_a_run_gives() {
 }
 
 #[test]
+fn a_date_that_is_missing_reads_as_nothing() {
+    let date = Datum::read("Local.x").unwrap().for_reading(DataKind::Date);
+    let formula = format!("={}", date.formula());
+    assert_eq!(run(&formula, Value::Blank).render(), "");
+    assert_eq!(run(&formula, "2025-03-08").render(), "8 March 2025");
+}
+
+#[test]
 fn working_days_pass_over_weekends() {
     let after = |start: &str, count| {
         let datum = Datum {

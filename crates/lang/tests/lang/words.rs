@@ -63,6 +63,7 @@ fn a_step_is_titled_by_its_content() {
 fn a_title_holds_no_secret() {
     for step in [
         "{kind: SetVariable, variable: password, value: hunter2}",
+        r#"{kind: If, condition: '=Lower(Local.password) = Lower("hunter2")'}"#,
         r#"{kind: If, condition: '=Local.password = "hunter2"'}"#,
         r#"{kind: SetVariable, variable: r, value: '={password: "hunter2"}'}"#,
         "{kind: HttpRequestAction, url: 'https://a.example/?token=hunter2'}",

@@ -49,7 +49,7 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         folder: "crates/app/src",
         layers: &[
-            &["error", "identity", "ids", "sync"],
+            &["error", "identity", "ids", "sync", "written_secrets"],
             &["metrics", "notifications"],
             &["model_choice", "services", "sources"],
             &["access", "run_log"],

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::secrets::first_secret;
 use super::{Member, Package};
 use crate::error::{Error, Result};
+use crate::written_secrets::first_secret;
 
 /// Packed or unpacked.
 pub const LARGEST_ARCHIVE: usize = 8 << 20;

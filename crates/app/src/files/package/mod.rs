@@ -2,7 +2,6 @@
 
 mod archive;
 mod copying;
-mod secrets;
 
 use std::path::{Path, PathBuf};
 

@@ -13,7 +13,7 @@ const ABOUT: [&str; 5] = ["type", "kind", "description", "format", "pattern"];
 const SHORTEST_IN_A_FORMULA: usize = 8;
 
 /// The line of the first value under a secret-looking name, in an address or in a comment.
-pub(super) fn first_secret(source: &str) -> Option<usize> {
+pub(crate) fn first_secret(source: &str) -> Option<usize> {
     let in_values = yaml::parse(source).ok().and_then(|root| find(&root, false));
     let in_comments = source.lines().position(|line| {
         let comment = line
