@@ -69,7 +69,7 @@ async fn what_cannot_be_drafted_is_refused_before_the_model_is_asked() {
         (json!({"description": "a", "text": crowded}), "2000 items"),
         (
             json!({"description": "a", "text": "actions:\n- {kind: SetVariable, variable: api_key, value: k3yvalue}"}),
-            "line 2 seems to hold a secret",
+            "Line 2 seems to hold a secret",
         ),
         (json!({"description": " "}), "what the workflow should do"),
         (json!({"description": "a".repeat(4001)}), "4000 characters"),
