@@ -104,6 +104,12 @@ pub fn remember_in_tab(key: &str, value: Option<&str>) {
     store(window().session_storage().ok().flatten(), key, value);
 }
 
+pub fn forget_all_in_tab() {
+    if let Ok(Some(storage)) = window().session_storage() {
+        let _ = storage.clear();
+    }
+}
+
 pub fn recall_json_in_tab<T: DeserializeOwned + Default>(key: &str) -> T {
     let kept = recall_in_tab(key).and_then(|json| serde_json::from_str(&json).ok());
     kept.unwrap_or_default()

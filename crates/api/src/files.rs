@@ -43,6 +43,9 @@ wire! {
         pub file: String,
         pub cause: VersionCause,
         pub at: i64,
+        /// The name of whoever saved or deleted it, on a server where people sign in.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub by: Option<String>,
     }
 
     #[derive(Copy, Eq)]

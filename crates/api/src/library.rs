@@ -6,7 +6,7 @@ use crate::Diagnostic;
 pub const CORE_AGENT: &str = "CORE";
 
 wire! {
-    /// `GET /api/library`
+    /// `GET /api/library`. A member gets only the active agent and the workflows that they may start.
     pub struct Library {
         /// The built-in agent first, then the files by name.
         pub entries: Vec<LibraryEntry>,
@@ -14,6 +14,8 @@ wire! {
         pub active_agent: String,
         /// The default model's name. Without one, only the bundled examples can call agents.
         pub model: Option<String>,
+        /// The names of all the models, that one first.
+        pub models: Vec<String>,
         /// Why files cannot be written, if they cannot.
         pub read_only: Option<String>,
     }

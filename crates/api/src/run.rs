@@ -45,7 +45,7 @@ wire! {
         pub name: String,
         /// Whether an agent answered plain chat. Such a run has one step, and needs no diagram.
         pub plain_chat: bool,
-        /// Absent for a background job.
+        /// Absent for a background job, and for all but the chat's owner.
         pub chat: Option<String>,
         pub message: String,
         /// Whether the offline stand-in answers in place of a model.
@@ -56,6 +56,33 @@ wire! {
         /// Whether it is a test run of text that need not be saved.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub test: bool,
+        /// The name of whoever started it, on a server where people sign in.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub started_by: Option<String>,
+        /// What the caller may do with it.
+        pub rights: RunRights,
+        /// Who else sees it, on a server with accounts.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub sharing: Option<Sharing>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub struct RunRights {
+        /// Read its source, logs and variables, and rerun it from a step.
+        pub inspect: bool,
+        /// Answer, cancel and delete it.
+        pub steer: bool,
+    }
+
+    /// `PUT /api/runs/{id}/share` shares a private run, and `DELETE` there makes it private again.
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Sharing {
+        /// A job, which every author may inspect and steer.
+        Open,
+        Private,
+        /// Its owner lets the authors inspect it.
+        Shared,
     }
 
     /// A row of the run history.
@@ -83,6 +110,9 @@ wire! {
         pub question: String,
         /// A choice's label, or else what was typed.
         pub answer: String,
+        /// The name of whoever gave it, on a server where people sign in.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub by: Option<String>,
     }
 
     /// `GET /api/runs/{id}/neighbours`, with the list's filters: the ids of the runs on either side.

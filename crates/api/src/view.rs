@@ -85,7 +85,12 @@ wire! {
         /// Markdown, sent to the user.
         Text { text: String },
         /// A question that has been answered.
-        Answered { question: String, answer: String },
+        Answered {
+            question: String,
+            answer: String,
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            by: Option<String>,
+        },
         /// A question that nobody answered in time.
         TimedOut { question: String, key: String },
         /// The text before this ends where the model's limit of tokens cut it off.
@@ -137,7 +142,13 @@ wire! {
         OutputWritten,
         Asked { question: Question },
         /// The question no longer waits. `answer` is absent if it got none.
-        Answered { key: String, answer: Option<String> },
+        Answered {
+            key: String,
+            answer: Option<String>,
+            /// The name of whoever answered, on a server where people sign in.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            by: Option<String>,
+        },
         /// The question no longer waits, as its time ran out.
         TimedOut { key: String },
         /// An attempt failed, and another follows.
@@ -159,12 +170,13 @@ fn is_zero(count: &u32) -> bool {
     *count == 0
 }
 
-fn answered(asked: Question, answer: String) -> PartContent {
+fn answered(asked: Question, answer: String, by: Option<String>) -> PartContent {
     let mut choices = asked.choices.into_iter();
     let chosen = choices.find(|choice| choice.value == answer);
     PartContent::Answered {
         question: asked.text,
         answer: chosen.map_or(answer, |choice| choice.label),
+        by,
     }
 }
 
@@ -216,8 +228,8 @@ impl RunView {
                 let (Ok(place) | Err(place)) = self.place_of(&question.key);
                 self.questions.insert(place, question);
             }
-            RunUpdate::Answered { key, answer } => {
-                self.close_question(&key, |asked| Some(answered(asked, answer?)))
+            RunUpdate::Answered { key, answer, by } => {
+                self.close_question(&key, |asked| Some(answered(asked, answer?, by)))
             }
             RunUpdate::TimedOut { key } => self.close_question(&key, |asked| {
                 Some(PartContent::TimedOut {

@@ -6,6 +6,8 @@ use baton_api::{CORE_AGENT, EntryKind};
 use baton_runtime::{Entry, Library, SourceFile};
 use baton_store::Store;
 
+use crate::access::{Author, Member};
+use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::notifications::{Change, Notifications};
 use crate::sources::Sources;
@@ -14,12 +16,13 @@ const SETTING: &str = "active_agent";
 
 pub struct ActiveAgent {
     pub(crate) store: Store,
+    pub(crate) audit: Audit,
     pub(crate) sources: Arc<Sources>,
     pub(crate) notifications: Arc<Notifications>,
 }
 
 impl ActiveAgent {
-    pub async fn id(&self) -> Result<String> {
+    pub async fn id(&self, _: &Member) -> Result<String> {
         Ok(self.with_library().await?.0)
     }
 
@@ -37,7 +40,7 @@ impl ActiveAgent {
         Ok((or_built_in(chosen, &library), library))
     }
 
-    pub async fn choose(&self, id: &str) -> Result<()> {
+    pub async fn choose(&self, author: &Author, id: &str) -> Result<()> {
         let library = self.sources.library();
         let mut files = library.check_context().files.iter();
         let found = files.find(|file| file.id == id && file.kind == EntryKind::Prompt);
@@ -48,6 +51,9 @@ impl ActiveAgent {
         }
         self.store.set_setting(SETTING, id).await?;
         self.notifications.publish(Change::Library);
+        self.audit
+            .record(author, "settings.active_agent", id, "")
+            .await;
         Ok(())
     }
 }

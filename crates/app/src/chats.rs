@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use baton_api::{ChatMessage, ChatSummary};
 use baton_runtime::now;
-use baton_store::{ChatId, ChatRecord, RunRecord, Store};
+use baton_store::{ChatRecord, RunRecord, Store};
 
-use crate::access::{Access, Authorized};
+use crate::access::{Access, Authorized, Member, workflow_for};
 use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::ids::new_id;
 use crate::notifications::{Change, Notifications};
 use crate::runs::{Input, Runs, Source, StartRun, Trigger};
-use crate::sources::{Sources, workflow};
+use crate::sources::Sources;
 use crate::view::chat_summary;
 
 const LONGEST_TITLE: usize = 200;
@@ -26,16 +26,17 @@ pub struct Chats {
 }
 
 impl Chats {
-    pub async fn create(&self, workflow: Option<String>) -> Result<ChatSummary> {
-        self.check_target(workflow.as_deref())?;
+    pub async fn create(&self, member: &Member, workflow: Option<String>) -> Result<ChatSummary> {
+        self.check_target(member, workflow.as_deref())?;
         let chat = ChatRecord {
             id: new_id(),
             title: String::new(),
             workflow,
             updated_at: now(),
+            owner: member.owner(),
         };
         self.store.add_chat(&chat).await?;
-        self.changed(&chat.id).await
+        self.changed(&chat).await
     }
 
     pub async fn rename(&self, chat: &Authorized<ChatRecord>, title: &str) -> Result<ChatSummary> {
@@ -43,7 +44,7 @@ impl Chats {
             return Err(Error::invalid("a title has a limit of 200 characters"));
         }
         self.store.rename_chat(&chat.id, title.trim()).await?;
-        self.changed(&chat.id).await
+        self.changed(chat).await
     }
 
     /// Chooses the workflow that its messages start, or none for the active agent.
@@ -52,9 +53,9 @@ impl Chats {
         chat: &Authorized<ChatRecord>,
         workflow: Option<&str>,
     ) -> Result<ChatSummary> {
-        self.check_target(workflow)?;
+        self.check_target(&chat.actor, workflow)?;
         self.store.retarget_chat(&chat.id, workflow).await?;
-        self.changed(&chat.id).await
+        self.changed(chat).await
     }
 
     /// Its runs go with it.
@@ -64,23 +65,26 @@ impl Chats {
             self.runs.cancel(last).await?;
         }
         self.store.delete_chat(&chat.id).await?;
-        for turn in turns {
+        for turn in &turns {
             self.notifications
                 .publish(Change::RunDeleted(turn.id.clone()));
         }
-        self.notifications.publish(Change::Chat(chat.id.clone()));
+        if let Some(last) = turns.last() {
+            self.notifications.publish(Change::of_run(last));
+        }
+        self.announce(chat);
         Ok(())
     }
 
     /// Starts a turn.
     pub async fn send(
         &self,
-        actor: &Actor,
         chat: Authorized<ChatRecord>,
         message: ChatMessage,
         time_zone: Option<String>,
         key: Option<String>,
     ) -> Result<Authorized<RunRecord>> {
+        let actor = chat.actor.clone();
         let source = match &chat.workflow {
             Some(id) => Source::Workflow(id.clone()),
             None => Source::ActiveAgent(message.steering),
@@ -95,18 +99,23 @@ impl Chats {
             },
             debug: None,
         };
-        self.runs.start(actor, turn, key).await
+        self.runs.start(&actor, turn, key).await
     }
 
-    async fn changed(&self, id: &ChatId) -> Result<ChatSummary> {
-        self.notifications.publish(Change::Chat(id.clone()));
-        let chat = self.store.chat(id).await?;
+    fn announce(&self, chat: &ChatRecord) {
+        self.notifications
+            .publish(Change::Chat(chat.id.clone(), chat.owner.clone()));
+    }
+
+    async fn changed(&self, chat: &ChatRecord) -> Result<ChatSummary> {
+        self.announce(chat);
+        let chat = self.store.chat(&chat.id).await?;
         Ok(chat_summary(&chat.ok_or_else(|| Error::not_found("chat"))?))
     }
 
-    fn check_target(&self, id: Option<&str>) -> Result<()> {
+    fn check_target(&self, actor: &Actor, id: Option<&str>) -> Result<()> {
         let Some(id) = id else { return Ok(()) };
-        match workflow(&self.sources.library_for(id), id)?
+        match workflow_for(actor, &self.sources.library_for(id), id)?
             .document
             .program()
         {

@@ -13,6 +13,14 @@ pub enum Error {
     #[error("this {0} does not exist, or has been deleted")]
     NotFound(String),
     #[error("{0}")]
+    NotSignedIn(String),
+    #[error("there have been too many attempts; try again in {seconds} s")]
+    TooManyAttempts { seconds: u64 },
+    #[error(
+        "the provider of single sign-on cannot be used just now; the server's log has the cause"
+    )]
+    ProviderDown,
+    #[error("{0}")]
     Forbidden(String),
     #[error("{0}")]
     Conflict(String),
@@ -66,7 +74,11 @@ impl From<StoreError> for Error {
         match error {
             StoreError::NoSuchRun => Self::not_found("run"),
             StoreError::NoSuchChat => Self::not_found("chat"),
+            StoreError::NoSuchUser => Self::not_found("account"),
             StoreError::ChatBusy
+            | StoreError::EmailTaken
+            | StoreError::LastAdmin
+            | StoreError::InvitationGone
             | StoreError::ChatMovedOn
             | StoreError::KeyTaken
             | StoreError::Conflict

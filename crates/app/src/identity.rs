@@ -1,62 +1,138 @@
 //! Who is asking.
 
-use subtle::ConstantTimeEq;
+use std::sync::Arc;
 
-#[derive(Debug, Clone)]
-pub enum Actor {
-    /// Whoever reaches a server that has no token.
+use baton_api::Role;
+use baton_engine::{Answerer, User};
+use baton_store::{CredentialKind, CredentialRecord, UserId, UserRecord};
+
+#[derive(Clone)]
+pub struct Actor {
+    pub(crate) who: Who,
+    /// The session or the key that they came with.
+    pub(crate) credential: Option<Arc<CredentialRecord>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Who {
+    /// Whoever reaches a server that has neither an account nor a token.
     LocalUser,
     /// Whoever has the server's token.
-    Token,
+    Token {
+        has_accounts: bool,
+    },
+    Person(Arc<UserRecord>),
+    /// `baton user`.
+    CommandLine,
 }
 
-pub enum Credential<'a> {
-    Token(&'a str),
-    /// What [`Identity::sign_in`] gave.
-    Session(&'a str),
+impl From<Who> for Actor {
+    fn from(who: Who) -> Self {
+        let credential = None;
+        Self { who, credential }
+    }
 }
 
-pub struct Identity {
-    /// The hash of the token. A browser keeps this, so the token itself is never stored there.
-    session: Option<String>,
+pub(crate) fn role_of(user: &UserRecord) -> Role {
+    match user.role {
+        baton_store::Role::Member => Role::Member,
+        baton_store::Role::Author => Role::Author,
+        baton_store::Role::Admin => Role::Admin,
+    }
 }
 
-fn session_of(token: &str) -> String {
-    baton_store::hash(&format!("baton session {}", token.trim()))
-}
-
-impl Identity {
-    pub fn new(token: Option<&str>) -> Self {
-        let session = token.map(session_of);
-        Self { session }
+impl Actor {
+    pub(crate) fn person(&self) -> Option<&UserRecord> {
+        match &self.who {
+            Who::Person(user) => Some(user),
+            _ => None,
+        }
     }
 
-    pub fn needs_sign_in(&self) -> bool {
-        self.session.is_some()
+    pub(crate) fn key(&self) -> Option<&CredentialRecord> {
+        (self.credential.as_deref()).filter(|own| own.kind == CredentialKind::Key)
     }
 
-    /// Any one of the credentials will do.
-    pub fn authenticate<'a>(
-        &self,
-        credentials: impl IntoIterator<Item = Credential<'a>>,
-    ) -> Option<Actor> {
-        let Some(session) = &self.session else {
-            return Some(Actor::LocalUser);
-        };
-        let is_session = |offered: &str| session.as_bytes().ct_eq(offered.as_bytes()).into();
-        let is_right = |credential| match credential {
-            Credential::Token(token) => is_session(&session_of(token)),
-            Credential::Session(session) => is_session(session),
-        };
-        credentials
-            .into_iter()
-            .any(is_right)
-            .then_some(Actor::Token)
+    /// The only workflows that their key may start, if it is limited.
+    pub(crate) fn scope(&self) -> Option<&[String]> {
+        self.key()?.workflows.as_deref()
     }
 
-    /// Gives a session, if the token is right.
-    pub fn sign_in(&self, token: &str) -> Option<String> {
-        let actor = self.authenticate([Credential::Token(token)]);
-        actor.map(|_| session_of(token))
+    pub(crate) fn role(&self) -> Role {
+        self.person().map_or(Role::Admin, role_of)
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        matches!(self.who, Who::LocalUser)
+    }
+
+    /// Whether the server has accounts.
+    pub(crate) fn has_company(&self) -> bool {
+        matches!(self.who, Who::Person(_) | Who::Token { has_accounts: true })
+    }
+
+    pub(crate) fn groups(&self) -> Vec<String> {
+        let lists = self.person().into_iter();
+        let mut all: Vec<_> = (lists
+            .flat_map(|user| user.groups.iter().chain(&user.provider_groups))
+            .cloned())
+        .collect();
+        all.sort();
+        all.dedup();
+        all
+    }
+
+    /// The owner of what they make.
+    pub(crate) fn owner(&self) -> UserId {
+        match &self.who {
+            Who::Person(user) => user.id.clone(),
+            _ if self.has_company() => UserId::token(),
+            _ => UserId::earliest(),
+        }
+    }
+
+    /// The owners of all that is theirs.
+    pub(crate) fn owners(&self) -> Vec<UserId> {
+        let inherits = self.has_company() && self.person().is_none_or(|user| user.is_first_admin);
+        let inherited = inherits.then(UserId::earliest);
+        std::iter::once(self.owner()).chain(inherited).collect()
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        match &self.who {
+            Who::LocalUser => "Local user",
+            Who::Token { .. } => "Token",
+            Who::Person(user) => &user.name,
+            Who::CommandLine => "Command line",
+        }
+    }
+
+    /// What runs, answers and versions call them. Where nobody signs in, there is nothing to say.
+    pub(crate) fn signature(&self) -> Option<String> {
+        (!self.is_local()).then(|| match self.key() {
+            Some(key) => format!("{} (key {})", self.name(), key.name),
+            None => self.name().to_owned(),
+        })
+    }
+
+    pub(crate) fn as_answerer(&self) -> Option<Answerer> {
+        Some(Answerer {
+            name: self.signature()?,
+            email: self.person().map(|user| user.email.clone()),
+        })
+    }
+
+    pub(crate) fn as_system_user(&self) -> Option<User> {
+        self.person().map(|user| User {
+            id: Some(user.id.to_string()),
+            email: Some(user.email.clone()),
+            name: Some(user.name.clone()),
+            groups: self.groups(),
+        })
+    }
+
+    pub(crate) fn has_the_rights_of(&self, other: &Self) -> bool {
+        let rights = |actor: &Self| (actor.role(), actor.groups(), actor.owners());
+        rights(self) == rights(other)
     }
 }

@@ -3,6 +3,8 @@
 
 mod access;
 mod active_agent;
+mod audit;
+mod authentication;
 mod chats;
 pub mod completions;
 mod drafting;
@@ -14,6 +16,7 @@ mod library;
 mod metrics;
 mod model_choice;
 mod notifications;
+mod people;
 mod run_log;
 mod runner;
 mod runs;
@@ -25,15 +28,18 @@ mod view;
 mod wiring;
 mod written_secrets;
 
-pub use access::Authorized;
+pub use access::{Admin, Author, Authorized, Member};
+pub use authentication::Credential;
+pub use baton_connect::oidc::Attempt;
 pub use baton_lang::json_schema;
 pub use baton_store::{
-    Backup, ChatId, ChatRecord, Database, RunId, RunRecord, SavedFile, StoreError,
+    Backup, ChatId, ChatRecord, Database, RunId, RunRecord, SavedFile, StoreError, UserId,
 };
 pub use error::{Error, Result};
 pub use files::{LARGEST_ARCHIVE, Package, clash_of};
-pub use identity::{Actor, Credential, Identity};
+pub use identity::Actor;
 pub use model_choice::{NoModel, uses_stand_in};
+pub use people::{Added, CommandLine, People, Return, Session};
 pub use runner::Delivery;
 pub use runs::StartRun;
 pub use sources::install_examples;

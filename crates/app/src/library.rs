@@ -7,10 +7,11 @@ use baton_api::{CORE_AGENT, EntryKind, Graph, Library, LibraryEntry};
 use baton_lang::{Agent, CheckContext};
 use baton_runtime::Entry;
 
+use crate::access::{Author, Member, is_author, is_open_to, workflow_for};
 use crate::active_agent::ActiveAgent;
 use crate::error::Result;
 use crate::services::RunServices;
-use crate::sources::{Sources, workflow};
+use crate::sources::Sources;
 
 pub struct Listing {
     pub(crate) active_agent: Arc<ActiveAgent>,
@@ -20,7 +21,7 @@ pub struct Listing {
 
 impl Listing {
     /// The agents and workflows, each with its problems.
-    pub async fn list(&self) -> Result<Library> {
+    pub async fn list(&self, member: &Member) -> Result<Library> {
         let (library, offline) = (self.sources.library(), self.services.offline);
         let mut users = HashMap::<&str, BTreeSet<&str>>::new();
         for user in library.entries() {
@@ -47,28 +48,49 @@ impl Listing {
                     .collect(),
             }
         };
-        let mut entries: Vec<LibraryEntry> = library.entries().iter().map(listed).collect();
+        let (active_agent, is_author) =
+            (self.active_agent.id_in(&library).await?, is_author(member));
+        let is_usable = |entry: &&Entry| {
+            is_author
+                || entry.document.id == active_agent
+                || entry.is_runnable() && is_open_to(member, entry)
+        };
+        let mut entries: Vec<LibraryEntry> = library
+            .entries()
+            .iter()
+            .filter(is_usable)
+            .map(listed)
+            .collect();
+        for entry in entries.iter_mut().filter(|_| !is_author) {
+            (entry.diagnostics, entry.used_by) = Default::default();
+        }
         entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
-        if library.entry(CORE_AGENT).is_none() {
+        if library.entry(CORE_AGENT).is_none() && (is_author || active_agent == CORE_AGENT) {
             entries.insert(0, core_agent(offline));
         }
         Ok(Library {
             entries,
-            active_agent: self.active_agent.id_in(&library).await?,
+            active_agent,
             model: self.services.default_model(),
-            read_only: self.sources.writable().err().map(|why| why.to_string()),
+            models: self.services.model_names(),
+            read_only: (is_author.then(|| self.sources.writable().err()).flatten())
+                .map(|why| why.to_string()),
         })
     }
 
     /// A workflow's steps, as its file is now.
-    pub fn graph(&self, id: &str) -> Result<Graph> {
-        Ok(workflow(&self.sources.library_for(id), id)?
-            .document
-            .graph())
+    pub fn graph(&self, member: &Member, id: &str) -> Result<Graph> {
+        let library = self.sources.library_for(id);
+        let document = &workflow_for(member, &library, id)?.document;
+        Ok(if is_author(member) {
+            document.graph()
+        } else {
+            document.outline()
+        })
     }
 
     /// What the checker needs to know beyond one file.
-    pub fn check_context(&self) -> CheckContext {
+    pub fn check_context(&self, _: &Author) -> CheckContext {
         self.sources.library().check_context().clone()
     }
 }

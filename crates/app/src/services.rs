@@ -49,9 +49,13 @@ impl RunServices {
         *locked(&self.built) = Default::default();
     }
 
+    pub fn model_names(&self) -> Vec<String> {
+        let models = self.integrations.models.list().into_iter();
+        models.map(|model| model.name).collect()
+    }
+
     pub fn default_model(&self) -> Option<String> {
-        let first = self.integrations.models.list().into_iter().next();
-        first.map(|model| model.name)
+        self.model_names().into_iter().next()
     }
 
     /// Refuses a run that would need a model when there is none.

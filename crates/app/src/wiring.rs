@@ -5,11 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use baton_connect::Integrations;
+use baton_connect::oidc::Provider;
 use baton_store::{Database, Store, StoreError};
 use tokio_util::sync::CancellationToken;
 
 use crate::access::Access;
 use crate::active_agent::ActiveAgent;
+use crate::audit::Audit;
+use crate::authentication::Authenticator;
 use crate::chats::Chats;
 use crate::completions::Completions;
 use crate::drafting::Drafting;
@@ -17,6 +20,7 @@ use crate::files::{Files, Tests};
 use crate::library::Listing;
 use crate::metrics::Metrics;
 use crate::notifications::{ClusterBus, Notifications};
+use crate::people::{Keys, People};
 use crate::run_log::RunLogs;
 use crate::runner::{Drivers, Runner, Shutdown};
 use crate::runs::Runs;
@@ -38,18 +42,27 @@ pub struct Config {
     pub retention: Option<Duration>,
     /// How long calls in flight get to finish when the server stops.
     pub grace: Duration,
+    /// Whoever has it acts as an admin.
+    pub token: Option<String>,
+    /// Where people reach the server, if that is known. It has no slash at its end.
+    pub address: Option<String>,
+    pub single_sign_on: Option<Provider>,
 }
 
 /// The use cases, for whatever serves them.
 pub struct App {
     pub access: Arc<Access>,
     pub active_agent: Arc<ActiveAgent>,
+    pub audit: Audit,
+    pub authenticator: Arc<Authenticator>,
     pub chats: Chats,
     pub completions: Completions,
     pub drafting: Drafting,
     pub files: Files,
+    pub keys: Keys,
     pub library: Listing,
     pub metrics: Arc<Metrics>,
+    pub people: People,
     pub runs: Arc<Runs>,
     pub settings: Arc<Settings>,
     pub tests: Tests,
@@ -63,6 +76,8 @@ pub struct App {
 pub struct Background {
     runner: Arc<Runner>,
     bus: Option<ClusterBus>,
+    authenticator: Arc<Authenticator>,
+    people: People,
     runs: Arc<Runs>,
     settings: Arc<Settings>,
     sources: Arc<Sources>,
@@ -94,7 +109,17 @@ impl App {
             sources: sources.clone(),
             notifications: notifications.clone(),
         });
+        let audit = Audit {
+            store: store.clone(),
+        };
+        let authenticator = Arc::new(Authenticator::new(
+            store.clone(),
+            notifications.clone(),
+            config.token.as_deref(),
+        ));
+        let people = People::new(store.clone(), notifications.clone(), config.single_sign_on);
         let active_agent = Arc::new(ActiveAgent {
+            audit: audit.clone(),
             store: store.clone(),
             sources: sources.clone(),
             notifications: notifications.clone(),
@@ -118,6 +143,8 @@ impl App {
         };
         let runner = Runner::open(drivers, config.max_jobs).await?;
         let runs = Arc::new(Runs {
+            audit: audit.clone(),
+            address: config.address,
             store: store.clone(),
             access: access.clone(),
             active_agent: active_agent.clone(),
@@ -128,6 +155,7 @@ impl App {
             sources: sources.clone(),
         });
         let settings = Arc::new(Settings {
+            audit: audit.clone(),
             store: store.clone(),
             integrations,
             notifications: notifications.clone(),
@@ -138,6 +166,8 @@ impl App {
         let background = Background {
             runner,
             bus,
+            authenticator: authenticator.clone(),
+            people: people.clone(),
             runs: runs.clone(),
             settings: settings.clone(),
             sources: sources.clone(),
@@ -163,8 +193,14 @@ impl App {
                 sources: sources.clone(),
             },
             files: Files {
+                audit: audit.clone(),
                 store: store.clone(),
                 access: access.clone(),
+                sources: sources.clone(),
+            },
+            keys: Keys {
+                store: store.clone(),
+                notifications: notifications.clone(),
                 sources: sources.clone(),
             },
             library: Listing {
@@ -173,6 +209,7 @@ impl App {
                 sources: sources.clone(),
             },
             tests: Tests {
+                audit: audit.clone(),
                 store: store.clone(),
                 access: access.clone(),
                 logs: logs.clone(),
@@ -187,7 +224,10 @@ impl App {
             },
             access,
             active_agent,
+            audit,
+            authenticator,
             metrics,
+            people,
             runs,
             settings,
             stopping,
@@ -210,6 +250,8 @@ impl Background {
                 self.settings.follow_other_replicas(),
                 self.runs.tidy_up(self.retention),
                 self.upkeep.run(),
+                self.authenticator.notice_changes(),
+                self.people.tidy_up(),
             );
         };
         let work = async {

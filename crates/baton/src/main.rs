@@ -14,6 +14,7 @@ mod telemetry;
 mod terminal;
 mod test;
 mod ui;
+mod user;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -67,6 +68,8 @@ enum Command {
     Backup(backup::Options),
     /// Make a server's database, workflows and settings from a backup
     Restore(backup::Options),
+    /// Add an account or set its password, even while the server runs
+    User(user::Options),
 }
 
 fn main() -> ExitCode {
@@ -82,6 +85,7 @@ fn main() -> ExitCode {
         Command::Import(options) => archive::import(options),
         Command::Backup(options) => backup::back_up(options),
         Command::Restore(options) => backup::restore(options),
+        Command::User(options) => user::run(options),
         Command::Schema => print_json(&baton_lang::json_schema()).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {

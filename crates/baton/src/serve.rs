@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use baton_app::{App, Background, Config};
 use tokio::net::TcpListener;
 
@@ -22,7 +22,7 @@ const TIME_TO_TIDY_UP: Duration = Duration::from_secs(3);
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Options {
-    /// The address to listen on; any but loopback needs BATON_TOKEN
+    /// The address to listen on; any but loopback needs an account or BATON_TOKEN
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
     #[arg(long, default_value_t = 8040)]
@@ -48,7 +48,11 @@ pub fn serve(options: Options) -> Result<ExitCode> {
 async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
     let data_dir = settings::data_dir(options.data.as_deref());
     settings::make_data_dir(&data_dir)?;
-    let config = Config {
+    let public_url = settings::public_url()?;
+    let origin = public_url
+        .as_ref()
+        .map(|url| url.origin().ascii_serialization());
+    let mut config = Config {
         database: settings::database(&data_dir)?,
         agents_dir: agents_dir(options.agents, &data_dir)?,
         offline: options.offline,
@@ -56,11 +60,22 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
         retention: settings::positive("BATON_RETENTION_DAYS")?
             .map(|days| Duration::from_secs(days.saturating_mul(SECONDS_IN_A_DAY))),
         grace: settings::seconds("BATON_SHUTDOWN_SECONDS")?.unwrap_or(GRACE),
-    };
-    let hosts = settings::list("BATON_ALLOWED_HOSTS");
-    let access = baton_server::Config {
         token: settings::text("BATON_TOKEN"),
+        address: origin.clone(),
+        single_sign_on: settings::single_sign_on(origin.as_deref())?,
+    };
+    let mut hosts = settings::list("BATON_ALLOWED_HOSTS");
+    if !hosts.is_empty() {
+        hosts.extend(
+            public_url
+                .as_ref()
+                .and_then(|url| url.host_str())
+                .map(str::to_owned),
+        );
+    }
+    let access = baton_server::Config {
         allowed_hosts: hosts.iter().map(|host| host.to_lowercase()).collect(),
+        public_url: origin,
     };
     let cannot_listen = || {
         format!(
@@ -72,21 +87,23 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
         .await
         .with_context(cannot_listen)?
         .collect();
-    addresses
-        .iter()
-        .try_for_each(|address| access.check_address(address.ip()))?;
     let listener = TcpListener::bind(&*addresses)
         .await
         .with_context(cannot_listen)?;
+    let own = listener.local_addr()?;
+    if config.address.is_none() && !own.ip().is_unspecified() {
+        config.address = Some(format!("http://{own}"));
+    }
     let (integrations, stop) = (settings::integrations(data_dir)?, StopSignal::listen()?);
     let lacks_model = integrations.models.list().is_empty() && !config.offline;
     let longest_stop = config.grace + TIME_TO_TIDY_UP;
     let (app, background) = App::open(config, integrations).await?;
-    writeln!(
-        std::io::stdout(),
-        "Baton is at http://{}",
-        listener.local_addr()?
-    )?;
+    ensure!(
+        own.ip().is_loopback() || app.authenticator.needs_sign_in().await?,
+        "listening on {} would let other machines in; first add an admin with `baton user add`, or set BATON_TOKEN",
+        own.ip()
+    );
+    writeln!(std::io::stdout(), "Baton is at http://{own}")?;
     if lacks_model {
         writeln!(
             std::io::stderr(),
@@ -94,7 +111,7 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
         )?;
     }
     let app = Arc::new(app);
-    let serving = baton_server::serve(&app, &access, listener, crate::ui::router());
+    let serving = baton_server::serve(&app, access, listener, crate::ui::router());
     work_until_stopped(&app, serving, background, stop, longest_stop).await?;
     Ok(ExitCode::SUCCESS)
 }

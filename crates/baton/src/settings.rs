@@ -6,8 +6,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use baton_app::Database;
 use baton_connect::models::ModelConfig;
+use baton_connect::oidc::Provider;
 use baton_connect::{Integrations, Settings};
 use baton_lang::CallClass;
+use url::Url;
 
 /// An empty variable counts as unset.
 pub fn text(name: &str) -> Option<String> {
@@ -42,6 +44,35 @@ pub fn seconds(name: &str) -> Result<Option<Duration>> {
         Ok(Duration::from_secs(count.into()))
     };
     text(name).map(parse).transpose()
+}
+
+/// Its origin. Baton's pages and routes have no prefix, so a path is refused.
+pub fn public_url() -> Result<Option<Url>> {
+    let parse = |value: String| {
+        let is_origin = |url: &Url| ["http", "https"].contains(&url.scheme()) && url.path() == "/";
+        (value.parse().ok().filter(is_origin)).with_context(|| {
+            format!("BATON_PUBLIC_URL must be an address with no path, such as https://baton.example.com, not `{value}`")
+        })
+    };
+    text("BATON_PUBLIC_URL").map(parse).transpose()
+}
+
+pub fn single_sign_on(public_url: Option<&str>) -> Result<Option<Provider>> {
+    let [issuer, client_id, client_secret] =
+        ["ISSUER", "CLIENT_ID", "CLIENT_SECRET"].map(|name| text(&format!("BATON_OIDC_{name}")));
+    match (issuer, client_id, public_url) {
+        (None, None, _) => Ok(None),
+        (Some(issuer), Some(client_id), Some(origin)) => {
+            let redirect = format!("{origin}{}", baton_server::CALLBACK);
+            let provider = Provider::new(issuer, client_id, client_secret, redirect);
+            Ok(Some(
+                provider.context("BATON_OIDC_ISSUER must be an address")?,
+            ))
+        }
+        _ => bail!(
+            "single sign-on needs all of BATON_OIDC_ISSUER, BATON_OIDC_CLIENT_ID and BATON_PUBLIC_URL"
+        ),
+    }
 }
 
 pub fn max_steps() -> Result<u64> {

@@ -7,6 +7,7 @@ mod integrations;
 pub mod mcp;
 mod meter;
 pub mod models;
+pub mod oidc;
 mod operator_file;
 mod process;
 mod secrets;

@@ -179,7 +179,14 @@ impl Run {
                 program,
                 Program::TOP,
                 lineage,
-                Memory::new(seed, message, inputs.clone(), &[], Record::new()),
+                Memory::new(
+                    &self.setup,
+                    seed,
+                    message,
+                    inputs.clone(),
+                    &[],
+                    Record::new(),
+                ),
                 seed,
             )
         } else {

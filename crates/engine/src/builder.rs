@@ -349,6 +349,18 @@ impl<'a> EventBuilder<'a> {
         }
     }
 
+    /// A scripted answer counts as that of whoever started the run.
+    pub fn answer_message(&self, answer: &str) -> Message {
+        let author = match self.event.answerer() {
+            Some(answerer) => answerer.email.as_deref(),
+            None => (self.run.setup.user.as_ref()).and_then(|user| user.email.as_deref()),
+        };
+        self.identified(Message {
+            author: author.map(Into::into),
+            ..Message::new(baton_fx::Role::User, answer)
+        })
+    }
+
     pub fn append(&mut self, conversation: &Name, messages: Vec<Message>) {
         self.event
             .changes

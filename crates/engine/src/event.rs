@@ -49,6 +49,14 @@ pub struct Event {
 }
 
 impl Event {
+    /// Who gave the answer that it takes, on a server that knows.
+    pub fn answerer(&self) -> Option<&Answerer> {
+        self.notes.iter().find_map(|note| match note {
+            Note::AnsweredBy(answerer) => Some(answerer),
+            _ => None,
+        })
+    }
+
     /// Whether it sends the user a model's reply that a limit on its length has cut off.
     pub fn sends_a_cut_reply(&self) -> bool {
         matches!(self.settled.as_deref(), Some((_, Outcome::Reply(reply))) if reply.cut)
@@ -131,6 +139,7 @@ pub enum Note {
     Remark(String),
     /// The answer that this event takes is not to be shown.
     SecretAnswer,
+    AnsweredBy(Answerer),
     /// A tool that an agent called has finished.
     ToolCalled {
         name: String,
@@ -145,6 +154,13 @@ pub enum Note {
         step: u32,
         text: String,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Answerer {
+    pub name: String,
+    /// The server's token has none.
+    pub email: Option<String>,
 }
 
 /// A variable in a condition, with the short value that it had.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use baton_fx::{Message, Name, Record, Role, Table, Value};
 use baton_lang::{Names, Path, namespace};
 
-use crate::Change;
 use crate::builder::Attempt;
 use crate::convert::record;
+use crate::{Change, Setup, User};
 
 /// Cheap to clone: a branch copies only what it changes.
 #[derive(Debug, Clone)]
@@ -19,8 +19,24 @@ pub(crate) struct Memory {
     pub main: Name,
 }
 
+fn text_or_blank(text: &Option<String>) -> Value {
+    text.as_deref().map_or(Value::Blank, Value::from)
+}
+
+fn user(user: &User) -> Value {
+    record([
+        ("Id", text_or_blank(&user.id)),
+        ("Email", text_or_blank(&user.email)),
+        ("Name", text_or_blank(&user.name)),
+        ("Groups", Value::from_json(&user.groups.clone().into())),
+        ("Language", "en".into()),
+    ])
+}
+
 impl Memory {
+    /// Of `setup` it takes only what is the same in every workflow of the run.
     pub fn new(
+        setup: &Setup,
         seed: u64,
         message: &str,
         inputs: Record,
@@ -46,10 +62,17 @@ impl Memory {
         messages.truncate(history.len() + usize::from(!message.is_empty()));
         let nothing = || Value::from(Record::new());
         let conversation = [("Id", main.clone().into()), ("InTestMode", false.into())];
+        let made_up_id = || format!("run_{:016x}", setup.seed);
+        let run_id = setup.run_id.clone().unwrap_or_else(made_up_id);
         let system = record([
             ("ConversationId", main.clone().into()),
             ("Conversation", record(conversation)),
-            ("User", record([("Language", "en".into())])),
+            ("RunId", run_id.as_str().into()),
+            ("RunUrl", text_or_blank(&setup.run_url)),
+            (
+                "User",
+                user(setup.user.as_ref().unwrap_or(&User::default())),
+            ),
             ("UserLanguage", "en".into()),
             ("Activity", nothing()),
             ("Bot", nothing()),

@@ -54,6 +54,7 @@ impl Run {
         let mut later_plans: Vec<_> = plan.lineage().collect();
         let plan = later_plans.pop().unwrap_or(plan);
         let memory = Memory::new(
+            &setup,
             setup.seed,
             &setup.message,
             setup.inputs.clone(),
@@ -114,6 +115,20 @@ impl Run {
     pub fn settle(&self, key: Key, outcome: Outcome, now: i64) -> Result<Event, Refusal> {
         let (id, thread, pending) = self.find(key).ok_or(Refusal::NotOpen)?;
         EventBuilder::new(self, id, thread, now).settle(pending, outcome)
+    }
+
+    /// The same for an answer whose giver is known.
+    pub fn answer(
+        &self,
+        key: Key,
+        text: String,
+        by: crate::Answerer,
+        now: i64,
+    ) -> Result<Event, Refusal> {
+        let (id, thread, pending) = self.find(key).ok_or(Refusal::NotOpen)?;
+        let mut builder = EventBuilder::new(self, id, thread, now);
+        builder.event.notes.push(crate::Note::AnsweredBy(by));
+        builder.settle(pending, Outcome::Answer(text))
     }
 
     /// Ends the run from outside, unless it has ended.

@@ -19,6 +19,7 @@ mod json_schema;
 pub mod limits;
 mod model_names;
 mod op;
+mod outline;
 mod pairing;
 mod path;
 mod plain_words;

@@ -23,6 +23,8 @@ pub struct Program {
     pub outputs: Vec<String>,
     pub max_turns: Option<u64>,
     pub time_zone: Option<String>,
+    /// The groups whose members may see and start it. Without a list, all members may.
+    pub audience: Option<Vec<String>>,
     /// The file's own `agents` map.
     pub agents: BTreeMap<String, OwnAgent>,
     /// In the order of the file, each container before its children.

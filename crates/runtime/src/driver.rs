@@ -40,7 +40,12 @@ impl<F: FnMut(&Event) + Send> Journal for F {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunCommand {
-    Answer { key: String, text: String },
+    Answer {
+        key: String,
+        text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<baton_engine::Answerer>,
+    },
     Cancel,
     SetBreakpoints(Vec<String>),
 }
@@ -221,9 +226,12 @@ impl<J: Journal> Driver<J> {
     /// Takes a command in. It counts from the next commit.
     pub fn handle(&mut self, command: RunCommand) -> Result<(), DriveError> {
         let event = match command {
-            RunCommand::Answer { key, text } => {
+            RunCommand::Answer { key, text, by } => {
                 let key = key.parse().map_err(|_| Refusal::NotOpen)?;
-                self.run.settle(key, Outcome::Answer(text), now())?
+                match by {
+                    Some(by) => self.run.answer(key, text, by, now())?,
+                    None => self.run.settle(key, Outcome::Answer(text), now())?,
+                }
             }
             RunCommand::Cancel => {
                 let stop = self.run.stop(Ending::Cancelled, now());
@@ -243,8 +251,8 @@ impl<J: Journal> Driver<J> {
 
     /// Commits an answer, and starts nothing.
     pub async fn answer(&mut self, key: &str, text: &str) -> Result<(), DriveError> {
-        let (key, text) = (key.to_owned(), text.to_owned());
-        self.handle(RunCommand::Answer { key, text })?;
+        let (key, text, by) = (key.to_owned(), text.to_owned(), None);
+        self.handle(RunCommand::Answer { key, text, by })?;
         self.commit().await
     }
 

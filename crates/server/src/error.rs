@@ -1,7 +1,7 @@
 //! The one place that picks the status codes of refusals.
 
 use axum::Json;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use baton_api::ErrorBody;
 use baton_app::Error;
@@ -10,6 +10,8 @@ use baton_app::Error;
 pub(crate) struct ApiError {
     pub status: StatusCode,
     pub body: ErrorBody,
+    /// In seconds.
+    retry_after: Option<u64>,
 }
 
 pub(crate) type ApiResult<T> = Result<T, ApiError>;
@@ -25,6 +27,7 @@ impl ApiError {
         }
         Self {
             status,
+            retry_after: None,
             body: ErrorBody {
                 error,
                 diagnostics: Vec::new(),
@@ -36,7 +39,12 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (self.status, Json(self.body)).into_response()
+        let challenge = (self.status == StatusCode::UNAUTHORIZED)
+            .then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        let wait = self
+            .retry_after
+            .map(|seconds| [(header::RETRY_AFTER, seconds)]);
+        (self.status, challenge, wait, Json(self.body)).into_response()
     }
 }
 
@@ -44,6 +52,9 @@ impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         let status = match &error {
             Error::NotFound(_) => StatusCode::NOT_FOUND,
+            Error::NotSignedIn(_) => StatusCode::UNAUTHORIZED,
+            Error::TooManyAttempts { .. } => StatusCode::TOO_MANY_REQUESTS,
+            Error::ProviderDown => StatusCode::BAD_GATEWAY,
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::Conflict(_) | Error::WouldRepeat(_) => StatusCode::CONFLICT,
             Error::Invalid(_) | Error::CannotStart(_) => StatusCode::UNPROCESSABLE_ENTITY,
@@ -60,6 +71,7 @@ impl From<Error> for ApiError {
         match error {
             Error::CannotStart(diagnostics) => refusal.body.diagnostics = diagnostics,
             Error::WouldRepeat(calls) => refusal.body.repeats = calls,
+            Error::TooManyAttempts { seconds } => refusal.retry_after = Some(seconds),
             _ => {}
         }
         refusal

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request, State};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use baton_app::{Actor, App, Authorized, ChatId, ChatRecord, RunId, RunRecord};
+use axum::{Extension, Json};
+use baton_app::{Actor, App, Authorized, ChatId, ChatRecord, Error, Member, RunId, RunRecord};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::config::Config;
 use crate::error::{ApiError, ApiResult};
 
 pub(crate) type AppState = State<Arc<App>>;
+pub(crate) type ServerConfig = Extension<Arc<Config>>;
 
 /// Who is asking, as the guard has found.
 pub(crate) struct Caller(pub Actor);
@@ -23,6 +25,18 @@ impl<S: Send + Sync> FromRequestParts<S> for Caller {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
         let actor = parts.extensions.get().cloned().map(Self);
         actor.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "sign in first"))
+    }
+}
+
+/// The caller as a `Member`, an `Author` or an `Admin`. Others are refused before the body is read.
+pub(crate) struct As<R>(pub R);
+
+impl<S: Send + Sync, R: for<'a> TryFrom<&'a Actor, Error = Error>> FromRequestParts<S> for As<R> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let Caller(actor) = Caller::from_request_parts(parts, &()).await?;
+        Ok(Self(R::try_from(&actor)?))
     }
 }
 
@@ -46,7 +60,9 @@ impl FromRequestParts<Arc<App>> for TheChat {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> ApiResult<Self> {
         let (actor, id): (_, ChatId) = caller_and_id(parts).await?;
-        Ok(Self(app.access.chat(&actor, &id).await?))
+        Ok(Self(
+            app.access.chat(&Member::try_from(&actor)?, &id).await?,
+        ))
     }
 }
 
@@ -91,6 +107,14 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
             .map_err(|refusal| ApiError::new(refusal.status(), refusal.body_text()))?;
         Ok(Self(query.0))
     }
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct Paging {
+    /// The `next` of the page before.
+    pub before: Option<i64>,
+    pub limit: Option<u32>,
 }
 
 /// The zone that a client says it is in, by the header `Time-Zone`.

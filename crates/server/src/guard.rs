@@ -1,25 +1,26 @@
-//! Signing in, and keeping others out. Listening on loopback does not keep other websites out, so the `Host`
-//! and `Origin` of every request are checked too.
+//! Keeping others out. Listening on loopback does not keep other websites out, so the `Host` and
+//! `Origin` of every request are checked too.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use axum::Router;
+use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{Html, IntoResponse, Redirect, Response};
-use axum::routing::get;
-use axum::{Form, Router};
-use baton_app::{Actor, Credential, Identity};
+use axum::response::{IntoResponse, Redirect, Response};
+use baton_app::{Actor, App, Credential};
+use futures_util::{StreamExt, stream};
 use tower_http::set_header::SetResponseHeaderLayer;
 
-use crate::error::ApiError;
+use crate::config::Config;
+use crate::cookies;
+use crate::error::{ApiError, ApiResult};
 
-const SIGN_IN: &str = "/sign-in";
-const COOKIE: &str = "baton_session";
-const PAGE: &str = include_str!("sign_in.html");
+pub(crate) const SIGN_IN: &str = "/sign-in";
 const SECURITY_HEADERS: [(HeaderName, &str); 3] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -30,48 +31,43 @@ const SECURITY_HEADERS: [(HeaderName, &str); 3] = [
     (header::REFERRER_POLICY, "same-origin"),
 ];
 
-pub struct Config {
-    pub token: Option<String>,
-    /// Names that the server may be reached by, beyond the loopback ones.
-    pub allowed_hosts: Vec<String>,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("listening on {0} would let other machines in; set BATON_TOKEN first")]
-pub struct NeedsToken(IpAddr);
-
-impl Config {
-    pub fn check_address(&self, address: IpAddr) -> Result<(), NeedsToken> {
-        let is_safe = address.is_loopback() || self.token.is_some();
-        is_safe.then_some(()).ok_or(NeedsToken(address))
-    }
-}
-
+#[derive(Clone)]
 struct Guard {
-    identity: Identity,
-    hosts: Vec<String>,
+    app: Arc<App>,
+    config: Arc<Config>,
 }
 
-pub(crate) fn protect(router: Router, config: &Config) -> Router {
-    let guard = Arc::new(Guard {
-        identity: Identity::new(config.token.as_deref()),
-        hosts: config.allowed_hosts.clone(),
-    });
-    let sign_in = get(|| async { Html(PAGE.replace("{problem}", "")) })
-        .post(sign_in)
-        .with_state(guard.clone());
+pub(crate) fn protect(router: Router, app: &Arc<App>, config: Config) -> Router {
+    let (app, config) = (app.clone(), Arc::new(config));
     let [policy, sniffing, referrer] = SECURITY_HEADERS.map(|(name, value)| {
         SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
     });
+    // What one person was shown must not come out of a cache for the next.
+    let no_store = HeaderValue::from_static("no-store");
+    let caching = SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, no_store);
     // As one layer, since each request pays for a boxed copy of every layer.
-    let layers = (policy, sniffing, referrer, from_fn_with_state(guard, admit));
-    router.route(SIGN_IN, sign_in).layer(layers)
+    router.layer((
+        policy,
+        sniffing,
+        referrer,
+        caching,
+        from_fn_with_state(Guard { app, config }, admit),
+    ))
+}
+
+/// The value of a query's parameter.
+pub(crate) fn encoded(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or(""))
 }
 
 impl Guard {
-    fn knows_host(&self, host: &str) -> bool {
+    async fn knows_host(&self, host: &str) -> ApiResult<bool> {
         let Ok(authority) = host.parse::<Authority>() else {
-            return false;
+            return Ok(false);
         };
         let name = authority
             .host()
@@ -81,98 +77,103 @@ impl Guard {
             || name
                 .parse::<IpAddr>()
                 .is_ok_and(|address| address.is_loopback());
+        let hosts = &self.config.allowed_hosts;
         // A site that points its own name at this server still lacks the cookie.
-        is_loopback
-            || self.hosts.contains(&name)
-            || self.hosts.is_empty() && self.identity.needs_sign_in()
+        Ok(is_loopback
+            || hosts.contains(&name)
+            || hosts.is_empty() && self.app.authenticator.needs_sign_in().await?)
     }
 
-    fn caller(&self, headers: &HeaderMap) -> Option<Actor> {
-        let values = |name| {
-            headers
-                .get_all(name)
-                .into_iter()
-                .filter_map(|value| value.to_str().ok())
+    async fn check_site(&self, headers: &HeaderMap) -> ApiResult<()> {
+        let host = text(headers, header::HOST).unwrap_or("");
+        let is_own = |origin: &str| {
+            origin
+                .split_once("://")
+                .is_some_and(|(_, origin)| origin.eq_ignore_ascii_case(host))
         };
-        let bearers = values(header::AUTHORIZATION)
-            .filter_map(|value| value.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map(|(_, token)| Credential::Token(token));
-        let cookies = values(header::COOKIE)
-            .flat_map(|value| value.split(';'))
-            .filter_map(|cookie| cookie.trim().split_once('='))
-            .filter(|(name, _)| *name == COOKIE)
-            .map(|(_, session)| Credential::Session(session));
-        self.identity.authenticate(bearers.chain(cookies))
+        let reason = if !self.knows_host(host).await? {
+            "this server does not go by that name; its operator can add it to BATON_ALLOWED_HOSTS"
+        } else if !text(headers, header::ORIGIN).is_none_or(is_own) {
+            "requests from other sites are refused"
+        } else {
+            return Ok(());
+        };
+        Err(ApiError::new(StatusCode::FORBIDDEN, reason))
+    }
+
+    /// A response that is still being made stops when its reader loses a right. A download then
+    /// breaks off, so that it cannot pass for a whole one.
+    fn while_allowed(self, actor: Actor, response: Response) -> Response {
+        if response.body().size_hint().exact().is_some() {
+            return response;
+        }
+        let are_events =
+            text(response.headers(), header::CONTENT_TYPE) == Some("text/event-stream");
+        let changed = Box::pin(async move { self.app.authenticator.until_changed(&actor).await });
+        response.map(|body| {
+            let mut allowed = body.into_data_stream().take_until(changed);
+            Body::from_stream(stream::poll_fn(move |context| {
+                allowed.poll_next_unpin(context).map(|piece| {
+                    let is_cut = piece.is_none() && !are_events && allowed.take_result().is_some();
+                    piece.or_else(|| {
+                        is_cut.then(|| Err(axum::Error::new("the reader has lost access")))
+                    })
+                })
+            }))
+        })
     }
 }
 
-async fn admit(State(guard): State<Arc<Guard>>, mut request: Request, next: Next) -> Response {
-    let (headers, path) = (request.headers(), request.uri().path());
-    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or(""));
-    let host = text(header::HOST).unwrap_or("");
-    let is_own = |origin: &str| {
-        origin
-            .split_once("://")
-            .is_some_and(|(_, origin)| origin.eq_ignore_ascii_case(host))
-    };
-    let refuse = |status, reason: &str| ApiError::new(status, reason).into_response();
-    if path == "/healthz" {
-        next.run(request).await
-    } else if !guard.knows_host(host) {
-        refuse(
-            StatusCode::FORBIDDEN,
-            "this server does not go by that name; its operator can add it to BATON_ALLOWED_HOSTS",
-        )
-    } else if !text(header::ORIGIN).is_none_or(is_own) {
-        refuse(
-            StatusCode::FORBIDDEN,
-            "requests from other sites are refused",
-        )
-    } else if let Some(actor) = guard.caller(headers) {
-        request.extensions_mut().insert(actor);
-        next.run(request).await
-    } else if path == SIGN_IN {
-        next.run(request).await
-    } else if request.method() == Method::GET
-        && text(header::ACCEPT).is_some_and(|accept| accept.contains("text/html"))
-    {
-        Redirect::to(SIGN_IN).into_response()
-    } else {
-        (
-            [(header::WWW_AUTHENTICATE, "Bearer")],
-            refuse(
-                StatusCode::UNAUTHORIZED,
-                "sign in first, or send the token as a Bearer token",
-            ),
-        )
-            .into_response()
+fn credentials(headers: &HeaderMap) -> Vec<Credential> {
+    let bearers = (headers.get_all(header::AUTHORIZATION).into_iter())
+        .filter_map(|value| value.to_str().ok()?.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, secret)| Credential::Bearer(secret.to_owned()));
+    let sessions = cookies::values(headers, cookies::SESSION).map(Credential::Session);
+    bearers.chain(sessions).collect()
+}
+
+async fn admit(
+    State(guard): State<Guard>,
+    mut request: Request,
+    next: Next,
+) -> ApiResult<Response> {
+    if request.uri().path() == "/healthz" {
+        return Ok(next.run(request).await);
     }
-}
-
-#[derive(serde::Deserialize)]
-struct SignIn {
-    token: String,
-}
-
-async fn sign_in(
-    State(guard): State<Arc<Guard>>,
-    headers: HeaderMap,
-    Form(form): Form<SignIn>,
-) -> Response {
-    let Some(session) = guard.identity.sign_in(&form.token) else {
-        return (
-            StatusCode::UNAUTHORIZED,
-            Html(PAGE.replace("{problem}", "That is not this server's token.")),
-        )
-            .into_response();
-    };
-    let is_https = headers
-        .get(header::ORIGIN)
-        .is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
-    let cookie = format!(
-        "{COOKIE}={session}; Path=/; Max-Age=2592000; HttpOnly; SameSite=Lax{}",
-        if is_https { "; Secure" } else { "" }
-    );
-    ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
+    guard.check_site(request.headers()).await?;
+    let caller = guard
+        .app
+        .authenticator
+        .authenticate(credentials(request.headers()))
+        .await?;
+    request.extensions_mut().insert(guard.config.clone());
+    let (path, method) = (request.uri().path(), request.method());
+    let signs_in = path
+        .strip_prefix(SIGN_IN)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        || path == "/api/session" && method == Method::POST;
+    let wants_a_page = method == Method::GET
+        && text(request.headers(), header::ACCEPT)
+            .is_some_and(|accept| accept.contains("text/html"));
+    Ok(match caller {
+        Some(actor) => {
+            request.extensions_mut().insert(actor.clone());
+            let response = next.run(request).await;
+            guard.while_allowed(actor, response)
+        }
+        None if signs_in => next.run(request).await,
+        None if wants_a_page => match request
+            .uri()
+            .path_and_query()
+            .map_or("/", |own| own.as_str())
+        {
+            "/" => Redirect::to(SIGN_IN).into_response(),
+            page => Redirect::to(&format!("{SIGN_IN}?next={}", encoded(page))).into_response(),
+        },
+        None => {
+            let reason = "sign in first, or send a key or the token as a Bearer token";
+            ApiError::new(StatusCode::UNAUTHORIZED, reason).into_response()
+        }
+    })
 }

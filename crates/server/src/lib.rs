@@ -1,10 +1,13 @@
 //! Baton's HTTP API: routes, sign-in and event streams. What they do is in `baton-app`.
 
+mod config;
+mod cookies;
 mod error;
 mod extract;
 mod guard;
 mod long_json;
 mod routes;
+mod sign_in;
 mod sse;
 
 use std::sync::Arc;
@@ -15,7 +18,8 @@ use axum::serve::ListenerExt;
 use baton_app::App;
 use tokio::net::TcpListener;
 
-pub use guard::{Config, NeedsToken};
+pub use config::Config;
+pub use sign_in::CALLBACK;
 
 const LONGEST_BODY: usize = 8 << 20;
 
@@ -23,12 +27,16 @@ const LONGEST_BODY: usize = 8 << 20;
 /// that were under way have.
 pub async fn serve(
     app: &Arc<App>,
-    config: &Config,
+    config: Config,
     listener: TcpListener,
     pages: Router,
 ) -> std::io::Result<()> {
-    let router = routes::router(app).merge(pages);
-    let router = guard::protect(router.layer(DefaultBodyLimit::max(LONGEST_BODY)), config);
+    let router = routes::router(app).merge(sign_in::router(app)).merge(pages);
+    let router = guard::protect(
+        router.layer(DefaultBodyLimit::max(LONGEST_BODY)),
+        app,
+        config,
+    );
     // Without this, each small piece of a stream waits for the last to be acknowledged.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let stopping = app.stopping.clone().cancelled_owned();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::sql::{Sql, sql};
 use crate::transaction::Transaction;
-use crate::{ChatId, ChatRecord, Result, RunId, RunRecord, Store};
+use crate::{ChatId, ChatRecord, Result, RunId, RunRecord, Store, UserId};
 
 /// A run is given at most this many of its chat's earlier turns.
 const TURNS_REMEMBERED: i64 = 100;
@@ -21,39 +21,47 @@ enum Reply {
     Lines(Vec<(bool, String)>),
 }
 
-type ChatRow = (String, String, Option<String>, i64);
+type ChatRow = (String, String, Option<String>, i64, String);
 
-fn record((id, title, workflow, updated_at): ChatRow) -> ChatRecord {
+fn record((id, title, workflow, updated_at, owner): ChatRow) -> ChatRecord {
     ChatRecord {
         id: id.into(),
         title,
         workflow,
         updated_at,
+        owner: owner.into(),
     }
 }
 
 impl Store {
     pub async fn add_chat(&self, chat: &ChatRecord) -> Result<()> {
         let insert =
-            sql("INSERT INTO chats (id, title, workflow, updated_at) VALUES ($1, $2, $3, $4)")
+            sql("INSERT INTO chats (id, title, workflow, updated_at, owner) VALUES ($1, $2, $3, $4, $5)")
                 .bind(&chat.id)
                 .bind(chat.title.as_str())
                 .bind(chat.workflow.as_deref())
-                .bind(chat.updated_at);
+                .bind(chat.updated_at)
+.bind(&chat.owner);
         self.execute(insert).await.map(drop)
     }
 
     /// The latest first.
-    pub async fn chats(&self, limit: Option<u32>) -> Result<Vec<ChatRecord>> {
-        let query = sql(
-            "SELECT id, title, workflow, updated_at FROM chats ORDER BY updated_at DESC LIMIT $1",
-        )
-        .bind(limit.map_or(i64::MAX, i64::from));
-        Ok(self.rows(query).await?.into_iter().map(record).collect())
+    pub async fn chats(&self, owners: &[UserId], limit: Option<u32>) -> Result<Vec<ChatRecord>> {
+        let mut chats = Vec::new();
+        for owner in owners {
+            let query = sql(
+                "SELECT id, title, workflow, updated_at, owner FROM chats WHERE owner = $1 ORDER BY updated_at DESC LIMIT $2",
+            );
+            let query = query.bind(owner).bind(limit.map_or(i64::MAX, i64::from));
+            chats.extend(self.rows(query).await?.into_iter().map(record));
+        }
+        chats.sort_by_key(|chat| std::cmp::Reverse(chat.updated_at));
+        chats.truncate(limit.map_or(usize::MAX, |limit| limit as usize));
+        Ok(chats)
     }
 
     pub async fn chat(&self, id: &ChatId) -> Result<Option<ChatRecord>> {
-        let query = sql("SELECT id, title, workflow, updated_at FROM chats WHERE id = $1");
+        let query = sql("SELECT id, title, workflow, updated_at, owner FROM chats WHERE id = $1");
         Ok(self.row(query.bind(id)).await?.map(record))
     }
 

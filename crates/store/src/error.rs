@@ -41,6 +41,14 @@ pub enum StoreError {
     ChatMovedOn,
     #[error("this request has started a run already")]
     KeyTaken,
+    #[error("an account with this email exists already")]
+    EmailTaken,
+    #[error("this is the last admin; make another first")]
+    LastAdmin,
+    #[error("this invitation has been used, replaced or has expired")]
+    InvitationGone,
+    #[error("there is no such account")]
+    NoSuchUser,
     #[error("there is no such chat")]
     NoSuchChat,
     #[error("there is no such run")]

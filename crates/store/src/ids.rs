@@ -4,7 +4,7 @@ use crate::sql::Value;
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
-        #[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[serde(transparent)]
         pub struct $name(String);
 
@@ -40,4 +40,20 @@ macro_rules! ids {
     )*};
 }
 
-ids![RunId, ChatId];
+ids![RunId, ChatId, UserId];
+
+/// Besides accounts, two more ids own things.
+impl UserId {
+    /// Of what was stored before there were accounts.
+    pub fn earliest() -> Self {
+        Self::default()
+    }
+
+    pub fn token() -> Self {
+        "token".into()
+    }
+
+    pub fn is_earliest(&self) -> bool {
+        self.0.is_empty()
+    }
+}

@@ -1,11 +1,14 @@
-//! Chats, runs, their events and file versions, in SQLite or PostgreSQL. Every commit is synced to
+//! Accounts, chats, runs, their events and file versions, in SQLite or PostgreSQL. Every commit is synced to
 //! disk. The queries are the same for both, but for what replicas need to work together.
 
+mod audit;
 mod backup;
 mod chats;
 mod commands;
+mod credentials;
 mod error;
 mod events;
+mod failed_sign_ins;
 mod ids;
 mod log_writer;
 mod new_run;
@@ -23,7 +26,9 @@ mod sqlite;
 mod summaries;
 mod terms;
 mod transaction;
+mod users;
 mod versions;
+mod visibility;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -33,10 +38,12 @@ use sha2::{Digest, Sha256};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{PgPool, SqlSafeStr, SqlitePool};
 
+pub use audit::AuditRecord;
 pub use backup::{Backup, SavedFile};
 pub use commands::CommandNumber;
+pub use credentials::{CredentialKind, CredentialRecord};
 pub use error::{Result, StoreError};
-pub use ids::{ChatId, RunId};
+pub use ids::{ChatId, RunId, UserId};
 pub use log_writer::{Appended, LogWriter};
 pub use new_run::NewRun;
 pub use pages::{EventPage, TurnPage};
@@ -48,6 +55,8 @@ pub use runs::{Lane, RunStart};
 pub use settings::FileLock;
 pub use summaries::{AnswerRecord, OlderRuns, ResultsRecord, Summary};
 pub use terms::Reached;
+pub use users::{Identity, Role, UserEdit, UserRecord};
+pub use visibility::{Sharing, Visibility};
 
 use sql::{Row, Sql};
 use transaction::Transaction;
@@ -74,9 +83,18 @@ enum Backend {
 
 impl Store {
     pub async fn open(database: &Database) -> Result<Self> {
+        Self::open_as(database, false).await
+    }
+
+    /// For a command that changes accounts, while a server may be using the database.
+    pub async fn open_as_guest(database: &Database) -> Result<Self> {
+        Self::open_as(database, true).await
+    }
+
+    async fn open_as(database: &Database, is_guest: bool) -> Result<Self> {
         let backend = match database {
             Database::Sqlite(path) => {
-                let (readers, writer) = sqlite::open(path).await?;
+                let (readers, writer) = sqlite::open(path, is_guest).await?;
                 Backend::Sqlite(readers, writer)
             }
             Database::Postgres(url) => {
@@ -133,6 +151,11 @@ impl Store {
                 Ok(outcome)
             }
         }
+    }
+
+    async fn execute_all(&self, statements: Vec<Sql>) -> Result<()> {
+        self.write(|mut db| Box::pin(async move { db.execute_all(statements).await }))
+            .await
     }
 
     /// Gives the number of rows that it changed.

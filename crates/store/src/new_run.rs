@@ -25,6 +25,8 @@ pub struct NewRun<'a> {
     pub run: Run,
     /// The events that a rerun takes over from an earlier run.
     pub inherited: &'a [Event],
+    /// Whether it is kept from the authors.
+    pub is_private: bool,
     /// A second run with this key is refused, for as long as the first one's holds.
     pub key: Option<&'a str>,
 }
@@ -38,7 +40,7 @@ impl Store {
         let id = record.id.clone();
         let bundle = serde_json::to_string(new.bundle)?;
         let bundle_hash = hash(&bundle);
-        let add_row = add_row(record, run.event_count())?;
+        let add_row = add_row(record, run.event_count(), new.is_private)?;
         let add_start = sql(
             "INSERT INTO starts (run, format, bundle, steering, setup) SELECT position, $2, $3, $4, $5 FROM runs WHERE id = $1",
         )
@@ -127,10 +129,10 @@ fn claim_key(key: &str, record: &RunRecord) -> Sql {
 
 /// It adds nothing if the run's chat has an unfinished turn. A rerun has itself sent none of the
 /// calls that it inherits open.
-fn add_row(record: &RunRecord, inherited: u64) -> Result<Sql> {
+fn add_row(record: &RunRecord, inherited: u64, is_private: bool) -> Result<Sql> {
     let insert = sql(
-        "INSERT INTO runs (id, workflow, plain_chat, chat, info, last_event, is_test, created_at, unsent_after)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, CASE WHEN $6 > 0 THEN 0 END)
+        "INSERT INTO runs (id, workflow, plain_chat, chat, info, last_event, is_test, created_at, owner, is_private, unsent_after)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, CASE WHEN $6 > 0 THEN 0 END)
          ON CONFLICT (chat) WHERE chat IS NOT NULL AND ended_at IS NULL DO NOTHING",
     );
     Ok(insert
@@ -141,7 +143,9 @@ fn add_row(record: &RunRecord, inherited: u64) -> Result<Sql> {
         .bind(serde_json::to_string(record)?)
         .bind(inherited)
         .bind(record.test)
-        .bind(record.created_at))
+        .bind(record.created_at)
+        .bind(&record.owner)
+        .bind(is_private))
 }
 
 /// The first statement changes a row unless the chat is busy.

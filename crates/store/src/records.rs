@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ChatId, Result, RunId};
+use crate::{ChatId, Result, RunId, UserId};
 
 /// What is fixed when a run starts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,15 @@ pub struct RunRecord {
     /// Whether it tries out text that need not be saved. Such a run is no job and no turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub test: bool,
+    /// For a chat's turn, the chat's owner.
+    #[serde(default, skip_serializing_if = "UserId::is_earliest")]
+    pub owner: UserId,
+    /// The name of whoever started it, if they had signed in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started_by: Option<String>,
+    /// The id of the key that it was started with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
 }
 
 /// What plain chat chose for one message.
@@ -96,6 +105,7 @@ pub struct ChatRecord {
     /// Without one, the active agent answers.
     pub workflow: Option<String>,
     pub updated_at: i64,
+    pub owner: UserId,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -104,6 +114,7 @@ pub struct VersionRecord {
     pub file: String,
     pub cause: VersionCause,
     pub at: i64,
+    pub author: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,15 +1,20 @@
 //! Which runs a list is to hold, and the statements that find them.
 
-use crate::search_index::{status_term, workflow_term};
+use crate::search_index::{scope_terms, status_term, workflow_term};
 use crate::sql::{Row, Sql, Value, sql};
 use crate::terms::{self, Reached};
-use crate::{Result, Status, Store};
+use crate::visibility::Scope;
+use crate::{Result, Status, Store, Visibility};
 
 /// How many runs may be stored between the moment that one starts and its own storing.
 const MOST_OUT_OF_ORDER: u32 = 5_000;
 
-#[derive(Debug, Clone, Default)]
+/// PostgreSQL reads this many summaries before it asks its index, which is slow for a common word.
+const READ_FIRST: i64 = 2_000;
+
+#[derive(Debug, Clone)]
 pub struct RunFilter {
+    pub visibility: Visibility,
     pub workflow: Option<String>,
     pub status: Option<Status>,
     /// Test runs, in place of real ones.
@@ -45,7 +50,8 @@ pub(crate) enum Order {
 pub(crate) enum Source {
     Runs,
     Summaries,
-    Index,
+    SqliteIndex,
+    PostgresIndex,
 }
 
 struct Term {
@@ -56,6 +62,22 @@ struct Term {
 }
 
 impl RunFilter {
+    /// It has no other condition, and no limit yet.
+    pub fn new(visibility: Visibility) -> Self {
+        Self {
+            visibility,
+            workflow: None,
+            status: None,
+            tests: false,
+            search: String::new(),
+            step: None,
+            since: None,
+            until: None,
+            before: None,
+            limit: 0,
+        }
+    }
+
     fn terms(&self) -> Vec<Term> {
         let term = |column, text| Term {
             column,
@@ -79,18 +101,42 @@ impl RunFilter {
         !self.tests && !is_moving && !self.terms().is_empty()
     }
 
-    /// Left to itself, SQLite takes a range of positions for narrower than a status.
-    fn best_index(&self) -> &'static str {
-        match (self.tests, self.status, &self.workflow) {
-            (true, None, _) => " INDEXED BY test_runs_in_order",
-            (true, Some(_), _) => " INDEXED BY test_runs",
-            (false, Some(_), Some(_)) => " INDEXED BY runs_by_workflow_and_status",
-            _ => "",
+    /// Left to itself, SQLite takes a range of positions for narrower than a status. Most runs
+    /// complete, so an owner is narrower than that one.
+    fn best_index(&self, scope: Scope<'_>) -> &'static str {
+        let is_narrow = self
+            .status
+            .is_some_and(|status| status != Status::Completed);
+        match (scope, self.tests, self.status, &self.workflow) {
+            (_, true, None, _) => " INDEXED BY test_runs_in_order",
+            (_, true, Some(_), _) => " INDEXED BY test_runs",
+            (Scope::Of { .. }, ..) if !is_narrow => " INDEXED BY runs_by_owner",
+            (Scope::NotPrivate, .., None) if !is_narrow => " INDEXED BY open_runs",
+            (Scope::NotPrivate, ..) if !is_narrow => " INDEXED BY runs_by_workflow",
+            (.., Some(_), Some(_)) => " INDEXED BY runs_by_workflow_and_status",
+            (Scope::Of { .. } | Scope::NotPrivate, ..) => " INDEXED BY runs_by_status",
+            (Scope::All, ..) => "",
         }
     }
 
+    /// It may fit more runs than the terms do, as PostgreSQL's index has only a long term's start.
+    fn postgres_query(&self) -> String {
+        let quoted = |term: Term| {
+            format!(
+                "'{:.200}'{}",
+                term.text,
+                if term.is_prefix { ":*" } else { "" }
+            )
+        };
+        self.terms()
+            .into_iter()
+            .map(quoted)
+            .collect::<Vec<_>>()
+            .join(" & ")
+    }
+
     /// No term holds a quote.
-    fn index_query(&self) -> String {
+    fn sqlite_query(&self, scope: Scope<'_>) -> String {
         let terms = self.terms().into_iter();
         let mut terms: Vec<_> = terms.map(|term| (term.text, term.is_prefix)).collect();
         terms.extend(
@@ -99,6 +145,7 @@ impl RunFilter {
                 .map(|id| (workflow_term(id), false)),
         );
         terms.extend(self.status.map(|status| (status_term(status), false)));
+        terms.extend(scope_terms(scope).into_iter().map(|term| (term, false)));
         let quoted = |(text, is_prefix)| format!("\"{text}\"{}", if is_prefix { "*" } else { "" });
         terms.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
     }
@@ -131,7 +178,13 @@ impl Source {
                 "position",
             ),
             Self::Summaries => ("summaries CROSS JOIN runs WHERE run = position AND", "run"),
-            Self::Index => (
+            // The offset keeps the planner from walking the runs in order, and testing each one.
+            Self::PostgresIndex => (
+                "(SELECT * FROM summaries WHERE search_terms(words, steps) @@ CAST($1 AS tsquery) OFFSET 0) AS found
+                 CROSS JOIN runs WHERE run = position AND",
+                "run",
+            ),
+            Self::SqliteIndex => (
                 "search_index CROSS JOIN runs CROSS JOIN summaries WHERE position = search_index.rowid AND run = position AND",
                 "search_index.rowid",
             ),
@@ -167,38 +220,84 @@ impl Store {
     /// These columns of `runs` and `summaries`, for the first runs in the range that fit.
     pub(crate) async fn find_runs<T: Row>(
         &self,
-        columns: &str,
+        (columns, position): (&str, fn(&T) -> i64),
         filter: &RunFilter,
         (range, order): (Range, Order),
         limit: usize,
     ) -> Result<Vec<T>> {
-        let range = self.within_dates(filter, range).await?;
-        let mut parts = vec![(Source::Runs, range)];
-        if filter.may_use_index() {
-            let end = self.search_index_end().await?;
-            let (above, below) = (range.above.max(end), range.below.min(end + 1));
-            parts = vec![
-                (Source::Summaries, Range { above, ..range }),
-                (Source::Index, Range { below, ..range }),
-            ];
+        let (mut range, mut found) = (self.within_dates(filter, range).await?, Vec::new());
+        for scope in filter.visibility.scopes() {
+            let mut rows = Vec::new();
+            for (source, range) in self.places_to_look(filter, range, order).await? {
+                let wanted = limit - rows.len();
+                if wanted > 0 && range.above.max(0) < range.below.saturating_sub(1) {
+                    let direction = if order == Order::LatestFirst {
+                        "DESC"
+                    } else {
+                        "ASC"
+                    };
+                    let rest = format!("ORDER BY {} {direction} LIMIT {wanted}", source.tables().1);
+                    let query = self.select(columns, filter, (source, range, scope), &rest);
+                    rows.extend(self.rows(query).await?);
+                }
+            }
+            found.extend(rows);
+            found.sort_by_key(|row| {
+                if order == Order::LatestFirst {
+                    -position(row)
+                } else {
+                    position(row)
+                }
+            });
+            found.truncate(limit);
+            // The other scopes matter only where they come before the last of a full page.
+            match (found.get(limit - 1).map(position), order) {
+                (Some(last), Order::LatestFirst) => range.above = last,
+                (Some(last), Order::OldestFirst) => range.below = last,
+                (None, _) => {}
+            }
         }
-        let direction = match order {
-            Order::LatestFirst => "DESC",
-            Order::OldestFirst => {
-                parts.reverse();
-                "ASC"
+        Ok(found)
+    }
+
+    /// The parts of the range in the order of the walk, each with what finds its runs quickest.
+    async fn places_to_look(
+        &self,
+        filter: &RunFilter,
+        range: Range,
+        order: Order,
+    ) -> Result<Vec<(Source, Range)>> {
+        if !filter.may_use_index() {
+            return Ok(vec![(Source::Runs, range)]);
+        }
+        let (earlier, last_of_earlier, later) = match (self.cluster(), order) {
+            (None, _) => (
+                Source::SqliteIndex,
+                self.search_index_end().await?,
+                Source::Summaries,
+            ),
+            (Some(_), Order::OldestFirst) => (
+                Source::Summaries,
+                range.above + READ_FIRST,
+                Source::PostgresIndex,
+            ),
+            (Some(_), Order::LatestFirst) => {
+                let last = sql("SELECT coalesce(max(run), 0) FROM summaries");
+                let last = self.row::<(i64,)>(last).await?.map_or(0, |row| row.0);
+                let start = last.min(range.below).saturating_sub(READ_FIRST);
+                (Source::PostgresIndex, start, Source::Summaries)
             }
         };
-        let mut rows = Vec::new();
-        for (source, range) in parts {
-            let wanted = limit - rows.len();
-            if wanted > 0 && range.above.max(0) < range.below.saturating_sub(1) {
-                let rest = format!("ORDER BY {} {direction} LIMIT {wanted}", source.tables().1);
-                let query = self.select(columns, filter, (source, range), &rest);
-                rows.extend(self.rows(query).await?);
-            }
+        let above = range.above.max(last_of_earlier);
+        let below = range.below.min(last_of_earlier + 1);
+        let mut places = vec![
+            (earlier, Range { below, ..range }),
+            (later, Range { above, ..range }),
+        ];
+        if order == Order::LatestFirst {
+            places.reverse();
         }
-        Ok(rows)
+        Ok(places)
     }
 
     /// Plain chat counts only while it waits for an answer.
@@ -206,15 +305,26 @@ impl Store {
         &self,
         columns: &str,
         filter: &RunFilter,
-        (source, range): (Source, Range),
+        (source, range, scope): (Source, Range, Scope<'_>),
         rest: &str,
     ) -> Sql {
         let (tables, key) = source.tables();
         let tables = tables.replace(
             "{index}",
-            self.cluster().map_or(filter.best_index(), |_| ""),
+            self.cluster().map_or(filter.best_index(scope), |_| ""),
         );
         let mut conditions = Conditions::default();
+        if source == Source::PostgresIndex {
+            conditions.values.push(filter.postgres_query().into());
+        }
+        match scope {
+            Scope::All => {}
+            Scope::NotPrivate => conditions.texts.push("NOT is_private".to_owned()),
+            Scope::Of { owner, is_private } => {
+                conditions.add("owner = ?", Some(owner));
+                conditions.add("is_private = ?", Some(is_private));
+            }
+        }
         conditions.add(&format!("{key} > ?"), Some(range.above));
         conditions.add(&format!("{key} < ?"), Some(range.below));
         conditions.add("workflow = ?", filter.workflow.as_deref());
@@ -222,8 +332,8 @@ impl Store {
         // The sum keeps the index of times from being used, as its order is not the list's.
         conditions.add("created_at + 0 >= ?", filter.since);
         conditions.add("created_at + 0 < ?", filter.until);
-        if source == Source::Index {
-            conditions.add("search_index MATCH ?", Some(filter.index_query()));
+        if source == Source::SqliteIndex {
+            conditions.add("search_index MATCH ?", Some(filter.sqlite_query(scope)));
         } else {
             let find = self.cluster().map_or("instr", |_| "strpos");
             for term in filter.terms() {

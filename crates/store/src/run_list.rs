@@ -6,8 +6,8 @@ use crate::records::variant;
 use crate::run_filter::{Order, Range, Source};
 use crate::sql::sql;
 use crate::{
-    QuestionRecord, Reached, Result, ResultsRecord, RunFilter, RunId, RunRecord, Status, Store,
-    StoreError,
+    QuestionRecord, Reached, Result, ResultsRecord, RunFilter, RunId, RunRecord, Sharing, Status,
+    Store, StoreError,
 };
 
 const QUESTIONS_LISTED: u32 = 3;
@@ -27,6 +27,7 @@ pub struct ListedRun {
     pub questions: Vec<QuestionRecord>,
     pub question_count: u64,
     pub results: ResultsRecord,
+    pub sharing: Sharing,
 }
 
 #[derive(Default)]
@@ -44,15 +45,27 @@ pub struct PathTally {
 }
 
 type Json = Option<String>;
-type ListRow = (i64, String, String, Option<i64>, i64, Json, Json, i64);
+type ListRow = (
+    i64,
+    String,
+    String,
+    Option<i64>,
+    i64,
+    Json,
+    Json,
+    i64,
+    bool,
+    bool,
+);
 
 fn listed(
-    (_, info, status, ended_at, tokens, results, questions, question_count): ListRow,
+    (_, info, status, ended_at, tokens, results, questions, question_count, is_private, is_shared): ListRow,
 ) -> Result<ListedRun> {
     Ok(ListedRun {
         record: serde_json::from_str(&info)?,
         status: variant(&status)?,
         ended_at,
+        sharing: Sharing::of(is_private, is_shared),
         tokens: tokens as u64,
         question_count: question_count as u64,
         results: serde_json::from_str(results.as_deref().unwrap_or("{}"))?,
@@ -67,11 +80,16 @@ impl Store {
             "position, info, status, ended_at, tokens, results,
              (SELECT string_agg(body, ',' ORDER BY number) FROM
                  (SELECT body, number FROM questions WHERE run = position ORDER BY number LIMIT {QUESTIONS_LISTED}) AS listed),
-             (SELECT count(*) FROM questions WHERE run = position)"
+             (SELECT count(*) FROM questions WHERE run = position), is_private, is_shared"
         );
         let below = filter.before.unwrap_or(i64::MAX);
         let walk = (Range { below, ..ALL }, Order::LatestFirst);
-        let found = self.find_runs(&columns, filter, walk, filter.limit as usize + 1);
+        let found = self.find_runs(
+            (&columns, |row: &ListRow| row.0),
+            filter,
+            walk,
+            filter.limit as usize + 1,
+        );
         let mut rows: Vec<ListRow> = found.await?;
         let has_more = rows.len() > filter.limit as usize;
         rows.truncate(filter.limit as usize);
@@ -86,8 +104,13 @@ impl Store {
         let query = sql("SELECT position FROM runs WHERE id = $1").bind(id);
         let (own,): (i64,) = self.row(query).await?.ok_or(StoreError::NoSuchRun)?;
         let nearest = async |walk| {
-            let mut rows: Vec<(String,)> = self.find_runs("id", filter, walk, 1).await?;
-            Result::Ok(rows.pop().map(|(id,)| RunId::from(id)))
+            let found = self.find_runs(
+                ("position, id", |row: &(i64, String)| row.0),
+                filter,
+                walk,
+                1,
+            );
+            Result::Ok(found.await?.pop().map(|(_, id)| RunId::from(id)))
         };
         Ok([
             nearest((Range { above: own, ..ALL }, Order::OldestFirst)).await?,
@@ -97,10 +120,14 @@ impl Store {
 
     /// How many of the runs that fit have come to each step, and chosen each lane.
     pub async fn tally_paths(&self, filter: &RunFilter) -> Result<PathTally> {
-        let all = (Source::Summaries, self.within_dates(filter, ALL).await?);
-        let query = self.select("steps, count(*)", filter, all, "GROUP BY steps");
+        let (range, mut rows) = (self.within_dates(filter, ALL).await?, Vec::new());
+        for scope in filter.visibility.scopes() {
+            let place = (Source::Summaries, range, scope);
+            let query = self.select("steps, count(*)", filter, place, "GROUP BY steps");
+            rows.extend(self.rows::<(String, i64)>(query).await?);
+        }
         let mut tally = PathTally::default();
-        for (steps, count) in self.rows::<(String, i64)>(query).await? {
+        for (steps, count) in rows {
             tally.runs += count as u64;
             for reached in steps.split(' ').filter_map(Reached::from_term) {
                 *tally.reached.entry(reached).or_default() += count as u64;

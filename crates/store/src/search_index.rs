@@ -4,6 +4,7 @@
 use std::fmt::Write;
 
 use crate::sql::sql;
+use crate::visibility::Scope;
 use crate::{Result, Status, Store};
 
 /// Runs can commit between two batches.
@@ -16,9 +17,6 @@ pub(crate) const EMPTY_IT: &str = "INSERT INTO search_index (search_index) VALUE
 impl Store {
     /// The position of the last run that the index covers.
     pub(crate) async fn search_index_end(&self) -> Result<i64> {
-        if self.cluster().is_some() {
-            return Ok(0);
-        }
         let row = self.row(sql("SELECT position FROM search_index_end"));
         Ok(row.await?.map_or(0, |(end,)| end))
     }
@@ -58,4 +56,13 @@ pub(crate) fn workflow_term(id: &str) -> String {
 
 pub(crate) fn status_term(status: Status) -> String {
     format!("!{}", status.as_str())
+}
+
+pub(crate) fn scope_terms(scope: Scope<'_>) -> Vec<String> {
+    let privacy = |is_private| if is_private { "!private" } else { "!open" }.to_owned();
+    match scope {
+        Scope::All => Vec::new(),
+        Scope::NotPrivate => vec![privacy(false)],
+        Scope::Of { owner, is_private } => vec![format!("=={owner}"), privacy(is_private)],
+    }
 }

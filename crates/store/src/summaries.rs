@@ -37,6 +37,8 @@ pub struct AnswerRecord {
     pub name: String,
     pub question: String,
     pub answer: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
 }
 
 macro_rules! insert {

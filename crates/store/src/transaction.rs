@@ -33,6 +33,13 @@ impl Transaction<'_> {
         self.execute_guarded(sql, Vec::new()).await
     }
 
+    pub async fn execute_all(&mut self, statements: Vec<Sql>) -> Result<()> {
+        for statement in statements {
+            self.execute(statement).await?;
+        }
+        Ok(())
+    }
+
     /// Gives the number of rows that `guard` changed. If that is 0 the rest may or may not have
     /// run, and the write must fail. SQLite gets them all at once, as each trip to its thread costs
     /// more than a statement does.

@@ -45,16 +45,8 @@ pub(super) fn all(editing: Editing, fields: AgentFields, known: Remote<ToolList>
             set_key(&mut options.write(), &key, text.trim())
         })
     };
-    let configured = editing
-        .host
-        .library
-        .models
-        .value
-        .get_untracked()
-        .unwrap_or_default()
-        .models
-        .into_iter()
-        .map(|model| (model.name.clone(), model.name));
+    let names = untrack(|| editing.host.library.model_names()).unwrap_or_default();
+    let configured = names.into_iter().map(|name| (name.clone(), name));
     let models = choices(&[("", "The default model")])
         .into_iter()
         .chain(configured)

@@ -66,11 +66,11 @@ pub fn dialog(host: Host, id: Option<String>) -> AnyView {
             }),
         });
     };
-    let models = host.library.models;
+    let library = host.library.files;
     let awaits_models =
-        Memo::new(move |_| models.value.read().is_none() && models.failure.read().is_none());
+        Memo::new(move |_| library.value.read().is_none() && library.failure.read().is_none());
     let content = move || match file.value.get() {
-        _ if awaits_models.get() => placeholder(models),
+        _ if awaits_models.get() => placeholder(library),
         None if !is_new => placeholder(file),
         file => untrack(|| {
             panes(

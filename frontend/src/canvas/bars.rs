@@ -81,7 +81,7 @@ fn row(
     let show = move |_| {
         canvas.until.set(Some(index));
         canvas.select.run(is_own.then(|| action.clone()));
-        canvas.tab.set(Tab::Step);
+        canvas.tab.set(Tab::about_a_step(canvas.run));
     };
     view! {
         <li style=format!("--depth:{}", depth.min(8))>

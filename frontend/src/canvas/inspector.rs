@@ -15,6 +15,9 @@ const TABS: [(Tab, &str); 4] = [
     (Tab::Timeline, "Timeline"),
 ];
 
+/// For somebody who may not inspect the run.
+const FEWER_TABS: [(Tab, &str); 2] = [TABS[0], TABS[3]];
+
 pub(super) fn pane(canvas: CanvasState, has_reply: bool) -> AnyView {
     let CanvasState { run, tab, .. } = canvas;
     let content = move |own| {
@@ -32,19 +35,35 @@ pub(super) fn pane(canvas: CanvasState, has_reply: bool) -> AnyView {
     };
     let can_be_kept = move || matches!(run.status.get(), RunStatus::Completed | RunStatus::Failed);
     // These are done to a whole run.
-    let actions = run.invoked_by.is_none().then(|| {
+    let actions = (run.invoked_by.is_none() && run.rights().inspect).then(|| {
         view! {
             <div class="step-actions">
                 {retry_button(run)} <Show when=can_be_kept>{save_test_button(run)}</Show>
             </div>
         }
     });
+    let all_tabs: &[_] = if run.rights().inspect {
+        &TABS
+    } else {
+        &FEWER_TABS
+    };
+    let unanswerable = move || {
+        let asked = run.questions.read().first()?.text.clone();
+        Some(notice(
+            Tone::Neutral,
+            format!("It waits for its owner to answer: {asked}"),
+        ))
+    };
+    let questions = match run.rights().steer {
+        true => view! { <QuestionForms run=run.id() questions=run.questions answered=run.answered within=run /> }.into_any(),
+        false => unanswerable.into_any(),
+    };
     view! {
         <div class="inspector" tabindex="-1">
-            <QuestionForms run=run.id() questions=run.questions answered=run.answered within=run />
+            {questions}
             {tabs(
                 "Run details",
-                &TABS[usize::from(!has_reply)..],
+                &all_tabs[usize::from(!has_reply)..],
                 tab,
                 actions.into_any(),
                 content,

@@ -96,7 +96,7 @@ pub fn Canvas(
                 class="canvas-graph"
                 style:flex-basis=move || format!("{}%", graph_share.get() * 100.0)
             >
-                <Diagram camera states tools on_select=Callback::new(move |_| tab.set(Tab::Step)) />
+                <Diagram camera states tools on_select=Callback::new(move |_| tab.set(Tab::about_a_step(run))) />
                 {timeline::slider(canvas)}
             </div>
             <DragHandle

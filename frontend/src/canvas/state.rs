@@ -14,6 +14,17 @@ pub(super) enum Tab {
     Timeline,
 }
 
+impl Tab {
+    /// The one that tells this reader most about a step.
+    pub fn about_a_step(run: Run) -> Self {
+        if run.rights().inspect {
+            Self::Step
+        } else {
+            Self::Timeline
+        }
+    }
+}
+
 /// What a run's panes share with the diagram that shows it.
 #[derive(Clone, Copy)]
 pub struct Viewpoint {
@@ -57,7 +68,11 @@ impl CanvasState {
         draw_invoked: fn(Run) -> AnyView,
     ) -> Self {
         let states = Memo::new(move |_| run.stored(|view| RunStates::new(view, until.get())));
-        let tab = RwSignal::new(if has_reply { Tab::Reply } else { Tab::Step });
+        let tab = RwSignal::new(if has_reply {
+            Tab::Reply
+        } else {
+            Tab::about_a_step(run)
+        });
         Self {
             run,
             camera,

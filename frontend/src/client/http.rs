@@ -39,6 +39,10 @@ impl Failure {
         self.status.is_none_or(|status| status >= 500)
     }
 
+    pub fn is_signed_out(&self) -> bool {
+        self.status == Some(401)
+    }
+
     pub fn is_not_found(&self) -> bool {
         self.status == Some(404)
     }
@@ -168,6 +172,10 @@ pub(super) fn post(address: &str) -> Call {
 
 pub(super) fn put(address: &str) -> Call {
     Call::new(Method::PUT, address)
+}
+
+pub(super) fn patch(address: &str) -> Call {
+    Call::new(Method::PATCH, address)
 }
 
 pub(super) fn delete(address: &str) -> Request<()> {

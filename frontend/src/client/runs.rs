@@ -82,6 +82,17 @@ pub fn delete(id: &str) -> Request<()> {
     http::delete(&address(id, ""))
 }
 
+pub fn set_shared(id: &str, is_shared: bool) -> Request<()> {
+    match is_shared {
+        true => http::put(&address(id, "/share")).giving_nothing(),
+        false => http::delete(&address(id, "/share")),
+    }
+}
+
+pub fn outputs(id: &str) -> Request<serde_json::Map<String, serde_json::Value>> {
+    http::get(&address(id, "/outputs"))
+}
+
 pub fn view(id: &str) -> Request<RunView> {
     http::get(&address(id, "/view"))
 }

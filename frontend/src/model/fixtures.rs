@@ -63,6 +63,12 @@ impl Run {
             offline: false,
             origin: None,
             test: false,
+            started_by: None,
+            rights: baton_api::RunRights {
+                inspect: true,
+                steer: true,
+            },
+            sharing: None,
             created_at: 0,
         };
         Self(RunView::new(info, Graph { nodes }, Default::default()))

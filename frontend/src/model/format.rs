@@ -48,7 +48,16 @@ pub fn run_kind(run: &RunInfo) -> &'static str {
     match run.chat {
         _ if run.test => "Test run",
         Some(_) => "Chat",
+        None if !run.rights.steer => "Shared run",
         None => "Job",
+    }
+}
+
+/// The server does not say which it is.
+pub fn why_gone(is_signed_in: bool) -> &'static str {
+    match is_signed_in {
+        true => "It was deleted, it is somebody else's, or the link is wrong.",
+        false => "It was deleted, or the link is wrong.",
     }
 }
 

@@ -9,6 +9,7 @@ pub mod inputs;
 pub mod invoked;
 pub mod layout;
 pub mod markdown;
+pub mod people;
 pub mod reply;
 pub mod results;
 pub mod route;

@@ -59,7 +59,10 @@ impl Column {
                     .map(|given| {
                         (
                             &*given.answer,
-                            format!("{}\n{}", given.question, given.answer),
+                            match &given.by {
+                                Some(by) => format!("{}\n{} · {by}", given.question, given.answer),
+                                None => format!("{}\n{}", given.question, given.answer),
+                            },
                         )
                     })
                     .unzip();

@@ -1,5 +1,6 @@
 //! The pages, and the dialogs that open over any of them. None imports another.
 
+pub mod account;
 pub mod chat;
 pub mod library;
 pub mod runs;

@@ -7,6 +7,7 @@ mod repeats;
 mod reply;
 mod rerun;
 mod save_test;
+mod share;
 mod test_results;
 mod variable_edits;
 
@@ -15,4 +16,5 @@ pub use question::QuestionForms;
 pub use reply::Reply;
 pub use rerun::{EditorContext, again_button, rerun_button, retry_button};
 pub use save_test::save_test_button;
+pub use share::share_button;
 pub use test_results::tests_button;

@@ -1,17 +1,14 @@
 //! What a completed run gave as `Workflow.Outputs`.
 
-use baton_api::{RunStatus, Variables};
+use baton_api::RunStatus;
 use leptos::prelude::*;
 use serde_json::Value;
 
 use crate::client;
-use crate::client::runs::VariablesAt;
 use crate::model::grid::Grid;
 use crate::model::results::in_words;
 use crate::state::{Remote, Run};
 use crate::ui::placeholder;
-
-const OUTPUTS: &str = "Workflow.Outputs";
 
 /// Only a run that has written one asks the server.
 pub(super) fn outputs(run: Run) -> AnyView {
@@ -23,13 +20,9 @@ pub(super) fn outputs(run: Run) -> AnyView {
 }
 
 fn loaded(id: String) -> AnyView {
-    let variables =
-        Remote::<Variables>::new(move || Some(client::runs::variables(&id, VariablesAt::Now)));
+    let remote = Remote::new(move || Some(client::runs::outputs(&id)));
     let list = move || {
-        let mut spaces = variables.value.get()?.namespaces.into_iter();
-        let Value::Object(outputs) = spaces.find(|space| space.name == OUTPUTS)?.value else {
-            return None;
-        };
+        let outputs = remote.value.get()?;
         let entry =
             |(name, value): (String, Value)| view! { <dt>{name}</dt> <dd>{shown(&value)}</dd> };
         (!outputs.is_empty()).then(|| {
@@ -41,13 +34,7 @@ fn loaded(id: String) -> AnyView {
             }
         })
     };
-    let failure = move || {
-        variables
-            .failure
-            .read()
-            .is_some()
-            .then(|| placeholder(variables))
-    };
+    let failure = move || remote.failure.read().is_some().then(|| placeholder(remote));
     view! { {list} {failure} }.into_any()
 }
 

@@ -86,12 +86,19 @@ fn unfit_reply(run: Run, step: u32, text: String) -> AnyView {
 fn part(run: Run, step: u32, content: PartContent) -> AnyView {
     match content {
         PartContent::Text { text } => markdown(&text),
-        PartContent::Answered { question, answer } => view! {
+        PartContent::Answered {
+            question,
+            answer,
+            by,
+        } => view! {
             <div class="answered">
                 {markdown(&question)}
                 <p class="answered-text">
                     {icon(icons::LuCornerDownRight)} <span class="visually-hidden">"Answer: "</span>
                     {answer}
+                    // Whoever started the run goes without saying.
+                    {by.filter(|by| run.info.read_value().started_by.as_ref() != Some(by))
+                        .map(|by| view! { <span class="muted">" · " {by}</span> })}
                 </p>
             </div>
         }

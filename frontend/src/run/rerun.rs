@@ -22,7 +22,9 @@ pub struct EditorContext {
 /// Offered while the run has failed. It starts from the step where the failure began.
 pub fn retry_button(run: Run) -> AnyView {
     let failed = Memo::new(move |_| {
-        run.stored(|view| (view.status == RunStatus::Failed).then_some(view.failed_step))
+        let failed =
+            run.stored(|view| (view.status == RunStatus::Failed).then_some(view.failed_step));
+        failed.filter(|_| run.rights().inspect)
     });
     (move || failed.get().map(|step| button(run, step, "Retry"))).into_any()
 }

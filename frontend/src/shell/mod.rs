@@ -1,14 +1,14 @@
 //! The frame around the pages: the sidebar, and the page or dialog that is open.
 
 mod chat_list;
-
 mod sidebar;
+mod user_menu;
 
 use leptos::prelude::*;
 
 use crate::agent_form;
 use crate::model::route::Route;
-use crate::pages::{chat, library, runs, settings};
+use crate::pages::{account, chat, library, runs, settings};
 use crate::state::AppState;
 use crate::ui::{icon, icons};
 
@@ -49,6 +49,7 @@ pub fn shell() -> AnyView {
             </main>
         </div>
         {library::dialogs(app)}
+        {account::dialogs(app)}
         <Show when=move || app.navigation.is_settings_open.get()>{settings::dialog(app)}</Show>
         {move || app.navigation.agent_form.get().map(|id| untrack(|| agent_form::dialog(host, id)))}
     }

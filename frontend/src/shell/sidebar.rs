@@ -2,7 +2,7 @@ use baton_api::RunStatus;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::chat_list;
+use super::{chat_list, user_menu};
 use crate::model::route::{Route, RunFilter};
 use crate::state::AppState;
 use crate::ui::{Icon, ThemeSwitch, Tone, badge, icon, icons};
@@ -14,6 +14,7 @@ pub fn sidebar(app: AppState) -> AnyView {
             Route::NewChat | Route::Chat(_)
         )
     };
+    let is_member = Memo::new(move |_| app.viewer.is_member());
     let waiting = Memo::new(move |_| app.session.stream.waiting.get());
     let waiting_link = move || {
         let filter = RunFilter {
@@ -60,12 +61,18 @@ pub fn sidebar(app: AppState) -> AnyView {
                 </a>
                 {waiting_link}
             </div>
-            {dialog_opener("Settings", icons::LuSettings, app.navigation.is_settings_open)}
+            <Show when=move || app.viewer.is_admin()>
+                {dialog_opener("Settings", icons::LuSettings, app.navigation.is_settings_open)}
+            </Show>
             <p class="overline">"Chats"</p>
             {chat_list::list(app)}
             <div class="sidebar-foot">
-                {dialog_opener("Agents & Workflows", icons::LuBot, app.navigation.is_library_open)}
+                {move || match is_member.get() {
+                    true => dialog_opener("Workflows", icons::LuWorkflow, app.navigation.is_library_open),
+                    false => dialog_opener("Agents & Workflows", icons::LuBot, app.navigation.is_library_open),
+                }}
                 <ThemeSwitch />
+                {user_menu::menu(app)}
             </div>
         </nav>
     }

@@ -1,6 +1,6 @@
 //! The agents, workflows and models that the server has.
 
-use baton_api::{Library, LibraryEntry, ModelEntry, ModelList};
+use baton_api::{Library, LibraryEntry};
 use leptos::prelude::*;
 
 use super::remote::Remote;
@@ -10,7 +10,6 @@ use crate::client;
 #[derive(Clone, Copy)]
 pub struct LibraryState {
     pub files: Remote<Library>,
-    pub models: Remote<ModelList>,
 }
 
 impl LibraryState {
@@ -19,10 +18,6 @@ impl LibraryState {
             files: Remote::new(move || {
                 stream.track_library();
                 Some(client::files::library())
-            }),
-            models: Remote::new(move || {
-                stream.track_library();
-                Some(client::settings::models())
             }),
         }
     }
@@ -43,15 +38,8 @@ impl LibraryState {
         self.files.value.read().as_ref()?.read_only.clone()
     }
 
-    /// Saves the list of models as `change` leaves it.
-    pub async fn change_models(
-        self,
-        change: impl FnOnce(&mut Vec<ModelEntry>),
-    ) -> client::Result<()> {
-        let mut list = client::settings::models().await?;
-        change(&mut list.models);
-        client::settings::save_models(&list).await?;
-        self.models.reload();
-        Ok(())
+    /// The default first.
+    pub fn model_names(self) -> Option<Vec<String>> {
+        Some(self.files.value.read().as_ref()?.models.clone())
     }
 }

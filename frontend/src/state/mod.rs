@@ -7,6 +7,7 @@ mod remote;
 mod run;
 mod session;
 mod stream;
+mod viewer;
 
 pub use chats::Chats;
 pub use library::LibraryState;
@@ -15,11 +16,13 @@ pub use remote::{Freshness, Loader, Remote};
 pub use run::Run;
 pub use session::Session;
 pub use stream::Stream;
+pub use viewer::Viewer;
 
 /// What every page shares. It lives as long as the tab, so it may be read after any `await`.
 #[derive(Clone, Copy)]
 pub struct AppState {
     pub session: Session,
+    pub viewer: Viewer,
     pub navigation: Navigation,
     pub library: LibraryState,
     pub chats: Chats,
@@ -31,6 +34,7 @@ impl AppState {
         let (session, navigation) = (Session::start(), Navigation::start());
         Self {
             session,
+            viewer: Viewer::watch(session.stream),
             navigation,
             library: LibraryState::new(session.stream),
             chats: Chats::new(session.stream, navigation),

@@ -13,6 +13,8 @@ pub struct Navigation {
     pub route: RwSignal<Route>,
     pub is_library_open: RwSignal<bool>,
     pub is_settings_open: RwSignal<bool>,
+    pub is_keys_open: RwSignal<bool>,
+    pub is_password_open: RwSignal<bool>,
     /// The agent whose form is open: its file id, unless it is new.
     pub agent_form: RwSignal<Option<Option<String>>>,
     /// Whether the sidebar is out, on a screen too narrow to keep it there.
@@ -25,6 +27,8 @@ impl Navigation {
             route: RwSignal::new(current_route()),
             is_library_open: RwSignal::new(false),
             is_settings_open: RwSignal::new(false),
+            is_keys_open: RwSignal::new(false),
+            is_password_open: RwSignal::new(false),
             agent_form: RwSignal::new(None),
             is_menu_open: RwSignal::new(false),
         };
@@ -65,6 +69,7 @@ impl Navigation {
                 .closest("a[href]")
                 .ok()
                 .flatten();
+            let link = link.filter(|link| !link.has_attribute("target"));
             let Some(address) = link.and_then(|link| link.get_attribute("href")) else {
                 return;
             };

@@ -1,6 +1,6 @@
 //! One run, live, and what can be done to it.
 
-use baton_api::{Answer, Question, RunInfo, RunStatus, RunView};
+use baton_api::{Answer, Question, RunInfo, RunRights, RunStatus, RunView};
 use leptos::prelude::*;
 
 use super::stream::Stream;
@@ -60,6 +60,10 @@ impl Run {
 
     pub fn id(self) -> String {
         self.info.read_value().id.clone()
+    }
+
+    pub fn rights(self) -> RunRights {
+        self.info.read_value().rights
     }
 
     /// Reads the view, and tracks only its stored events.

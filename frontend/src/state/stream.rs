@@ -22,6 +22,7 @@ pub struct Stream {
     /// The ids of followed runs that were deleted.
     pub gone: RwSignal<Vec<String>>,
     connected: Trigger,
+    broken: Trigger,
     library: Trigger,
     history: Trigger,
     /// How many times each chat has changed.
@@ -39,6 +40,7 @@ impl Stream {
             is_lost: RwSignal::new(false),
             gone: RwSignal::default(),
             connected: Trigger::new(),
+            broken: Trigger::new(),
             library: Trigger::new(),
             history: Trigger::new(),
             chats: RwSignal::default(),
@@ -46,7 +48,10 @@ impl Stream {
             inbox: StoredValue::default(),
             reconnect: Trigger::new(),
         };
-        window_event_listener_untyped("visibilitychange", move |_| stream.reconnect.notify());
+        window_event_listener_untyped("visibilitychange", move |_| {
+            stream.reconnect.notify();
+            stream.broken.notify();
+        });
         Effect::new(move |previous: Option<Option<Connection>>| {
             stream.reconnect.track();
             drop(previous);
@@ -64,6 +69,11 @@ impl Stream {
     pub fn track_library(self) {
         self.connected.track();
         self.library.track();
+    }
+
+    /// Fires when the server ends the stream, and when the tab is hidden or shown.
+    pub fn track_breaks(self) {
+        self.broken.track();
     }
 
     pub fn track_history(self) {
@@ -118,6 +128,7 @@ impl Stream {
             }
             Received::Lost => {
                 self.is_lost.set(true);
+                self.broken.notify();
                 set_timeout(move || self.reconnect.notify(), RETRY);
             }
         })

@@ -15,6 +15,9 @@ pub fn Dialog(
     #[prop(into)] title: String,
     #[prop(optional)] class: &'static str,
     #[prop(into)] on_close: Callback<()>,
+    /// A click on the backdrop does not close it.
+    #[prop(optional)]
+    holds_fast: bool,
     children: Children,
 ) -> impl IntoView {
     let element = NodeRef::<html::Dialog>::new();
@@ -41,7 +44,7 @@ pub fn Dialog(
     let close_from_backdrop = move |event: ev::MouseEvent| {
         if event.target() == element.get_untracked().map(Into::into) {
             event.prevent_default();
-            if !is_typed_in.get_value() {
+            if !holds_fast && !is_typed_in.get_value() {
                 on_close.run(());
             }
         }

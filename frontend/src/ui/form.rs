@@ -57,6 +57,23 @@ pub fn text_box(kind: &'static str, text: RwSignal<String>) -> AnyView {
     view! { <input class="field" type=kind autocomplete="off" bind:value=text /> }.into_any()
 }
 
+/// A password that is typed twice, and a way to read it that fails if the two differ.
+pub fn new_password_rows(label: &str) -> (AnyView, Callback<(), Result<String, String>>) {
+    let [first, second] = [(); 2].map(|()| RwSignal::new(String::new()));
+    let field = |text: RwSignal<String>| {
+        view! { <input class="field" type="password" autocomplete="new-password" bind:value=text /> }.into_any()
+    };
+    let rows = view! {
+        {form_row(label, "At least 8 characters. Several words make a good one.", field(first))}
+        {form_row("Once more", "", field(second))}
+    };
+    let read = move |()| match first.get_untracked() {
+        typed if typed == second.get_untracked() => Ok(typed),
+        _ => Err("The two passwords differ.".to_owned()),
+    };
+    (rows.into_any(), Callback::new(read))
+}
+
 pub fn drop_down(choices: Choices, chosen: RwSignal<String>) -> AnyView {
     let option = move |(value, label): (String, String)| {
         let own = value.clone();

@@ -10,6 +10,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
+use crate::access::{Member, refusal_for};
 use crate::active_agent::{ActiveAgent, plain_chat};
 use crate::error::{Error, Result};
 use crate::ids::new_id;
@@ -40,7 +41,7 @@ pub struct Completion {
 }
 
 impl Completions {
-    pub async fn ask(&self, conversation: Vec<Said>) -> Result<Completion> {
+    pub async fn ask(&self, member: &Member, conversation: Vec<Said>) -> Result<Completion> {
         let (agent, library) = self.active_agent.with_library().await?;
         let entry = plain_chat(&library, &agent);
         // A run's own message is only text, so the last one goes with the history, images and all.
@@ -48,7 +49,8 @@ impl Completions {
             history: conversation.iter().map(message).collect(),
             ..Launch::default()
         };
-        let (run, _) = library.launch(&entry, launch).map_err(Error::CannotStart)?;
+        let refused = |problems| refusal_for(member, Error::CannotStart(problems));
+        let (run, _) = library.launch(&entry, launch).map_err(refused)?;
         let uses_stand_in = self.services.uses_stand_in(&library, &entry, false)?;
         let file = library
             .entry(&agent)

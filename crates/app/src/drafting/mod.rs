@@ -13,9 +13,8 @@ use baton_fx::Role;
 use baton_lang::Agent;
 use baton_runtime::{Entry, Library, SourceFile, ask_agent};
 
-use crate::access::Access;
+use crate::access::{Access, Author};
 use crate::error::{Error, Result};
-use crate::identity::Actor;
 use crate::services::RunServices;
 use crate::sources::Sources;
 use crate::sync::off_thread;
@@ -50,8 +49,8 @@ struct Attempt {
 
 impl Drafting {
     /// Gives the best of the model's attempts, which may still have problems.
-    pub async fn draft(&self, actor: &Actor, request: DraftRequest) -> Result<Draft> {
-        self.access.authoring(actor)?;
+    pub async fn draft(&self, author: &Author, request: DraftRequest) -> Result<Draft> {
+        self.access.authoring(author)?;
         let description = request.description.trim();
         let text = request.text.unwrap_or_else(|| BLANK.to_owned());
         self.refuse_at_once(description, &text)?;

@@ -6,6 +6,7 @@ use baton_lang::catalogue::AGENT;
 use baton_runtime::SourceFile;
 
 use super::Files;
+use crate::access::Author;
 use crate::error::{Error, Result};
 
 fn target(key: &str) -> Option<Target> {
@@ -19,7 +20,7 @@ fn target(key: &str) -> Option<Target> {
 
 impl Files {
     /// Changes one field of an agent's text, leaving the rest as it is written, and checks it.
-    pub fn edit_agent(&self, edit: AgentEdit) -> Result<AgentForm> {
+    pub fn edit_agent(&self, _: &Author, edit: AgentEdit) -> Result<AgentForm> {
         let AgentEdit {
             id,
             mut text,

@@ -17,9 +17,9 @@ use baton_store::{Store, VersionCause, VersionRecord, hash};
 use serde_json::json;
 use tokio::task::block_in_place;
 
-use crate::access::Access;
+use crate::access::{Access, Author};
+use crate::audit::Audit;
 use crate::error::{Error, Result};
-use crate::identity::Actor;
 use crate::sources::{EXAMPLES, Sources};
 use names::{check_name, free_id};
 pub use package::{LARGEST_ARCHIVE, Package, clash_of};
@@ -29,6 +29,7 @@ pub use tests::Tests;
 pub struct Files {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,
+    pub(crate) audit: Audit,
     pub(crate) sources: Arc<Sources>,
 }
 
@@ -43,7 +44,7 @@ fn file_text(id: String, text: String) -> FileText {
 }
 
 impl Files {
-    pub fn read(&self, id: String) -> Result<FileText> {
+    pub fn read(&self, _: &Author, id: String) -> Result<FileText> {
         let path = self.path_of(&id).ok_or_else(|| Error::not_found("file"))?;
         Ok(file_text(id, read_text(&path).map_err(Error::invalid)?))
     }
@@ -51,11 +52,11 @@ impl Files {
     /// Its id is made from its name, with a number added if that is taken.
     pub async fn create(
         &self,
-        actor: &Actor,
+        author: &Author,
         file: NewFile,
         key: Option<&str>,
     ) -> Result<FileText> {
-        let folder = self.access.authoring(actor)?;
+        let folder = self.access.authoring(author)?;
         let lock = self.store.lock_files().await?;
         let make = async {
             let library = self.sources.library();
@@ -63,20 +64,23 @@ impl Files {
                 block_in_place(|| free_id(&slug(&file.name, UNSAVED_WORKFLOW), &library, folder));
             block_in_place(|| check_name(&id, &file.text, &library))?;
             let path = new_path(folder, &id)?;
-            Ok(self.write(folder, &path, id, file.text.clone()).await?.id)
+            Ok(self
+                .write(author, folder, &path, id, file.text.clone())
+                .await?
+                .id)
         };
         let id = self
-            .once(&lock, key, json!(["create", file.text]), make)
+            .once(author, &lock, key, json!(["create", file.text]), make)
             .await?;
-        self.adopt(actor, file.test_runs, &id).await?;
+        self.adopt(author, file.test_runs, &id).await?;
         Ok(file_text(id, file.text))
     }
 
     /// Gives a new file the runs that were made of its text while it had no id.
-    async fn adopt(&self, actor: &Actor, runs: Vec<String>, file: &str) -> Result<()> {
+    async fn adopt(&self, author: &Author, runs: Vec<String>, file: &str) -> Result<()> {
         for id in runs {
-            match self.access.run(actor, &id.into()).await {
-                Ok(run) if run.test && run.workflow == UNSAVED_WORKFLOW => {
+            match self.access.run(author, &id.into()).await {
+                Ok(run) if run.is_own() && run.test && run.workflow == UNSAVED_WORKFLOW => {
                     self.store.move_run(&run, file).await?
                 }
                 Ok(_) | Err(Error::NotFound(_)) => {}
@@ -87,8 +91,8 @@ impl Files {
     }
 
     /// Refuses if the file has changed since it was read. Workflows that name it follow a new name.
-    pub async fn save(&self, actor: &Actor, id: String, file: SaveFile) -> Result<FileText> {
-        let folder = self.access.authoring(actor)?;
+    pub async fn save(&self, author: &Author, id: String, file: SaveFile) -> Result<FileText> {
+        let folder = self.access.authoring(author)?;
         let _lock = self.store.lock_files().await?;
         let path = self
             .path_of(&id)
@@ -105,24 +109,27 @@ impl Files {
         let before = self.sources.library();
         block_in_place(|| check_name(&id, &file.text, &before))?;
         if let Some(found) = found {
-            self.keep(&id, VersionCause::Replaced, &found).await?;
+            self.keep(author, &id, VersionCause::Replaced, &found)
+                .await?;
         }
-        let mut saved = self.write(folder, &path, id, file.text).await?;
-        saved.followed_by = self.follow_rename(folder, &saved.id, &before).await?;
+        let mut saved = self.write(author, folder, &path, id, file.text).await?;
+        saved.followed_by = self
+            .follow_rename(author, folder, &saved.id, &before)
+            .await?;
         Ok(saved)
     }
 
     /// Its text is kept as a version.
-    pub async fn delete(&self, actor: &Actor, id: &str) -> Result<()> {
+    pub async fn delete(&self, author: &Author, id: &str) -> Result<()> {
         let _lock = self.store.lock_files().await?;
         let path = self.path_of(id).ok_or_else(|| Error::not_found("file"))?;
-        confined(self.access.authoring(actor)?, &path)?;
+        confined(self.access.authoring(author)?, &path)?;
         let text = read_text(&path).map_err(|reason| {
             Error::invalid(format!(
                 "no version can be kept, so it is not deleted: {reason}"
             ))
         })?;
-        self.keep(id, VersionCause::Deleted, &text).await?;
+        self.keep(author, id, VersionCause::Deleted, &text).await?;
         std::fs::remove_file(path)
             .map_err(|cause| Error::failed("the file cannot be deleted", cause))?;
         self.sources.library();
@@ -130,13 +137,13 @@ impl Files {
     }
 
     /// The bundled examples, as shipped.
-    pub fn examples(&self) -> Vec<FileText> {
+    pub fn examples(&self, _: &Author) -> Vec<FileText> {
         let example = |(id, text): &(&str, &str)| file_text((*id).to_owned(), (*text).to_owned());
         EXAMPLES.iter().map(example).collect()
     }
 
     /// A file's versions; without a file, the last version of each deleted one.
-    pub async fn versions(&self, file: Option<&str>) -> Result<Vec<FileVersion>> {
+    pub async fn versions(&self, _: &Author, file: Option<&str>) -> Result<Vec<FileVersion>> {
         let listed = |version: VersionRecord| FileVersion {
             number: version.number,
             file: version.file,
@@ -146,12 +153,13 @@ impl Files {
                 VersionCause::Deleted => baton_api::VersionCause::Deleted,
             },
             at: version.at,
+            by: version.author,
         };
         let versions = self.store.versions(file).await?;
         Ok(versions.into_iter().map(listed).collect())
     }
 
-    pub async fn version(&self, number: i64) -> Result<FileText> {
+    pub async fn version(&self, _: &Author, number: i64) -> Result<FileText> {
         let version = self.store.version(number).await?;
         let (id, text) = version.ok_or_else(|| Error::not_found("version"))?;
         Ok(file_text(id, text))
@@ -163,6 +171,7 @@ impl Files {
 
     async fn write(
         &self,
+        author: &Author,
         folder: &Path,
         path: &Path,
         id: String,
@@ -170,11 +179,23 @@ impl Files {
     ) -> Result<FileText> {
         write_inside(folder, path, &text)?;
         self.sources.library();
-        self.keep(&id, VersionCause::Saved, &text).await?;
+        self.keep(author, &id, VersionCause::Saved, &text).await?;
         Ok(file_text(id, text))
     }
 
-    async fn keep(&self, id: &str, cause: VersionCause, text: &str) -> Result<()> {
-        Ok(self.store.add_version(id, cause, text, now()).await?)
+    async fn keep(&self, author: &Author, id: &str, cause: VersionCause, text: &str) -> Result<()> {
+        // Who wrote the text that a save replaces is not known.
+        let (action, by) = match cause {
+            VersionCause::Saved => (Some("file.save"), author.signature()),
+            VersionCause::Deleted => (Some("file.delete"), author.signature()),
+            VersionCause::Replaced => (None, None),
+        };
+        if let Some(action) = action {
+            self.audit.record(author, action, id, "").await;
+        }
+        Ok(self
+            .store
+            .add_version(id, cause, text, now(), by.as_deref())
+            .await?)
     }
 }

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Files;
+use crate::access::Author;
 use crate::error::Result;
 
 const SETTING: &str = "file_receipts";
@@ -15,6 +16,7 @@ impl Files {
     /// Does `work`, unless it has been done for this key. A key counts only for the same `wish`.
     pub(super) async fn once<T: Serialize + DeserializeOwned>(
         &self,
+        author: &Author,
         _: &FileLock,
         key: Option<&str>,
         wish: Value,
@@ -23,7 +25,7 @@ impl Files {
         let Some(key) = key else {
             return work.await;
         };
-        let key = hash(&json!([key, wish]).to_string());
+        let key = hash(&json!([author.owner(), key, wish]).to_string());
         let stored = self.store.setting(SETTING).await?.unwrap_or_default();
         let mut receipts: Vec<(String, Value)> = serde_json::from_str(&stored).unwrap_or_default();
         let earlier = receipts.iter().find(|(own, _)| *own == key);

@@ -11,11 +11,11 @@ use tokio::task::block_in_place;
 
 use super::Files;
 use super::package::{Package, clash_of};
+use crate::access::Author;
 use crate::error::{Error, Result};
-use crate::identity::Actor;
 
 impl Files {
-    pub fn export(&self, id: &str) -> Result<Vec<u8>> {
+    pub fn export(&self, _: &Author, id: &str) -> Result<Vec<u8>> {
         let library = self.sources.library();
         let found = library.entry(id).zip(self.sources.path());
         let (entry, folder) = found.ok_or_else(|| Error::not_found("file"))?;
@@ -25,22 +25,29 @@ impl Files {
     /// `seen` is the revision of the preview that the action was chosen on.
     pub async fn import(
         &self,
-        actor: &Actor,
+        author: &Author,
         archive: &[u8],
         action: ImportAction,
         seen: Option<&str>,
         key: Option<&str>,
     ) -> Result<Import> {
-        let folder = self.access.authoring(actor)?;
+        let folder = self.access.authoring(author)?;
         let package = block_in_place(|| Package::from_zip(archive))?;
         let lock = self.store.lock_files().await?;
         let wish = json!(["import", action, archive.len()]);
-        self.once(&lock, key, wish, self.unpack(package, action, seen, folder))
-            .await
+        self.once(
+            author,
+            &lock,
+            key,
+            wish,
+            self.unpack(author, package, action, seen, folder),
+        )
+        .await
     }
 
     async fn unpack(
         &self,
+        author: &Author,
         mut package: Package,
         action: ImportAction,
         seen: Option<&str>,
@@ -64,24 +71,26 @@ impl Files {
         if let Some(clash) = unsettled.find_map(clash_of) {
             return Err(Error::Conflict(clash));
         }
-        self.add(&package, &preview, &library, folder).await?;
+        self.add(author, &package, &preview, &library, folder)
+            .await?;
         Ok(preview)
     }
 
     /// Gives the copy's id.
-    pub async fn copy(&self, actor: &Actor, copy: NewCopy, key: Option<&str>) -> Result<String> {
-        let folder = self.access.authoring(actor)?;
+    pub async fn copy(&self, author: &Author, copy: NewCopy, key: Option<&str>) -> Result<String> {
+        let folder = self.access.authoring(author)?;
         let lock = self.store.lock_files().await?;
         self.once(
+            author,
             &lock,
             key,
             json!(["copy", copy]),
-            self.make_copy(&copy, folder),
+            self.make_copy(author, &copy, folder),
         )
         .await
     }
 
-    async fn make_copy(&self, copy: &NewCopy, folder: &Path) -> Result<String> {
+    async fn make_copy(&self, author: &Author, copy: &NewCopy, folder: &Path) -> Result<String> {
         let library = self.sources.library();
         let agent = library
             .entry(&copy.id)
@@ -98,12 +107,14 @@ impl Files {
         if let Some(clash) = preview.files.iter().find_map(clash_of) {
             return Err(Error::Conflict(clash));
         }
-        self.add(&package, &preview, &library, folder).await?;
+        self.add(author, &package, &preview, &library, folder)
+            .await?;
         Ok(preview.workflow)
     }
 
     async fn add(
         &self,
+        author: &Author,
         package: &Package,
         preview: &Import,
         library: &Library,
@@ -113,13 +124,14 @@ impl Files {
         for (id, _) in &documents {
             if let Some(path) = library.entry(id).and_then(|entry| entry.path.as_ref()) {
                 let found = read_text(path).map_err(Error::invalid)?;
-                self.keep(id, VersionCause::Replaced, &found).await?;
+                self.keep(author, id, VersionCause::Replaced, &found)
+                    .await?;
             }
         }
         block_in_place(|| package.write(preview, library, folder))?;
         self.sources.library();
         for (id, text) in documents {
-            self.keep(id, VersionCause::Saved, text).await?;
+            self.keep(author, id, VersionCause::Saved, text).await?;
         }
         Ok(())
     }
@@ -127,6 +139,7 @@ impl Files {
     /// Changes what named the file by the name that it had in `before`. Gives those files' names.
     pub(super) async fn follow_rename(
         &self,
+        author: &Author,
         folder: &Path,
         id: &str,
         before: &Library,
@@ -165,9 +178,16 @@ impl Files {
             if let Ok(text) = text.map_err(Error::Invalid)
                 && *text != *document.source
             {
-                self.keep(&document.id, VersionCause::Replaced, &document.source)
-                    .await?;
-                let written = self.write(folder, path, document.id.clone(), text).await;
+                self.keep(
+                    author,
+                    &document.id,
+                    VersionCause::Replaced,
+                    &document.source,
+                )
+                .await?;
+                let written = self
+                    .write(author, folder, path, document.id.clone(), text)
+                    .await;
                 followers.extend(written.is_ok().then(|| document.name.clone()));
             }
         }

@@ -9,28 +9,25 @@ use baton_store::{RunRecord, Status, Store};
 use tokio::task::block_in_place;
 
 use super::paths::{first_free, slug, write_inside};
-use crate::access::{Access, Authorized};
+use crate::access::{Access, Author, Authorized};
+use crate::audit::Audit;
 use crate::error::{Error, Result};
-use crate::identity::Actor;
 use crate::run_log::RunLogs;
 use crate::sources::Sources;
 
 pub struct Tests {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,
+    pub(crate) audit: Audit,
     pub(crate) logs: RunLogs,
     pub(crate) sources: Arc<Sources>,
 }
 
 impl Tests {
     /// Writes the run as a test beside its workflow, if that test passes.
-    pub async fn save(
-        &self,
-        actor: &Actor,
-        run: &Authorized<RunRecord>,
-        name: &str,
-    ) -> Result<TestResult> {
-        let folder = self.access.authoring(actor)?;
+    pub async fn save(&self, run: &Authorized<RunRecord>, name: &str) -> Result<TestResult> {
+        let author = Author::try_from(&run.actor)?;
+        let folder = self.access.authoring(&author)?;
         let at_rest = [Status::Completed, Status::Failed, Status::Waiting];
         let status = self.store.run_status(&run.id).await?;
         if status.is_some_and(|status| !at_rest.contains(&status)) {
@@ -61,21 +58,33 @@ impl Tests {
         };
         let path = path_of(&first_free(&slug(name, "run"), is_free));
         write_inside(folder, &path, &text)?;
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        self.audit
+            .record(&author, "file.save", &name, "a test")
+            .await;
         Ok(TestResult {
-            name: (path.file_name().unwrap_or_default().to_string_lossy()).into_owned(),
+            name,
             differences: Vec::new(),
             marked: Vec::new(),
         })
     }
 
     /// Runs them with no model and no network.
-    pub fn run(&self, actor: &Actor, RunTests { workflow, text }: RunTests) -> Result<TestResults> {
+    pub fn run(
+        &self,
+        author: &Author,
+        RunTests { workflow, text }: RunTests,
+    ) -> Result<TestResults> {
         let folder = self
             .sources
             .path()
             .ok_or_else(|| Error::not_found("workflow"))?;
         if text.is_some() {
-            self.access.authoring(actor)?;
+            self.access.authoring(author)?;
         }
         let max_steps = self.sources.library().check_context().policy.max_steps;
         Ok(block_in_place(|| {

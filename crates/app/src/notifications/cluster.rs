@@ -1,6 +1,6 @@
 //! Carries messages between replicas, and makes up for those that are lost.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -72,10 +72,10 @@ impl Replica {
     async fn send(&self, mut outgoing: UnboundedReceiver<ClusterMessage>) {
         let mut batch = Vec::new();
         while outgoing.recv_many(&mut batch, LARGEST_BATCH).await > 0 {
-            let mut has_history = false;
-            batch.retain(|message| {
-                !matches!(message, ClusterMessage::Changed(Change::History))
-                    || !std::mem::replace(&mut has_history, true)
+            let mut told = HashSet::new();
+            batch.retain(|message| match message {
+                ClusterMessage::Changed(Change::History(whose)) => told.insert(whose.clone()),
+                _ => true,
             });
             let text = serde_json::to_string(&(&self.name, &batch)).unwrap_or_default();
             batch.clear();
@@ -114,7 +114,12 @@ impl Replica {
         for id in notifications.runs.ids() {
             notifications.of_run(&id).exchange_drafts();
         }
-        for change in [Change::Settings, Change::Library, Change::History] {
+        for change in [
+            Change::Settings,
+            Change::Library,
+            Change::Access,
+            Change::History(None),
+        ] {
             notifications.publish_locally(change);
         }
     }

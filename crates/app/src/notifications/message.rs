@@ -1,7 +1,7 @@
 //! What replicas tell one another. Any of it may be lost, so none of it is the only record.
 
 use baton_api::PartialReply;
-use baton_store::{ChatId, RunId};
+use baton_store::{ChatId, RunId, RunRecord, UserId};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
@@ -13,12 +13,36 @@ pub(super) enum ClusterMessage {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Change {
-    History,
+    /// Without a run's owner, anybody's list may have changed.
+    History(Option<OwnedRun>),
     Library,
     /// The operator's files have been written.
     Settings,
-    Chat(ChatId),
+    /// Somebody may have lost a right.
+    Access,
+    /// With its owner.
+    Chat(ChatId, UserId),
     RunDeleted(RunId),
+}
+
+/// Enough of a run to say whose lists hold it.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct OwnedRun {
+    pub owner: UserId,
+    pub is_job: bool,
+}
+
+impl Change {
+    pub fn of_run(run: &RunRecord) -> Self {
+        Self::History(Some(OwnedRun {
+            owner: run.owner.clone(),
+            is_job: run.chat.is_none() && !run.test,
+        }))
+    }
+
+    pub fn of_chat(turn: &RunRecord) -> Option<Self> {
+        Some(Self::Chat(turn.chat.clone()?, turn.owner.clone()))
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

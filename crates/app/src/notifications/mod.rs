@@ -8,42 +8,50 @@ mod recent;
 
 use std::sync::Arc;
 
-use baton_store::{ChatId, RunId, RunRecord, Store, StoreError};
+use baton_store::{ChatId, RunId, RunRecord, Store, StoreError, UserId};
 use tokio::sync::{Notify, broadcast, watch};
 
 use crate::sync::PerRun;
 pub(crate) use cluster::ClusterBus;
 pub(crate) use live::{LiveRun, LiveState};
-pub(crate) use message::Change;
+pub(crate) use message::{Change, OwnedRun};
 use message::{ClusterMessage, ClusterSender, RunMessage};
 
 pub(crate) struct Notifications {
     runs: PerRun<LiveRun>,
-    pub history: watch::Sender<()>,
+    pub history: broadcast::Sender<Option<OwnedRun>>,
     pub library: watch::Sender<()>,
-    pub chats: broadcast::Sender<ChatId>,
+    pub access: watch::Sender<()>,
+    pub chats: broadcast::Sender<(ChatId, UserId)>,
     pub settings: Notify,
     cluster: ClusterSender,
 }
 
 impl Notifications {
+    fn with(cluster: ClusterSender) -> Arc<Self> {
+        Arc::new(Self {
+            runs: PerRun::new(),
+            history: broadcast::Sender::new(256),
+            library: watch::Sender::new(()),
+            access: watch::Sender::new(()),
+            chats: broadcast::Sender::new(256),
+            settings: Notify::new(),
+            cluster,
+        })
+    }
+
+    /// It tells no other replica.
+    pub fn unconnected() -> Arc<Self> {
+        Self::with(ClusterSender::default())
+    }
+
     /// In a cluster it is listening by the time that it returns, and the bus must be run.
     pub async fn open(store: &Store) -> Result<(Arc<Self>, Option<ClusterBus>), StoreError> {
-        let with = |cluster| {
-            Arc::new(Self {
-                runs: PerRun::new(),
-                history: watch::Sender::new(()),
-                library: watch::Sender::new(()),
-                chats: broadcast::Sender::new(256),
-                settings: Notify::new(),
-                cluster,
-            })
-        };
         let Some(cluster) = store.cluster() else {
-            return Ok((with(ClusterSender::default()), None));
+            return Ok((Self::unconnected(), None));
         };
         let (sender, outgoing) = ClusterSender::open();
-        let notifications = with(sender);
+        let notifications = Self::with(sender);
         let bus = ClusterBus::open(cluster.clone(), notifications.clone(), outgoing).await?;
         Ok((notifications, Some(bus)))
     }
@@ -67,15 +75,13 @@ impl Notifications {
 
     pub fn publish_locally(&self, change: Change) {
         match change {
-            Change::History => self.history.send_replace(()),
             Change::Library => self.library.send_replace(()),
+            Change::Access => self.access.send_replace(()),
             Change::Settings => self.settings.notify_one(),
-            // It fails only if nobody is listening.
-            Change::Chat(chat) => drop(self.chats.send(chat)),
-            Change::RunDeleted(id) => {
-                self.deliver(&id, RunMessage::Gone);
-                self.publish_locally(Change::History);
-            }
+            // These fail only if nobody is listening.
+            Change::History(whose) => drop(self.history.send(whose)),
+            Change::Chat(chat, owner) => drop(self.chats.send((chat, owner))),
+            Change::RunDeleted(id) => self.deliver(&id, RunMessage::Gone),
         }
     }
 

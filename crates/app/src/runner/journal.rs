@@ -53,7 +53,7 @@ impl StoreJournal {
             self.live.announce_handled();
         }
         if appended.changes_lists {
-            self.notifications.publish(Change::History);
+            self.notifications.publish(Change::of_run(&self.record));
         }
         Ok(())
     }

@@ -71,12 +71,22 @@ impl Runner {
     }
 
     /// Stores the run and sets it going.
-    pub async fn begin(self: &Arc<Self>, new: CheckedRun, key: Option<String>) -> Result<()> {
+    pub async fn begin(
+        self: &Arc<Self>,
+        new: CheckedRun,
+        key: Option<String>,
+        is_private: bool,
+    ) -> Result<()> {
         let runner = self.clone();
-        to_the_end(async move { runner.store_and_queue(new, key).await }).await
+        to_the_end(async move { runner.store_and_queue(new, key, is_private).await }).await
     }
 
-    async fn store_and_queue(&self, new: CheckedRun, key: Option<String>) -> Result<()> {
+    async fn store_and_queue(
+        &self,
+        new: CheckedRun,
+        key: Option<String>,
+        is_private: bool,
+    ) -> Result<()> {
         let (drivers, record) = (&self.drivers, Arc::new(new.record));
         // Nobody else touches it until it is queued, so it need not be read back.
         let lock = self.locks.lock(&record.id).await;
@@ -86,13 +96,14 @@ impl Runner {
             overrides: &new.overrides,
             run: new.run,
             inherited: &new.inherited,
+            is_private,
             key: key.as_deref(),
         });
         let (run, writer) = stored.await?;
         drivers.metrics.runs_started.inc();
-        drivers.notifications.publish(Change::History);
-        if let Some(chat) = &record.chat {
-            drivers.notifications.publish(Change::Chat(chat.clone()));
+        drivers.notifications.publish(Change::of_run(&record));
+        if let Some(change) = Change::of_chat(&record) {
+            drivers.notifications.publish(change);
         }
         if let Some(queue) = &self.local_queue {
             let mut digest = Digest::default();

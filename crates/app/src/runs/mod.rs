@@ -1,4 +1,4 @@
-//! Starting, answering, cancelling and deleting runs.
+//! Starting, answering, cancelling, sharing and deleting runs.
 
 mod edits;
 mod request;
@@ -10,16 +10,18 @@ use std::time::Duration;
 
 use baton_api::Answer;
 use baton_runtime::{RunCommand, now};
-use baton_store::{RunRecord, Store};
+use baton_store::{RunRecord, Sharing, Store};
 
 use crate::access::{Access, Authorized};
 use crate::active_agent::ActiveAgent;
+use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::notifications::{Change, Notifications};
 use crate::run_log::RunLogs;
 use crate::runner::{Delivery, Runner};
 use crate::services::RunServices;
 use crate::sources::Sources;
+use crate::sync::to_the_end;
 pub use request::{Input, Source, StartRun, Trigger};
 
 const BETWEEN_CLEANINGS: Duration = Duration::from_secs(3600);
@@ -28,6 +30,9 @@ pub struct Runs {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,
     pub(crate) active_agent: Arc<ActiveAgent>,
+    pub(crate) audit: Audit,
+    /// Where people reach the server, with no slash at its end.
+    pub(crate) address: Option<String>,
     pub(crate) logs: RunLogs,
     pub(crate) notifications: Arc<Notifications>,
     pub(crate) runner: Arc<Runner>,
@@ -36,16 +41,27 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub async fn answer(&self, run: &Authorized<RunRecord>, answer: Answer) -> Result<Delivery> {
-        let Answer { key, text } = answer;
-        self.runner
-            .send(run, RunCommand::Answer { key, text })
-            .await
+    pub async fn answer(
+        self: &Arc<Self>,
+        run: &Authorized<RunRecord>,
+        answer: Answer,
+    ) -> Result<Delivery> {
+        let (runs, run, Answer { key, text }) = (self.clone(), run.to_steer()?.clone(), answer);
+        let by = run.actor.as_answerer();
+        to_the_end(async move {
+            let delivery = runs
+                .runner
+                .send(&run, RunCommand::Answer { key, text, by })
+                .await?;
+            runs.record(&run, "run.answer").await;
+            Ok(delivery)
+        })
+        .await
     }
 
     /// Stops a run and its calls. One that is over stays as it is.
     pub async fn cancel(&self, run: &Authorized<RunRecord>) -> Result<Delivery> {
-        match self.runner.send(run, RunCommand::Cancel).await {
+        match self.runner.send(run.to_steer()?, RunCommand::Cancel).await {
             Err(Error::Conflict(_)) => Ok(Delivery::Applied),
             sent => sent,
         }
@@ -53,13 +69,44 @@ impl Runs {
 
     pub async fn delete(&self, run: &Authorized<RunRecord>) -> Result<()> {
         self.cancel(run).await?;
+        self.record(run, "run.delete").await;
         self.store.delete_run(&run.id).await?;
-        self.notifications
-            .publish(Change::RunDeleted(run.id.clone()));
-        if let Some(chat) = &run.chat {
-            self.notifications.publish(Change::Chat(chat.clone()));
+        let changes = [Change::RunDeleted(run.id.clone()), Change::of_run(run)];
+        for change in changes.into_iter().chain(Change::of_chat(run)) {
+            self.notifications.publish(change);
         }
         Ok(())
+    }
+
+    /// Lets the authors inspect a private run, or takes that back.
+    pub async fn share(&self, run: &Authorized<RunRecord>, is_shared: bool) -> Result<()> {
+        if self.store.sharing(&run.to_steer()?.id).await? == Sharing::Open {
+            let reason = "this is a job, which the authors can always see";
+            return Err(Error::Conflict(reason.to_owned()));
+        }
+        self.store.set_shared(&run.id, is_shared).await?;
+        let action = if is_shared {
+            "run.share"
+        } else {
+            "run.unshare"
+        };
+        self.audit
+            .record(&run.actor, action, run.id.as_str(), &run.name)
+            .await;
+        self.notifications.publish(Change::Access);
+        self.notifications.publish(Change::History(None));
+        Ok(())
+    }
+
+    /// Admins read the audit log, so it does not name a private run.
+    async fn record(&self, run: &Authorized<RunRecord>, action: &str) {
+        if !run.actor.is_local() {
+            let (target, detail) = match self.store.sharing(&run.id).await {
+                Ok(Sharing::Open | Sharing::Shared) => (run.id.as_str(), run.name.as_str()),
+                _ => ("a private run", ""),
+            };
+            self.audit.record(&run.actor, action, target, detail).await;
+        }
     }
 
     /// Changes where a test run that is under way stops.
@@ -68,7 +115,7 @@ impl Runs {
         run: &Authorized<RunRecord>,
         steps: Vec<String>,
     ) -> Result<Delivery> {
-        if !run.test {
+        if !run.to_inspect()?.to_steer()?.test {
             return Err(Error::invalid("only a test run has breakpoints"));
         }
         self.runner
@@ -91,7 +138,7 @@ impl Runs {
     async fn delete_old_jobs(&self, retention: Duration) -> Result<()> {
         let oldest = now().saturating_sub(retention.as_millis().try_into().unwrap_or(i64::MAX));
         self.store.delete_jobs_before(oldest).await?;
-        self.notifications.publish(Change::History);
+        self.notifications.publish(Change::History(None));
         Ok(())
     }
 

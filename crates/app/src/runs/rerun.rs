@@ -27,7 +27,7 @@ impl Runs {
         origin: &Authorized<RunRecord>,
         request: Rerun,
     ) -> Result<CheckedRun> {
-        let old = self.logs.load(origin).await?;
+        let old = self.logs.load(origin.to_inspect()?).await?;
         let bundle = self.store.bundle(&old.bundle).await?;
         let mut setup = Setup::clone(old.fresh.setup());
         let is_draft = matches!(request.source, RerunSource::Draft { .. });
@@ -36,14 +36,22 @@ impl Runs {
             origin: Some(origin.id.clone()),
             created_at: now(),
             test: is_draft || setup.debug.is_some(),
+            started_by: actor.signature(),
+            key: actor.key().map(|key| key.id.clone()),
             ..old.record.clone()
         };
         // A chat that has moved on would lose what its later turns have left in `Global`.
         if let Some(chat) = &record.chat
-            && (record.test || !self.store.is_latest_turn(chat, &origin.id).await?)
+            && (record.test
+                || !origin.is_own()
+                || !self.store.is_latest_turn(chat, &origin.id).await?)
         {
             record.chat = None;
         }
+        if record.chat.is_none() {
+            record.owner = actor.owner();
+        }
+        (setup.run_id, setup.run_url) = (Some(record.id.to_string()), self.url_of(&record.id));
         let next = match &request.source {
             RerunSource::Original => {
                 record.offline |= self.services.offline;

@@ -6,17 +6,16 @@ use std::sync::Arc;
 use baton_api::EntryKind;
 use baton_engine::{DebugOptions, Reuse, Run, Secrets, Setup};
 use baton_runtime::{Entry, Launch, Library, SourceFile, now};
-use baton_store::{OverridesRecord, RunRecord};
+use baton_store::{OverridesRecord, RunId, RunRecord};
 
 use super::Runs;
 use super::request::{DebugRequest, Input, Source, StartRun, Trigger};
-use crate::access::Authorized;
+use crate::access::{Author, Authorized, Member, refusal_for, workflow_for};
 use crate::active_agent::plain_chat;
 use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::ids::new_id;
 use crate::runner::CheckedRun;
-use crate::sources::workflow;
 use crate::sync::off_thread;
 use crate::view::refuse_to_repeat;
 
@@ -28,11 +27,19 @@ impl Runs {
         request: StartRun,
         key: Option<String>,
     ) -> Result<Authorized<RunRecord>> {
-        let key = key.map(|key| serde_json::json!([request.aim(), key]).to_string());
+        let limited_key = actor.scope().and(actor.key()).map(|key| &key.id);
+        let key = key.map(|key| {
+            serde_json::json!([actor.owner(), limited_key, request.aim(), key]).to_string()
+        });
         let started = async {
-            let checked = self.check(actor, request).await?;
+            let checked = self.check(actor, request).await;
+            let checked = checked.map_err(|error| refusal_for(actor, error))?;
+            let is_private = self.access.is_private(&checked.record).await?;
             let run = self.access.new_run(actor, checked.record.clone());
-            self.runner.begin(checked, key.clone()).await.map(|()| run)
+            self.runner
+                .begin(checked, key.clone(), is_private)
+                .await
+                .map(|()| run)
         };
         // Whatever refuses it now, such as a busy chat or a changed file, it was taken before.
         match (started.await, &key) {
@@ -58,6 +65,7 @@ impl Runs {
                 may_repeat_calls,
                 time_zone,
             } => {
+                Member::try_from(actor)?;
                 let setup = self.logs.fresh(&run).await?.setup().clone();
                 if !may_repeat_calls {
                     let log = self.logs.load(&run).await?;
@@ -89,12 +97,15 @@ impl Runs {
         input: Input,
         debug: Option<DebugRequest>,
     ) -> Result<CheckedRun> {
+        if debug.is_some() {
+            Author::try_from(actor)?;
+        }
         let library;
         let (mut agent, mut overrides) = (None, OverridesRecord::default());
         let entry = match source {
             Source::Workflow(id) => {
                 library = self.sources.library_for(&id);
-                Cow::Borrowed(workflow(&library, &id)?)
+                Cow::Borrowed(workflow_for(actor, &library, &id)?)
             }
             Source::Unsaved { id, text } => {
                 let saved = self.sources.library();
@@ -121,7 +132,11 @@ impl Runs {
         };
         let picks_stand_in = debug.as_ref().is_some_and(|debug| debug.offline);
         let offline = (self.services).uses_stand_in(&library, &entry, picks_stand_in);
+        let id = new_id();
         let mut launch = Launch {
+            user: actor.as_system_user(),
+            run_id: Some(RunId::to_string(&id)),
+            run_url: self.url_of(&id),
             message: input.message,
             inputs: input.inputs,
             time_zone: input.time_zone,
@@ -148,17 +163,17 @@ impl Runs {
         if let Some(past) = past {
             run = starting_like(&run, &past);
         }
-        let (chat, origin) = match trigger {
-            Trigger::Job => (None, None),
-            Trigger::Again(origin) => (None, Some(origin)),
-            Trigger::Chat(chat) => (Some(chat.id.clone()), None),
+        let (chat, origin, owner) = match trigger {
+            Trigger::Job => (None, None, actor.owner()),
+            Trigger::Again(origin) => (None, Some(origin), actor.owner()),
+            Trigger::Chat(chat) => (Some(chat.id.clone()), None, chat.owner.clone()),
         };
         let name = agent.as_ref().map_or(&entry.document.name, |id| {
             library.entry(id).map_or(id, |agent| &agent.document.name)
         });
         let redactor = Secrets::of(&run, &[]).redactor();
         let record = RunRecord {
-            id: new_id(),
+            id,
             name: name.clone(),
             plain_chat: agent.is_some(),
             workflow: agent.unwrap_or_else(|| entry.document.id.clone()),
@@ -168,6 +183,9 @@ impl Runs {
             origin,
             created_at: now(),
             test: run.setup().debug.is_some(),
+            owner,
+            started_by: actor.signature(),
+            key: actor.key().map(|key| key.id.clone()),
         };
         Ok(CheckedRun {
             record,
@@ -178,6 +196,10 @@ impl Runs {
         })
     }
 
+    pub(super) fn url_of(&self, id: &RunId) -> Option<String> {
+        Some(format!("{}/runs/{id}", self.address.as_ref()?))
+    }
+
     pub(super) fn unsaved(
         &self,
         actor: &Actor,
@@ -185,18 +207,19 @@ impl Runs {
         id: &str,
         text: String,
     ) -> Result<Entry> {
-        self.access.authoring(actor)?;
+        self.access.authoring(&Author::try_from(actor)?)?;
         Ok(library.check_unsaved(SourceFile::new(id, text)))
     }
 }
 
-/// Replies fit only the same prompts, which may hold a chat's earlier turns and random numbers. With
-/// no message, it has the past run's, and its value for each input that is left empty.
+/// Replies fit only the same prompts, which may hold a chat's earlier turns, its user and random
+/// numbers. With no message, it has the past run's, and its value for each input that is left empty.
 fn starting_like(run: &Run, past: &Setup) -> Run {
     let mut setup = Setup {
         history: past.history.clone(),
         global: past.global.clone(),
         seed: past.seed,
+        user: past.user.clone(),
         ..Setup::clone(run.setup())
     };
     if setup.message.is_empty() {

@@ -11,6 +11,7 @@ use std::time::Duration;
 use baton_connect::Integrations;
 use baton_store::{FileLock, Store};
 
+use crate::audit::Audit;
 use crate::error::Result;
 use crate::notifications::{Change, Notifications};
 use crate::services::RunServices;
@@ -20,6 +21,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
 
 pub struct Settings {
     pub(crate) store: Store,
+    pub(crate) audit: Audit,
     pub(crate) integrations: Arc<Integrations>,
     pub(crate) notifications: Arc<Notifications>,
     pub(crate) services: Arc<RunServices>,

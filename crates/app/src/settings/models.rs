@@ -11,18 +11,19 @@ use baton_lang::{Agent, MASK, shown_address};
 use baton_runtime::{Services, ask_agent};
 
 use super::Settings;
+use crate::access::Admin;
 use crate::error::{Error, Result};
 
 const TEST_LIMIT: Duration = Duration::from_secs(60);
 
 impl Settings {
-    pub async fn models(&self) -> Result<ModelList> {
+    pub async fn models(&self, _: &Admin) -> Result<ModelList> {
         self.catch_up().await?;
         Ok(self.listed_models())
     }
 
     /// Replaces the models that can be edited, unless they have changed since they were listed.
-    pub async fn replace_models(&self, list: ModelList) -> Result<ModelList> {
+    pub async fn replace_models(&self, admin: &Admin, list: ModelList) -> Result<ModelList> {
         let (lock, models) = (self.lock().await?, &self.integrations.models);
         if list.revision.is_some() && list.revision != self.listed_models().revision {
             let reason = "somebody else has changed the models meanwhile; save once more";
@@ -50,11 +51,19 @@ impl Settings {
             Err(Error::Conflict(reason.to_owned()))
         };
         self.write(lock, store).await?;
+        self.audit
+            .record(
+                admin,
+                "settings.models",
+                "models",
+                &self.services.model_names().join(", "),
+            )
+            .await;
         Ok(self.listed_models())
     }
 
     /// Asks a model for a word just as plain chat would, tools and all, to see that it answers.
-    pub async fn test_model(&self, entry: ModelEntry) -> Result<ModelTest> {
+    pub async fn test_model(&self, _: &Admin, entry: ModelEntry) -> Result<ModelTest> {
         let services = Services {
             models: Arc::new(ModelSet::only(self.config_of(entry)?)),
             ..self.integrations.services(None)

@@ -103,6 +103,9 @@ impl Sources {
 }
 
 pub(crate) fn workflow<'a>(library: &'a Library, id: &str) -> Result<&'a Entry> {
-    let entry = library.entry(id);
-    entry.ok_or_else(|| Error::NotFound(format!("workflow, `{id}`,")))
+    library.entry(id).ok_or_else(|| no_such_workflow(id))
+}
+
+pub(crate) fn no_such_workflow(id: &str) -> Error {
+    Error::NotFound(format!("workflow, `{id}`,"))
 }

@@ -4,7 +4,7 @@ use baton_api::{Chat, ChatSummary};
 use baton_store::ChatRecord;
 
 use super::View;
-use crate::access::Authorized;
+use crate::access::{Authorized, Member};
 use crate::error::{Error, Result};
 
 const TURNS_ON_A_PAGE: u32 = 20;
@@ -21,10 +21,10 @@ pub(crate) fn chat_summary(chat: &ChatRecord) -> ChatSummary {
 
 impl View {
     /// The latest first.
-    pub async fn chats(&self, limit: Option<u32>) -> Result<Vec<ChatSummary>> {
+    pub async fn chats(&self, member: &Member, limit: Option<u32>) -> Result<Vec<ChatSummary>> {
         Ok(self
             .store
-            .chats(limit)
+            .chats(&member.owners(), limit)
             .await?
             .iter()
             .map(chat_summary)

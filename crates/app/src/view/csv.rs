@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 use super::mask::Mask;
 use super::summary::cell;
 use super::{RunQuery, View};
+use crate::access::Member;
 use crate::error::{Error, Result};
 
 const RUNS_AT_ONCE: u32 = 500;
@@ -36,14 +37,16 @@ impl View {
     /// The runs are read twice, as the heading must name every output and answer.
     pub async fn runs_as_csv(
         &self,
+        member: &Member,
         query: RunQuery,
     ) -> Result<impl Stream<Item = Result<Vec<u8>>> + Send + use<>> {
         let mut sheet = Sheet {
             zone: query.zone()?,
+            names_people: member.has_company(),
             outputs: Vec::new(),
             answers: Vec::new(),
         };
-        let filter = self.filter(query)?;
+        let filter = self.filter(member, query)?;
         let mut first_pass = std::pin::pin!(pages(self.store.clone(), filter.clone()));
         while let Some(runs) = first_pass.try_next().await? {
             runs.iter().for_each(|run| sheet.add_columns(run));
@@ -80,6 +83,7 @@ fn written(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
 
 struct Sheet {
     zone: TimeZone,
+    names_people: bool,
     outputs: Vec<String>,
     answers: Vec<String>,
 }
@@ -97,9 +101,11 @@ impl Sheet {
 
     fn heading(&self) -> Vec<String> {
         let mut names: Vec<String> = FIXED.map(str::to_owned).into();
+        names.extend(self.names_people.then(|| "Started by".to_owned()));
         names.extend(self.outputs.iter().map(|name| format!("Output: {name}")));
         for name in &self.answers {
             names.extend([format!("Question: {name}"), format!("Answer: {name}")]);
+            names.extend(self.names_people.then(|| format!("Answered by: {name}")));
         }
         names.iter().map(|name| as_text(name)).collect()
     }
@@ -119,6 +125,8 @@ impl Sheet {
             as_text(waiting.unwrap_or_default()),
             as_text(results.error.as_deref().unwrap_or_default()),
         ];
+        let starter = record.started_by.as_deref().unwrap_or_default();
+        row.extend(self.names_people.then(|| as_text(starter)));
         row.extend(
             self.outputs
                 .iter()
@@ -133,6 +141,10 @@ impl Sheet {
                 as_text(&own.map(part).collect::<Vec<_>>().join("\n"))
             };
             row.extend([lines(|given| &given.question), lines(|given| &given.answer)]);
+            row.extend(
+                self.names_people
+                    .then(|| lines(|given| given.by.as_deref().unwrap_or_default())),
+            );
         }
         row
     }

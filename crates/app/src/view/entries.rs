@@ -177,6 +177,7 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
                 let text = condition.explain(mask, run, event);
                 add("Condition", LogBody::Code { text })
             }
+            Note::AnsweredBy(by) => add("Answered by", text(mask, &by.name)),
             Note::Remark(remark) => add("Note", text(mask, remark)),
             Note::UnfitReply(reply) => {
                 let text = mask.text(reply);

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::View;
+use crate::access::{Member, visibility};
 use crate::error::{Error, Result};
 
 const LONGEST_SEARCH: usize = 200;
@@ -31,8 +32,8 @@ fn given(text: Option<String>) -> Option<String> {
 impl RunQuery {
     pub(super) fn zone(&self) -> Result<TimeZone> {
         given(self.time_zone.clone()).map_or(Ok(TimeZone::UTC), |name| {
-            let unknown = |_| Error::invalid(format!("there is no time zone `{name:.80}`"));
-            TimeZone::get(&name).map_err(unknown)
+            let unknown = || Error::invalid(format!("there is no time zone `{name:.80}`"));
+            baton_fx::time_zone(&name).ok_or_else(unknown)
         })
     }
 }
@@ -45,7 +46,7 @@ fn day(name: &str, written: Option<String>) -> Result<Option<Date>> {
 
 impl View {
     /// Without one, no run can fit.
-    pub(super) fn filter(&self, query: RunQuery) -> Result<Option<RunFilter>> {
+    pub(super) fn filter(&self, member: &Member, query: RunQuery) -> Result<Option<RunFilter>> {
         let zone = match query.from.is_some() || query.to.is_some() {
             true => query.zone()?,
             false => TimeZone::UTC,
@@ -60,7 +61,7 @@ impl View {
             step: given(query.step),
             since: day("from", query.from)?.and_then(start),
             until: day("to", query.to)?.and_then(|last| start(last.tomorrow().ok()?)),
-            ..RunFilter::default()
+            ..RunFilter::new(visibility(member))
         };
         if filter.search.chars().count() > LONGEST_SEARCH {
             let reason = format!("a search may have {LONGEST_SEARCH} characters at most");

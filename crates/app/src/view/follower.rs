@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use baton_api::{PartialReply, RunUpdate};
 use baton_engine::{Event, Transition};
-use baton_store::{RunId, RunRecord, Status, Store, StoreError};
+use baton_store::{RunRecord, Status, Store, StoreError};
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
 use tokio::sync::watch;
 
 use super::View;
+use super::limited::limit_updates;
 use super::mask::visible_draft;
 use super::updates::updates;
 use crate::access::Authorized;
@@ -38,7 +41,8 @@ impl FeedItem {
 
 pub struct Follower {
     store: Store,
-    id: RunId,
+    withdrawn: Shared<BoxFuture<'static, ()>>,
+    run: Authorized<RunRecord>,
     _live: Arc<LiveRun>,
     state: watch::Receiver<LiveState>,
     cursor: u64,
@@ -55,9 +59,13 @@ impl View {
     /// From after the event with this number.
     pub async fn follow(&self, run: &Authorized<RunRecord>, cursor: u64) -> Result<Follower> {
         let live = self.notifications.of_run(&run.id);
+        let (access, own) = (self.access.clone(), run.clone());
         let mut follower = Follower {
             store: self.store.clone(),
-            id: run.id.clone(),
+            withdrawn: async move { access.until_withdrawn(&own).await }
+                .boxed()
+                .shared(),
+            run: run.clone(),
             state: live.follow(),
             _live: live,
             cursor,
@@ -79,6 +87,19 @@ impl Follower {
 
     /// The first call gives a page of the events that the client lacks at once, even an empty one.
     pub async fn next(&mut self) -> Result<FeedItem> {
+        let withdrawn = self.withdrawn.clone();
+        let mut item = tokio::select! {
+            biased;
+            () = withdrawn => FeedItem::Gone,
+            item = self.next_item() => item?,
+        };
+        if let (FeedItem::Events { updates, .. }, false) = (&mut item, self.run.rights().inspect) {
+            updates.iter_mut().for_each(limit_updates);
+        }
+        Ok(item)
+    }
+
+    async fn next_item(&mut self) -> Result<FeedItem> {
         if let Some(first) = self.first.take() {
             return Ok(first);
         }
@@ -98,7 +119,7 @@ impl Follower {
                     let sent = self.sent.insert(draft.step, (*serial, draft.text.len()));
                     let sent = sent.filter(|(known, _)| known == serial);
                     let sent = sent.map_or(0, |(_, length)| length);
-                    if sent < draft.text.len() {
+                    if sent < draft.text.len() && (draft.shown || self.run.rights().inspect) {
                         let offset = if draft.shown { sent } else { 0 };
                         return Ok(FeedItem::Draft(visible_draft(draft, sent), offset));
                     }
@@ -131,7 +152,7 @@ impl Follower {
         if let Some(commits) = at_hand.filter(is_moving) {
             return Ok(self.pass(&commits));
         }
-        let Some(status) = self.store.run_status(&self.id).await? else {
+        let Some(status) = self.store.run_status(&self.run.id).await? else {
             return Ok(FeedItem::Gone);
         };
         let is_at_rest = status.is_finished() || status == Status::Waiting;
@@ -151,7 +172,7 @@ impl Follower {
     }
 
     async fn read_page(&mut self, was_at_rest: bool) -> Result<FeedItem> {
-        let page = match self.store.event_page(&self.id, self.cursor).await {
+        let page = match self.store.event_page(&self.run.id, self.cursor).await {
             Err(StoreError::NoSuchRun) => return Ok(FeedItem::Gone),
             page => page?,
         };

@@ -8,7 +8,7 @@ use baton_store::{AnswerRecord, ListedRun, QuestionRecord, RunFilter, RunList, R
 use super::mask::Mask;
 use super::run::run_info;
 use super::{RunQuery, View};
-use crate::access::Authorized;
+use crate::access::{Authorized, Member, listed_run};
 use crate::error::{Error, Result};
 
 const RUNS_ON_A_PAGE: u32 = 50;
@@ -19,12 +19,13 @@ impl View {
     /// The latest first. `before` is the `next` of the page before.
     pub async fn runs(
         &self,
+        member: &Member,
         query: RunQuery,
         before: Option<i64>,
         limit: Option<u32>,
     ) -> Result<RunPage> {
         let limit = (limit.unwrap_or(RUNS_ON_A_PAGE)).clamp(1, MOST_RUNS_ON_A_PAGE);
-        let list = match self.filter(query)? {
+        let list = match self.filter(member, query)? {
             Some(all) => {
                 let page = RunFilter {
                     before,
@@ -36,7 +37,11 @@ impl View {
             None => RunList::default(),
         };
         Ok(RunPage {
-            runs: list.runs.into_iter().map(summary).collect(),
+            runs: list
+                .runs
+                .into_iter()
+                .filter_map(|run| summary(member, run))
+                .collect(),
             next: list.next.map(|next| next.to_string()),
         })
     }
@@ -46,7 +51,7 @@ impl View {
         run: &Authorized<RunRecord>,
         query: RunQuery,
     ) -> Result<Neighbours> {
-        let ids = match self.filter(query)? {
+        let ids = match self.filter(&Member::try_from(&run.actor)?, query)? {
             Some(filter) => self.store.neighbours(&run.id, &filter).await?,
             None => [None, None],
         };
@@ -54,9 +59,9 @@ impl View {
         Ok(Neighbours { newer, older })
     }
 
-    pub async fn path_counts(&self, query: RunQuery) -> Result<PathCounts> {
+    pub async fn path_counts(&self, member: &Member, query: RunQuery) -> Result<PathCounts> {
         let mut counts = PathCounts::default();
-        let Some(filter) = self.filter(query)? else {
+        let Some(filter) = self.filter(member, query)? else {
             return Ok(counts);
         };
         if filter.workflow.is_none() {
@@ -75,13 +80,16 @@ impl View {
     }
 }
 
-fn summary(mut run: ListedRun) -> RunSummary {
+fn summary(member: &Member, mut run: ListedRun) -> Option<RunSummary> {
     let message = &mut run.record.message;
     if let Some((end, _)) = message.char_indices().nth(MESSAGE_CHARACTERS) {
         message.replace_range(end.., "…");
     }
-    RunSummary {
-        info: run_info(&run.record),
+    Some(RunSummary {
+        info: run_info(
+            &listed_run(member, run.record, run.sharing)?,
+            Some(run.sharing),
+        ),
         status: match run.status {
             Status::Queued => RunStatus::Queued,
             Status::Running => RunStatus::Running,
@@ -97,7 +105,7 @@ fn summary(mut run: ListedRun) -> RunSummary {
         outputs: run.results.outputs,
         answers: run.results.answers.into_iter().map(answer).collect(),
         error: run.results.error,
-    }
+    })
 }
 
 fn answer(given: AnswerRecord) -> GivenAnswer {
@@ -105,6 +113,7 @@ fn answer(given: AnswerRecord) -> GivenAnswer {
         name: given.name,
         question: given.question,
         answer: given.answer,
+        by: given.by,
     }
 }
 

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 
 impl View {
     pub async fn step_log(&self, run: &Authorized<RunRecord>, step: u32) -> Result<StepLog> {
-        let fresh = self.logs.fresh(run).await?;
+        let fresh = self.logs.fresh(run.to_inspect()?).await?;
         let secrets = |mut replay: Replay| Ok((replay.mask(), replay.run.event_count()));
         let (mask, end) = Pass::new(&self.store, run)
             .fold(Replay::new(fresh.clone()), secrets)

@@ -5,6 +5,7 @@ use baton_store::RunRecord;
 
 use super::View;
 use super::fold::Pass;
+use super::limited::limit_report;
 use super::mask::Mask;
 use super::replay::Replay;
 use crate::access::Authorized;
@@ -13,9 +14,13 @@ use crate::error::Result;
 impl View {
     pub async fn report(&self, run: &Authorized<RunRecord>) -> Result<Report> {
         let (replay, record) = (Replay::new(self.logs.fresh(run).await?), run.clone());
-        Pass::new(&self.store, run)
+        let mut report = Pass::new(&self.store, run)
             .fold(replay, move |replay| Ok(report(&record, replay)))
-            .await
+            .await?;
+        if !run.rights().inspect {
+            limit_report(&mut report);
+        }
+        Ok(report)
     }
 }
 

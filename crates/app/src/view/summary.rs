@@ -91,6 +91,7 @@ impl Digest {
             name: asked.tool.or(variable)?,
             question: asked.text,
             answer,
+            by: event.answerer().map(|by| by.name.clone()),
         });
         if self.answers.len() > MOST_ANSWERS {
             self.answers.pop_front();
@@ -112,6 +113,7 @@ impl Digest {
             name: given.name.clone(),
             question: mask.cut(&given.question, LONGEST_QUESTION),
             answer: mask.cut(&given.answer, LONGEST_VALUE),
+            by: given.by.clone(),
         });
         let results = ResultsRecord {
             outputs: outputs(run, &mask),
@@ -126,7 +128,9 @@ impl Digest {
         texts.extend(results.outputs.values().map(cell));
         for given in &results.answers {
             texts.extend([given.question.clone(), given.answer.clone()]);
+            texts.extend(given.by.clone());
         }
+        texts.extend(record.started_by.clone());
         texts.extend(results.error.clone());
         let open = self.open.values().take(MOST_OPEN_QUESTIONS);
         texts.extend(open.map(|asked| mask.cut(&asked.text, LONGEST_QUESTION)));

@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use baton_api::StreamEvent;
-use baton_store::{RunId, Status};
+use baton_store::RunId;
 use futures_util::future::try_join_all;
+use tokio::sync::broadcast::error::RecvError;
 
 use super::View;
 use super::follower::FeedItem;
+use crate::access::{Member, is_author, visibility};
 use crate::error::{Error, Result};
 use crate::identity::Actor;
+use crate::notifications::OwnedRun;
 
 /// A busy server's changes to the run history are told this often at most.
 const HISTORY_INTERVAL: Duration = Duration::from_millis(200);
@@ -19,30 +22,42 @@ impl View {
     /// error, and the client then connects again.
     pub async fn follow_everything<F: Future<Output = ()>>(
         &self,
-        actor: &Actor,
+        member: &Member,
         runs: Vec<(RunId, u64)>,
         send: impl Fn(StreamEvent) -> F,
     ) -> Result<()> {
         let mut history = self.notifications.history.subscribe();
         let mut library = self.notifications.library.subscribe();
         let mut chats = self.notifications.chats.subscribe();
-        self.send_history(&send).await?;
+        self.send_history(member, &send).await?;
         let of_runs = runs.iter();
         let of_runs =
-            try_join_all(of_runs.map(|(id, cursor)| self.relay(actor, id, *cursor, &send)));
+            try_join_all(of_runs.map(|(id, cursor)| self.relay(member, id, *cursor, &send)));
+        let owners = member.owners();
+        let is_listed =
+            |run: &OwnedRun| owners.contains(&run.owner) || run.is_job && is_author(member);
         let of_history = async {
-            while history.changed().await.is_ok() {
-                self.send_history(&send).await?;
+            loop {
+                match history.recv().await {
+                    Ok(Some(run)) if !is_listed(&run) => continue,
+                    Err(RecvError::Closed) => return Ok(()),
+                    // The count that follows covers all that has queued up.
+                    Ok(_) | Err(RecvError::Lagged(_)) => history = history.resubscribe(),
+                }
+                self.send_history(member, &send).await?;
                 tokio::time::sleep(HISTORY_INTERVAL).await;
             }
-            Ok(())
         };
         let of_the_rest = async {
             while let Ok(event) = tokio::select! {
-                _ = library.changed() => Ok(StreamEvent::LibraryChanged),
-                chat = chats.recv() => chat.map(|id| StreamEvent::ChatChanged { chat: id.to_string() }),
+                _ = library.changed() => Ok(Some(StreamEvent::LibraryChanged)),
+                chat = chats.recv() => chat.map(|(id, owner)| {
+                    owners.contains(&owner).then(|| StreamEvent::ChatChanged { chat: id.to_string() })
+                }),
             } {
-                send(event).await;
+                if let Some(event) = event {
+                    send(event).await;
+                }
             }
             // A client that has missed something reconnects, and reads everything again.
             Err(Error::Conflict("the client fell behind".to_owned()))
@@ -52,9 +67,10 @@ impl View {
 
     async fn send_history<F: Future<Output = ()>>(
         &self,
+        member: &Member,
         send: &impl Fn(StreamEvent) -> F,
     ) -> Result<()> {
-        let waiting = self.store.count(Status::Waiting).await?;
+        let waiting = self.store.count_waiting(&visibility(member)).await?;
         send(StreamEvent::RunsChanged { waiting }).await;
         Ok(())
     }

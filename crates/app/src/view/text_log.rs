@@ -12,7 +12,7 @@ use super::fold::{Fold, Pass};
 use super::mask::Mask;
 use super::prompts::ShownPrompts;
 use super::replay::Replay;
-use super::run::empty_view;
+use super::run::{empty_view, run_info};
 use super::updates::is_of_a_step;
 use crate::access::Authorized;
 use crate::error::Result;
@@ -23,10 +23,10 @@ impl View {
         &self,
         run: &Authorized<RunRecord>,
     ) -> Result<impl Stream<Item = Result<String>> + Send + use<>> {
-        let fresh = self.logs.fresh(run).await?;
+        let fresh = self.logs.fresh(run.to_inspect()?).await?;
         let first = (
             Replay::new(fresh.clone()),
-            empty_view(run, fresh.latest_plan()),
+            empty_view(run_info(run, None), fresh.latest_plan()),
         );
         let start = |(mut replay, view): (Replay, _)| Ok(TextLog::new(fresh, replay.mask(), view));
         let log = Pass::new(&self.store, run).fold(first, start).await?;

@@ -17,6 +17,7 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
     let closed = |key: &u64, answer| RunUpdate::Answered {
         key: key.to_string(),
         answer,
+        by: event.answerer().map(|by| by.name.clone()),
     };
     let outcome = event.settled.as_deref().map(|(_, outcome)| outcome);
     let unanswered = |key: &u64| match outcome {

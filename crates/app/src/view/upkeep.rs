@@ -70,7 +70,7 @@ impl ListUpkeep {
                 }
             }
             self.store.add_summaries(older, &made).await?;
-            self.notifications.publish(Change::History);
+            self.notifications.publish(Change::History(None));
         }
         Ok(())
     }

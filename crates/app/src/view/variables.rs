@@ -3,6 +3,7 @@
 use baton_api::{Namespace, Preview, PreviewFormula, Variables};
 use baton_engine::{Event, Run, Start};
 use baton_fx::{Dialect, Formula, Name, Record, Value};
+use baton_lang::namespace;
 use baton_store::RunRecord;
 
 use super::View;
@@ -23,6 +24,25 @@ pub enum VariablesAt {
 
 impl View {
     pub async fn variables(
+        &self,
+        run: &Authorized<RunRecord>,
+        at: VariablesAt,
+    ) -> Result<Variables> {
+        self.all_variables(run.to_inspect()?, at).await
+    }
+
+    /// `Workflow.Outputs` as it is now, masked and cut for showing.
+    pub async fn outputs(&self, run: &Authorized<RunRecord>) -> Result<serde_json::Value> {
+        let mut spaces = self
+            .all_variables(run, VariablesAt::Now)
+            .await?
+            .namespaces
+            .into_iter();
+        let outputs = spaces.find(|space| space.name == namespace::OUTPUTS);
+        Ok(outputs.map_or_else(|| serde_json::json!({}), |space| space.value))
+    }
+
+    async fn all_variables(
         &self,
         run: &Authorized<RunRecord>,
         at: VariablesAt,
@@ -74,6 +94,7 @@ impl View {
         run: &Authorized<RunRecord>,
         request: &PreviewFormula,
     ) -> Result<Preview> {
+        run.to_inspect()?;
         let source = request.formula.trim().trim_start_matches('=');
         let formula = Formula::compile(source, Dialect::Workflow).map_err(|problems| {
             Error::invalid(problems.first().map_or("", |problem| &problem.message))

@@ -279,7 +279,7 @@ impl EventBuilder<'_> {
         exchange: &AgentExchange,
         answer: &str,
     ) -> Attempt<Transition> {
-        let message = self.identified(Message::new(Role::User, answer));
+        let message = self.answer_message(answer);
         self.event.changes.extend(last_message_changes(&message));
         self.set(&Path::local("userInput"), answer.into())?;
         if !call

@@ -1,8 +1,8 @@
 //! Asking a person, and judging the answer.
 
 use baton_api::Choice;
+use baton_fx::Value;
 use baton_fx::typed::{Points, Unread};
-use baton_fx::{Message, Role, Value};
 use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip};
 
 use crate::builder::{Attempt, EventBuilder};
@@ -154,7 +154,7 @@ impl EventBuilder<'_> {
         if let Ok(value) = read {
             let (joins, message) = (
                 self.flag(&ask.joins_conversation)?,
-                self.identified(Message::new(Role::User, answer)),
+                self.answer_message(answer),
             );
             self.set(&ask.variable, value)?;
             if inquiry.secret || ask.is_secret() {

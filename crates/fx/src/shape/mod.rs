@@ -212,7 +212,11 @@ impl ValueShape {
             ValueShape::described([
                 ("Text", text(), "What was said."),
                 ("Role", roles, "Who said it."),
-                ("Author", text().or_blank(), "The agent's name."),
+                (
+                    "Author",
+                    text().or_blank(),
+                    "The agent's name, or the email of whoever answered.",
+                ),
                 ("Id", text(), "The message's id."),
                 ("Metadata", ValueShape::any_record(), "Data kept with it."),
                 ("Content", ValueShape::table(part), "Its text and images."),

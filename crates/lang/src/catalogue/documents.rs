@@ -43,6 +43,14 @@ pub const WORKFLOW: &[Field] = &[
     .extension()
     .rare(),
     field(
+        "audience",
+        "Who may use it",
+        Other,
+        "Groups, such as `finance, support`. Only their members see and start it, and all authors. By default, everybody.",
+    )
+    .extension()
+    .rare(),
+    field(
         "inputs",
         "Inputs",
         Other,

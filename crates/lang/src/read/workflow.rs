@@ -42,6 +42,7 @@ impl Reader<'_> {
             self.link(node.span, Linked::Extension("timeZone"));
             self.program.time_zone = Some(zone.to_owned());
         }
+        self.program.audience = fields.get("audience").map(|node| self.audience(node));
         for entry in self.entries(fields.get("inputs"), "inputs") {
             let input = self.input(entry);
             self.program.inputs.push(input);
@@ -56,6 +57,25 @@ impl Reader<'_> {
                 .extend(agent.map(|agent| (entry.key.to_string(), agent)));
         }
         self.top_level_actions(&fields);
+    }
+
+    /// What names no group lets no member in.
+    fn audience(&mut self, node: &Node) -> Vec<String> {
+        self.link(node.span, Linked::Extension("audience"));
+        let names: Vec<Option<&str>> = match (node.list(), node.text()) {
+            (Some(items), _) => items.iter().map(Node::text).collect(),
+            (None, Some(text)) => text.split(',').map(Some).collect(),
+            (None, None) => vec![None],
+        };
+        if names
+            .iter()
+            .any(|name| name.is_none_or(|name| name.starts_with('=')))
+        {
+            let message = "`audience` takes only the names of groups, such as `[finance, support]`; anything else lets nobody in";
+            self.problems.note(node.span, message);
+        }
+        let names = names.into_iter().flatten();
+        names.map(|name| name.trim().to_owned()).collect()
     }
 
     fn top_level_actions(&mut self, fields: &Fields) {

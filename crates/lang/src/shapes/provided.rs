@@ -56,7 +56,13 @@ fn system() -> ValueShape {
         ("Message", text(), "Why the step failed."),
         ("ActionId", text().or_blank(), "The id of the step that failed."),
     ]);
-    let user = ValueShape::described([("Language", text(), "Always en.")]);
+    let user = ValueShape::described([
+        ("Id", text().or_blank(), "The id of their account."),
+        ("Email", text().or_blank(), "Their email address, in lower case."),
+        ("Name", text().or_blank(), "Their name."),
+        ("Groups", ValueShape::table(ValueShape::described([("Value", text(), "A group's name.")])), "The groups that they are in."),
+        ("Language", text(), "Always en."),
+    ]);
     let unused = "Empty. It is here for files written for .NET.";
     ValueShape::described([
         ("LastMessageText", text(), "The user's latest words."),
@@ -66,7 +72,9 @@ fn system() -> ValueShape {
         ("Conversation", conversation, "The main conversation's id, and the time zone."),
         ("conversations", ValueShape::any_record(), "Each conversation's id and messages, under its id."),
         ("Error", error.or_blank(), "The latest failure that an onError caught."),
-        ("User", user, "The user's language."),
+        ("User", user, "Who started the run, on a server with accounts."),
+        ("RunId", text(), "The run's id."),
+        ("RunUrl", text().or_blank(), "The address of the run's page, on a server."),
         ("UserLanguage", text(), "Always en."),
         ("Activity", ValueShape::any_record(), unused),
         ("Bot", ValueShape::any_record(), unused),

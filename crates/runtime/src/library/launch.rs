@@ -24,6 +24,10 @@ pub struct Launch {
     pub debug: Option<baton_engine::DebugOptions>,
     /// An IANA name such as `Australia/Sydney`. The workflow's own `timeZone` wins, and with neither it is UTC.
     pub time_zone: Option<String>,
+    /// These three are `System.User`, `System.RunId` and `System.RunUrl`.
+    pub user: Option<baton_engine::User>,
+    pub run_id: Option<String>,
+    pub run_url: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -104,6 +108,9 @@ impl Library {
             seed: fastrand::u64(..),
             detail: launch.detail,
             debug: launch.debug,
+            user: launch.user,
+            run_id: launch.run_id,
+            run_url: launch.run_url,
         };
         Ok((Run::new(Arc::new(plan), Arc::new(setup)), bundle))
     }

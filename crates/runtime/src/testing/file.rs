@@ -38,6 +38,9 @@ pub struct WorkflowTest {
     pub now: Option<jiff::Timestamp>,
     #[serde(rename = "timeZone", skip_serializing_if = "is_default")]
     pub time_zone: Option<String>,
+    /// `System.User`, who also gives the answers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub user: Option<baton_engine::User>,
     /// What each step's agent, tool or service says, call by call.
     #[serde(skip_serializing_if = "is_default")]
     pub replies: BTreeMap<String, Vec<Value>>,
@@ -73,9 +76,12 @@ pub(super) fn text_of(value: &Value) -> String {
 
 /// The node as JSON, with what is text as it was spelt. In `place`, `*` stands for any name or item.
 fn as_meant(node: &Node, place: &str) -> Value {
-    const TEXTS: [&str; 9] = [
+    const TEXTS: [&str; 12] = [
         ".message",
         ".seed",
+        ".user.id",
+        ".user.name",
+        ".user.groups.*",
         ".env.*",
         ".history.*.text",
         ".answers.*.*",

@@ -200,6 +200,7 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
         message: test.message.clone(),
         inputs: test.inputs.clone(),
         time_zone: test.time_zone.clone(),
+        user: test.user.clone(),
         history: Message::list_from(&Value::from_json(&test.history.clone().into())),
         global: test
             .global

@@ -138,6 +138,7 @@ impl WorkflowTest {
                 .filter(|_| mentions(&["Now(", "Today("]))
                 .and_then(|event| jiff::Timestamp::from_millisecond(event.at).ok()),
             time_zone: setup.time_zone.clone().filter(|zone| zone != "UTC"),
+            user: (setup.user.clone()).filter(|_| mentions(&["System.User", ".Author"])),
             replies: lists(&script.replies),
             answers: lists(&script.answers),
             expect: Expectation {

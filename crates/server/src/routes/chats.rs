@@ -5,13 +5,14 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use baton_api::{Chat, ChatMessage, ChatSummary, ChatTarget, ChatTitle, ErrorBody, RunView};
+use baton_app::Member;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller, Key, Params, TheChat, Zone};
+use crate::extract::{AppState, As, Body, Key, Params, TheChat, Zone};
 use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
@@ -34,18 +35,20 @@ struct Latest {
 #[utoipa::path(get, path = "/api/chats", params(Latest), responses((status = 200, body = Vec<ChatSummary>)))]
 async fn list_chats(
     State(app): AppState,
+    As(member): As<Member>,
     Params(latest): Params<Latest>,
 ) -> ApiResult<Json<Vec<ChatSummary>>> {
-    Ok(Json(app.view.chats(latest.limit).await?))
+    Ok(Json(app.view.chats(&member, latest.limit).await?))
 }
 
 /// Make an empty chat.
 #[utoipa::path(post, path = "/api/chats", request_body = ChatTarget, responses((status = 201, body = ChatSummary)))]
 async fn create_chat(
     State(app): AppState,
+    As(member): As<Member>,
     Body(target): Body<ChatTarget>,
 ) -> ApiResult<(StatusCode, Json<ChatSummary>)> {
-    let chat = app.chats.create(target.workflow).await?;
+    let chat = app.chats.create(&member, target.workflow).await?;
     Ok((StatusCode::CREATED, Json(chat)))
 }
 
@@ -100,15 +103,11 @@ async fn retarget_chat(
     responses((status = 201, body = RunView), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
 async fn send_message(
     State(app): AppState,
-    Caller(actor): Caller,
     TheChat(chat): TheChat,
     Zone(time_zone): Zone,
     Key(key): Key,
     Body(message): Body<ChatMessage>,
 ) -> ApiResult<(StatusCode, Json<RunView>)> {
-    let turn = app
-        .chats
-        .send(&actor, chat, message, time_zone, key)
-        .await?;
+    let turn = app.chats.send(chat, message, time_zone, key).await?;
     Ok((StatusCode::CREATED, Json(app.view.run(&turn).await?)))
 }

@@ -3,11 +3,12 @@
 use axum::Json;
 use axum::extract::State;
 use baton_api::{Draft, DraftRequest, ErrorBody};
+use baton_app::Author;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller};
+use crate::extract::{AppState, As, Body};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(draft_workflow))
@@ -19,8 +20,8 @@ pub(super) fn routes() -> Routes {
     (status = 502, description = "The model failed, or gave no workflow.", body = ErrorBody)))]
 async fn draft_workflow(
     State(app): AppState,
-    Caller(actor): Caller,
+    As(author): As<Author>,
     Body(request): Body<DraftRequest>,
 ) -> ApiResult<Json<Draft>> {
-    Ok(Json(app.drafting.draft(&actor, request).await?))
+    Ok(Json(app.drafting.draft(&author, request).await?))
 }

@@ -18,6 +18,7 @@ use crate::long_json::long_json;
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_view))
+        .routes(routes!(get_outputs))
         .routes(routes!(get_source))
         .routes(routes!(get_step_log))
         .routes(routes!(get_variables))
@@ -29,6 +30,12 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(get, path = "/api/runs/{id}/view", params(("id" = String, Path)), responses((status = 200, body = RunView)))]
 async fn get_view(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Response> {
     long_json(app.view.run(&run).await?).await
+}
+
+/// Its outputs, masked and cut for showing. The report has them whole.
+#[utoipa::path(get, path = "/api/runs/{id}/outputs", params(("id" = String, Path)), responses((status = 200, body = Object)))]
+async fn get_outputs(State(app): AppState, TheRun(run): TheRun) -> ApiResult<impl IntoResponse> {
+    Ok(Json(app.view.outputs(&run).await?))
 }
 
 /// The file as the run had it.

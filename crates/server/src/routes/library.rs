@@ -5,11 +5,12 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use baton_api::{ActivateAgent, ErrorBody, Graph, Library};
+use baton_app::{Author, Member};
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body};
+use crate::extract::{AppState, As, Body};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -21,28 +22,33 @@ pub(super) fn routes() -> Routes {
 
 /// The agents and workflows, each with its problems.
 #[utoipa::path(get, path = "/api/library", responses((status = 200, body = Library)))]
-async fn get_library(State(app): AppState) -> ApiResult<Json<Library>> {
-    Ok(Json(app.library.list().await?))
+async fn get_library(State(app): AppState, As(member): As<Member>) -> ApiResult<Json<Library>> {
+    Ok(Json(app.library.list(&member).await?))
 }
 
 /// A workflow's steps, as its file is now.
 #[utoipa::path(get, path = "/api/graphs/{*id}", params(("id" = String, Path)), responses((status = 200, body = Graph), (status = 404, body = ErrorBody)))]
-async fn get_graph(State(app): AppState, Path(id): Path<String>) -> ApiResult<Json<Graph>> {
-    Ok(Json(app.library.graph(&id)?))
+async fn get_graph(
+    State(app): AppState,
+    As(member): As<Member>,
+    Path(id): Path<String>,
+) -> ApiResult<Json<Graph>> {
+    Ok(Json(app.library.graph(&member, &id)?))
 }
 
 /// Choose the agent that answers plain chat.
 #[utoipa::path(put, path = "/api/active-agent", request_body = ActivateAgent, responses((status = 204), (status = 404, body = ErrorBody), (status = 422, body = ErrorBody)))]
 async fn activate_agent(
     State(app): AppState,
+    As(author): As<Author>,
     Body(ActivateAgent { id }): Body<ActivateAgent>,
 ) -> ApiResult<StatusCode> {
-    app.active_agent.choose(&id).await?;
+    app.active_agent.choose(&author, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// What the checker needs to know beyond one file.
 #[utoipa::path(get, path = "/api/surroundings", responses((status = 200, body = Object)))]
-async fn get_check_context(State(app): AppState) -> impl IntoResponse {
-    Json(app.library.check_context())
+async fn get_check_context(State(app): AppState, As(author): As<Author>) -> impl IntoResponse {
+    Json(app.library.check_context(&author))
 }

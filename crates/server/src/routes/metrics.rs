@@ -6,9 +6,10 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::header;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use baton_app::Admin;
 
 use crate::error::ApiResult;
-use crate::extract::AppState;
+use crate::extract::{AppState, As};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -26,7 +27,7 @@ pub(super) async fn time_request(
     response
 }
 
-pub(super) async fn report(State(app): AppState) -> ApiResult<impl IntoResponse> {
+pub(super) async fn report(State(app): AppState, As(_): As<Admin>) -> ApiResult<impl IntoResponse> {
     Ok((
         [(header::CONTENT_TYPE, OPEN_METRICS)],
         app.metrics.report().await?,

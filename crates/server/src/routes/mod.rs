@@ -1,19 +1,23 @@
 //! The routes, by resource. Each handler carries its own part of the OpenAPI description.
 
+mod audit;
 mod chats;
 mod description;
 mod drafts;
 mod files;
 mod inspect;
+mod keys;
 mod library;
 mod metrics;
 mod openai;
 mod run_list;
 mod runs;
+mod session;
 mod settings;
 mod sharing;
 mod streams;
 mod tests;
+mod users;
 
 use std::sync::{Arc, LazyLock};
 
@@ -35,7 +39,7 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
-const RESOURCES: [fn() -> Routes; 12] = [
+const RESOURCES: [fn() -> Routes; 16] = [
     runs::routes,
     run_list::routes,
     inspect::routes,
@@ -48,6 +52,10 @@ const RESOURCES: [fn() -> Routes; 12] = [
     sharing::routes,
     openai::routes,
     tests::routes,
+    session::routes,
+    users::routes,
+    keys::routes,
+    audit::routes,
 ];
 
 /// It takes megabytes to put together, and few ask for it.

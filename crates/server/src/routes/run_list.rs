@@ -5,6 +5,7 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use baton_api::{ErrorBody, Neighbours, PathCounts, RunPage, RunStatus};
+use baton_app::Member;
 use baton_app::RunQuery;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -12,7 +13,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Params, TheRun};
+use crate::extract::{AppState, As, Paging, Params, TheRun};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -57,22 +58,19 @@ impl From<Filters> for RunQuery {
     }
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct Paging {
-    /// The `next` of the page before.
-    before: Option<i64>,
-    limit: Option<u32>,
-}
-
 /// List runs, the latest first.
 #[utoipa::path(get, path = "/api/runs", params(Filters, Paging), responses((status = 200, body = RunPage), (status = 422, body = ErrorBody)))]
 async fn list_runs(
     State(app): AppState,
+    As(member): As<Member>,
     Params(filters): Params<Filters>,
     Params(Paging { before, limit }): Params<Paging>,
 ) -> ApiResult<Json<RunPage>> {
-    Ok(Json(app.view.runs(filters.into(), before, limit).await?))
+    Ok(Json(
+        app.view
+            .runs(&member, filters.into(), before, limit)
+            .await?,
+    ))
 }
 
 /// Every run that fits, with its outputs and answers, as a CSV file.
@@ -80,6 +78,7 @@ async fn list_runs(
     responses((status = 200, body = String, content_type = "text/csv"), (status = 422, body = ErrorBody)))]
 async fn export_runs(
     State(app): AppState,
+    As(member): As<Member>,
     Params(filters): Params<Filters>,
 ) -> ApiResult<impl IntoResponse> {
     let headers = [
@@ -89,7 +88,7 @@ async fn export_runs(
         ),
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
     ];
-    let rows = app.view.runs_as_csv(filters.into()).await?;
+    let rows = app.view.runs_as_csv(&member, filters.into()).await?;
     Ok((headers, axum::body::Body::from_stream(rows)))
 }
 
@@ -97,9 +96,10 @@ async fn export_runs(
 #[utoipa::path(get, path = "/api/run-paths", params(Filters), responses((status = 200, body = PathCounts), (status = 422, body = ErrorBody)))]
 async fn count_paths(
     State(app): AppState,
+    As(member): As<Member>,
     Params(filters): Params<Filters>,
 ) -> ApiResult<Json<PathCounts>> {
-    Ok(Json(app.view.path_counts(filters.into()).await?))
+    Ok(Json(app.view.path_counts(&member, filters.into()).await?))
 }
 
 /// The runs on either side of this one, among those that fit.

@@ -1,9 +1,10 @@
-//! Starting, answering and deleting runs.
+//! Starting, answering, sharing and deleting runs.
 
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use baton_api::{Answer, Breakpoints, Created, ErrorBody, Report, Rerun, TestRun};
+use baton_app::Author;
 use baton_app::{Delivery, StartRun};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -11,7 +12,7 @@ use utoipa_axum::routes;
 
 use super::{Routes, Started, started};
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller, Key, Params, TheRun, Zone};
+use crate::extract::{AppState, As, Body, Caller, Key, Params, TheRun, Zone};
 use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
@@ -20,6 +21,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_report, delete_run))
         .routes(routes!(answer_question))
         .routes(routes!(cancel_run))
+        .routes(routes!(share_run, unshare_run))
         .routes(routes!(run_again))
         .routes(routes!(rerun_from_step))
         .routes(routes!(start_test_run))
@@ -47,14 +49,14 @@ async fn start_run(
 #[utoipa::path(post, path = "/api/test-runs", request_body = TestRun, responses((status = 201, body = Created), (status = 422, body = ErrorBody)))]
 async fn start_test_run(
     State(app): AppState,
-    Caller(actor): Caller,
+    As(author): As<Author>,
     Zone(time_zone): Zone,
     Key(key): Key,
     Body(test): Body<TestRun>,
 ) -> ApiResult<Started> {
     let run = app
         .runs
-        .start(&actor, StartRun::test_run(test, time_zone), key)
+        .start(&author, StartRun::test_run(test, time_zone), key)
         .await?;
     Ok(started(&run))
 }
@@ -154,5 +156,19 @@ async fn cancel_run(State(app): AppState, TheRun(run): TheRun) -> ApiResult<Stat
 #[utoipa::path(delete, path = "/api/runs/{id}", params(("id" = String, Path)), responses((status = 204), (status = 404, body = ErrorBody)))]
 async fn delete_run(State(app): AppState, TheRun(run): TheRun) -> ApiResult<StatusCode> {
     app.runs.delete(&run).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Let the authors inspect a private run, with all that it was given of its chat.
+#[utoipa::path(put, path = "/api/runs/{id}/share", params(("id" = String, Path)), responses((status = 204), (status = 404, body = ErrorBody), (status = 409, body = ErrorBody)))]
+async fn share_run(State(app): AppState, TheRun(run): TheRun) -> ApiResult<StatusCode> {
+    app.runs.share(&run, true).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Make a shared run private again.
+#[utoipa::path(delete, path = "/api/runs/{id}/share", params(("id" = String, Path)), responses((status = 204), (status = 404, body = ErrorBody), (status = 409, body = ErrorBody)))]
+async fn unshare_run(State(app): AppState, TheRun(run): TheRun) -> ApiResult<StatusCode> {
+    app.runs.share(&run, false).await?;
     Ok(StatusCode::NO_CONTENT)
 }

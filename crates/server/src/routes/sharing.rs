@@ -7,13 +7,14 @@ use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use baton_api::{Created, ErrorBody, Import, ImportAction, NewCopy};
+use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::{Routes, Started};
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{AppState, Body, Caller, Key, Params};
+use crate::extract::{AppState, As, Body, Key, Params};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -26,11 +27,11 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(post, path = "/api/copies", request_body = NewCopy, responses((status = 201, body = Created), (status = 404, body = ErrorBody)))]
 async fn copy_file(
     State(app): AppState,
-    Caller(actor): Caller,
+    As(author): As<Author>,
     Key(key): Key,
     Body(copy): Body<NewCopy>,
 ) -> ApiResult<Started> {
-    let id = app.files.copy(&actor, copy, key.as_deref()).await?;
+    let id = app.files.copy(&author, copy, key.as_deref()).await?;
     Ok((StatusCode::CREATED, Json(Created { id })))
 }
 
@@ -39,11 +40,12 @@ async fn copy_file(
     responses((status = 200, content_type = "application/zip"), (status = 404, body = ErrorBody), (status = 422, body = ErrorBody)))]
 async fn export_archive(
     State(app): AppState,
+    As(author): As<Author>,
     Path(id): Path<String>,
 ) -> ApiResult<impl IntoResponse> {
     Ok((
         [(header::CONTENT_TYPE, "application/zip")],
-        app.files.export(&id)?,
+        app.files.export(&author, &id)?,
     ))
 }
 
@@ -62,7 +64,7 @@ struct Importing {
     responses((status = 200, body = Import), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
 async fn import_archive(
     State(app): AppState,
-    Caller(actor): Caller,
+    As(author): As<Author>,
     Key(key): Key,
     Params(Importing { action, seen }): Params<Importing>,
     archive: Result<Bytes, BytesRejection>,
@@ -76,7 +78,7 @@ async fn import_archive(
     let (seen, key) = (seen.as_deref(), key.as_deref());
     Ok(Json(
         app.files
-            .import(&actor, &archive, action, seen, key)
+            .import(&author, &archive, action, seen, key)
             .await?,
     ))
 }

@@ -5,6 +5,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use baton_api::{ErrorBody, RunUpdate, StreamEvent};
+use baton_app::Member;
 use baton_app::{FeedItem, Follower, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -12,7 +13,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{AppState, Caller, Params, TheRun};
+use crate::extract::{AppState, As, Params, TheRun};
 use crate::sse::{SseSender, data, stream};
 
 const MOST_RUNS_FOLLOWED: usize = 200;
@@ -95,7 +96,7 @@ struct Following {
 #[utoipa::path(get, path = "/api/stream", params(Following), responses((status = 200, body = StreamEvent, content_type = "text/event-stream")))]
 async fn follow_everything(
     State(app): AppState,
-    Caller(actor): Caller,
+    As(member): As<Member>,
     Params(query): Params<Following>,
 ) -> ApiResult<Response> {
     let parse = |item: &str| {
@@ -112,7 +113,7 @@ async fn follow_everything(
         })?;
     Ok(stream(async move |client| {
         let send = |event: StreamEvent| client.send(data(&event));
-        let following = app.view.follow_everything(&actor, runs, send);
+        let following = app.view.follow_everything(&member, runs, send);
         app.stopping.run_until_cancelled(following).await
     }))
 }

@@ -4,11 +4,12 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use baton_api::{ErrorBody, RunTests, SaveTest, TestResult, TestResults};
+use baton_app::Author;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, Body, Caller, TheRun};
+use crate::extract::{AppState, As, Body, TheRun};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -21,11 +22,10 @@ pub(super) fn routes() -> Routes {
     responses((status = 201, body = TestResult), (status = 422, body = ErrorBody)))]
 async fn save_as_test(
     State(app): AppState,
-    Caller(actor): Caller,
     TheRun(run): TheRun,
     Body(SaveTest { name }): Body<SaveTest>,
 ) -> ApiResult<(StatusCode, Json<TestResult>)> {
-    let result = app.tests.save(&actor, &run, &name).await?;
+    let result = app.tests.save(&run, &name).await?;
     Ok((StatusCode::CREATED, Json(result)))
 }
 
@@ -33,8 +33,8 @@ async fn save_as_test(
 #[utoipa::path(post, path = "/api/tests", request_body = RunTests, responses((status = 200, body = TestResults)))]
 async fn run_tests(
     State(app): AppState,
-    Caller(actor): Caller,
+    As(author): As<Author>,
     Body(request): Body<RunTests>,
 ) -> ApiResult<Json<TestResults>> {
-    Ok(Json(app.tests.run(&actor, request)?))
+    Ok(Json(app.tests.run(&author, request)?))
 }

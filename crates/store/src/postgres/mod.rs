@@ -30,6 +30,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "run summaries",
         include_str!("../../../../migrations/postgres/0004_run_summaries.sql"),
     ),
+    (
+        "people",
+        include_str!("../../../../migrations/postgres/0005_people.sql"),
+    ),
 ];
 const CONNECTIONS_IN_A_POOL: u32 = 8;
 const LONGEST_WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(10);

@@ -30,6 +30,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "run summaries",
         include_str!("../../../../migrations/sqlite/0004_run_summaries.sql"),
     ),
+    (
+        "people",
+        include_str!("../../../../migrations/sqlite/0005_people.sql"),
+    ),
 ];
 const READERS: u32 = 4;
 /// A savepoint keeps the pages that its write changes, and would otherwise spill them to a file.
@@ -61,14 +65,22 @@ fn lock(path: &Path) -> Result<File> {
     Ok(lock)
 }
 
-/// Gives the readers, and the writer.
-pub(crate) async fn open(path: &Path) -> Result<(SqlitePool, Writer)> {
+/// Gives the readers, and the writer. A guest drives no run, so it may work beside a server.
+pub(crate) async fn open(path: &Path, is_guest: bool) -> Result<(SqlitePool, Writer)> {
     let created = File::options().create(true).append(true).open(path);
     let path = created
         .and_then(|_| path.canonicalize())
         .map_err(StoreError::cannot_open)?;
-    let lock = lock(&path)?;
+    let lock = match lock(&path) {
+        Err(StoreError::InUse) if is_guest => None,
+        lock => Some(lock?),
+    };
     let mut db = connect(&path).await?;
+    // The tables must not change under a server of another version.
+    let version = sqlx::query_scalar::<_, i64>("SELECT max(version) FROM _sqlx_migrations");
+    if lock.is_none() && version.fetch_one(&mut db).await? != MIGRATIONS.len() as i64 {
+        return Err(StoreError::InUse);
+    }
     let set_up = sqlx::raw_sql(WRITING).execute(&mut db).await;
     set_up.map_err(StoreError::cannot_open)?;
     migrate(&mut db).await?;

@@ -13,7 +13,7 @@ const LARGEST_GROUP: usize = 256;
 
 pub(crate) struct Writer {
     queue: mpsc::UnboundedSender<Task>,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 enum Task {
@@ -26,7 +26,7 @@ type Write = Box<dyn FnOnce(Transaction<'_>) -> BoxFuture<'_, (Option<StoreError
 type Reply = Box<dyn FnOnce(Result<()>) + Send>;
 
 impl Writer {
-    pub fn start(group: GroupCommit, lock: File) -> Self {
+    pub fn start(group: GroupCommit, lock: Option<File>) -> Self {
         let (queue, queued) = mpsc::unbounded_channel();
         tokio::spawn(commit_in_groups(group, queued));
         Self { queue, _lock: lock }

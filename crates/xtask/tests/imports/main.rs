@@ -52,7 +52,8 @@ const LAYOUTS: &[Layout] = &[
             &["error", "identity", "ids", "sync", "written_secrets"],
             &["metrics", "notifications"],
             &["model_choice", "services", "sources"],
-            &["access", "run_log"],
+            &["access", "authentication", "run_log"],
+            &["audit"],
             &["active_agent", "runner", "view"],
             &[
                 "chats",
@@ -60,6 +61,7 @@ const LAYOUTS: &[Layout] = &[
                 "drafting",
                 "files",
                 "library",
+                "people",
                 "runs",
                 "settings",
             ],
@@ -70,9 +72,10 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         folder: "crates/server/src",
         layers: &[
-            &["error", "sse"],
-            &["extract", "guard", "long_json"],
-            &["routes"],
+            &["config", "error", "sse"],
+            &["cookies", "extract", "long_json"],
+            &["guard"],
+            &["routes", "sign_in"],
         ],
         apart: &["routes"],
     },

@@ -25,12 +25,18 @@ pub fn dialog(editor: Editor) -> AnyView {
     });
     let version = Remote::<FileText>::new(move || shown.get().map(client::files::version));
     let row = move |FileVersion {
-                        number, cause, at, ..
+                        number,
+                        cause,
+                        at,
+                        by,
+                        ..
                     }| {
-        let cause = match cause {
-            VersionCause::Saved => "Saved here",
-            VersionCause::Replaced => "Found on disk",
-            VersionCause::Deleted => "Deleted",
+        let cause = match (cause, by) {
+            (VersionCause::Saved, Some(name)) => format!("Saved by {name}"),
+            (VersionCause::Saved, None) => "Saved here".to_owned(),
+            (VersionCause::Replaced, _) => "Found on disk".to_owned(),
+            (VersionCause::Deleted, Some(name)) => format!("Deleted by {name}"),
+            (VersionCause::Deleted, None) => "Deleted".to_owned(),
         };
         view! {
             <button

@@ -181,9 +181,10 @@ fn obstacle(app: AppState) -> Option<String> {
         .get()
         .filter(|_| app.library.files.value.read().is_some())?;
     let Some(entry) = app.library.entry(&id) else {
-        return Some(format!(
-            "The workflow “{id}” is no longer in the agents folder."
-        ));
+        return Some(match app.viewer.is_member() {
+            true => format!("The workflow “{id}” is not open to you just now."),
+            false => format!("The workflow “{id}” is no longer in the agents folder."),
+        });
     };
     let problem = entry
         .diagnostics

@@ -13,7 +13,7 @@ mod welcome;
 use leptos::prelude::*;
 
 use crate::canvas::CanvasWindow;
-use crate::model::format::{UNTITLED_CHAT, chat_title};
+use crate::model::format::{UNTITLED_CHAT, chat_title, why_gone};
 use crate::model::windows::dock_width;
 use crate::state::AppState;
 use crate::ui::{EmptyState, PageHead, icons};
@@ -60,12 +60,12 @@ pub fn chat_page(app: AppState, id: String) -> AnyView {
             .filter(|(_, run)| windows.opened.contains(&run.id()))
             .collect::<Vec<_>>()
     };
-    let gone = || {
+    let gone = move || {
         view! {
             <EmptyState
                 icon=icons::LuInbox
                 title="This chat is gone"
-                text="It was deleted, or the link is wrong."
+                text=why_gone(app.viewer.is_signed_in())
             >
                 <a class="button" href="/">
                     "Start a new chat"

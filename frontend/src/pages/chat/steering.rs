@@ -27,21 +27,15 @@ pub fn controls(app: AppState) -> AnyView {
     };
     // The chosen model may have been removed since, and the box would then show another.
     Effect::new(move || {
-        if let Some(listed) = app.library.models.value.get()
-            && (listed.models.iter()).all(|one| one.name != *model.read_untracked())
+        if let Some(listed) = app.library.model_names()
+            && !listed.contains(&model.read_untracked())
         {
             model.set(String::new());
         }
     });
+    let known = Memo::new(move |_| app.library.model_names());
     let models = move || {
-        let names = app
-            .library
-            .models
-            .value
-            .get()?
-            .models
-            .into_iter()
-            .map(|model| (model.name.clone(), model.name));
+        let names = known.get()?.into_iter().map(|name| (name.clone(), name));
         Some(control(
             "Model",
             choices(&[("", "Model: auto")])

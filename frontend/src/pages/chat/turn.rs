@@ -7,7 +7,7 @@ use super::conversation::Conversation;
 use super::steps;
 use crate::model::format::{count, duration};
 use crate::model::reply;
-use crate::run::{QuestionForms, Reply, offline_badge, retry_button, status_badge};
+use crate::run::{QuestionForms, Reply, offline_badge, retry_button, share_button, status_badge};
 use crate::state::Run;
 use crate::ui::{IconButton, Tone, copy_text, icon, icons, notice};
 
@@ -143,7 +143,7 @@ fn foot(run: Run) -> AnyView {
                             on_press=copy
                         />
                     }
-                })} <span>{facts.join(" · ")}</span>
+                })} {share_button(run)} <span>{facts.join(" · ")}</span>
         </div>
     }
     .into_any()

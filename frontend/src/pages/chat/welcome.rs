@@ -34,8 +34,16 @@ pub fn welcome(app: AppState) -> AnyView {
             .as_ref()
             .is_some_and(|library| library.model.is_none())
     };
-    let model_help = "No model is connected, so the examples answer with an offline stand-in. \
-        To connect one, choose Settings and then Add a model.";
+    let model_help = move || {
+        let remedy = match app.viewer.is_admin() {
+            true => "To connect one, choose Settings and then Add a model.",
+            false => "An admin can connect one.",
+        };
+        let text = format!(
+            "No model is connected, so the examples answer with an offline stand-in. {remedy}"
+        );
+        notice(Tone::Neutral, text)
+    };
     let invitation = move || match workflows.read().is_empty() {
         true => "Send a message to talk to the active agent.",
         false => "Pick a workflow and send it a message, or just talk to the active agent.",
@@ -48,7 +56,7 @@ pub fn welcome(app: AppState) -> AnyView {
             {placeholder(app.library.files)}
             <div class="cards">{cards}</div>
             <div class="welcome-actions">
-                <a class="button" href="/edit" hidden=move || app.library.read_only().is_some()>
+                <a class="button" href="/edit" hidden=move || !app.viewer.is_author() || app.library.read_only().is_some()>
                     {icon(icons::LuPlus)}
                     "Create a workflow"
                 </a>
@@ -60,7 +68,7 @@ pub fn welcome(app: AppState) -> AnyView {
                     />
                 </Show>
             </div>
-            <Show when=has_no_model>{notice(Tone::Neutral, model_help.to_owned())}</Show>
+            <Show when=has_no_model>{model_help}</Show>
         </div>
     }
     .into_any()

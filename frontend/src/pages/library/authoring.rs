@@ -24,7 +24,7 @@ pub(super) fn create_menu(dialog: LibraryDialog) -> AnyView {
             {icon(icons::LuPlus)}
             "Create"
         </button>
-        <div id="create-menu" class="create-menu" popover="auto">
+        <div id="create-menu" class="menu create-menu" popover="auto">
             <a href="/edit">{icon(icons::LuWorkflow)} "New Workflow"</a>
             <button
                 type="button"

@@ -37,7 +37,7 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
         <div class="entry-text">
             <div class="entry-name">
                 <strong title=entry.id>{entry.name}</strong>
-                {badge(Tone::Neutral, kind)}
+                {dialog.is_author.then(|| badge(Tone::Neutral, kind))}
                 {entry.offline.then(offline_badge)}
                 {verdict}
             </div>
@@ -83,7 +83,7 @@ fn workflow_actions(dialog: LibraryDialog, entry: &LibraryEntry) -> AnyView {
         job,
         ..
     } = dialog;
-    let authoring = super::authoring::file_actions(dialog, entry);
+    let authoring = (dialog.is_author).then(|| super::authoring::file_actions(dialog, entry));
     let disabled = !entry.is_runnable();
     let entry = StoredValue::new(entry.clone());
     let run_in_chat = move || {

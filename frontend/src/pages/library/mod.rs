@@ -6,7 +6,7 @@ mod entry;
 mod job_form;
 mod state;
 
-use baton_api::LibraryEntry;
+use baton_api::{EntryKind, LibraryEntry};
 use leptos::prelude::*;
 
 use crate::state::AppState;
@@ -14,12 +14,16 @@ use crate::ui::{Dialog, EmptyState, Submission, Tone, icon, icons, notice, place
 use state::LibraryDialog;
 
 pub fn dialogs(app: AppState) -> AnyView {
-    view! { <Show when=move || app.navigation.is_library_open.get()>{list(app)}</Show> }.into_any()
+    let is_open =
+        move || app.navigation.is_library_open.get() && app.viewer.me.value.read().is_some();
+    view! { <Show when=is_open>{list(app)}</Show> }.into_any()
 }
 
 fn list(app: AppState) -> AnyView {
+    let is_author = untrack(|| app.viewer.is_author());
     let dialog = LibraryDialog {
         app,
+        is_author,
         job: RwSignal::new(None),
         submission: Submission::default(),
         picker: NodeRef::new(),
@@ -40,11 +44,20 @@ fn list(app: AppState) -> AnyView {
                 .as_ref()?
                 .entries
                 .iter()
+                .filter(|entry| is_author || entry.kind == EntryKind::Workflow)
                 .filter(matches)
                 .map(|entry| entry.id.clone())
                 .collect::<Vec<_>>(),
         )
     });
+    let nothing = move || match search.read().is_empty() {
+        true => {
+            view! { <EmptyState icon=icons::LuWorkflow title="No workflows yet" text="Those that an author opens to you appear here." /> }
+        }
+        false => {
+            view! { <EmptyState icon=icons::LuSearch title="Nothing matches" text="Try another name, or part of a description." /> }
+        }
+    };
     let model = move || {
         let library = app.library.files.value.read();
         Some(
@@ -59,7 +72,7 @@ fn list(app: AppState) -> AnyView {
     };
     view! {
         <Dialog
-            title="Agents & Workflows"
+            title=if is_author { "Agents & Workflows" } else { "Workflows" }
             class="library"
             on_close=move || app.navigation.is_library_open.set(false)
         >
@@ -68,10 +81,10 @@ fn list(app: AppState) -> AnyView {
                 <input
                     class="field"
                     placeholder="Search"
-                    aria-label="Search agents and workflows"
+                    aria-label=if is_author { "Search agents and workflows" } else { "Search workflows" }
                     autofocus
                     bind:value=search
-                /> {authoring::create_menu(dialog)}
+                /> {is_author.then(|| authoring::create_menu(dialog))}
             </div>
             {move || app.library.read_only().map(|reason| notice(Tone::Neutral, reason))}
             {dialog.submission.notice()}
@@ -83,18 +96,14 @@ fn list(app: AppState) -> AnyView {
                         children=move |id| entry::row(dialog, id)
                     />
                 </ul> <Show when=move || found.read().as_ref().is_some_and(Vec::is_empty)>
-                    <EmptyState
-                        icon=icons::LuSearch
-                        title="Nothing matches"
-                        text="Try another name, or part of a description."
-                    />
-                </Show> {authoring::deleted_files(dialog)}
+                    {nothing}
+                </Show> {is_author.then(|| authoring::deleted_files(dialog))}
             </div>
-            <div class="dialog-foot library-foot">
+            <div class="dialog-foot library-foot" hidden=!is_author>
                 <span>"Files in the agents folder appear here as they change."</span>
                 <span>{model}</span>
             </div>
-            {archives::importer(dialog)}
+            {is_author.then(|| archives::importer(dialog))}
         </Dialog>
         {move || dialog.job.get().map(|entry| job_form::dialog(dialog, entry))}
     }

@@ -9,6 +9,8 @@ use crate::ui::Submission;
 #[derive(Clone, Copy)]
 pub(super) struct LibraryDialog {
     pub app: AppState,
+    /// A member only starts workflows.
+    pub is_author: bool,
     /// The workflow whose job form is open.
     pub job: RwSignal<Option<LibraryEntry>>,
     pub submission: Submission,

@@ -72,7 +72,9 @@ pub fn bar(app: AppState, filter: Memo<RunFilter>, graph: Remote<Graph>) -> AnyV
                 <div class="filter">{filters.typed("From", "date", |filter| &mut filter.from)}</div>
                 <div class="filter">{filters.typed("To", "date", |filter| &mut filter.to)}</div>
             </div>
-            {check_box("Test runs", Signal::derive(move || filter.read().tests), show_tests)}
+            <Show when=move || app.viewer.is_author()>
+                {check_box("Test runs", Signal::derive(move || filter.read().tests), show_tests)}
+            </Show>
         </div>
     }
     .into_any()

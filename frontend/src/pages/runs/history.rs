@@ -9,7 +9,7 @@ use crate::client;
 use crate::model::results::{self, Column};
 use crate::model::route::{Route, RunFilter};
 use crate::state::{AppState, Remote};
-use crate::ui::{Button, EmptyState, PageHead, icon, icons, placeholder_while_outdated};
+use crate::ui::{Button, EmptyState, PageHead, Pager, icon, icons, placeholder_while_outdated};
 
 const PAGE_SIZE: u32 = 25;
 
@@ -18,12 +18,11 @@ pub fn history_page(app: AppState) -> AnyView {
         Route::Runs(filter) => filter,
         _ => RunFilter::default(),
     });
-    // The `before` of each page that led to this one.
-    let trail = RwSignal::new(Vec::<String>::new());
-    Effect::new(move || filter.with(|_| trail.set(Vec::new())));
+    let pager = Pager::default();
+    Effect::new(move || filter.with(|_| pager.go_to_first()));
     let page = Remote::<RunPage>::new(move || {
         app.session.stream.track_history();
-        let before = trail.read().last().cloned();
+        let before = pager.before();
         Some(client::runs::list(
             &filter.read(),
             before.as_deref(),
@@ -63,7 +62,7 @@ pub fn history_page(app: AppState) -> AnyView {
         (!page.is_outdated()).then_some(is_empty)
     });
     let next = Memo::new(move |_| page.value.read().as_ref()?.next.clone());
-    let is_first = Memo::new(move |_| trail.read().is_empty());
+    let is_first = Memo::new(move |_| pager.before().is_none());
     let new_job = move || app.navigation.is_library_open.set(true);
     let nothing = move || match filter.get() == RunFilter::default() && is_first.get() {
         true => view! {
@@ -82,7 +81,7 @@ pub fn history_page(app: AppState) -> AnyView {
                 title="No runs match"
                 text="Try other words, or fewer filters."
             >
-                <a class="button" href="/runs" on:click=move |_| trail.set(Vec::new())>
+                <a class="button" href="/runs" on:click=move |_| pager.go_to_first()>
                     "Show all runs"
                 </a>
             </EmptyState>
@@ -134,21 +133,7 @@ pub fn history_page(app: AppState) -> AnyView {
                         />
                     </table>
                 </div>
-                <div class="history-pages" hidden=move || is_first.get() && next.read().is_none()>
-                    <Button
-                        label="Newer"
-                        disabled=is_first
-                        on_press=move || _ = trail.write().pop()
-                    />
-                    <span class="muted">"Page " {move || trail.read().len() + 1}</span>
-                    <Button
-                        label="Older"
-                        disabled=Signal::derive(move || {
-                            next.read().is_none() || next.read().as_ref() == trail.read().last()
-                        })
-                        on_press=move || trail.write().extend(next.get_untracked())
-                    />
-                </div>
+                {pager.buttons(next)}
             </div>
         </div>
         {paths}

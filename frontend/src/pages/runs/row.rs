@@ -49,7 +49,7 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
             }
         })
     };
-    let has_questions = move || !questions.read().is_empty();
+    let has_questions = move || info.rights.steer && !questions.read().is_empty();
     let (is_answering, answered) = (RwSignal::new(false), RwSignal::default());
     let elapsed = move || {
         let end = run
@@ -65,11 +65,17 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
             .filter(|&tokens| tokens > 0)
             .map_or("–".to_owned(), number)
     };
-    let source = run_kind(&info);
-    let subtitle = if info.message.is_empty() {
-        source.to_owned()
-    } else {
-        format!("{source} · {}", info.message)
+    let starter = info
+        .started_by
+        .as_ref()
+        .filter(|_| !untrack(|| app.viewer.is_member()));
+    let source = run_kind(&info).to_owned()
+        + &starter
+            .map(|name| format!(" by {name}"))
+            .unwrap_or_default();
+    let subtitle = match info.message.is_empty() {
+        true => source,
+        false => format!("{source} · {}", info.message),
     };
     let id = StoredValue::new(info.id.clone());
     view! {
@@ -96,7 +102,7 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
                             attr:aria-expanded=move || is_answering.get().to_string()
                         />
                     </Show>
-                    <Show when=move || status.get().is_finished()>
+                    <Show when=move || info.rights.steer && status.get().is_finished()>
                         <IconButton
                             label="Delete run"
                             icon=icons::LuTrash2

@@ -1,15 +1,15 @@
 //! `/runs/{id}`: the canvas at full size.
 
-use baton_api::RunView;
+use baton_api::{RunRights, RunView};
 use leptos::prelude::*;
 
 use super::deleting::ask_to_delete;
 use super::neighbours;
 use crate::canvas::Canvas;
 use crate::client;
-use crate::model::format::{count, duration};
+use crate::model::format::{count, duration, why_gone};
 use crate::model::route::{Route, RunFilter};
-use crate::run::{again_button, offline_badge, status_badge};
+use crate::run::{again_button, offline_badge, share_button, status_badge};
 use crate::state::{AppState, Remote, Run};
 use crate::ui::{
     Button, EmptyState, IconButton, PageHead, Tone, attempt, badge, icon, icons, placeholder,
@@ -28,7 +28,7 @@ pub fn run_page(app: AppState, id: String, filter: RunFilter) -> AnyView {
             <EmptyState
                 icon=icons::LuInbox
                 title="This run is gone"
-                text="It was deleted, or the link is wrong."
+                text=why_gone(app.viewer.is_signed_in())
             >
                 <a class="button" href="/runs">
                     "See all runs"
@@ -60,6 +60,9 @@ fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
     let filter = StoredValue::new(filter);
     let facts = move || {
         let mut facts = vec![run.states.read().tally()];
+        facts.extend(
+            (run.info.read_value().started_by.as_ref()).map(|name| format!("started by {name}")),
+        );
         run.stored(|view| {
             facts.extend(
                 view.ended_at
@@ -87,12 +90,16 @@ fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
             </a>
         }
     };
-    let cancel = move || view! { <Button label="Cancel" icon=icons::LuBan on_press=move || attempt(run.cancel()) /> };
+    let RunRights { inspect, steer } = info.rights;
+    let cancel = move || {
+        steer.then(|| view! { <Button label="Cancel" icon=icons::LuBan on_press=move || attempt(run.cancel()) /> })
+    };
     view! {
         <PageHead title=info
             .name>
             {move || status_badge(run.status.get())}
             {info.test.then(|| badge(Tone::Neutral, "Test run"))} {info.offline.then(offline_badge)}
+            {share_button(run)}
             <span class="muted">{facts}</span>
             <div class="page-actions">
                 {info.chat.map(|chat| link(Route::Chat(chat), "Open chat"))}
@@ -100,13 +107,14 @@ fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
                 <a
                     class="button quiet"
                     href=client::runs::log_address(&info.id)
+                    hidden=!inspect
                     download=format!("run-{}.log", info.id)
                 >
                     {icon(icons::LuDownload)}
                     "Download log"
                 </a> <Show when=move || run.status.get().is_finished() fallback=cancel>
                     {again_button(run, show_run)}
-                    <IconButton label="Delete run" icon=icons::LuTrash2 on_press=delete />
+                    {steer.then(|| view! { <IconButton label="Delete run" icon=icons::LuTrash2 on_press=delete /> })}
                 </Show>
                 {neighbours}
             </div>

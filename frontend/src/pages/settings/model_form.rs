@@ -1,11 +1,11 @@
 //! Adding or changing one model.
 
-use baton_api::{ModelEntry, ModelProtocol, ModelTest};
+use baton_api::{ModelEntry, ModelList, ModelProtocol, ModelTest};
 use leptos::prelude::*;
 
 use crate::client;
 use crate::model::format::duration;
-use crate::state::AppState;
+use crate::state::Remote;
 use crate::ui::form::{FormDialog, choices, drop_down, form_row, text_box, watched};
 use crate::ui::{Button, Submission, Tone, notice};
 
@@ -23,7 +23,23 @@ const PRESETS: &[(&str, &str)] = &[
 ];
 const RESPONSES: &str = "responses";
 
-pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> AnyView {
+/// Saves the list of models as `change` leaves it.
+pub(super) async fn change_models(
+    listed: Remote<ModelList>,
+    change: impl FnOnce(&mut Vec<ModelEntry>),
+) -> client::Result<()> {
+    let mut list = client::settings::models().await?;
+    change(&mut list.models);
+    client::settings::save_models(&list).await?;
+    listed.reload();
+    Ok(())
+}
+
+pub(super) fn dialog(
+    listed: Remote<ModelList>,
+    old: ModelEntry,
+    on_close: Callback<()>,
+) -> AnyView {
     let is_new = old.stored_as.is_none();
     let address = if is_new { PRESETS[0].0 } else { &old.base_url };
     let known = PRESETS
@@ -114,7 +130,7 @@ pub(super) fn dialog(app: AppState, old: ModelEntry, on_close: Callback<()>) -> 
         };
         verdict.set(None);
         saving.send(async move {
-            app.library.change_models(put).await?;
+            change_models(listed, put).await?;
             on_close.try_run(());
             Ok(())
         });

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use baton_api::ModelEntry;
+use baton_api::{ModelEntry, ModelList};
 use leptos::prelude::*;
 
-use super::model_form;
-use crate::state::AppState;
+use super::model_form::{self, change_models};
+use crate::client;
+use crate::state::{AppState, Remote};
 use crate::ui::{
     Button, Confirmation, EmptyState, IconButton, Submission, Tone, badge, confirm, icon, icons,
     placeholder,
@@ -14,7 +15,7 @@ use crate::ui::{
 
 #[derive(Clone, Copy)]
 struct Page {
-    app: AppState,
+    listed: Remote<ModelList>,
     editing: RwSignal<Option<ModelEntry>>,
     submission: Submission,
 }
@@ -22,18 +23,22 @@ struct Page {
 impl Page {
     fn change(self, change: impl FnOnce(&mut Vec<ModelEntry>) + 'static) {
         self.submission
-            .send_in_turn(self.app.library.change_models(change));
+            .send_in_turn(change_models(self.listed, change));
     }
 }
 
 pub(super) fn page(app: AppState) -> AnyView {
+    let listed = Remote::new(move || {
+        app.session.stream.track_library();
+        Some(client::settings::models())
+    });
     let page = Page {
-        app,
+        listed,
         editing: RwSignal::new(None),
         submission: Submission::default(),
     };
     let rows = move || {
-        let models = app.library.models.value.get()?.models;
+        let models = listed.value.get()?.models;
         let has_fixed = models.iter().any(|model| model.fixed);
         let empty = models.is_empty().then(|| {
             view! {
@@ -66,14 +71,14 @@ pub(super) fn page(app: AppState) -> AnyView {
             />
         </div>
         {page.submission.notice()}
-        {placeholder(app.library.models)}
+        {placeholder(listed)}
         {rows}
         {move || {
             page
                 .editing
                 .get()
                 .map(|model| model_form::dialog(
-                    app,
+                    listed,
                     model,
                     Callback::new(move |()| page.editing.set(None)),
                 ))

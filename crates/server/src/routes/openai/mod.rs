@@ -10,6 +10,7 @@ use axum::http::StatusCode;
 use axum::response::sse::Event as SseEvent;
 use axum::response::{IntoResponse, Response};
 use baton_app::App;
+use baton_app::Member;
 use baton_app::completions::{Answer, Written};
 use futures_util::FutureExt;
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{AppState, Body};
+use crate::extract::{AppState, As, Body};
 use crate::sse::{SseSender, data, stream};
 use request::Request;
 
@@ -49,23 +50,27 @@ fn respond(result: ApiResult<impl IntoResponse>) -> Response {
         .into_response()
 }
 
-async fn active_model(app: &App) -> ApiResult<Value> {
-    let id = app.active_agent.id().await?;
+async fn active_model(app: &App, member: &Member) -> ApiResult<Value> {
+    let id = app.active_agent.id(member).await?;
     Ok(json!({"id": id, "object": "model", "created": 0, "owned_by": "baton"}))
 }
 
 /// The active agent, as the one model.
 #[utoipa::path(get, path = "/v1/models", responses((status = 200, body = Object)))]
-async fn list_agent_as_model(State(app): AppState) -> Response {
+async fn list_agent_as_model(State(app): AppState, As(member): As<Member>) -> Response {
     let list = |model| Json(json!({"object": "list", "data": [model]}));
-    respond(active_model(&app).await.map(list))
+    respond(active_model(&app, &member).await.map(list))
 }
 
 /// The active agent, if this is its id.
 #[utoipa::path(get, path = "/v1/models/{*id}", params(("id" = String, Path)), responses((status = 200, body = Object), (status = 404, body = Object)))]
-async fn get_agent_as_model(State(app): AppState, Path(id): Path<String>) -> Response {
+async fn get_agent_as_model(
+    State(app): AppState,
+    As(member): As<Member>,
+    Path(id): Path<String>,
+) -> Response {
     respond(
-        active_model(&app)
+        active_model(&app, &member)
             .await
             .and_then(|model| match model["id"] == id {
                 true => Ok(Json(model)),
@@ -82,12 +87,16 @@ async fn get_agent_as_model(State(app): AppState, Path(id): Path<String>) -> Res
 
 /// Ask the active agent, whatever `model` says.
 #[utoipa::path(post, path = "/v1/chat/completions", request_body = Object, responses((status = 200, body = Object)))]
-async fn complete_chat(State(app): AppState, request: ApiResult<Body<Request>>) -> Response {
-    respond(async { complete(&app, request?.0).await }.await)
+async fn complete_chat(
+    State(app): AppState,
+    As(member): As<Member>,
+    request: ApiResult<Body<Request>>,
+) -> Response {
+    respond(async { complete(&app, &member, request?.0).await }.await)
 }
 
-async fn complete(app: &App, request: Request) -> ApiResult<Response> {
-    let completion = app.completions.ask(request.conversation()?).await?;
+async fn complete(app: &App, member: &Member, request: Request) -> ApiResult<Response> {
+    let completion = app.completions.ask(member, request.conversation()?).await?;
     let (mut answering, mut written) = (completion.answer, completion.written);
     let envelope = Envelope {
         id: format!("chatcmpl-{}", completion.id),

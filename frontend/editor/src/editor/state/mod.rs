@@ -11,7 +11,7 @@ use baton_api::{FileText, Library, ToolList, UNSAVED_WORKFLOW};
 use baton_edit::{Edit, EditableDocument, History, Refusal, Symbol, Target};
 use baton_frontend::browser::{now, recall, remember};
 use baton_frontend::client;
-use baton_frontend::state::{Remote, Stream};
+use baton_frontend::state::{Remote, Stream, Viewer};
 use baton_frontend::ui::form::watched;
 use baton_frontend::ui::toast;
 use baton_lang::Place;
@@ -63,6 +63,8 @@ pub struct Editor {
 impl Editor {
     pub fn new(file: Option<FileText>) -> Self {
         let (stream, wants_tools) = (Stream::open(), RwSignal::new(false));
+        let viewer = Viewer::watch(stream);
+        Effect::new(move || _ = viewer.is_member().then(|| window().location().replace("/")));
         let document = OpenDocument::new(file, stream);
         Self {
             document,

@@ -1,0 +1,102 @@
+//! Who sees which runs.
+
+use crate::sql::sql;
+use crate::users::raise_revision;
+use crate::{Result, RunId, Store, StoreError, UserId};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    /// A job, which the authors have always seen.
+    Open,
+    Private,
+    /// It was private, until its owner let the authors see it.
+    Shared,
+}
+
+impl Sharing {
+    pub(crate) fn of(is_private: bool, is_shared: bool) -> Self {
+        match (is_private, is_shared) {
+            (true, _) => Self::Private,
+            (false, true) => Self::Shared,
+            (false, false) => Self::Open,
+        }
+    }
+}
+
+/// The runs that a list or a count may hold.
+#[derive(Debug, Clone)]
+pub enum Visibility {
+    All,
+    /// Those of these owners.
+    Own(Vec<UserId>),
+    /// Also all that are not private.
+    OwnAndOpen(Vec<UserId>),
+}
+
+/// Runs that one index gives in order. No run is in two scopes of a visibility.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope<'a> {
+    All,
+    NotPrivate,
+    Of { owner: &'a UserId, is_private: bool },
+}
+
+impl Visibility {
+    pub(crate) fn scopes(&self) -> Vec<Scope<'_>> {
+        let of = |is_private| move |owner| Scope::Of { owner, is_private };
+        match self {
+            Self::All => vec![Scope::All],
+            Self::Own(owners) => (owners
+                .iter()
+                .map(of(false))
+                .chain(owners.iter().map(of(true))))
+            .collect(),
+            Self::OwnAndOpen(owners) => {
+                let private = owners.iter().map(of(true));
+                std::iter::once(Scope::NotPrivate).chain(private).collect()
+            }
+        }
+    }
+}
+
+impl Store {
+    pub async fn sharing(&self, id: &RunId) -> Result<Sharing> {
+        let query = sql("SELECT is_private, is_shared FROM runs WHERE id = $1").bind(id);
+        let (is_private, is_shared) = self.row(query).await?.ok_or(StoreError::NoSuchRun)?;
+        Ok(Sharing::of(is_private, is_shared))
+    }
+
+    /// It leaves an open run as it is.
+    pub async fn set_shared(&self, id: &RunId, is_shared: bool) -> Result<()> {
+        let update = sql(
+            "UPDATE runs SET is_shared = $2, is_private = NOT $2 WHERE id = $1 AND (is_private OR is_shared)",
+        );
+        let update = update.bind(id).bind(is_shared);
+        // SQLite's search index follows each write of a summary.
+        let reindex = sql(
+            "UPDATE summaries SET results = results WHERE run = (SELECT position FROM runs WHERE id = $1)",
+        );
+        self.execute_all(vec![raise_revision(), update, reindex.bind(id)])
+            .await
+    }
+
+    /// How many wait for an answer. Test runs do not count.
+    pub async fn count_waiting(&self, visibility: &Visibility) -> Result<u64> {
+        let index = self.cluster().map_or("INDEXED BY waiting_runs", |_| "");
+        let all =
+            format!("SELECT count(*) FROM runs {index} WHERE status = 'waiting' AND NOT is_test");
+        let mut total = 0;
+        for scope in visibility.scopes() {
+            let query = match scope {
+                Scope::All => sql(all.clone()),
+                Scope::NotPrivate => sql(format!("{all} AND NOT is_private")),
+                Scope::Of { owner, is_private } => {
+                    let query = sql(format!("{all} AND owner = $1 AND is_private = $2"));
+                    query.bind(owner).bind(is_private)
+                }
+            };
+            total += self.row::<(i64,)>(query).await?.map_or(0, |row| row.0);
+        }
+        Ok(total as u64)
+    }
+}
