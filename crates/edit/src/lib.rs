@@ -4,6 +4,7 @@
 //! spliced into the text, the text is read again, and the edit is refused unless that gives the
 //! intended tree.
 
+mod approvals;
 mod choices;
 mod document;
 mod emit;
@@ -21,6 +22,7 @@ mod tidy;
 mod tree;
 mod typing;
 
+pub use approvals::WayOut;
 pub use choices::{Choice, is_unnamed_choice};
 pub use document::{Edit, EditableDocument};
 pub use fields::{Target, has_lanes, typed_as_text};

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use baton_api::LaneRole;
 use baton_lang::catalogue::Kind;
 use baton_lang::{ActionIx, Path, Place, UNFINISHED, namespace};
 
@@ -24,7 +23,7 @@ fn name_from(title: &str) -> String {
 
 impl EditableDocument {
     /// A variable that the file neither writes nor reads.
-    fn fresh_variable(&self, stem: &str) -> String {
+    pub(crate) fn fresh_variable(&self, stem: &str) -> String {
         let read = self.document.facts.reads.iter();
         let read = read.filter_map(|read| read.names.get(1));
         let names = self.program.names.locals.iter().chain(read);
@@ -58,56 +57,6 @@ impl EditableDocument {
         };
         let (name, id, fields) = (kind.name, name_from(kind.title), indented(&fields, 2));
         self.paste(&format!("- kind: {name}\n  id: {id}\n{fields}"), place)
-    }
-
-    /// The kind of step that keeps the run from what follows that place: in a loop, for this item
-    /// only. Nothing may leave a parallel branch.
-    pub fn way_out(&self, place: Place) -> Option<&'static str> {
-        let program = &self.program;
-        let lanes = (place.lane.0 < program.lanes.len()).then(|| program.enclosing(place.lane));
-        let around = (lanes.into_iter().flatten())
-            .filter(|lane| program[*lane].owner.is_some())
-            .map(|lane| program[lane].role)
-            .find(|role| matches!(role, LaneRole::Body | LaneRole::Branch));
-        match around {
-            None => Some("EndWorkflow"),
-            Some(LaneRole::Body) => Some("ContinueLoop"),
-            Some(_) => None,
-        }
-    }
-
-    /// Adds a question and its two lanes. Any answer but approval takes the [`Self::way_out`].
-    pub fn add_approval(&self, place: Place) -> Result<Edit, Refusal> {
-        let answer = self.fresh_variable("approval");
-        let stop = self.way_out(place).map_or(String::new(), |kind| {
-            format!("    - kind: {kind}\n      id: stop\n")
-        });
-        let steps = format!(
-            "\
-- kind: Question
-  id: ask_approval
-  question:
-  variable: {answer}
-  choices:
-    - value: Approve
-    - value: Reject
-  allowFreeText: false
-  default: Reject
-- kind: If
-  id: if_approved
-  displayName: Approved?
-  condition: ={answer} = \"Approve\"
-  then:
-    - kind: SendActivity
-      id: say_approved
-      activity: The request was approved.
-  else:
-    - kind: SendActivity
-      id: say_rejected
-      activity: The request was not approved.
-{stop}"
-        );
-        self.paste(&steps, place)
     }
 
     /// The field of a step that has this canonical key.

@@ -1,6 +1,7 @@
 //! Adding, moving, copying and removing steps.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use baton_api::LaneRole;
 use baton_lang::{ActionIx, LaneIx, Op, Place, yaml};
@@ -34,6 +35,13 @@ impl EditableDocument {
             .collect()
     }
 
+    /// For either step of an approval, it is before the question.
+    pub fn place_before(&self, step: ActionIx) -> Option<Place> {
+        let (lane, range) = self.unit(step)?;
+        let index = range.start;
+        Some(Place { lane, index })
+    }
+
     pub fn place_after(&self, step: ActionIx) -> Option<Place> {
         let place = self.program.actions.get(step.0)?.place;
         Some(Place {
@@ -49,13 +57,30 @@ impl EditableDocument {
             })
     }
 
-    /// A step as YAML, with its comments.
+    /// A step as YAML, with its comments. An approval's two steps come together.
     pub fn copy(&self, step: ActionIx) -> Option<String> {
-        Some(Style { blocks: true }.item(&self.lifted(self.address(step)?)?) + "\n")
+        let (lane, range) = self.unit(step)?;
+        let lane = self.lane_address(lane)?;
+        let written =
+            |index| Some(Style { blocks: true }.item(&self.lifted(&item(lane, index))?) + "\n");
+        range.map(written).collect()
+    }
+
+    /// Removes all that [`Self::copy`] gives.
+    pub fn cut(&self, step: ActionIx) -> Result<Edit, Refusal> {
+        let (lane, range) = self.unit(step).ok_or(GONE)?;
+        self.remove(lane, range)
     }
 
     /// Inserts one step, a list of them, or those of a whole workflow. Ids that are taken get a number.
     pub fn paste(&self, text: &str, place: Place) -> Result<Edit, Refusal> {
+        let (edit, count) = self.insert(text, place)?;
+        Self::with_ways_out(edit, count)
+    }
+
+    /// Also tells how many steps it has inserted.
+    fn insert(&self, text: &str, place: Place) -> Result<(Edit, usize), Refusal> {
+        let place = self.clear_of_approval(place);
         let no_steps = "The clipboard does not hold steps written as YAML.";
         let text = text.replace("\r\n", "\n");
         let root = yaml::parse(&text).map_err(|_| no_steps)?;
@@ -85,7 +110,7 @@ impl EditableDocument {
             .iter()
             .filter_map(|step| clip.lifted(clip.address(*step)?))
             .collect();
-        let lane = self.lane_address(place.lane).ok_or(GONE)?;
+        let (lane, count) = (self.lane_address(place.lane).ok_or(GONE)?, steps.len());
         let text = self.change(|tree| {
             let items = tree
                 .make(lane)?
@@ -94,10 +119,8 @@ impl EditableDocument {
             items.splice(place.index..place.index, steps);
             Some(())
         })?;
-        Ok(Edit {
-            text,
-            step: Some(item(lane, place.index)),
-        })
+        let step = Some(item(lane, place.index));
+        Ok((Edit { text, step }, count))
     }
 
     /// The same steps with none of the `taken` ids. Jumps among them follow.
@@ -118,57 +141,70 @@ impl EditableDocument {
     }
 
     pub fn duplicate(&self, step: ActionIx) -> Result<Edit, Refusal> {
-        self.paste(
-            &self.copy(step).ok_or(GONE)?,
-            self.place_after(step).ok_or(GONE)?,
-        )
+        let (text, place) = self.copy(step).zip(self.place_after(step)).ok_or(GONE)?;
+        Ok(self.insert(&text, place)?.0)
     }
 
     /// The edit is about the step that takes its place, or else the one before or around it.
     pub fn remove_step(&self, step: ActionIx) -> Result<Edit, Refusal> {
-        let address = self.address(step).ok_or(GONE)?;
-        let place = self.program[step].place;
-        let lane = &self.program[place.lane];
-        let neighbour = match lane.actions.len() - 1 {
+        let place = self.program.actions.get(step.0).ok_or(GONE)?.place;
+        self.remove(place.lane, place.index..place.index + 1)
+    }
+
+    fn remove(&self, lane: LaneIx, range: Range<usize>) -> Result<Edit, Refusal> {
+        let first = item(self.lane_address(lane).ok_or(GONE)?, range.start);
+        let lane = &self.program[lane];
+        let neighbour = match lane.actions.len() - range.len() {
             0 => lane.owner,
-            left => Some(lane.actions[place.index.min(left - 1)]),
+            left => Some(lane.actions[range.start.min(left - 1)]),
         };
-        let text = self.change(|tree| tree.take(address).map(drop))?;
+        let text = self.change(|tree| {
+            range
+                .into_iter()
+                .try_for_each(|_| tree.take(&first).map(drop))
+        })?;
         Ok(Edit {
             text,
             step: neighbour.and_then(|step| self.address(step).cloned()),
         })
     }
 
-    /// Whether putting the step there would move it, and not into itself.
+    /// Whether putting the step there would move it, and neither into itself nor into an approval.
     pub fn can_move(&self, step: ActionIx, to: Place) -> bool {
-        let (Some(address), Some(lane)) = (self.address(step), self.lane_address(to.lane)) else {
+        let (Some((from, range)), Some(lane)) = (self.unit(step), self.lane_address(to.lane))
+        else {
             return false;
         };
-        let from = self.program[step].place;
-        let stays = from.lane == to.lane && (from.index..=from.index + 1).contains(&to.index);
-        !stays && !lane.starts_with(address)
+        let stays = from == to.lane && (range.start..=range.end).contains(&to.index);
+        let mut moving = self.program[from].actions[range].iter();
+        let is_inside =
+            moving.any(|step| self.address(*step).is_none_or(|own| lane.starts_with(own)));
+        !stays && !is_inside && !self.splits_approval(to)
     }
 
-    /// `to` is a place as the file is now.
+    /// `to` is a place as the file is now. An approval's two steps move together.
     pub fn move_step(&self, step: ActionIx, to: Place) -> Result<Edit, Refusal> {
+        let (own_lane, range) = self.unit(step).ok_or(GONE)?;
         let (from, lane) = self
-            .address(step)
+            .lane_address(own_lane)
             .zip(self.lane_address(to.lane))
             .ok_or(GONE)?;
         if !self.can_move(step, to) {
-            return Err("A step cannot be moved into itself.".to_owned());
+            return Err("A step cannot be moved into itself, or into an approval.".to_owned());
         }
-        let (mut landed, depth) = (item(lane, to.index), from.len() - 1);
-        let index = self.program[step].place.index;
-        if landed.starts_with(&from[..depth])
-            && let Some(Key::At(later)) = landed.get_mut(depth)
-            && *later > index
+        let mut landed = item(lane, to.index);
+        if landed.starts_with(from)
+            && let Some(Key::At(later)) = landed.get_mut(from.len())
+            && *later >= range.end
         {
-            *later -= 1;
+            *later -= range.len();
         }
         let text = self.change(|tree| {
-            tree.take(from)?;
+            let mut moving = Vec::new();
+            for index in range.clone() {
+                tree.take(&item(from, range.start))?;
+                moving.push(self.lifted(&item(from, index))?);
+            }
             let (Key::At(index), lane) = landed.split_last()? else {
                 return None;
             };
@@ -176,13 +212,17 @@ impl EditableDocument {
                 .make(lane)?
                 .items()
                 .filter(|items| *index <= items.len())?;
-            items.insert(*index, self.lifted(from)?);
+            items.splice(*index..*index, moving);
             Some(())
         })?;
-        Ok(Edit {
+        let edit = Edit {
             text,
             step: Some(landed),
-        })
+        };
+        match self.has_same_way_out(own_lane, to.lane) {
+            true => Ok(edit),
+            false => Self::with_ways_out(edit, range.len()),
+        }
     }
 
     /// Every place for a step, in the order of the file.

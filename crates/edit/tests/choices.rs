@@ -133,7 +133,7 @@ fn a_refusal_ends_the_run_or_in_a_loop_its_item() {
     };
     let once = added("actions: []\n", 0);
     assert!(
-        once.ends_with("- kind: EndWorkflow\n        id: stop\n"),
+        once.ends_with("- kind: EndWorkflow\n        id: stop\n        wholeRun: true\n"),
         "{once}"
     );
     assert_eq!(read(&once).choices_without_lanes(QUESTION), []);

@@ -226,6 +226,9 @@ impl Run {
             return None;
         };
         let index = *child.lineage.branch.last()?;
+        if child.flow == Exit::EndRun {
+            fork.ended_by.get_or_insert(index);
+        }
         if let Exit::Fail(failure) = child.flow {
             fork.failure.get_or_insert(failure);
             fork.causes.extend(child.causes);
@@ -269,9 +272,10 @@ impl Run {
             return None;
         };
         fork.finished.extend(unfinished);
-        for output in fork.finished.into_values() {
+        for (branch, output) in fork.finished {
             thread.output.extend_transcript(&output);
-            if merges {
+            // How far the others had got when one ended the run is a matter of timing.
+            if merges && fork.ended_by.is_none_or(|ender| ender == branch) {
                 output
                     .changes
                     .iter()

@@ -226,6 +226,8 @@ pub enum Exit {
     Break,
     Continue,
     End,
+    /// Leaves every fork and every caller too.
+    EndRun,
     Fail(Failure),
 }
 

@@ -246,6 +246,11 @@ impl<'a> EventBuilder<'a> {
         };
         let attempt = match (op, &fork.failure, &fork.items) {
             (Op::Invoke(call), ..) if fork.running.is_empty() => self.return_from(call, fork),
+            // Before any failure, which an `onError` could catch and go on from.
+            _ if fork.ended_by.is_some() => {
+                self.drop_work();
+                Ok(Transition::leave(Exit::EndRun))
+            }
             (_, Some(failure), _) => return Some(self.fail(frame.action, failure.clone())),
             _ if fork.started == fork.total => {
                 Ok(fork.running.is_empty().then_some(Transition::DONE)?)

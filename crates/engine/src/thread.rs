@@ -110,6 +110,8 @@ pub(crate) struct Fork {
     pub running: BTreeMap<u32, u32>,
     pub finished: BTreeMap<u32, ThreadOutput>,
     pub failure: Option<Failure>,
+    /// The first branch that has ended the whole run.
+    pub ended_by: Option<u32>,
     /// Those of every branch that has failed.
     pub causes: Vec<Cause>,
     /// An invoked workflow's outputs.
@@ -188,6 +190,7 @@ impl Thread {
             Phase::Fork(fork) => {
                 let is_full = fork.running.len() >= self.program[frame.action].op.parallelism();
                 fork.failure.is_none()
+                    && fork.ended_by.is_none()
                     && !fork.running.is_empty()
                     && (fork.started == fork.total || is_full)
             }

@@ -31,7 +31,10 @@ pub enum Op {
     Break,
     Continue,
     Goto(Name),
-    End,
+    End {
+        /// Whether it also ends the other parallel branches, and the workflows that invoked this one.
+        whole_run: bool,
+    },
     Send(Expr),
     /// A kind that the checker need know nothing special of, by its name in the catalogue.
     Plain(&'static str, Arguments),

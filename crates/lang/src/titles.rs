@@ -80,7 +80,10 @@ pub(crate) fn content(program: &Program, action: &Action) -> Option<String> {
         Op::Tool(tool) => led("Call", words(&tool.name))?,
         Op::Http(call) => led(&words(&call.method), words(&call.url))?,
         Op::Invoke(call) => led("Run", call.workflow.clone())?,
-        Op::Nothing | Op::Parallel { .. } | Op::Break | Op::Continue | Op::End => return None,
+        Op::End { whole_run: true } => "End the whole run".to_owned(),
+        Op::Nothing | Op::Parallel { .. } | Op::Break | Op::Continue | Op::End { .. } => {
+            return None;
+        }
     };
     Some(one_line(&line)).filter(|line| !line.is_empty())
 }

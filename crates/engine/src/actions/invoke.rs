@@ -5,7 +5,7 @@ use baton_lang::{Action, WorkflowCall, namespace};
 
 use crate::builder::{Attempt, EventBuilder, Fault};
 use crate::thread::Fork;
-use crate::{Request, Transition, resolve_inputs};
+use crate::{Exit, Request, Transition, resolve_inputs};
 
 impl EventBuilder<'_> {
     pub(super) fn invoke(&mut self, action: &Action, call: &WorkflowCall) -> Attempt<Transition> {
@@ -57,6 +57,9 @@ impl EventBuilder<'_> {
             });
         }
         self.drop_work();
+        if fork.ended_by.is_some() {
+            return Ok(Transition::leave(Exit::EndRun));
+        }
         self.store(&call.store_result, || fork.outputs.clone())?;
         Ok(Transition::DONE)
     }

@@ -1,4 +1,5 @@
 mod agents;
+mod approvals;
 mod calls;
 mod control;
 mod encoding;

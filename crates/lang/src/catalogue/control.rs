@@ -86,7 +86,9 @@ pub const KINDS: &[Kind] = &[
     Kind::new("GotoAction", "Go to a step", Control, "Jumps to another step. A jump out of a loop abandons it.")
         .fields(&[TARGET])
         .example("actionId: start"),
-    Kind::new("EndWorkflow", "End the workflow", Control, "Ends the run successfully, from any depth.")
+    Kind::new("EndWorkflow", "End the workflow", Control, "Ends the workflow successfully, from any depth.")
+        // Microsoft's runtimes have no branches and no callers, so the file means the same there.
+        .fields(&[field("wholeRun", "End the whole run", Flag(false), "Also stops other parallel branches, and any workflow that runs this one.")])
         .aliases(&["EndDialog", "CancelDialog", "CancelAllDialogs", "CancelWorkflow"]),
-    Kind::new("EndConversation", "End the conversation", Control, "Ends the run, as `EndWorkflow` does."),
+    Kind::new("EndConversation", "End the conversation", Control, "Ends the workflow, as `EndWorkflow` does."),
 ];

@@ -71,7 +71,7 @@ fn misplaced(program: &Program, action: ActionIx) -> Option<&'static str> {
             inside.any(|lane| program.is_parallel(lane))
                 || matches!(op, Op::Break) && program.is_parallel(body?)
         }
-        Op::End => program
+        Op::End { whole_run: false } => program
             .enclosing(lane)
             .any(|lane| program.is_parallel(lane)),
         _ => false,
@@ -105,7 +105,7 @@ fn note_unreachable(program: &Program, problems: &mut Problems) {
             _ if action.disabled => pending.push(after(index)),
             Op::Goto(target) => pending.extend(program.targets.get(target)),
             Op::Break | Op::Continue if innermost_loop(program, place.lane).is_some() => {}
-            Op::End | Op::Choose { .. } => {}
+            Op::End { .. } | Op::Choose { .. } => {}
             _ => pending.push(after(index)),
         }
     }
@@ -118,7 +118,7 @@ fn note_unreachable(program: &Program, problems: &mut Problems) {
             .map(|place| lane.actions[place])
             .or(lane.owner);
         // An ending that only marks the end of a file is no mistake.
-        if before.is_none_or(|before| reached[before.0]) && !matches!(action.op, Op::End) {
+        if before.is_none_or(|before| reached[before.0]) && !matches!(action.op, Op::End { .. }) {
             problems.action = Some(index);
             problems.note(
                 action.kind_span,

@@ -190,7 +190,9 @@ impl Reader<'_> {
             "BreakLoop" => Op::Break,
             "ContinueLoop" => Op::Continue,
             "GotoAction" | "Goto" => self.goto(fields),
-            "EndWorkflow" | "EndConversation" => Op::End,
+            "EndWorkflow" | "EndConversation" => Op::End {
+                whole_run: fields.knows("wholeRun") && self.switch(fields, "wholeRun"),
+            },
             "SendActivity" => Op::Send(self.message(fields, "activity").unwrap_or_default()),
             "Question" => self.question(fields),
             "RequestExternalInput" => self.external_input(fields, "externalInput"),

@@ -241,7 +241,7 @@ impl Effects<'_, '_> {
             | Op::Break
             | Op::Continue
             | Op::Goto(_)
-            | Op::End
+            | Op::End { .. }
             | Op::Send(_) => {}
         }
     }

@@ -192,7 +192,7 @@ impl Flow<'_> {
         let exit = match (&action.op, self.loops.last_mut()) {
             (Op::Break, Some(exits)) => &mut exits.breaks,
             (Op::Continue, Some(exits)) => &mut exits.continues,
-            (Op::End, _) => &mut self.ended,
+            (Op::End { .. }, _) => &mut self.ended,
             (Op::Goto(target), _) if let Some(place) = self.program.targets.get(target) => {
                 let landing = self.landings.entry((place.lane, place.index)).or_default();
                 let widens = self.sweep >= EXACT_SWEEPS;

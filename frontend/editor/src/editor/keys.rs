@@ -101,7 +101,10 @@ fn in_diagram(editor: Editor, event: &KeyboardEvent) -> Option<()> {
     ) {
         (true, "d") => on_selected(editor, EditableDocument::duplicate),
         (false, "delete" | "backspace") => on_selected(editor, EditableDocument::remove_step),
-        (false, "a") if event.shift_key() => editor.open(Overlay::Palette(action?.place)),
+        (false, "a") if event.shift_key() => {
+            let place = draft.place_before(editor.selection.step.get()?)?;
+            editor.open(Overlay::Palette(place))
+        }
         (false, "a") => editor.open(Overlay::Palette(next_place(editor))),
         (false, "i") => editor.open(Overlay::Palette(Place {
             lane: *action?.lanes.first()?,
@@ -134,7 +137,7 @@ fn clipboard(editor: Editor, name: &str, event: &ClipboardEvent) -> Option<()> {
         .ok()?;
     }
     if name == "cut" {
-        on_selected(editor, EditableDocument::remove_step);
+        on_selected(editor, EditableDocument::cut);
     }
     event.prevent_default();
     Some(())

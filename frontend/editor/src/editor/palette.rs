@@ -1,6 +1,7 @@
 //! The list of steps to add: the common ones first, and each found by the words that people use.
 
 use baton_api::Category;
+use baton_edit::WayOut;
 use baton_lang::Place;
 use baton_lang::catalogue::{self, Kind};
 use leptos::prelude::*;
@@ -56,11 +57,11 @@ const OTHER_WORDS: [(&str, &str); 17] = [
     ("ParseValue", "json number date"),
 ];
 
-fn choice(name: &str, kind: Option<&Kind>, group: &str, can_stop: bool) -> Choice {
+fn choice(name: &str, kind: Option<&Kind>, group: &str, way_out: WayOut) -> Choice {
     let words = OTHER_WORDS.iter().filter(|(own, _)| *own == name);
-    let approval = match can_stop {
-        true => "Waits for a yes or a no. Only a yes gets to the steps after it.",
-        false => "Waits for a yes or a no. Put what needs approval in the lane for yes.",
+    let approval = match way_out {
+        WayOut::EndRun => "Waits for a yes or a no. Only a yes gets to the steps after it.",
+        WayOut::NextItem => "Waits for a yes or a no. A no skips to the loop's next item.",
     };
     Choice {
         group: group.to_owned(),
@@ -80,7 +81,7 @@ fn choice(name: &str, kind: Option<&Kind>, group: &str, can_stop: bool) -> Choic
 
 pub fn palette(editor: Editor, place: Place) -> AnyView {
     let draft = editor.document.last_parsed.get();
-    let (in_loop, can_stop) = (draft.is_in_loop(place.lane), draft.way_out(place).is_some());
+    let (in_loop, way_out) = (draft.is_in_loop(place.lane), draft.way_out(place.lane));
     let common = COMMON.map(|name| (name, catalogue::kind(name), "Common steps"));
     let others = CATEGORIES.into_iter().flat_map(|(category, group)| {
         catalogue::kinds()
@@ -90,7 +91,7 @@ pub fn palette(editor: Editor, place: Place) -> AnyView {
             .map(move |kind| (kind.name, Some(kind), group))
     });
     let (kinds, choices): (Vec<_>, Vec<_>) = (common.into_iter().chain(others))
-        .map(|(name, kind, group)| (kind, choice(name, kind, group, can_stop)))
+        .map(|(name, kind, group)| (kind, choice(name, kind, group, way_out)))
         .unzip();
     let add = move |index: usize| {
         editor.rearrange(|draft| match kinds[index] {

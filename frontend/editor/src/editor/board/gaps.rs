@@ -88,6 +88,8 @@ struct Look {
     center: Point,
     label: String,
     is_empty_lane: bool,
+    /// Nothing may come between an approval's question and its lanes.
+    is_closed: bool,
     /// Tab stops only at the gaps beside and inside the selected step.
     is_near: bool,
 }
@@ -138,6 +140,7 @@ fn look(editor: Editor, index: usize) -> Option<Look> {
         center: gap.center,
         label,
         is_empty_lane: steps.is_empty(),
+        is_closed: draft.splits_approval(place),
         is_near,
     })
 }
@@ -155,6 +158,7 @@ fn button(editor: Editor, index: usize, landing: Memo<Option<Place>>) -> AnyView
             style=move || look.read().as_ref().map(|look| around(look.center).css())
             aria-label=move || look.get().map(|look| look.label)
             title="Add a step"
+            hidden=move || is(|look| look.is_closed)
             tabindex=move || if is(|look| look.is_near) { "0" } else { "-1" }
             on:click=move |_| _ = untrack(place).map(|place| editor.open(Overlay::Palette(place)))
         >
