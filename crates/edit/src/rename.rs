@@ -6,6 +6,7 @@ use std::ops::Range;
 use baton_api::Span;
 use baton_lang::{Linked, Path, Read, namespace, yaml::Node};
 
+use crate::guards::follow_rename;
 use crate::{Content, EditableDocument, Key, Refusal, Tree, child};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -267,6 +268,7 @@ impl EditableDocument {
                     _ => self.range_in(node, found.span).and_then(|range| {
                         let name =
                             name_in(text.get(range.clone())?, found.segment, found.symbol.name())?;
+                        follow_rename(&mut text, range.end, found.symbol.name(), new);
                         Some(range.start + name.start..range.start + name.end)
                     }),
                 };

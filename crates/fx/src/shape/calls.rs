@@ -168,9 +168,11 @@ impl Inference<'_> {
 
     fn coalesce(&mut self, args: &[Expr]) -> ValueShape {
         let shapes = self.all(args);
-        args[..args.len() - 1]
-            .iter()
-            .for_each(|arg| self.blank_test(arg));
+        // An author who fails on a blank does not expect one.
+        let fails = matches!(&args[args.len() - 1].kind, ExprKind::Call(function, _) if &*function.name == "Error");
+        if !fails {
+            (args[..args.len() - 1].iter()).for_each(|arg| self.blank_test(arg));
+        }
         match shapes.iter().all(|shape| shape.may_be(Kind::Blank)) {
             true => self.any_of(&shapes),
             false => self.any_of(&shapes).not_blank(),

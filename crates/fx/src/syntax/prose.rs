@@ -123,6 +123,7 @@ impl Speaker<'_> {
             {
                 self.say(shown)
             }
+            ("Coalesce", [value, failure]) if is_call(failure, "Error") => alone(value),
             ("Not", [value]) => self.denial(value),
             ("And", _) => self.list(arguments, " and ", binding(Binary::And)),
             ("Or", _) => self.list(arguments, " or ", binding(Binary::Or)),
@@ -141,6 +142,10 @@ impl Speaker<'_> {
             _ => format!("{function}({})", self.list(arguments, ", ", 0)),
         }
     }
+}
+
+fn is_call(expr: &Expr, name: &str) -> bool {
+    matches!(&expr.kind, ExprKind::Call(function, _) if &*function.name == name)
 }
 
 fn binding(operator: Binary) -> u8 {

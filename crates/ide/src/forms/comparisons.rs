@@ -103,26 +103,27 @@ impl Clause {
     /// The usual check of such data, with nothing to compare it with yet.
     pub fn about(subject: Datum, data: &DataType) -> Self {
         let usual = comparisons(&subject, data)[0];
-        Self {
+        let clause = Self {
             subject: Datum {
                 reading: usual.reading,
                 ..subject
             },
             operator: usual.operator,
             operand: None,
-        }
+        };
+        let fails = clause.needs_data(data);
+        clause.failing_if_empty(fails)
     }
 
     /// The same check of other data, as far as it suits that.
     pub fn moved_to(&self, own: &DataType, subject: Datum, data: &DataType) -> Self {
         match own == data && self.subject.date_reading() == subject.date_reading() {
-            true => Self {
-                subject: Datum {
-                    source: subject.source,
-                    ..self.subject.clone()
-                },
-                ..self.clone()
-            },
+            true => {
+                let mut moved = self.clone();
+                moved.subject.source = subject.source;
+                moved.subject.is_needed = false;
+                moved.failing_if_empty(self.needs_data(data))
+            }
             false => Self::about(subject, data),
         }
     }
@@ -172,7 +173,11 @@ impl Clause {
             Some(Operand::Data(_)) | None => None,
             Some(constant) => wanted.read(&constant.typed()),
         };
-        new
+        match (self.needs_data(data), new.needs_data(data)) {
+            // What its author has chosen for empty data still holds.
+            (true, true) if self.subject.reading != Reading::Count => new,
+            (_, fails) => new.failing_if_empty(fails),
+        }
     }
 
     pub fn wanted(&self, data: &DataType) -> Wanted {

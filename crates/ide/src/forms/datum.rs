@@ -1,5 +1,6 @@
 //! One piece of data, perhaps converted, moved by some days and formatted: what a chip stands for.
 
+use baton_edit::{guarded, is_guard_message};
 use baton_fx::syntax::{self, Expr, ExprKind, Unary};
 use baton_fx::{Name, Value, spelled};
 use baton_lang::namespace;
@@ -7,6 +8,8 @@ use baton_lang::namespace;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Datum {
     pub source: Source,
+    /// Whether the formula fails if the variable is empty.
+    pub is_needed: bool,
     pub reading: Reading,
     pub shift: Option<Shift>,
     pub style: Style,
@@ -137,6 +140,7 @@ impl From<Source> for Datum {
     fn from(source: Source) -> Self {
         Self {
             source,
+            is_needed: false,
             reading: Reading::AsItIs,
             shift: None,
             style: Style::Plain,
@@ -171,6 +175,7 @@ impl Datum {
                     _ => None,
                 });
         let (reading, inner) = converted.unwrap_or((Reading::AsItIs, inner));
+        let (is_needed, inner) = needed(inner).map_or((false, inner), |inner| (true, inner));
         let source = match &inner.kind {
             ExprKind::Path(path) if namespace::of(path)?.1 < path.len() => {
                 Source::Variable(path.iter().map(|part| part.name.clone()).collect())
@@ -181,6 +186,7 @@ impl Datum {
         };
         Some(Self {
             source,
+            is_needed,
             reading,
             shift,
             style,
@@ -194,6 +200,9 @@ impl Datum {
             Source::Now => "Now()".to_owned(),
         };
         let source = formula.clone();
+        if self.is_needed {
+            formula = guarded(&source, &Self::from(self.source.clone()).label());
+        }
         let is_stored_date = matches!(self.source, Source::Variable(_))
             && matches!(self.reading, Reading::Date | Reading::DateTime);
         if let Some((_, function)) = READINGS.iter().find(|(own, _)| *own == self.reading) {
@@ -259,6 +268,18 @@ impl Datum {
 fn dotted(names: &[Name]) -> String {
     let names: Vec<_> = names.iter().map(|name| spelled(name)).collect();
     names.join(".")
+}
+
+/// The variable, if the expression is that with a guard around it.
+fn needed(expr: &Expr) -> Option<&Expr> {
+    let [variable, failure] = call(expr, "Coalesce")? else {
+        return None;
+    };
+    let [message] = call(failure, "Error")? else {
+        return None;
+    };
+    let is_variable = matches!(variable.kind, ExprKind::Path(_));
+    (is_variable && is_guard_message(text(message)?)).then_some(variable)
 }
 
 fn styled(expr: &Expr) -> Option<(Style, &Expr)> {

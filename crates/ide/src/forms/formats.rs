@@ -89,6 +89,7 @@ impl Datum {
         let shift = shift.filter(|_| format.is_date);
         Self {
             source: self.source.clone(),
+            is_needed: self.is_needed,
             reading: match format.reading {
                 Reading::AsItIs if shift.is_some() => self.date_reading(),
                 reading => reading,

@@ -6,6 +6,7 @@ mod available;
 mod comparisons;
 mod condition;
 mod datum;
+mod empty_data;
 mod formats;
 mod unfinished;
 mod wording;

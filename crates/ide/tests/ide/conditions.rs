@@ -98,12 +98,13 @@ fn a_formula_that_rows_cannot_show_is_not_read() {
         "=total > 1",
         "=Local.a >",
         "=false",
+        "=Coalesce(Local.a, Error(\"Ask Ada.\")) > 1",
     ] {
         assert_eq!(Condition::read(written), None, "{written}");
     }
 }
 
-fn written(kind: DataKind, label: &str, typed: &str) -> String {
+pub fn written(kind: DataKind, label: &str, typed: &str) -> String {
     let data = DataType::from(kind);
     let clause = Clause::about(datum("Local.x"), &data);
     let (offered, _) = clause.comparisons(&data);
@@ -205,14 +206,14 @@ fn any_clause(random: &mut Rng) -> Clause {
     ];
     let data = DataType::from(random.choice(kinds).unwrap());
     let clause = Clause::about(datum(random.choice(paths).unwrap()), &data);
-    let mut clause = clause.compared(random.choice(clause.comparisons(&data).0).unwrap(), &data);
+    let clause = clause.compared(random.choice(clause.comparisons(&data).0).unwrap(), &data);
     let wanted = clause.wanted(&data);
     let typed = match wanted {
         Wanted::Number => format!("{}.{}", random.i32(..), random.u8(..)),
         Wanted::Date => format!("{}-02-{}", random.u16(1900..9999), random.u8(10..29)),
         _ => awkward_text(random),
     };
-    clause.operand = match random.u8(..6) {
+    let operand = match random.u8(..6) {
         _ if wanted == Wanted::Nothing => None,
         0 => None,
         1 => Some(wanted.data(datum(random.choice(paths).unwrap()), Unknown)),
@@ -223,7 +224,7 @@ fn any_clause(random: &mut Rng) -> Clause {
         })),
         _ => Some(wanted.read(&typed).unwrap()),
     };
-    clause
+    clause.against(operand, &data)
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod completion;
 mod conditions;
+mod empty_data;
 mod forms;
 mod navigation;
 mod wording;
@@ -57,6 +58,10 @@ const NOW: &str = "2025-01-15T09:30:00";
 
 /// Works out a field's formula, with `Local.x` set to this.
 fn run(written: &str, x: impl Into<Value>) -> Value {
+    attempt(written, x).unwrap_or_else(|error| panic!("{written}: {error}"))
+}
+
+fn attempt(written: &str, x: impl Into<Value>) -> Result<Value, String> {
     struct Variables(Value);
 
     impl Host for Variables {
@@ -74,7 +79,7 @@ fn run(written: &str, x: impl Into<Value>) -> Value {
     let formula = Formula::compile(written.strip_prefix('=').unwrap(), Dialect::Workflow);
     let formula = formula.unwrap_or_else(|problems| panic!("{written}: {problems:?}"));
     let value = formula.evaluate(&Variables(x.into()));
-    value.unwrap_or_else(|error| panic!("{written}: {error}"))
+    value.map_err(|error| error.to_string())
 }
 
 /// Text full of what means something to YAML, a template or a formula.

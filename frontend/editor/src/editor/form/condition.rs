@@ -31,7 +31,9 @@ struct Check {
 
 fn change(binding: Binding, change: impl FnOnce(&mut Condition)) {
     if let Some(mut condition) = Condition::read(&binding.typed.get_untracked()) {
+        let before = condition.clone();
         change(&mut condition);
+        condition.follow_change(&before);
         // A branch with no condition would quietly never be taken. A loop needs none.
         let is_optional = matches!(&*binding.target.read_value(), Target::Field { field, .. } if field.presence == Presence::Rare);
         match condition.rows.is_empty() {
@@ -142,6 +144,7 @@ fn row(
             />
             <Show when=move || clause.read().is_some()>
                 <div class="comparison">{check.comparison()} {check.operand()}</div>
+                {check.if_empty(condition)}
             </Show>
             {move || check.menu.get().and_then(|menu| untrack(|| check.dialog(menu)))}
         </div>
@@ -160,7 +163,7 @@ impl Check {
 
     fn set_operand(self, operand: Option<Operand>) {
         if let Some(clause) = self.clause.get_untracked() {
-            self.set(Clause { operand, ..clause });
+            self.set(clause.against(operand, &self.data.get_untracked()));
         }
     }
 
@@ -269,6 +272,24 @@ impl Check {
             Some(view! { <div class="operand">{untrack(|| draw(control))}</div> })
         };
         content.into_any()
+    }
+
+    fn if_empty(self, condition: Memo<Option<Condition>>) -> AnyView {
+        let fails = Memo::new(move |_| {
+            (condition.read().as_ref()?).fails_if_empty(self.index, &self.data.read())
+        });
+        let choose = move |event| {
+            if let Some(clause) = self.clause.get_untracked() {
+                self.set(clause.failing_if_empty(event_target_checked(&event)));
+            }
+        };
+        view! {
+            <label class="if-empty" hidden=move || fails.get().is_none()>
+                <input type="checkbox" prop:checked=move || fails.get() == Some(true) on:change=choose />
+                "Fail this step if the data is empty"
+            </label>
+        }
+        .into_any()
     }
 
     fn data_operand(self) -> AnyView {
