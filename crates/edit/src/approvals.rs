@@ -80,12 +80,12 @@ impl EditableDocument {
         else {
             return None;
         };
-        let stop = *program[*no].actions.last()?;
+        let leaves = |step: &ActionIx| matches!(program[*step].op, Op::End { .. } | Op::Continue);
+        let stop = program[*no].actions.iter().copied().find(leaves)?;
         let reads_answer = |read: &baton_lang::Read| {
             read.action == Some(*gate) && read.names.last() == ask.variable.segments().last()
         };
         let is_approval = program[*yes].role == LaneRole::Then
-            && matches!(program[stop].op, Op::End { .. } | Op::Continue)
             && self.document.facts.reads.iter().any(reads_answer);
         is_approval.then_some(stop)
     }
