@@ -43,7 +43,7 @@ pub use files::*;
 pub use json_schema::json_schema;
 pub use model_names::*;
 pub use op::*;
-pub use pairing::moved_ids;
+pub use pairing::{moved_ids, paired_steps};
 pub use path::*;
 pub use plain_words::*;
 pub use program::*;

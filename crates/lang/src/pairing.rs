@@ -1,6 +1,8 @@
 //! Finding steps that have no `id` again in an edited file. Their ids count positions, so an
 //! insertion passes each on to another step.
 
+use std::collections::{HashMap, HashSet};
+
 use baton_fx::Name;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -23,6 +25,14 @@ pub fn moved_ids(old: &Document, new: &Document) -> Vec<(Name, Option<Name>)> {
     };
     let pairs = old.program.actions.iter().zip(pair(old, new));
     pairs.filter_map(moved).collect()
+}
+
+/// For each step of `old`, the one that it has become in `new`, if that can be told.
+pub fn paired_steps(old: &Document, new: &Document) -> Vec<Option<ActionIx>> {
+    match (Version::of(old), Version::of(new)) {
+        (Some(old), Some(new)) => pair(old, new),
+        (old, _) => vec![None; old.map_or(0, |old| old.program.actions.len())],
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -83,7 +93,25 @@ fn pair(old: Version, new: Version) -> Vec<Option<ActionIx>> {
             }
         }
     }
+    pair_strays(old, new, &mut pairs);
     pairs
+}
+
+/// A step that has gone to another place is known by its words, if no other step that is left has them.
+fn pair_strays(old: Version, new: Version, pairs: &mut [Option<ActionIx>]) {
+    let taken: HashSet<ActionIx> = pairs.iter().flatten().copied().collect();
+    let mut alike = HashMap::<String, [Vec<ActionIx>; 2]>::new();
+    for (step, _) in (old.program.each_action()).filter(|(step, _)| pairs[step.0].is_none()) {
+        alike.entry(old.words(step)).or_default()[0].push(step);
+    }
+    for (step, _) in (new.program.each_action()).filter(|(step, _)| !taken.contains(step)) {
+        alike.entry(new.words(step)).or_default()[1].push(step);
+    }
+    for [olds, news] in alike.values() {
+        if let ([before], [after]) = (&olds[..], &news[..]) {
+            pairs[before.0] = Some(*after);
+        }
+    }
 }
 
 fn pair_lanes(

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use baton_edit::EditableDocument;
-use baton_lang::ActionIx;
 use baton_lang::yaml::{Data, Node};
+use baton_lang::{Action, ActionIx, Program, paired_steps};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 /// The fields that hold steps, which count by themselves.
@@ -26,15 +26,6 @@ pub struct Changes {
     pub settings: Vec<String>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct Step {
-    /// Its id, if its author gave one, and its kind.
-    name: [Option<String>; 2],
-    fields: String,
-    /// The fields that lead to its lane.
-    lane: String,
-}
-
 fn own_fields(node: &Node) -> String {
     match &node.data {
         Data::Scalar { text, .. } => format!("{text:?}"),
@@ -47,23 +38,18 @@ fn own_fields(node: &Node) -> String {
     }
 }
 
-fn steps(document: &EditableDocument) -> Vec<Step> {
-    let step = |place| {
-        let address = document
-            .address(ActionIx(place))
-            .map_or(&[][..], Vec::as_slice);
-        let node = document.node(address);
-        let names = address.iter().filter_map(|key| match key {
-            baton_edit::Key::Name(name) => Some(name.as_str()),
-            baton_edit::Key::At(_) => None,
-        });
-        Step {
-            name: ["id", "kind"].map(|field| Some(node?.get(field)?.text()?.to_owned())),
-            fields: node.map(own_fields).unwrap_or_default(),
-            lane: names.collect(),
-        }
-    };
-    (0..document.program.actions.len()).map(step).collect()
+fn fields(document: &EditableDocument, step: ActionIx) -> Option<String> {
+    document.node(document.address(step)?).map(own_fields)
+}
+
+/// The step that holds this one, and which of its lanes does.
+fn holder(program: &Program, step: ActionIx) -> Option<(ActionIx, usize)> {
+    let lane = program[step].place.lane;
+    let owner = program[lane].owner?;
+    Some((
+        owner,
+        program[owner].lanes.iter().position(|own| *own == lane)?,
+    ))
 }
 
 fn settings(document: &EditableDocument) -> BTreeSet<(String, String)> {
@@ -79,30 +65,40 @@ pub fn between(old: &EditableDocument, new: &EditableDocument) -> Changes {
     let differing = &settings(old) ^ &settings(new);
     let mut settings = Vec::from_iter(differing.into_iter().map(|(name, _)| name));
     settings.dedup();
-    let (old, new) = (steps(old), steps(new));
-    let (mut marks, mut removed) = (vec![None; new.len()], Vec::new());
-    for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
-        if !matches!(operation, DiffOp::Equal { .. }) {
-            removed.extend(operation.old_range());
-            marks[operation.new_range()].fill(Some(Change::New));
+    let pairs = paired_steps(&old.document, &new.document);
+    let mut earlier = vec![None; new.program.actions.len()];
+    let mut removed = Vec::new();
+    for (before, after) in pairs.iter().enumerate() {
+        match after.map(|after| &mut earlier[after.0]) {
+            Some(free @ None) => *free = Some(ActionIx(before)),
+            _ => removed.push(before),
         }
     }
-    // A step that seems to come and one that seems to go may be the same.
-    for change in [Change::Moved, Change::Changed] {
-        let is_same = |old: &Step, new: &Step| match change {
-            Change::Moved => old.fields == new.fields,
-            _ => old.name == new.name,
+    let mark = |(step, _): (ActionIx, &Action)| {
+        let Some(before) = earlier[step.0] else {
+            return Some(Change::New);
         };
-        for (mark, step) in marks.iter_mut().zip(&new) {
-            let before = removed.iter().position(|&place| is_same(&old[place], step));
-            if let Some(before) = before.filter(|_| *mark == Some(Change::New)) {
-                removed.remove(before);
-                *mark = Some(change);
-            }
+        let held = holder(&old.program, before).map(|(owner, lane)| (pairs[owner.0], lane));
+        let holds = holder(&new.program, step).map(|(owner, lane)| (Some(owner), lane));
+        match fields(old, before) == fields(new, step) {
+            false => Some(Change::Changed),
+            true => (held != holds).then_some(Change::Moved),
+        }
+    };
+    let mut steps: Vec<_> = new.program.each_action().map(mark).collect();
+    // Of those that are otherwise as they were, the fewest that explain the new order have moved.
+    let kept = (0..steps.len()).filter(|step| steps[*step].is_none());
+    let kept: Vec<_> = kept.collect();
+    let mut old_order = kept.clone();
+    old_order.sort_by_key(|step| earlier[*step]);
+    for operation in capture_diff_slices(Algorithm::Myers, &old_order, &kept) {
+        if !matches!(operation, DiffOp::Equal { .. }) {
+            (kept[operation.new_range()].iter())
+                .for_each(|step| steps[*step] = Some(Change::Moved));
         }
     }
     Changes {
-        steps: marks,
+        steps,
         removed,
         settings,
     }
