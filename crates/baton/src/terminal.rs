@@ -141,15 +141,11 @@ impl Terminal {
                 .map_or(Some(run.plan().root()), |(_, id)| {
                     run.plan().workflow(id)?.program()
                 });
-            let action = program.and_then(|program| {
-                Some(&program[program.action_at(*program.targets.get(&start.action)?)?])
+            let title = program.and_then(|program| {
+                let action = (program.actions.iter()).find(|action| action.id == start.action)?;
+                Some(program.title(action))
             });
-            tell(&format!(
-                "· {}",
-                action
-                    .and_then(|action| action.display_name.as_deref())
-                    .unwrap_or(&start.action)
-            ));
+            tell(&format!("· {}", title.as_deref().unwrap_or(&start.action)));
         }
         for change in event
             .changes

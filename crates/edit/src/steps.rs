@@ -281,20 +281,15 @@ impl EditableDocument {
             .program
             .each_action()
             .filter(|(step, _)| Some(*step) != own);
-        let steps = steps.map(|(_, action)| (&action.id, action.display_name.as_deref()));
+        let steps = steps.map(|(_, action)| (&action.id, self.program.title(action)));
         let cases = self
             .program
             .lanes
             .iter()
             .filter(|lane| lane.role == LaneRole::Case);
-        let cases =
-            cases.filter_map(|lane| Some((&lane.id.as_ref()?.0, Some(lane.label.as_str()))));
-        let labelled = |(id, name): (&baton_fx::Name, Option<&str>)| {
-            (
-                id.to_string(),
-                name.map_or(id.to_string(), |name| format!("{name} ({id})")),
-            )
-        };
+        let cases = cases.filter_map(|lane| Some((&lane.id.as_ref()?.0, lane.label.clone())));
+        let labelled =
+            |(id, title): (&baton_fx::Name, String)| (id.to_string(), format!("{title} ({id})"));
         steps.chain(cases).map(labelled).collect()
     }
 }

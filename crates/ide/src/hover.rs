@@ -61,9 +61,9 @@ pub(crate) fn spelled_path(path: &Path) -> String {
 
 /// A sentence that names these steps.
 pub(crate) fn written_by(program: &Program, writers: &[ActionIx]) -> Option<String> {
-    let name = |step: &ActionIx| match &program[*step] {
-        action if let Some(label) = &action.display_name => format!("“{label}” ({})", action.id),
-        action => format!("“{}”", action.id),
+    let name = |step: &ActionIx| {
+        let action = &program[*step];
+        format!("“{}” ({})", program.title(action), action.id)
     };
     let mut names: Vec<String> = writers.iter().take(MOST_WRITERS).map(name).collect();
     names.extend((writers.len() > MOST_WRITERS).then(|| "others".to_owned()));

@@ -50,3 +50,4 @@ pub use program::*;
 pub use reference::action_reference;
 pub use secret::*;
 pub use shapes::{Budget, Evaluator, Scope, Shapes, Signature, Variable};
+pub use titles::familiar_name;

@@ -120,14 +120,26 @@ fn stored(path: &Path) -> String {
     variable(path.segments())
 }
 
+/// What a person would call a built-in variable, on a card and on a chip alike.
+pub fn familiar_name(path: &[impl AsRef<str>]) -> Option<&'static str> {
+    let names: Vec<&str> = path.iter().map(AsRef::as_ref).collect();
+    let (space, used) = namespace::of(&names)?;
+    Some(match (space, names.get(used..)?) {
+        (namespace::INPUTS, ["input"]) => "first message",
+        (namespace::SYSTEM, ["LastMessageText"] | ["LastMessage"] | ["LastMessage", "Text"]) => {
+            "latest message"
+        }
+        (namespace::SYSTEM, ["ConversationId"]) => "this chat's id",
+        (namespace::AGENT, ["text"]) => "last agent's reply",
+        _ => return None,
+    })
+}
+
 /// A path without the namespace that nearly every path has.
 pub(crate) fn variable(path: &[impl AsRef<str>]) -> String {
     let names: Vec<&str> = path.iter().map(AsRef::as_ref).collect();
     let skipped = match (namespace::of(&names), &names[..]) {
-        (_, ["System", "LastMessage"] | ["System", "LastMessage", "Text"])
-        | (_, ["System", "LastMessageText"]) => return "the message".to_owned(),
-        (_, ["Workflow", "Inputs", "input"]) => return "first message".to_owned(),
-        (_, ["Agent", "text"]) => return "last agent's reply".to_owned(),
+        _ if let Some(name) = familiar_name(path) => return name.to_owned(),
         (_, [name]) if *name == UNFINISHED.trim_matches('\'') => return "…".to_owned(),
         (_, [namespace::INPUTS | namespace::OUTPUTS, _, ..]) => 1,
         (Some((namespace::LOCAL | namespace::INPUTS | namespace::OUTPUTS, used)), _) => used,

@@ -114,7 +114,7 @@ test("uses are listed, and reached by keyboard", async ({ page }) => {
   await editor.yaml.getByText("Local.refund", { exact: true }).click();
   await page.keyboard.press("Shift+F12");
   const uses = page.getByRole("group", { name: "3 uses of refund" }).getByRole("listitem");
-  await expect(uses).toContainText(["Read the request", "large", "reply"]);
+  await expect(uses).toContainText(["Read the request", "If refund amount", "We will pay"]);
   await expect(uses.first().getByRole("button")).toBeFocused();
   await audit(page, "assist-uses");
   await page.keyboard.press("ArrowUp");

@@ -35,7 +35,7 @@ test("the YAML stays hidden, and problems are then told by step", async ({ app: 
   await expect(editor.form).toContainText("a field is missing");
   await audit(page, "yaml-hidden");
   await button(editor.form, "Fix").last().click();
-  await expect(editor.card("large")).toContainText("If refund amount is over 100");
+  await expect(editor.card("large")).toContainText("If refund amount is more than 100");
   await expect(editor.form).toContainText("No problems");
   await page.setViewportSize({ width: 390, height: 800 });
   await audit(page, "yaml-hidden-narrow");

@@ -105,7 +105,7 @@ const hover = await flow.ask(lsp.HoverRequest, "refund.amo");
 assert.equal(flow.document.getText(hover.range), "amount");
 assert.deepEqual(hover.contents, {
   kind: lsp.MarkupKind.PlainText,
-  value: "Local.refund.amount: a number\nWhat is *wanted* back.\nWritten by the step “read”.",
+  value: "Local.refund.amount: a number\nWhat is *wanted* back.\nWritten by the step “Ask Reader” (read).",
 });
 
 const [write] = await flow.ask(lsp.DefinitionRequest, "{Local.ref");

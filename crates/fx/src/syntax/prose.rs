@@ -38,6 +38,9 @@ impl Speaker<'_> {
                 format!("{} of {}", names.join(" "), self.operand(owner, u8::MAX))
             }
             ExprKind::Unary(Unary::Not, inner) => self.denial(inner),
+            _ if let Some((item, whole)) = self.membership(expr) => {
+                format!("{whole} contains {item}")
+            }
             ExprKind::Chain(first, rest) => {
                 let mut level = rest.first().map_or(0, |(operator, _)| binding(*operator));
                 let mut words = self.operand(first, level);
@@ -100,14 +103,36 @@ impl Speaker<'_> {
         items.join(between)
     }
 
+    /// What is looked for and where, if that is a variable.
+    fn membership(&self, expr: &Expr) -> Option<(String, String)> {
+        let ExprKind::Chain(item, rest) = &expr.kind else {
+            return None;
+        };
+        match &rest[..] {
+            [(Binary::In, whole)] if matches!(whole.kind, ExprKind::Path(_)) => {
+                Some((self.operand(item, u8::MAX), self.say(whole)))
+            }
+            _ => None,
+        }
+    }
+
     fn denial(&self, denied: &Expr) -> String {
+        let alone = |value| self.operand(value, u8::MAX);
         match &denied.kind {
             ExprKind::Call(function, arguments)
-                if let ("IsBlank" | "IsEmpty", [value]) = (&*function.name, &arguments[..]) =>
+                if let ("IsBlank", [value]) = (&*function.name, &arguments[..]) =>
             {
-                format!("{} is not empty", self.operand(value, u8::MAX))
+                format!("{} is not empty", alone(value))
             }
-            _ => format!("not {}", self.operand(denied, u8::MAX)),
+            ExprKind::Call(function, arguments)
+                if let ("IsEmpty", [value]) = (&*function.name, &arguments[..]) =>
+            {
+                format!("{} has items", alone(value))
+            }
+            _ if let Some((item, whole)) = self.membership(denied) => {
+                format!("{whole} does not contain {item}")
+            }
+            _ => format!("not {}", alone(denied)),
         }
     }
 
@@ -116,7 +141,8 @@ impl Speaker<'_> {
         let is_literal = |expr: &Expr| matches!(expr.kind, ExprKind::Literal(_));
         match (function, arguments) {
             (_, [value, ..]) if CONVERSIONS.contains(&function) => alone(value),
-            ("IsBlank" | "IsEmpty", [value]) => format!("{} is empty", alone(value)),
+            ("IsBlank", [value]) => format!("{} is empty", alone(value)),
+            ("IsEmpty", [value]) => format!("{} has no items", alone(value)),
             ("If", [test, nothing, shown])
                 if self.source[test.span.clone()].starts_with("IsBlank(")
                     && &self.source[nothing.span.clone()] == "\"\"" =>
@@ -136,6 +162,9 @@ impl Speaker<'_> {
             ("Last", [table]) => format!("the last of {}", alone(table)),
             ("Concat" | "Concatenate", [first, ..]) if is_literal(first) => self.text(arguments),
             ("DateAdd", [date, days]) => format!("{} {}", alone(date), self.days(days)),
+            ("Date", [year, month, day]) if arguments.iter().all(is_literal) => {
+                format!("{}-{:0>2}-{:0>2}", alone(year), alone(month), alone(day))
+            }
             ("Today", []) => "today".to_owned(),
             ("Now", []) => "now".to_owned(),
             ("Blank", []) => "nothing".to_owned(),
@@ -165,6 +194,8 @@ fn date_word(left: &Expr, operator: Binary) -> Option<&'static str> {
         return None;
     };
     let word = match operator {
+        Binary::Equal => "is on",
+        Binary::NotEqual => "is not on",
         Binary::Less => "is before",
         Binary::LessOrEqual => "is on or before",
         Binary::Greater => "is after",
@@ -181,9 +212,9 @@ fn word(operator: Binary) -> &'static str {
         Binary::In | Binary::ExactIn => "is in",
         Binary::Equal => "is",
         Binary::NotEqual => "is not",
-        Binary::Less => "is under",
+        Binary::Less => "is less than",
         Binary::LessOrEqual => "is at most",
-        Binary::Greater => "is over",
+        Binary::Greater => "is more than",
         Binary::GreaterOrEqual => "is at least",
         Binary::Join => "&",
         Binary::Add => "+",
@@ -202,7 +233,7 @@ mod tests {
     fn formulas_read_as_words_and_keep_their_grouping() {
         let last = |path: &[Identifier]| path[path.len() - 1].name.to_string();
         for (source, words) in [
-            ("r.amount > 100", "amount is over 100"),
+            ("r.amount > 100", "amount is more than 100"),
             ("a = \"x\" && (b || !c)", "a is “x” and (b or not c)"),
             ("(a || b) && c", "(a or b) and c"),
             ("And(a, Or(b, c))", "a and (b or c)"),

@@ -3,7 +3,7 @@
 use baton_edit::{guarded, is_guard_message};
 use baton_fx::syntax::{self, Expr, ExprKind, Unary};
 use baton_fx::{Name, Value, spelled};
-use baton_lang::namespace;
+use baton_lang::{familiar_name, namespace};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Datum {
@@ -56,14 +56,6 @@ const READINGS: [(Reading, &str); 4] = [
     (Reading::Date, "DateValue"),
     (Reading::DateTime, "DateTimeValue"),
     (Reading::Count, "CountRows"),
-];
-
-/// Built-in variables, as a person would call them.
-const FAMILIAR: [(&str, &str, &str); 4] = [
-    (namespace::INPUTS, "input", "first message"),
-    (namespace::SYSTEM, "LastMessageText", "latest message"),
-    (namespace::SYSTEM, "ConversationId", "this chat's id"),
-    (namespace::AGENT, "text", "last agent's reply"),
 ];
 
 /// The arguments, if the expression is a call of that function.
@@ -229,17 +221,9 @@ impl Datum {
     pub fn label(&self) -> String {
         let name = match (&self.source, self.variable()) {
             (Source::Today, _) => "today".to_owned(),
+            (Source::Variable(path), _) if let Some(name) = familiar_name(path) => name.to_owned(),
+            (_, Some((_, names))) => names.join(" › ").replace('_', " "),
             (_, None) => "now".to_owned(),
-            (_, Some((space, names))) => {
-                let is_it = |(own, name, _): &&(&str, &str, &str)| {
-                    *own == space && matches!(names, [only] if **only == **name)
-                };
-                let familiar = FAMILIAR.iter().find(is_it);
-                familiar.map_or_else(
-                    || names.join(" › ").replace('_', " "),
-                    |(.., label)| (*label).to_owned(),
-                )
-            }
         };
         match self.shift {
             Some(shift) => format!("{name} {}", shift.label()),

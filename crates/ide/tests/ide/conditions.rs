@@ -256,3 +256,42 @@ fn any_rows_come_back_from_the_file_as_they_were() {
         );
     }
 }
+
+#[test]
+fn a_card_says_what_its_form_says() {
+    use DataKind::*;
+    for (kind, labels, typed, said) in [
+        (
+            Number,
+            "is more than|is at least|is less than|is at most|is|is not",
+            "5",
+            " 5",
+        ),
+        (
+            Text,
+            "is|is not|contains|does not contain|starts with|ends with",
+            "a",
+            " “a”",
+        ),
+        (Text, "is empty|is not empty", "", ""),
+        (Table, "has items|has no items", "", ""),
+        (
+            Date,
+            "is before|is after|is on or before|is on|is not on",
+            "2025-02-01",
+            " 2025-02-01",
+        ),
+    ] {
+        for label in labels.split('|') {
+            let step = format!(
+                "actions:\n- kind: If\n  condition: {}",
+                written(kind, label, typed)
+            );
+            let program = EditableDocument::read("", &step).program;
+            assert_eq!(
+                program.title(&program.actions[0]),
+                format!("If x {label}{said}")
+            );
+        }
+    }
+}

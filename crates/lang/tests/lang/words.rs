@@ -15,7 +15,7 @@ fn a_step_is_titled_by_its_content() {
     for (step, expected) in [
         (
             "{kind: If, condition: =Local.refund.amount > 100}",
-            "If refund amount is over 100",
+            "If refund amount is more than 100",
         ),
         (
             "{kind: SendActivity, activity: '**{Local.name}**, hello'}",
@@ -35,7 +35,7 @@ fn a_step_is_titled_by_its_content() {
         ),
         (
             "{kind: SetVariable, variable: t, value: =System.LastMessage.Text}",
-            "Set t to the message",
+            "Set t to latest message",
         ),
         (
             "{kind: InvokeAzureAgent, agent: {name: Clerk}}",

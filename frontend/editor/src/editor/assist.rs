@@ -190,9 +190,9 @@ fn places(draft: &EditableDocument, title: String, spans: impl Iterator<Item = S
         let step = draft
             .step_on_line(span.start)
             .map(|step| &draft.program[step]);
-        let step = step.map(|action| action.display_name.as_deref().unwrap_or(&action.id));
+        let step = step.map(|action| draft.program.title(action));
         let text: String = lines.line(line).trim().chars().take(120).collect();
-        json!({ "at": span.start, "step": step.unwrap_or("Workflow"), "line": line + 1, "text": text })
+        json!({ "at": span.start, "step": step.as_deref().unwrap_or("Workflow"), "line": line + 1, "text": text })
     };
     let places: Value = spans.take(PLACES_SHOWN).map(place).collect();
     json!({ "title": title, "places": places }).to_string()
