@@ -19,6 +19,16 @@ impl Program {
             .or_else(|| content(self, action))
             .unwrap_or_else(|| kind_title(action).to_owned())
     }
+
+    /// The step that had this id and this title in an earlier version of the file. A generated id
+    /// counts positions, so by itself it may mean another step by now.
+    pub fn find_again(&self, id: &str, title: &str) -> Option<&Action> {
+        let named = self.actions.iter().find(|action| &*action.id == id);
+        let is_titled = |action: &&Action| self.title(action) == title;
+        let mut titled = self.actions.iter().filter(is_titled);
+        let only = titled.next().filter(|_| titled.next().is_none());
+        (named.filter(is_titled).or(only)).or(named.filter(|action| action.id_span.is_some()))
+    }
 }
 
 pub(crate) fn kind_title(action: &Action) -> &str {

@@ -69,6 +69,20 @@ test("an invoked workflow's canvas shows only that invocation", async ({ app, ba
   await expect(new Editor(page).field("Value")).toBeFocused();
 });
 
+test("a failed step of an invoked file is found again after an edit, though it has no id", async ({ app, baton, page }) => {
+  const failing = "  - {kind: SetVariable, variable: x, value: =1 / 0}\n";
+  baton.writeFile("inner.yaml", `actions:\n${failing}`);
+  baton.writeFile("outer.yaml", "actions: [{kind: InvokeWorkflow, id: call, workflow: inner}]");
+  await page.goto(`/runs/${await baton.startJob("outer")}`);
+  await app.runPage.expectStates({ call: "failed" });
+  baton.writeFile("inner.yaml", `actions:\n  - {kind: SetVariable, variable: added, value: =1 + 1}\n${failing}`);
+  await app.runPage.select("call");
+  await button(page, "Open its run").click();
+  await new Canvas(page.getByRole("dialog")).openTab("Step log");
+  await page.getByRole("dialog").getByRole("link", { name: "Fix in the editor" }).click();
+  await expect(new Editor(page).field("Value")).toHaveText("=1 / 0");
+});
+
 test("a log or variables that do not come are not stood in for by another step's", async ({ app, page }) => {
   await app.run("Tour", "go", "completed");
   const canvas = app.canvas();

@@ -135,8 +135,15 @@ fn editor_link(canvas: CanvasState, step: &Step) -> Option<AnyView> {
     // The editor can show, and so retry, only a run of the file that it has open.
     let is_own = step.call.is_none() && canvas.run.invoked_by.is_none();
     let run = is_own.then_some(info.id.as_str());
+    // Without the run, it has only the title to know a step by that has no id of its own.
+    let title = canvas.run.stored(|view| {
+        let graph = view.subgraphs.get(file).filter(|_| step.call.is_some());
+        let mut nodes = graph.unwrap_or(&view.graph).walk();
+        Some(nodes.find(|node| node.id == step.action)?.label.clone())
+    });
     let failure = [
         ("step", Some(step.action.as_str())),
+        ("title", title.as_deref().filter(|_| !is_own)),
         ("error", Some(error)),
         ("run", run),
     ];

@@ -93,7 +93,16 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
     }
     editor.test_run.breakpoints.set(breakpoints);
     disk::watch(editor);
-    if let Some(id) = parameter("step") {
+    let failed = parameter("step").and_then(|id| match parameter("title") {
+        Some(title) => editor
+            .document
+            .current()
+            .program
+            .find_again(&id, &title)
+            .map(|step| step.id.to_string()),
+        None => Some(id),
+    });
+    if let Some(id) = failed {
         // Only the text that the run had tells which step that id means now.
         let (source, has_run) = (editor.test_run.source, parameter("run").is_some());
         let error = parameter("error").unwrap_or_default();
