@@ -35,6 +35,9 @@ pub(crate) fn all(
         problems.topic = Topic::Flow;
         flow::check(program, &document.facts, problems);
         questions::check(program, &document.facts, problems);
+        if check_context.portable {
+            portable::check_lanes(program, &document.source, problems);
+        }
         problems.topic = Topic::Parallel;
         parallel::check(program, &document.facts, problems);
         problems.topic = Topic::Data;

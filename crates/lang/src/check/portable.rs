@@ -1,9 +1,12 @@
-//! What Baton reads and a standard YAML parser does not.
+//! What Baton reads or runs, and Microsoft's Python runtime does not.
 
-use baton_api::Span;
+use baton_api::{LaneRole, Span};
 
 use crate::problems::Problems;
 use crate::yaml::bare_formulas;
+use crate::{ActionIx, Program};
+
+const IDLE_STEP: &str = "[{kind: SetVariable, variable: Local.idle, value: true}]";
 
 pub(super) fn check(source: &str, problems: &mut Problems) {
     problems.action = None;
@@ -17,4 +20,47 @@ pub(super) fn check(source: &str, problems: &mut Problems) {
             .error(span, "standard YAML, as Microsoft's Python runtime reads it, needs quotes around this formula")
             .instead(Some(quoted));
     }
+}
+
+/// Python's graph has no edge out of a condition's lane that holds no step.
+pub(super) fn check_lanes(program: &Program, source: &str, problems: &mut Problems) {
+    for lane in &program.lanes {
+        let is_dead_end =
+            lane.actions.is_empty() && matches!(lane.role, LaneRole::Then | LaneRole::Case);
+        let Some(owner) = lane
+            .owner
+            .filter(|owner| is_dead_end && is_followed(program, *owner))
+        else {
+            continue;
+        };
+        problems.action = Some(owner);
+        let list = lane
+            .span
+            .filter(|span| source.get(span.start..span.end) == Some("[]"));
+        let message = format!(
+            "Microsoft's Python runtime ends the run in the lane “{}”, as it has no steps",
+            lane.label
+        );
+        let problem = problems.error(list.unwrap_or(program[owner].kind_span), message);
+        problem.hint(format!(
+            "Give it a step that changes nothing: `{IDLE_STEP}`."
+        ));
+        if let Some(list) = list {
+            problem.fix(list, IDLE_STEP);
+        }
+    }
+}
+
+/// Whether the run has more to do after this step.
+fn is_followed(program: &Program, step: ActionIx) -> bool {
+    let lanes = || {
+        program
+            .enclosing(program[step].place.lane)
+            .map(|lane| &program[lane])
+    };
+    let mut steps = [step]
+        .into_iter()
+        .chain(lanes().filter_map(|lane| lane.owner));
+    lanes().any(|lane| lane.role == LaneRole::Body && lane.owner.is_some())
+        || steps.any(|step| program[program[step].place.lane].actions.last() != Some(&step))
 }

@@ -143,3 +143,23 @@ actions:
         [json!("0047"), json!({"zip": "0047", "on": true})]
     );
 }
+
+#[test]
+fn an_empty_lane_with_steps_after_it_is_not_portable() {
+    let portable = CheckContext {
+        portable: true,
+        ..CheckContext::default()
+    };
+    for step in [
+        "{kind: If, condition: true, then: [], else: []}",
+        "{kind: ConditionGroup, conditions: [{condition: true, actions: []}]}",
+    ] {
+        let last = format!("actions:\n- {step}\n");
+        assert_eq!(read(&last).check(&portable), []);
+        let mut source = last + "- {kind: SendActivity, activity: a}";
+        assert_eq!(read(&source).check(&CheckContext::default()), []);
+        let fix = read(&source).check(&portable).remove(0).fix.unwrap();
+        source.replace_range(fix.span.start..fix.span.end, &fix.text);
+        assert_eq!(read(&source).check(&portable), []);
+    }
+}
