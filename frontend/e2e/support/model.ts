@@ -18,6 +18,8 @@ export class ScriptedModel {
   readonly requests: Request[] = [];
   /** These are given first, whatever is asked. */
   readonly replies: string[] = [];
+  /** How many requests have neither been answered nor given up. */
+  open: number = 0;
   private readonly held: (() => void)[] = [];
   private readonly server = createServer((request, response) => void this.reply(request, response));
 
@@ -38,6 +40,8 @@ export class ScriptedModel {
   private async reply(request: IncomingMessage, response: ServerResponse) {
     const body = (await json(request)) as Request;
     this.requests.push(body);
+    this.open++;
+    response.on("close", (): void => void this.open--);
     const said = body.messages.at(-1)?.content ?? "";
     const send = (chunk: object) =>
       response.write(`data: ${JSON.stringify({ model: "scripted", ...chunk })}\n\n`);

@@ -101,6 +101,35 @@ test("a draft is not offered once the text has changed under it", async ({ app, 
   await expect(button(dialog, "Accept")).toBeDisabled();
 });
 
+test("closing the dialog stops the model, and another tab has words of its own", async ({ app, baton, context, model, page }) => {
+  baton.writeFile("payout.yaml", OLD);
+  const { dialog } = new Editor(app.page);
+  await page.goto("/edit/payout");
+  await button(page, "Describe").click();
+  await dialog.getByRole("textbox").fill("HOLD on.");
+  await button(dialog, "Draft").click();
+  await expect.poll(() => model.open).toBe(1);
+
+  const other = new Editor(await context.newPage());
+  await other.open("payout");
+  await button(other.page, "Describe").click();
+  await expect(other.dialog.getByRole("textbox")).toHaveValue("");
+  await other.dialog.getByRole("textbox").fill("Ask first.");
+  model.replies.push(CHANGED);
+  await button(other.dialog, "Draft").click();
+  await button(other.dialog, "Accept").click();
+  await expect(other.node("approve")).toBeVisible();
+  await expect(dialog).toContainText("Drafting and checking");
+
+  await page.keyboard.press("Escape");
+  await expect.poll(() => model.open).toBe(0);
+  await button(page, "Describe").click();
+  await expect(dialog.getByRole("textbox")).toHaveValue("HOLD on.");
+  await expect(button(dialog, "Accept")).toBeDisabled();
+  await expect(page.getByText("cannot be reached")).toHaveCount(0);
+  expect(model.requests).toHaveLength(2);
+});
+
 test.describe("with no model", () => {
   test.use({ freshInstall: true });
 

@@ -7,7 +7,7 @@ use gloo_net::http::{Method, RequestBuilder};
 use send_wrapper::SendWrapper;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use web_sys::File;
+use web_sys::{AbortSignal, File};
 
 use super::unanswered::Unanswered;
 use crate::browser::random_id;
@@ -67,6 +67,7 @@ pub struct Call {
     json: Option<String>,
     file: Option<SendWrapper<File>>,
     is_once: bool,
+    abort: Option<SendWrapper<AbortSignal>>,
 }
 
 /// A file is sent, and never compared.
@@ -84,6 +85,7 @@ impl Call {
             json: None,
             file: None,
             is_once: false,
+            abort: None,
         }
     }
 
@@ -145,6 +147,14 @@ impl Call {
     }
 }
 
+impl<T> Request<T> {
+    /// The signal breaks the connection, and the request then fails as if it had been lost.
+    pub fn until(mut self, abort: AbortSignal) -> Self {
+        self.call.abort = Some(SendWrapper::new(abort));
+        self
+    }
+}
+
 impl<T: 'static> IntoFuture for Request<T> {
     type Output = Result<T>;
     type IntoFuture = Pin<Box<dyn Future<Output = Result<T>>>>;
@@ -196,6 +206,7 @@ async fn exchange(
         address,
         json,
         file,
+        abort,
         ..
     }: &Call,
     key: Option<&str>,
@@ -203,6 +214,7 @@ async fn exchange(
     let unreachable =
         |_| Failure::from("Baton cannot be reached. Check that it is running.".to_owned());
     let mut request = RequestBuilder::new(address).method(method.clone());
+    request = request.abort_signal(abort.as_deref());
     if *method == Method::POST
         && let Some(zone) = time_zone()
     {

@@ -14,6 +14,7 @@ use baton_frontend::ui::{
 };
 use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::prelude::*;
+use web_sys::AbortController;
 
 use super::state::Editor;
 use preview::preview;
@@ -63,18 +64,29 @@ fn form(editor: Editor, model: String, is_blank: bool) -> AnyView {
         proposal.get().filter(|(base, _)| base == draft.text())
     });
     let submission = Submission::default();
+    // Nobody is to pay for a draft that nobody waits for.
+    let closing = StoredValue::new_local(AbortController::new().ok());
+    on_cleanup(move || _ = closing.try_with_value(|own| own.as_ref().map(AbortController::abort)));
     let ask = move || {
         let base = editor.document.current().text().to_owned();
-        let request = client::files::draft(&DraftRequest {
+        let mut request = client::files::draft(&DraftRequest {
             description: words.get_untracked(),
             text: Some(base.clone()),
             id: editor.document.file.get_untracked().map(|file| file.id),
         });
+        let closed = closing.get_value().map(|closing| closing.signal());
+        if let Some(closed) = &closed {
+            request = request.until(closed.clone());
+        }
         let [_, draft_key] = keys.get_value();
         submission.send(async move {
             proposal.try_set(None);
             remember_in_tab(&draft_key, None);
-            let drafted = Some((base, request.await?));
+            let answer = request.await;
+            if closed.is_some_and(|closed| closed.aborted()) {
+                return Ok(());
+            }
+            let drafted = Some((base, answer?));
             remember_json_in_tab(&draft_key, &drafted);
             proposal.try_set(drafted);
             Ok(())
