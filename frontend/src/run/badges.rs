@@ -22,5 +22,5 @@ pub fn status_badge(status: RunStatus) -> AnyView {
 
 pub fn offline_badge() -> AnyView {
     let meaning = "No model is connected, so a stand-in writes placeholder replies.";
-    view! { <span title=meaning>{badge(Tone::Neutral, "Offline stand-in")}</span> }.into_any()
+    view! { <span class="explained-badge" title=meaning>{badge(Tone::Neutral, "Offline stand-in")}</span> }.into_any()
 }
