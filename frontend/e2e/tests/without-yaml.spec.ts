@@ -84,6 +84,39 @@ test("an agent is made, tried and changed from its step", async ({ app: _, baton
   expect(baton.readFile("greeter.yaml")).toContain("Be brief.");
 });
 
+const TWICE = `name: Twice
+actions:
+  - {kind: InvokeAzureAgent, id: first, agent: {name: Reader}}
+  - {kind: InvokeAzureAgent, id: second, agent: {name: Reader}}
+`;
+
+test("an agent is renamed from its step, with or without unsaved edits", async ({ app: _, baton, page }) => {
+  baton.writeFile("reader.yaml", "name: Reader\ninstructions: Read.\noutputSchema: {properties: {amount: number}}\n");
+  baton.writeFile("twice.yaml", TWICE);
+  const [editor, form] = [new Editor(page), page.locator(".agent-form")];
+  const rename = async (name: string): Promise<void> => {
+    await button(editor.form, "Edit or try this agent").click();
+    await form.getByLabel("Name", { exact: true }).fill(name);
+    await button(form, "Save").click();
+    await expect(editor.card("second")).toContainText(`Ask ${name}`);
+    await expect(editor.field("Show to the user")).toBeChecked();
+    await expect(page.locator(".problems")).toContainText("No problems");
+  };
+  await editor.open("twice");
+  await editor.card("first").click();
+  await rename("Clerk");
+  await expect(editor.status).toHaveText("Saved");
+  expect(baton.readFile("twice.yaml")).toBe(TWICE.replaceAll("Reader", "Clerk"));
+
+  const more = "  - {kind: SendActivity, id: done, activity: Done}\n";
+  await editor.yaml.fill(TWICE.replaceAll("Reader", "Clerk") + more);
+  await editor.card("first").click();
+  await rename("Scribe");
+  await expect(page.getByText("changed on disk")).toHaveCount(0);
+  await editor.save();
+  expect(baton.readFile("twice.yaml")).toBe(TWICE.replaceAll("Reader", "Scribe") + more);
+});
+
 test("the home page leads to a new workflow", async ({ app: _, page }) => {
   await page.getByRole("link", { name: "Create a workflow" }).click();
   await expect(new Editor(page).status).toHaveText("Not created yet");

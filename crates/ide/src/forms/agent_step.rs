@@ -62,33 +62,47 @@ impl<'a> Ide<'a> {
         }
     }
 
-    /// The text in which the step calls an agent that has just been saved, and so is not among the
-    /// files yet, or not as it is now.
-    pub fn adopt_agent(self, step: ActionIx, agent: &Document) -> Result<String, Refusal> {
+    /// The files, with an agent that has just been saved as it is now.
+    fn files_with(self, agent: &Document) -> CheckContext {
         let others = (self.check_context.files.iter()).filter(|file| file.id != agent.id);
         let files: Vec<_> = others.cloned().chain([agent.file_facts(&[])]).collect();
-        let check_context = &CheckContext {
+        CheckContext {
             files: files.into(),
             ..self.check_context.clone()
-        };
+        }
+    }
+
+    /// The text in which every step that called an agent still does, now that it has been saved and
+    /// perhaps renamed. The files must be those from before the save.
+    pub fn follow_agent(self, agent: &Document) -> Result<String, Refusal> {
+        let check_context = &self.files_with(agent);
         let now = Ide {
             check_context,
             ..self
         };
-        let named = self.draft.field_text(&self.agent_field(step)?);
-        let means_it = |ide: Ide| {
-            let found = ide.check_context.files.find(&named, EntryKind::Prompt);
+        let means_it = |ide: Ide, name: &str| {
+            let found = ide.check_context.files.find(name, EntryKind::Prompt);
             matches!(found[..], [only] if only.id == agent.id)
         };
-        // A step that already showed this agent's fields goes on doing so.
-        let is_settled = means_it(self) && self.agent_with_fields(step).is_some();
-        match (is_settled, means_it(now)) {
-            (true, true) => Ok(self.draft.text().to_owned()),
-            (true, false) => self
-                .draft
-                .set_field(&self.agent_field(step)?, now.reference(&agent.id)),
-            (false, true) => now.keep_fields(step),
-            (false, false) => now.choose_agent(step, &agent.id),
+        self.draft.retarget(|kind, name| {
+            let is_lost = kind == EntryKind::Prompt && means_it(self, name) && !means_it(now, name);
+            is_lost.then(|| now.reference(&agent.id).to_owned())
+        })
+    }
+
+    /// The text in which the step calls an agent that has just been made or changed from there. The
+    /// files must be those from before the save.
+    pub fn adopt_agent(self, step: ActionIx, agent: &Document) -> Result<String, Refusal> {
+        let text = self.follow_agent(agent)?;
+        let now = Ide {
+            draft: &EditableDocument::read(&self.draft.document.id, &text),
+            check_context: &self.files_with(agent),
+        };
+        match (self.check_context.files.iter()).find(|file| file.id == agent.id) {
+            None => now.choose_agent(step, &agent.id),
+            // A step that already showed this agent's fields goes on doing so.
+            Some(old) if old.signature.gives.as_record().is_some() => Ok(text),
+            Some(_) => now.keep_fields(step),
         }
     }
 

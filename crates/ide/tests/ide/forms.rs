@@ -79,6 +79,13 @@ fn saving_an_agent_changes_its_step_only_if_the_fields_are_new() {
         adopted(&by_name("Reader"), "agents/reader"),
         by_name("Other")
     );
+    // The file on disk follows a new name too, and the editor may have heard of that first.
+    assert_eq!(
+        adopted(&by_name("Other"), "agents/reader"),
+        by_name("Other")
+    );
+    let twice = |name| by_name(name) + &format!("  - {{kind: InvokeAzureAgent, agent: {name}}}\n");
+    assert_eq!(adopted(&twice("Reader"), "agents/reader"), twice("Other"));
     let output = "    output:\n      responseObject: Local.other\n      autoSend: false\n";
     assert_eq!(
         adopted(showing, "new"),

@@ -5,8 +5,10 @@ use baton_edit::{EditableDocument, Target};
 use baton_frontend::agent_form::{self, Host};
 use baton_frontend::state::LibraryState;
 use baton_frontend::ui::{Button, icons};
+use baton_ide::Ide;
 use leptos::prelude::*;
 
+use super::disk;
 use super::state::{Editor, Overlay};
 
 /// They go below the field that names the agent.
@@ -41,18 +43,45 @@ pub fn buttons(editor: Editor, target: StoredValue<Target>) -> AnyView {
 }
 
 pub fn dialog(editor: Editor, id: Option<String>, target: Target) -> AnyView {
+    // News of the save may come before its answer, so these are taken now.
+    let check_context = editor
+        .document
+        .check_context
+        .value
+        .get_untracked()
+        .unwrap_or_default();
     let on_saved = move |saved: FileText| {
         let agent = EditableDocument::read(&saved.id, &saved.text).document;
+        let check_context = &check_context;
         editor.change(|draft| {
             let step = match &target {
                 Target::Field { base, .. } => draft.step(base),
                 _ => None,
             };
             let step = step.ok_or("That step is no longer in the file.")?;
-            editor
-                .document
-                .ask(draft, |ide| ide.adopt_agent(step, &agent))
+            Ide {
+                draft,
+                check_context,
+            }
+            .adopt_agent(step, &agent)
         });
+        // The server has made a new name follow in the saved workflow too.
+        if let Some(file) = editor
+            .document
+            .file
+            .get_untracked()
+            .filter(|_| !saved.followed_by.is_empty())
+        {
+            let draft = &EditableDocument::read(&file.id, &file.text);
+            if let Ok(followed) = (Ide {
+                draft,
+                check_context,
+            })
+            .follow_agent(&agent)
+            {
+                disk::expect(editor, file.id, followed);
+            }
+        }
         editor.library.reload();
         editor.document.check_context.reload();
     };

@@ -51,6 +51,18 @@ pub fn compare(editor: Editor, found: Option<FileText>) {
     }
 }
 
+/// If the file now has this text, its change is one that the draft has had too, and no conflict.
+pub fn expect(editor: Editor, id: String, text: String) {
+    leptos::task::spawn_local(async move {
+        if let Ok(Some(file)) = client::files::find(&id).await
+            && file.text == text
+        {
+            editor.document.file.try_set(Some(file));
+            editor.document.disk.try_set(Disk::Same);
+        }
+    });
+}
+
 /// It is an edit like any other, so it can be undone.
 pub fn adopt(editor: Editor, file: FileText) {
     editor.write(&file.text, None);
