@@ -3,7 +3,7 @@ import { startCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching } from "@codemirror/language";
-import { type Diagnostic, diagnosticCount, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Extension, Text } from "@codemirror/state";
 import {
@@ -54,6 +54,8 @@ function tooltipSpace(): Rect {
 
 export class CodeField {
   private readonly view: EditorView;
+  /** An edit can take a problem's underline away and leave its mark in the gutter. */
+  private hasProblems: boolean = false;
 
   constructor(
     parent: HTMLElement,
@@ -130,7 +132,8 @@ export class CodeField {
   setProblems(json: string): void {
     const problems: Problem[] = JSON.parse(json);
     // Each update makes the browser lay the box out again.
-    if (problems.length === 0 && diagnosticCount(this.view.state) === 0) return;
+    if (problems.length === 0 && !this.hasProblems) return;
+    this.hasProblems = problems.length > 0;
     const diagnostic = ({ from, to, isError, message, fix }: Problem): Diagnostic => ({
       from: this.within(from),
       to: this.within(to),
