@@ -103,7 +103,9 @@ test("a workflow is built, run and created by keyboard", async ({ baton, page })
   await expect(editor.field("Comparison")).toBeFocused();
   await keyboard.press("Tab");
   await keyboard.type("5");
-  await expect(editor.yaml).toContainText("condition: =Local.item > 5");
+  await expect(editor.yaml).toContainText(
+    'condition: =Coalesce(Local.item, Error("“item” is empty, so it cannot be checked")) > 5',
+  );
   await keyboard.press("Escape");
   await expect(editor.card("if_else")).toBeFocused();
   await add("a", "ask an agent", "ask_agent");

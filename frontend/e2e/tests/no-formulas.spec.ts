@@ -45,7 +45,7 @@ async function create(page: Page): Promise<void> {
   await expect(editor.status).toHaveText("Saved");
 }
 
-test("a large refund is paid only if it is approved", async ({ app, page }) => {
+test("a large refund is paid only if it is approved", async ({ app, model, page }) => {
   await begin(page, "Refunds");
   await add("at the start", "Ask an agent");
   await button(editor.form, "New agent").click();
@@ -55,6 +55,7 @@ test("a large refund is paid only if it is approved", async ({ app, page }) => {
   await button(agent, "Add a field").click();
   await agent.getByLabel("Field name").fill("amount");
   await agent.getByLabel("Field type").selectOption("number");
+  await agent.getByLabel("Required").uncheck();
   await button(agent, "Save").click();
   await expect(editor.field("Show to the user")).not.toBeChecked();
   await audit(page, "refund-agent");
@@ -62,6 +63,12 @@ test("a large refund is paid only if it is approved", async ({ app, page }) => {
   await add("after ask_agent", "If / else");
   await audit(page, "refund-blank");
   await editor.check("refund › amount", "is more than", "100");
+  await expect(editor.field("Fail this step if the data is empty")).toBeChecked();
+  await audit(page, "refund-check");
+  await page.setViewportSize({ width: 390, height: 800 });
+  await editor.field("Fail this step if the data is empty").scrollIntoViewIfNeeded();
+  await audit(page, "refund-check-narrow");
+  await page.setViewportSize({ width: 1440, height: 900 });
   await add("to Yes of if_else", "Ask for approval");
   await write("Question", "Refund [refund › amount|Dollars]?");
   await audit(page, "refund-approval");
@@ -89,11 +96,18 @@ test("a large refund is paid only if it is approved", async ({ app, page }) => {
   await expect(app.turn(3).reply).toContainText("The request was not approved.");
   await expect(app.turn(3).reply).not.toContainText("We will");
 
+  model.replies.push('{"amount": null}');
+  await app.send("Refund my sofa.");
+  await app.turn(4).expectStatus("failed");
+  await expect(page.getByText(/^Failed at/)).toContainText("“refund › amount” is empty, so it cannot be checked");
+  await expect(page.getByText("We will refund $0")).toHaveCount(0);
+  await audit(page, "refund-empty");
+
   await app.send("And $5,000 for the chair.");
-  await app.turn(4).expectStatus("waiting");
+  await app.turn(5).expectStatus("waiting");
   await app.send("no");
-  await expect(page.getByRole("alert")).toContainText("one of: Approve, Reject");
-  await app.turn(4).expectStatus("waiting");
+  await expect(page.getByRole("alert").filter({ hasText: "one of: Approve, Reject" })).toBeVisible();
+  await app.turn(5).expectStatus("waiting");
   await audit(page, "refund-chat");
 });
 
@@ -171,4 +185,38 @@ test("a total is added up in a loop, from the items that are approved", async ({
   }
   await expect(editor.run).toContainText("In all: €65.50");
   await audit(page, "expenses-run");
+});
+
+test("an approval that is dragged from a loop to a branch stops all that follows", async ({ app, baton, page }) => {
+  baton.writeFile("caller.yaml", "name: Caller\nactions: [{kind: InvokeWorkflow, workflow: pay}, {kind: SendActivity, activity: Booked.}]");
+  baton.writeFile("pay.yaml", `actions:
+  - {kind: Foreach, id: each, source: [], actions: []}
+  - kind: Parallel
+    id: both
+    branches:
+      - {id: money, actions: [{kind: SendActivity, id: pay, activity: Paid.}]}
+      - {id: note, actions: [{kind: Question, id: why, question: Any note?, variable: Local.note, allowFreeText: true}]}
+`);
+  await editor.open("pay");
+  await button(page, "Show the YAML").click();
+  await add("to Each time of each", "Ask for approval");
+  await write("Question", "Pay it?");
+  await expect(editor.card("stop")).toContainText("Next item");
+  await expect(editor.gap("after ask_approval")).toHaveCount(0);
+  await button(page, "Fit to view").click();
+  await editor.drag("ask_approval", "to money of both");
+  await expect(editor.card("stop")).toContainText("End the whole run");
+  await editor.save();
+  await editor.card("stop").click();
+  await button(page, "Fit to view").click();
+  await audit(page, "approval-in-branch");
+
+  await page.goto("/");
+  await app.run("Caller", "Go", "waiting");
+  await button(app.turn(1).question, "Reject").press("Enter");
+  await app.turn(1).expectStatus("completed");
+  await expect(app.turn(1).reply).toContainText("The request was not approved.");
+  await expect(app.turn(1).reply).not.toContainText(/Paid|Booked/);
+  await expect(page.getByRole("textbox", { name: "Your answer" })).toHaveCount(0);
+  await audit(page, "approval-refused");
 });
