@@ -70,7 +70,7 @@ pub fn has_lanes(row: &[Field]) -> bool {
 }
 
 /// `Local.` goes before a name that has no namespace.
-pub(crate) fn qualified(path: &str) -> String {
+pub fn qualified(path: &str) -> String {
     let is_bare = !path.contains(['.', ':']) && baton_lang::Path::parse(path).is_ok();
     if is_bare {
         format!("Local.{}", path.trim())

@@ -55,6 +55,9 @@ async function testRun(message: string): Promise<void> {
   await button(editor.dialog, "Run").click();
 }
 
+const needed = (field: string): string =>
+  `Coalesce(Local.order.${field}, Error("“order › ${field}” is empty, so it cannot be checked"))`;
+
 test("a condition is rows that suit their data, and any other stays a formula", async ({ page }) => {
   await editor.card("odd").click();
   await expect(editor.field("Condition")).toHaveText("=Mod(Local.order.amount, 2) = 1");
@@ -72,7 +75,7 @@ test("a condition is rows that suit their data, and any other stays a formula", 
   await editor.check("first message", "contains", '={a} "b"');
   await editor.field("Which must be true").selectOption("any");
   await expect(editor.yaml).toContainText(
-    '=Local.order.amount > 100 Or Local.order.team <> "tech" Or "={a} ""b""" in Workflow.Inputs.input # As Ada wrote it.',
+    `=Local.order.amount > 100 Or ${needed("team")} <> "tech" Or "={a} ""b""" in Workflow.Inputs.input # As Ada wrote it.`,
   );
   await button(editor.form, "Add a check").click();
   await editor.check("order › bought", "is before");
@@ -82,7 +85,7 @@ test("a condition is rows that suit their data, and any other stays a formula", 
   await editor.dialog.getByLabel("Kind of day").selectOption("calendar days");
   await editor.dialog.getByLabel("Add", { exact: true }).fill("-30");
   await page.keyboard.press("Enter");
-  await expect(editor.yaml).toContainText("DateValue(Local.order.bought) < DateAdd(Today(), -30)");
+  await expect(editor.yaml).toContainText(`DateValue(${needed("bought")}) < DateAdd(Today(), -30)`);
   await audit(page, "forms-checks");
 
   await page.reload();
@@ -163,6 +166,16 @@ test("a value suggests data, and is text unless it is to be calculated", async (
   await audit(page, "forms-value");
   await button(editor.form, "Calculate it").click();
   await expect(editor.yaml).toContainText("value: =Local.order.amount * 2");
+  await expect(editor.field("Value")).toBeFocused();
+  await page.keyboard.type(" + ");
+  await editor.insert("Value", "order › amount");
+  await expect(editor.yaml).toContainText("value: =Local.order.amount * 2 + Local.order.amount");
+  await editor.card("read").click();
+  await editor.card("note").click();
+  await expect(editor.field("Value").locator(".chip")).toHaveCount(2);
+  await expect(editor.form).not.toContainText("Local.");
+  await expect(page.locator(".cm-lint-marker")).toHaveCount(0);
+  await audit(page, "forms-sum");
 
   await editor.field("Value").fill("{Local.order.team} ");
   await editor.insert("Value", "today");
@@ -176,6 +189,21 @@ test("a value suggests data, and is text unless it is to be calculated", async (
   await button(editor.form, "Rename everywhere").click();
   await page.keyboard.type("claim\n");
   await expect(editor.yaml).toContainText("value: =Local.claim.team");
+});
+
+test("a message can start with an equals sign", async ({ page }) => {
+  await editor.add("at the start", "Send a message");
+  await editor.field("Message").pressSequentially("=> Got ");
+  await audit(page, "forms-equals");
+  await button(editor.form, "Keep it as text").press("Enter");
+  await editor.insert("Message", "today");
+  await page.reload();
+  await editor.card("send_message").click();
+  await expect(editor.field("Message")).toContainText("=> Got today");
+  await expect(editor.field("Preview")).toContainText(/=> Got \d+ \w+ \d{4}/);
+  await expect(editor.form.locator(".field-problem")).toHaveCount(0);
+  await editor.field("Message").fill("Plain");
+  await expect(editor.yaml).toContainText("activity: Plain");
 });
 
 test("a question takes only its choices, and each can have a lane", async ({ page }) => {

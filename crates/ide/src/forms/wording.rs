@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use baton_edit::{EditableDocument, Target, child};
+use baton_edit::{EditableDocument, Target, child, qualified};
+use baton_fx::syntax::{Expr, ExprKind};
 use baton_lang::catalogue::Shape;
 
 use super::Datum;
@@ -28,6 +29,12 @@ pub enum Wording {
     Prompt,
     /// A value, whose text and data are joined by this function.
     Value(&'static str),
+    /// Text and data, joined likewise, in which a leading `=` starts no formula.
+    Quoted(&'static str),
+    /// Data, numbers and signs that are worked out.
+    Sum,
+    /// A variable to write, without the `Local.` that most have.
+    Name,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,6 +58,7 @@ impl Wording {
         let is_activity = matches!(target, Target::Field { field, .. } if field.key == "activity");
         match target.shape() {
             _ if draft.is_plain_text(target) => Self::Verbatim,
+            Shape::Path => Self::Name,
             Shape::Value | Shape::Line if has_trigger => Self::Value("Concatenate"),
             Shape::Value | Shape::Line => Self::Value("Concat"),
             Shape::Template | Shape::Message if has_trigger => Self::Template,
@@ -60,9 +68,46 @@ impl Wording {
         }
     }
 
-    /// The usual one, unless an edit would then respell, or change the meaning of, what is `written`.
-    pub fn keeping(self, written: &str) -> Self {
+    /// Whether the box may hold chips.
+    pub fn has_data(self) -> bool {
+        !matches!(self, Self::Verbatim | Self::Name)
+    }
+
+    /// For the same box, with a leading `=` as text.
+    pub fn quoted(self) -> Self {
         match self {
+            Self::Template => Self::Quoted("Concatenate"),
+            _ => Self::Quoted(self.joiner()),
+        }
+    }
+
+    /// Whether that text of the box is a formula as it stands.
+    pub fn is_formula(self, shown: &str) -> bool {
+        shown.starts_with('=') && !matches!(self, Self::Quoted(_))
+    }
+
+    /// Whether the box has lost what this wording is for, and so goes back to its usual one.
+    pub fn is_spent(self, shown: &str) -> bool {
+        match self {
+            Self::Quoted(_) => !shown.starts_with('='),
+            Self::Sum => {
+                let chips = self.chips(shown);
+                chips.is_empty() || chips[0].range.len() == shown.trim().len()
+            }
+            _ => false,
+        }
+    }
+
+    /// The usual one, unless another shows what is `written` in words, or an edit would respell
+    /// that or change its meaning.
+    pub fn keeping(self, written: &str) -> Self {
+        let is_shown_by = |other: Self| {
+            let shown = other.shown(written);
+            shown != written && !other.is_spent(&shown)
+        };
+        match self {
+            _ if self.has_data() && is_shown_by(self.quoted()) => self.quoted(),
+            Self::Value(_) if is_shown_by(Self::Sum) => Self::Sum,
             _ if self.written(written) == written => self,
             Self::Value(_) => Self::Verbatim,
             _ => Self::Template,
@@ -71,18 +116,25 @@ impl Wording {
 
     /// The box's text for the file's. A formula that is not just text and data stays a formula.
     pub fn shown(self, written: &str) -> String {
-        let words = || {
-            let formula = written.strip_prefix('=')?;
-            let tree = tree(formula)?;
-            let joined = call(&tree, self.joiner()).unwrap_or(std::slice::from_ref(&tree));
-            let piece = |expr| match text(expr) {
-                Some(text) => text.to_owned(),
-                None => format!("{{{}}}", &formula[expr.span.clone()]),
-            };
-            Some(joined.iter().map(piece).collect::<String>())
+        let exact = match self {
+            Self::Name => (written.strip_prefix("Local.").map(str::to_owned))
+                .filter(|name| qualified(name) == written),
+            Self::Sum => sum_in_chips(written)
+                .filter(|sum| self.looks_like_sum(sum) && self.written(sum) == written),
+            _ => (self.words(written)).filter(|words| self.written(words) == written),
         };
-        let exact = words().filter(|words| self.written(words) == written);
         exact.unwrap_or_else(|| written.to_owned())
+    }
+
+    fn words(self, written: &str) -> Option<String> {
+        let formula = written.strip_prefix('=')?;
+        let tree = tree(formula)?;
+        let joined = call(&tree, self.joiner()).unwrap_or(std::slice::from_ref(&tree));
+        let piece = |expr| match text(expr) {
+            Some(text) => text.to_owned(),
+            None => format!("{{{}}}", &formula[expr.span.clone()]),
+        };
+        Some(joined.iter().map(piece).collect())
     }
 
     /// The file's text for the box's.
@@ -95,13 +147,22 @@ impl Wording {
         // Other braces may hold a formula, which only a template would work out.
         let has_other_braces = texts(shown, &chips).any(|text| text.contains('{'));
         let stays = match self {
-            Self::Verbatim | Self::Template => true,
+            Self::Verbatim | Self::Template | Self::Name => true,
             Self::Activity => has_other_braces || chips.iter().all(is_variable),
             Self::Prompt => has_other_braces,
-            Self::Value(_) => false,
+            Self::Value(_) | Self::Quoted(_) | Self::Sum => false,
         };
         match &chips[..] {
+            [] if shown.starts_with('=') && !self.is_formula(shown) => {
+                format!("={}", quoted(shown))
+            }
             _ if stays || chips.is_empty() => shown.to_owned(),
+            _ if self == Self::Sum => {
+                let formulas = chips.iter().map(|chip| chip.formula(shown)).chain([""]);
+                let pieces = texts(shown, &chips).zip(formulas);
+                let pieces = pieces.flat_map(|(text, formula)| [text, formula]);
+                ["="].into_iter().chain(pieces).collect()
+            }
             // A stray space must not turn a number or a list into text.
             [only] if only.range.len() == shown.trim().len() => format!("={}", only.formula(shown)),
             _ => {
@@ -118,7 +179,7 @@ impl Wording {
 
     pub fn chips(self, shown: &str) -> Vec<Chip> {
         let mut chips: Vec<Chip> = Vec::new();
-        if self == Self::Verbatim || shown.starts_with('=') {
+        if !self.has_data() || self.is_formula(shown) {
             return chips;
         }
         for (start, _) in shown.match_indices('{') {
@@ -129,27 +190,50 @@ impl Wording {
         chips
     }
 
-    /// A value of only data, numbers and signs as the sum that it looks like, as in `{Local.n} + 1`.
-    pub fn as_sum(self, shown: &str) -> Option<String> {
+    /// Whether a value is only data, numbers and signs, as in `{Local.n} + 1`.
+    pub fn looks_like_sum(self, shown: &str) -> bool {
         let chips = self.chips(shown);
         let around: String = texts(shown, &chips).collect();
-        let is_sum = matches!(self, Self::Value(_))
+        matches!(self, Self::Value(_) | Self::Sum)
             && !chips.is_empty()
             && around.contains(['+', '-', '*', '/'])
-            && (around.chars())
-                .all(|letter| letter.is_ascii_digit() || "+-*/(). ".contains(letter));
-        let formulas = chips.iter().map(|chip| chip.formula(shown)).chain([""]);
-        let pieces = texts(shown, &chips).zip(formulas);
-        let sum: String = pieces.flat_map(|(text, formula)| [text, formula]).collect();
-        (is_sum && tree(&sum).is_some()).then(|| format!("={sum}"))
+            && (around.chars()).all(|letter| letter.is_ascii_digit() || "+-*/(). ".contains(letter))
+            && tree(&Self::Sum.written(shown)[1..]).is_some()
     }
 
     fn joiner(self) -> &'static str {
         match self {
-            Self::Value(function) => function,
+            Self::Value(function) | Self::Quoted(function) => function,
             _ => "Concat",
         }
     }
+}
+
+/// A formula without its `=`, and with braces around the data that its operators work on.
+fn sum_in_chips(written: &str) -> Option<String> {
+    fn find(formula: &str, expr: &Expr, found: &mut Vec<Range<usize>>) {
+        match &expr.kind {
+            ExprKind::Chain(first, rest) => {
+                find(formula, first, found);
+                (rest.iter()).for_each(|(_, operand)| find(formula, operand, found));
+            }
+            ExprKind::Unary(_, inner) => find(formula, inner, found),
+            _ => found.extend(Datum::of(formula, expr).map(|_| expr.span.clone())),
+        }
+    }
+    let (formula, mut found) = (written.strip_prefix('=')?, Vec::new());
+    find(formula, &tree(formula)?, &mut found);
+    let (mut shown, mut at) = (String::new(), 0);
+    for data in found {
+        shown.extend([
+            formula.get(at..data.start)?,
+            "{",
+            formula.get(data.clone())?,
+            "}",
+        ]);
+        at = data.end;
+    }
+    Some(shown + &formula[at..])
 }
 
 /// What stands before, between and after the chips.

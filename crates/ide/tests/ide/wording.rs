@@ -158,10 +158,50 @@ fn a_space_beside_data_leaves_its_type_alone() {
 
 #[test]
 fn data_and_signs_can_become_a_sum() {
-    assert_eq!(
-        VALUE.as_sum("{Local.x} + 1").as_deref(),
-        Some("=Local.x + 1")
-    );
-    assert_eq!(VALUE.as_sum("{Local.x} +"), None);
-    assert_eq!(VALUE.as_sum("{Local.x} - done"), None);
+    assert!(VALUE.looks_like_sum("{Local.x} + 1"));
+    assert!(!VALUE.looks_like_sum("{Local.x} +"));
+    assert!(!VALUE.looks_like_sum("{Local.x} - done"));
+    for (shown, written) in [
+        ("{Local.x} + 1", "=Local.x + 1"),
+        (
+            "-({Local.x}+2)*{Value(Local.y.z)}",
+            "=-(Local.x+2)*Value(Local.y.z)",
+        ),
+    ] {
+        assert_eq!(Wording::Sum.written(shown), written);
+        assert_eq!(VALUE.keeping(written).shown(written), shown);
+    }
+    // Half a sum is a mistake in the file, and never text.
+    assert_eq!(Wording::Sum.written("{Local.x} +"), "=Local.x +");
+    for formula in [
+        "=1 + 2",
+        "=Local.x & 1",
+        "=Local.x + Len(Local.y)",
+        "=Local.x + 1 // Why.",
+    ] {
+        assert_eq!(VALUE.keeping(formula).shown(formula), formula);
+    }
+}
+
+#[test]
+fn text_can_start_with_an_equals_sign() {
+    for usual in [VALUE, Wording::Activity, Wording::Prompt, Wording::Template] {
+        for (shown, sent) in [
+            ("=== \"A\"\n===", "=== \"A\"\n==="),
+            ("=> {Local.x}!", "=> 7!"),
+        ] {
+            let written = usual.quoted().written(shown);
+            assert_eq!(run(&written, 7i64), sent.into());
+            assert_eq!(usual.keeping(&written).shown(&written), shown);
+        }
+        assert_eq!(usual.keeping("=\"a\""), usual);
+    }
+}
+
+#[test]
+fn a_variable_is_shown_by_its_name_where_that_means_the_same() {
+    assert_eq!(Wording::Name.shown("Local.total"), "total");
+    for path in ["Local.order.total", "Global.n", "Local.System", "Local."] {
+        assert_eq!(Wording::Name.shown(path), path);
+    }
 }

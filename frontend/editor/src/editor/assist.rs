@@ -75,10 +75,16 @@ pub fn in_field(
         "complete" if matches!(wording, Wording::Value(_)) && !text.starts_with('=') => {
             Some(suggestions(text, ide.complete_value(step, text)))
         }
-        "complete" => Some(suggestions(
-            text,
-            ide.complete_in_field(step, target.shape(), text, before.len()),
-        )),
+        "complete" | "signature" if matches!(wording, Wording::Quoted(_) | Wording::Sum) => None,
+        "complete" => {
+            let mut found = ide.complete_in_field(step, target.shape(), text, before.len());
+            if wording == Wording::Name && !text.contains('.') {
+                for Suggestion { label, text, .. } in &mut found.suggestions {
+                    (*label, *text) = (wording.shown(label), wording.shown(text));
+                }
+            }
+            Some(suggestions(text, found))
+        }
         "signature" => signature_in_field(target.shape(), before).map(signature),
         "visit" => {
             visit(editor, text)?;
@@ -93,6 +99,7 @@ pub fn in_field(
             |span| {
                 chip()
                     .map(|chip| chip.range)
+                    .or((wording == Wording::Name).then_some(0..text.len()))
                     .or(draft.field_range(target, span))
             },
             text,

@@ -53,6 +53,9 @@ impl Binding {
     }
 
     pub fn write(self, typed: &str) {
+        if self.wording.get_untracked().is_spent(typed) {
+            self.wording.set(self.usual_wording());
+        }
         self.typed.set(typed.to_owned());
         let (target, id) = (self.target.get_value(), self.id.get_value());
         let written = self.wording.get_untracked().written(typed);
@@ -66,21 +69,41 @@ impl Binding {
     /// Shows what the file has. A control may lose the focus by being removed, hence the care.
     pub fn settle(self) {
         if let Some(value) = self.value.try_get_untracked() {
-            let wording = match self.is_raw.get_untracked() {
-                true => Wording::Verbatim,
-                false => self.usual_wording().keeping(&value),
+            let (typed, fitting) = (
+                self.typed.get_untracked(),
+                self.usual_wording().keeping(&value),
+            );
+            let wording = match self.wording.get_untracked() {
+                _ if self.is_raw.get_untracked() => Wording::Verbatim,
+                // Half a sum keeps its chips while the rest is fetched.
+                Wording::Sum
+                    if Wording::Sum.written(&typed) == value
+                        && fitting.is_formula(&fitting.shown(&value)) =>
+                {
+                    Wording::Sum
+                }
+                _ => fitting,
             };
             if wording != self.wording.get_untracked() {
                 self.wording.set(wording);
             }
             // The file lacks a space after a lone chip, though more may be about to follow it.
-            let typed = self.typed.get_untracked();
             if wording.chips(&typed).is_empty() || wording.written(&typed) != value {
                 self.typed.set(wording.shown(&value));
             }
             self.echo.set_value(value);
             self.refusal.set(None);
         }
+    }
+
+    /// Writes what the control has, taken in another way.
+    pub fn reword(self, wording: Wording) {
+        self.wording.set(wording);
+        self.write(&self.typed.get_untracked());
+    }
+
+    pub fn is_formula(self) -> bool {
+        self.wording.get().is_formula(&self.typed.read())
     }
 
     pub fn usual_wording(self) -> Wording {

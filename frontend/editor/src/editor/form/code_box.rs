@@ -22,7 +22,7 @@ enum Menu {
 pub fn code_box(binding: Binding, label: &'static str, underlines: Memo<String>) -> AnyView {
     let (editor, shape) = (binding.editor, binding.target.read_value().shape());
     let (parent, menu) = (NodeRef::new(), RwSignal::new(None));
-    let has_words = binding.usual_wording() != Wording::Verbatim;
+    let has_words = binding.usual_wording().has_data();
     let (kind, placeholder) = match shape {
         Shape::Path => ("line", "A name, such as total"),
         Shape::Condition => ("text", "=Local.total > 100"),
@@ -126,11 +126,11 @@ pub fn code_box(binding: Binding, label: &'static str, underlines: Memo<String>)
     let is_prose = matches!(shape, Shape::Template | Shape::Message);
     view! {
         <div class="code-field" class:prose-field=is_prose class:words-field=move || {
-            has_words && !binding.typed.read().starts_with('=')
+            has_words && !binding.is_formula()
         } node_ref=parent></div>
         {tools}
         {matches!(shape, Shape::Path).then(|| offers::rename(binding))}
-        {has_words.then(|| sum_offer(binding))}
+        {has_words.then(|| offers::wording(binding, underlines))}
         {move || menu.get().and_then(|menu| untrack(|| dialog(menu)))}
     }
     .into_any()
@@ -162,27 +162,6 @@ pub fn formula_switch(binding: Binding, label: &str) -> AnyView {
     .into_any()
 }
 
-/// Data with `+ 1` after it is text, which is seldom what was meant.
-fn sum_offer(binding: Binding) -> AnyView {
-    let sum = Memo::new(move |_| binding.wording.get().as_sum(&binding.typed.read()));
-    let calculate = move || {
-        if let Some(sum) = sum.get_untracked() {
-            binding.write(&sum);
-            let id = binding.help_id();
-            focus_soon(format!(".cm-content[aria-describedby='{id}']"));
-        }
-    };
-    view! {
-        <Show when=move || sum.read().is_some()>
-            <div class="field-problem">
-                <p>"This is put together as text, and not worked out."</p>
-                <Button label="Calculate it" look="small" on_press=calculate />
-            </div>
-        </Show>
-    }
-    .into_any()
-}
-
 fn insert(binding: Binding, field: &CodeField, Available { datum, data, .. }: Available) {
     let (draft, target) = (
         binding.editor.document.current(),
@@ -191,7 +170,7 @@ fn insert(binding: Binding, field: &CodeField, Available { datum, data, .. }: Av
     let node = draft.node(&draft.locate(&target));
     let is_inside = field.caret() < binding.typed.read_untracked().encode_utf16().count();
     let text = match target.shape() {
-        _ if binding.typed.read_untracked().starts_with('=') => datum.formula(),
+        _ if untrack(|| binding.is_formula()) => datum.formula(),
         Shape::Condition => datum.formula(),
         Shape::Template | Shape::Message => {
             format!("{{{}}}", datum.for_reading(data.kind).formula())

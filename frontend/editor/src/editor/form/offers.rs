@@ -3,6 +3,7 @@
 use baton_edit::{EditableDocument, Symbol};
 use baton_frontend::browser::focus_soon;
 use baton_frontend::ui::{Button, icons};
+use baton_ide::forms::Wording;
 use baton_lang::{Path, namespace};
 use leptos::prelude::*;
 
@@ -66,6 +67,44 @@ pub fn rename(binding: Binding) -> AnyView {
         </Show>
     }
     .into_any()
+}
+
+/// For a box whose text may be meant in another way than it is taken.
+pub fn wording(binding: Binding, underlines: Memo<String>) -> AnyView {
+    let offer = Memo::new(move |_| {
+        let (wording, usual) = (binding.wording.get(), binding.usual_wording());
+        let is_faulty = !binding.is_raw.get() && *underlines.read() != "[]";
+        Some(match wording {
+            Wording::Sum => ("This is worked out.", "Keep it as text", usual),
+            _ if wording.looks_like_sum(&binding.typed.read()) => (
+                "This is put together as text, and not worked out.",
+                "Calculate it",
+                Wording::Sum,
+            ),
+            _ if binding.is_formula() && is_faulty => (
+                "With = at its start, this is a formula.",
+                "Keep it as text",
+                usual.quoted(),
+            ),
+            _ => return None,
+        })
+    });
+    let draw = move |(words, label, other): (&'static str, &'static str, Wording)| {
+        let on_press = move || {
+            binding.reword(other);
+            focus_soon(format!(
+                ".cm-content[aria-describedby='{}']",
+                binding.help_id()
+            ));
+        };
+        view! {
+            <div class="field-problem" class:harmless=move || binding.wording.get() == Wording::Sum>
+                <p>{words}</p>
+                <Button label look="small" on_press />
+            </div>
+        }
+    };
+    (move || offer.get().map(draw)).into_any()
 }
 
 /// For an agent that has got fields since it was chosen.

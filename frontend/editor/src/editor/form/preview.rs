@@ -18,7 +18,7 @@ pub fn preview(binding: Binding) -> AnyView {
         binding.target.read_value().shape(),
         Shape::Template | Shape::Message
     );
-    let is_message = Memo::new(move |_| is_prose && !binding.typed.read().starts_with('='));
+    let is_message = Memo::new(move |_| is_prose && !binding.is_formula());
     let content = move || match is_message.get() {
         true => untrack(|| message(binding)),
         false => untrack(|| value_in_run(binding)),
