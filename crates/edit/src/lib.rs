@@ -4,10 +4,12 @@
 //! spliced into the text, the text is read again, and the edit is refused unless that gives the
 //! intended tree.
 
+mod approvals;
 mod choices;
 mod document;
 mod emit;
 mod fields;
+mod guards;
 mod history;
 mod lines;
 mod patch;
@@ -21,9 +23,11 @@ mod tidy;
 mod tree;
 mod typing;
 
+pub use approvals::WayOut;
 pub use choices::{Choice, is_unnamed_choice};
 pub use document::{Edit, EditableDocument};
-pub use fields::{Target, has_lanes, typed_as_text};
+pub use fields::{Target, has_lanes, qualified, typed_as_text};
+pub use guards::{guarded, is_guard_message};
 pub use history::History;
 pub use rename::{Symbol, Use};
 pub use tree::{Address, Content, Key, Tree, child};

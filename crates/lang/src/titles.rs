@@ -19,6 +19,16 @@ impl Program {
             .or_else(|| content(self, action))
             .unwrap_or_else(|| kind_title(action).to_owned())
     }
+
+    /// The step that had this id and this title in an earlier version of the file. A generated id
+    /// counts positions, so by itself it may mean another step by now.
+    pub fn find_again(&self, id: &str, title: &str) -> Option<&Action> {
+        let named = self.actions.iter().find(|action| &*action.id == id);
+        let is_titled = |action: &&Action| self.title(action) == title;
+        let mut titled = self.actions.iter().filter(is_titled);
+        let only = titled.next().filter(|_| titled.next().is_none());
+        (named.filter(is_titled).or(only)).or(named.filter(|action| action.id_span.is_some()))
+    }
 }
 
 pub(crate) fn kind_title(action: &Action) -> &str {
@@ -80,7 +90,10 @@ pub(crate) fn content(program: &Program, action: &Action) -> Option<String> {
         Op::Tool(tool) => led("Call", words(&tool.name))?,
         Op::Http(call) => led(&words(&call.method), words(&call.url))?,
         Op::Invoke(call) => led("Run", call.workflow.clone())?,
-        Op::Nothing | Op::Parallel { .. } | Op::Break | Op::Continue | Op::End => return None,
+        Op::End { whole_run: true } => "End the whole run".to_owned(),
+        Op::Nothing | Op::Parallel { .. } | Op::Break | Op::Continue | Op::End { .. } => {
+            return None;
+        }
     };
     Some(one_line(&line)).filter(|line| !line.is_empty())
 }
@@ -117,14 +130,26 @@ fn stored(path: &Path) -> String {
     variable(path.segments())
 }
 
+/// What a person would call a built-in variable, on a card and on a chip alike.
+pub fn familiar_name(path: &[impl AsRef<str>]) -> Option<&'static str> {
+    let names: Vec<&str> = path.iter().map(AsRef::as_ref).collect();
+    let (space, used) = namespace::of(&names)?;
+    Some(match (space, names.get(used..)?) {
+        (namespace::INPUTS, ["input"]) => "first message",
+        (namespace::SYSTEM, ["LastMessageText"] | ["LastMessage"] | ["LastMessage", "Text"]) => {
+            "latest message"
+        }
+        (namespace::SYSTEM, ["ConversationId"]) => "this chat's id",
+        (namespace::AGENT, ["text"]) => "last agent's reply",
+        _ => return None,
+    })
+}
+
 /// A path without the namespace that nearly every path has.
 pub(crate) fn variable(path: &[impl AsRef<str>]) -> String {
     let names: Vec<&str> = path.iter().map(AsRef::as_ref).collect();
     let skipped = match (namespace::of(&names), &names[..]) {
-        (_, ["System", "LastMessage"] | ["System", "LastMessage", "Text"])
-        | (_, ["System", "LastMessageText"]) => return "the message".to_owned(),
-        (_, ["Workflow", "Inputs", "input"]) => return "first message".to_owned(),
-        (_, ["Agent", "text"]) => return "last agent's reply".to_owned(),
+        _ if let Some(name) = familiar_name(path) => return name.to_owned(),
         (_, [name]) if *name == UNFINISHED.trim_matches('\'') => return "…".to_owned(),
         (_, [namespace::INPUTS | namespace::OUTPUTS, _, ..]) => 1,
         (Some((namespace::LOCAL | namespace::INPUTS | namespace::OUTPUTS, used)), _) => used,

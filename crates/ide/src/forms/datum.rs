@@ -1,12 +1,15 @@
 //! One piece of data, perhaps converted, moved by some days and formatted: what a chip stands for.
 
+use baton_edit::{guarded, is_guard_message};
 use baton_fx::syntax::{self, Expr, ExprKind, Unary};
 use baton_fx::{Name, Value, spelled};
-use baton_lang::namespace;
+use baton_lang::{familiar_name, namespace};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Datum {
     pub source: Source,
+    /// Whether the formula fails if the variable is empty.
+    pub is_needed: bool,
     pub reading: Reading,
     pub shift: Option<Shift>,
     pub style: Style,
@@ -53,14 +56,6 @@ const READINGS: [(Reading, &str); 4] = [
     (Reading::Date, "DateValue"),
     (Reading::DateTime, "DateTimeValue"),
     (Reading::Count, "CountRows"),
-];
-
-/// Built-in variables, as a person would call them.
-const FAMILIAR: [(&str, &str, &str); 4] = [
-    (namespace::INPUTS, "input", "first message"),
-    (namespace::SYSTEM, "LastMessageText", "latest message"),
-    (namespace::SYSTEM, "ConversationId", "this chat's id"),
-    (namespace::AGENT, "text", "last agent's reply"),
 ];
 
 /// The arguments, if the expression is a call of that function.
@@ -137,6 +132,7 @@ impl From<Source> for Datum {
     fn from(source: Source) -> Self {
         Self {
             source,
+            is_needed: false,
             reading: Reading::AsItIs,
             shift: None,
             style: Style::Plain,
@@ -171,6 +167,7 @@ impl Datum {
                     _ => None,
                 });
         let (reading, inner) = converted.unwrap_or((Reading::AsItIs, inner));
+        let (is_needed, inner) = needed(inner).map_or((false, inner), |inner| (true, inner));
         let source = match &inner.kind {
             ExprKind::Path(path) if namespace::of(path)?.1 < path.len() => {
                 Source::Variable(path.iter().map(|part| part.name.clone()).collect())
@@ -181,6 +178,7 @@ impl Datum {
         };
         Some(Self {
             source,
+            is_needed,
             reading,
             shift,
             style,
@@ -194,6 +192,9 @@ impl Datum {
             Source::Now => "Now()".to_owned(),
         };
         let source = formula.clone();
+        if self.is_needed {
+            formula = guarded(&source, &Self::from(self.source.clone()).label());
+        }
         let is_stored_date = matches!(self.source, Source::Variable(_))
             && matches!(self.reading, Reading::Date | Reading::DateTime);
         if let Some((_, function)) = READINGS.iter().find(|(own, _)| *own == self.reading) {
@@ -220,17 +221,9 @@ impl Datum {
     pub fn label(&self) -> String {
         let name = match (&self.source, self.variable()) {
             (Source::Today, _) => "today".to_owned(),
+            (Source::Variable(path), _) if let Some(name) = familiar_name(path) => name.to_owned(),
+            (_, Some((_, names))) => names.join(" › ").replace('_', " "),
             (_, None) => "now".to_owned(),
-            (_, Some((space, names))) => {
-                let is_it = |(own, name, _): &&(&str, &str, &str)| {
-                    *own == space && matches!(names, [only] if **only == **name)
-                };
-                let familiar = FAMILIAR.iter().find(is_it);
-                familiar.map_or_else(
-                    || names.join(" › ").replace('_', " "),
-                    |(.., label)| (*label).to_owned(),
-                )
-            }
         };
         match self.shift {
             Some(shift) => format!("{name} {}", shift.label()),
@@ -259,6 +252,18 @@ impl Datum {
 fn dotted(names: &[Name]) -> String {
     let names: Vec<_> = names.iter().map(|name| spelled(name)).collect();
     names.join(".")
+}
+
+/// The variable, if the expression is that with a guard around it.
+fn needed(expr: &Expr) -> Option<&Expr> {
+    let [variable, failure] = call(expr, "Coalesce")? else {
+        return None;
+    };
+    let [message] = call(failure, "Error")? else {
+        return None;
+    };
+    let is_variable = matches!(variable.kind, ExprKind::Path(_));
+    (is_variable && is_guard_message(text(message)?)).then_some(variable)
 }
 
 fn styled(expr: &Expr) -> Option<(Style, &Expr)> {

@@ -75,10 +75,16 @@ pub fn in_field(
         "complete" if matches!(wording, Wording::Value(_)) && !text.starts_with('=') => {
             Some(suggestions(text, ide.complete_value(step, text)))
         }
-        "complete" => Some(suggestions(
-            text,
-            ide.complete_in_field(step, target.shape(), text, before.len()),
-        )),
+        "complete" | "signature" if matches!(wording, Wording::Quoted(_) | Wording::Sum) => None,
+        "complete" => {
+            let mut found = ide.complete_in_field(step, target.shape(), text, before.len());
+            if wording == Wording::Name && !text.contains('.') {
+                for Suggestion { label, text, .. } in &mut found.suggestions {
+                    (*label, *text) = (wording.shown(label), wording.shown(text));
+                }
+            }
+            Some(suggestions(text, found))
+        }
         "signature" => signature_in_field(target.shape(), before).map(signature),
         "visit" => {
             visit(editor, text)?;
@@ -93,6 +99,7 @@ pub fn in_field(
             |span| {
                 chip()
                     .map(|chip| chip.range)
+                    .or((wording == Wording::Name).then_some(0..text.len()))
                     .or(draft.field_range(target, span))
             },
             text,
@@ -190,9 +197,9 @@ fn places(draft: &EditableDocument, title: String, spans: impl Iterator<Item = S
         let step = draft
             .step_on_line(span.start)
             .map(|step| &draft.program[step]);
-        let step = step.map(|action| action.display_name.as_deref().unwrap_or(&action.id));
+        let step = step.map(|action| draft.program.title(action));
         let text: String = lines.line(line).trim().chars().take(120).collect();
-        json!({ "at": span.start, "step": step.unwrap_or("Workflow"), "line": line + 1, "text": text })
+        json!({ "at": span.start, "step": step.as_deref().unwrap_or("Workflow"), "line": line + 1, "text": text })
     };
     let places: Value = spans.take(PLACES_SHOWN).map(place).collect();
     json!({ "title": title, "places": places }).to_string()
