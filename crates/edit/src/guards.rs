@@ -1,17 +1,35 @@
-//! How a condition fails on empty data, which would otherwise count as 0, as no, or as long ago.
+//! How a check or a calculation fails on empty data, which would otherwise count as 0, as no, or as long ago.
 
 const BEFORE_NAME: &str = ", Error(\"“";
-const AFTER_NAME: &str = "” is empty, so it cannot be checked";
+const AFTER_NAME: &str = "” is empty, so ";
+
+/// What the data is needed for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Need {
+    Check,
+    Calculation,
+}
+
+impl Need {
+    fn ending(self) -> String {
+        let loss = match self {
+            Self::Check => "it cannot be checked",
+            Self::Calculation => "this cannot be calculated",
+        };
+        [AFTER_NAME, loss].concat()
+    }
+}
 
 /// A formula for the variable's value, which fails with its `label` if there is none.
-pub fn guarded(variable: &str, label: &str) -> String {
-    let label = label.replace('"', "\"\"");
-    format!("Coalesce({variable}{BEFORE_NAME}{label}{AFTER_NAME}\"))")
+pub fn guarded(variable: &str, label: &str, need: Need) -> String {
+    let (label, ending) = (label.replace('"', "\"\""), need.ending());
+    format!("Coalesce({variable}{BEFORE_NAME}{label}{ending}\"))")
 }
 
 /// Whether [`guarded`] wrote this message, and so may write it anew.
 pub fn is_guard_message(message: &str) -> bool {
-    message.starts_with('“') && message.ends_with(AFTER_NAME)
+    let is_for = |need: Need| message.ends_with(&need.ending());
+    message.starts_with('“') && (is_for(Need::Check) || is_for(Need::Calculation))
 }
 
 /// Has the message follow its variable to a new name. The variable's path ends at the byte `end`.

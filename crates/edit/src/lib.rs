@@ -27,7 +27,7 @@ pub use approvals::WayOut;
 pub use choices::{Choice, is_unnamed_choice};
 pub use document::{Edit, EditableDocument};
 pub use fields::{Target, has_lanes, qualified, typed_as_text};
-pub use guards::{guarded, is_guard_message};
+pub use guards::{Need, guarded, is_guard_message};
 pub use history::History;
 pub use rename::{Symbol, Use};
 pub use tree::{Address, Content, Key, Tree, child};

@@ -165,17 +165,26 @@ test("a value suggests data, and is text unless it is to be calculated", async (
   await expect(editor.yaml).toContainText('value: =Concat("", Local.order.amount, " * 2")');
   await audit(page, "forms-value");
   await button(editor.form, "Calculate it").click();
-  await expect(editor.yaml).toContainText("value: =Local.order.amount * 2");
+  const amount = 'Coalesce(Local.order.amount, Error("“order › amount” is empty, so this cannot be calculated"))';
+  await expect(editor.yaml).toContainText(`value: =${amount} * 2`);
   await expect(editor.field("Value")).toBeFocused();
   await page.keyboard.type(" + ");
   await editor.insert("Value", "order › amount");
-  await expect(editor.yaml).toContainText("value: =Local.order.amount * 2 + Local.order.amount");
+  await expect(editor.yaml).toContainText(`value: =${amount} * 2 + ${amount}`);
   await editor.card("read").click();
   await editor.card("note").click();
   await expect(editor.field("Value").locator(".chip")).toHaveCount(2);
   await expect(editor.form).not.toContainText("Local.");
   await expect(page.locator(".cm-lint-marker")).toHaveCount(0);
   await audit(page, "forms-sum");
+  const fails = editor.form.getByLabel("Fail this step if the data is empty");
+  await fails.press("Space");
+  await expect(editor.yaml).toContainText("value: =Local.order.amount * 2 + Local.order.amount");
+  await editor.card("read").click();
+  await editor.card("note").click();
+  await expect(fails).not.toBeChecked();
+  await fails.check();
+  await expect(editor.yaml).toContainText(`value: =${amount} * 2 + ${amount}`);
 
   await editor.field("Value").fill("{Local.order.team} ");
   await editor.insert("Value", "today");

@@ -1,6 +1,6 @@
 //! One piece of data, perhaps converted, moved by some days and formatted: what a chip stands for.
 
-use baton_edit::{guarded, is_guard_message};
+use baton_edit::{Need, guarded, is_guard_message};
 use baton_fx::syntax::{self, Expr, ExprKind, Unary};
 use baton_fx::{Name, Value, spelled};
 use baton_lang::{familiar_name, namespace};
@@ -186,6 +186,19 @@ impl Datum {
     }
 
     pub fn formula(&self) -> String {
+        self.formula_for(self.shift.map_or(Need::Check, |_| Need::Calculation))
+    }
+
+    /// As a part of a sum, which fails if this is empty. An empty list has a true count.
+    pub(super) fn formula_in_sum(&self) -> String {
+        let needed = Self {
+            is_needed: self.variable().is_some() && self.reading != Reading::Count,
+            ..self.clone()
+        };
+        needed.formula_for(Need::Calculation)
+    }
+
+    fn formula_for(&self, need: Need) -> String {
         let mut formula = match &self.source {
             Source::Variable(names) => dotted(names),
             Source::Today => "Today()".to_owned(),
@@ -193,7 +206,7 @@ impl Datum {
         };
         let source = formula.clone();
         if self.is_needed {
-            formula = guarded(&source, &Self::from(self.source.clone()).label());
+            formula = guarded(&source, &Self::from(self.source.clone()).label(), need);
         }
         let is_stored_date = matches!(self.source, Source::Variable(_))
             && matches!(self.reading, Reading::Date | Reading::DateTime);

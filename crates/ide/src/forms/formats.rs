@@ -87,9 +87,19 @@ impl Datum {
     /// Only a date keeps the `shift`.
     pub fn in_format(&self, format: &Format, shift: Option<Shift>) -> Self {
         let shift = shift.filter(|_| format.is_date);
+        // Days added to an empty date would give one in 1900. With a pattern, it reads as nothing.
+        let adds_days =
+            |shift: Option<Shift>, style: &Style| shift.is_some() && *style == Style::Plain;
         Self {
             source: self.source.clone(),
-            is_needed: self.is_needed,
+            is_needed: match (
+                adds_days(self.shift, &self.style),
+                adds_days(shift, &format.style),
+            ) {
+                (false, true) => self.variable().is_some(),
+                (true, false) => false,
+                _ => self.is_needed,
+            },
             reading: match format.reading {
                 Reading::AsItIs if shift.is_some() => self.date_reading(),
                 reading => reading,

@@ -31,8 +31,8 @@ pub enum Wording {
     Value(&'static str),
     /// Text and data, joined likewise, in which a leading `=` starts no formula.
     Quoted(&'static str),
-    /// Data, numbers and signs that are worked out.
-    Sum,
+    /// Data, numbers and signs that are worked out. A formula by itself takes empty data for 0.
+    Sum { fails_if_empty: bool },
     /// A variable to write, without the `Local.` that most have.
     Name,
 }
@@ -51,6 +51,18 @@ impl Chip {
 }
 
 impl Wording {
+    /// A calculation as a form first writes it.
+    pub const SUM: Self = Self::Sum {
+        fails_if_empty: true,
+    };
+    const LENIENT_SUM: Self = Self::Sum {
+        fails_if_empty: false,
+    };
+
+    pub fn is_sum(self) -> bool {
+        matches!(self, Self::Sum { .. })
+    }
+
     /// For a field that is written anew.
     pub fn usual(draft: &EditableDocument, target: &Target) -> Self {
         // A file with a trigger may be meant for .NET, which knows every template and not `Concat`.
@@ -90,7 +102,7 @@ impl Wording {
     pub fn is_spent(self, shown: &str) -> bool {
         match self {
             Self::Quoted(_) => !shown.starts_with('='),
-            Self::Sum => {
+            Self::Sum { .. } => {
                 let chips = self.chips(shown);
                 chips.is_empty() || chips[0].range.len() == shown.trim().len()
             }
@@ -107,7 +119,8 @@ impl Wording {
         };
         match self {
             _ if self.has_data() && is_shown_by(self.quoted()) => self.quoted(),
-            Self::Value(_) if is_shown_by(Self::Sum) => Self::Sum,
+            Self::Value(_) if is_shown_by(Self::SUM) => Self::SUM,
+            Self::Value(_) if is_shown_by(Self::LENIENT_SUM) => Self::LENIENT_SUM,
             _ if self.written(written) == written => self,
             Self::Value(_) => Self::Verbatim,
             _ => Self::Template,
@@ -119,7 +132,7 @@ impl Wording {
         let exact = match self {
             Self::Name => (written.strip_prefix("Local.").map(str::to_owned))
                 .filter(|name| qualified(name) == written),
-            Self::Sum => sum_in_chips(written)
+            Self::Sum { fails_if_empty } => sum_in_chips(written, fails_if_empty)
                 .filter(|sum| self.looks_like_sum(sum) && self.written(sum) == written),
             _ => (self.words(written)).filter(|words| self.written(words) == written),
         };
@@ -150,18 +163,20 @@ impl Wording {
             Self::Verbatim | Self::Template | Self::Name => true,
             Self::Activity => has_other_braces || chips.iter().all(is_variable),
             Self::Prompt => has_other_braces,
-            Self::Value(_) | Self::Quoted(_) | Self::Sum => false,
+            Self::Value(_) | Self::Quoted(_) | Self::Sum { .. } => false,
         };
         match &chips[..] {
             [] if shown.starts_with('=') && !self.is_formula(shown) => {
                 format!("={}", quoted(shown))
             }
             _ if stays || chips.is_empty() => shown.to_owned(),
-            _ if self == Self::Sum => {
-                let formulas = chips.iter().map(|chip| chip.formula(shown)).chain([""]);
-                let pieces = texts(shown, &chips).zip(formulas);
-                let pieces = pieces.flat_map(|(text, formula)| [text, formula]);
-                ["="].into_iter().chain(pieces).collect()
+            _ if let Self::Sum { fails_if_empty } = self => {
+                let formulas = chips.iter().map(|chip| match fails_if_empty {
+                    true => chip.datum.formula_in_sum(),
+                    false => chip.formula(shown).to_owned(),
+                });
+                let pieces = texts(shown, &chips).zip(formulas.chain([String::new()]));
+                pieces.fold("=".to_owned(), |sum, (text, formula)| sum + text + &formula)
             }
             // A stray space must not turn a number or a list into text.
             [only] if only.range.len() == shown.trim().len() => format!("={}", only.formula(shown)),
@@ -194,11 +209,11 @@ impl Wording {
     pub fn looks_like_sum(self, shown: &str) -> bool {
         let chips = self.chips(shown);
         let around: String = texts(shown, &chips).collect();
-        matches!(self, Self::Value(_) | Self::Sum)
+        matches!(self, Self::Value(_) | Self::Sum { .. })
             && !chips.is_empty()
             && around.contains(['+', '-', '*', '/'])
             && (around.chars()).all(|letter| letter.is_ascii_digit() || "+-*/(). ".contains(letter))
-            && tree(&Self::Sum.written(shown)[1..]).is_some()
+            && tree(&Self::LENIENT_SUM.written(shown)[1..]).is_some()
     }
 
     fn joiner(self) -> &'static str {
@@ -210,27 +225,30 @@ impl Wording {
 }
 
 /// A formula without its `=`, and with braces around the data that its operators work on.
-fn sum_in_chips(written: &str) -> Option<String> {
-    fn find(formula: &str, expr: &Expr, found: &mut Vec<Range<usize>>) {
+fn sum_in_chips(written: &str, hides_guards: bool) -> Option<String> {
+    fn find(formula: &str, expr: &Expr, found: &mut Vec<(Range<usize>, Datum)>) {
         match &expr.kind {
             ExprKind::Chain(first, rest) => {
                 find(formula, first, found);
                 (rest.iter()).for_each(|(_, operand)| find(formula, operand, found));
             }
             ExprKind::Unary(_, inner) => find(formula, inner, found),
-            _ => found.extend(Datum::of(formula, expr).map(|_| expr.span.clone())),
+            _ => found.extend(Datum::of(formula, expr).map(|datum| (expr.span.clone(), datum))),
         }
     }
     let (formula, mut found) = (written.strip_prefix('=')?, Vec::new());
     find(formula, &tree(formula)?, &mut found);
     let (mut shown, mut at) = (String::new(), 0);
-    for data in found {
-        shown.extend([
-            formula.get(at..data.start)?,
-            "{",
-            formula.get(data.clone())?,
-            "}",
-        ]);
+    for (data, datum) in found {
+        let chip = match hides_guards {
+            true => Datum {
+                is_needed: false,
+                ..datum
+            }
+            .formula(),
+            false => formula.get(data.clone())?.to_owned(),
+        };
+        shown.extend([formula.get(at..data.start)?, "{", &chip, "}"]);
         at = data.end;
     }
     Some(shown + &formula[at..])

@@ -1,14 +1,15 @@
-//! What checks make of data that is empty.
+//! What checks and calculations make of data that is empty.
 
 use baton_edit::{EditableDocument, Symbol};
 use baton_fx::Value;
 use baton_ide::forms::DataKind::{self, *};
-use baton_ide::forms::{Clause, Condition, DataType, Datum, Operand, Wanted};
+use baton_ide::forms::{Clause, Condition, DataType, Datum, Operand, Shift, Wanted, Wording};
 
 use crate::conditions::written;
 use crate::{ask, attempt, run};
 
 const EMPTY: &str = "“x” is empty, so it cannot be checked";
+const NO_RESULT: &str = "“x” is empty, so this cannot be calculated";
 
 fn about(formula: &str, data: &DataType) -> Clause {
     Clause::about(Datum::read(formula).unwrap(), data)
@@ -123,7 +124,10 @@ fn the_message_follows_a_rename() {
         let data = Number.into();
         let limit = Wanted::Number.data(Datum::read(&format!("Local.{name}")).unwrap(), Number);
         let formula = only(about(&format!("Local.{name}.net"), &data).against(Some(limit), &data));
-        format!("actions:\n- kind: If\n  condition: {formula}\n")
+        let sum = Wording::SUM.written(&format!("{{Local.{name}}} + 1"));
+        format!(
+            "actions:\n- kind: If\n  condition: {formula}\n- kind: SetVariable\n  variable: n\n  value: {sum}\n"
+        )
     };
     let symbol = Symbol::Variable {
         space: "Local".into(),
@@ -131,4 +135,42 @@ fn the_message_follows_a_rename() {
     };
     let renamed = EditableDocument::read("", &file("old_sum")).rename(&symbol, "new_total");
     assert_eq!(renamed.unwrap(), file("new_total"));
+}
+
+#[test]
+fn a_calculation_fails_and_names_its_data() {
+    for (shown, result) in [
+        ("{Local.x} + 5", 12i64),
+        ("-({Local.x}+2)*{Value(Local.x)}", -63),
+    ] {
+        let written = Wording::SUM.written(shown);
+        assert_eq!(run(&written, 7i64), result.into());
+        for empty in [Value::Blank, "".into()] {
+            assert_eq!(attempt(&written, empty), Err(NO_RESULT.to_owned()));
+        }
+        assert_eq!(Wording::Value("Concat").keeping(&written), Wording::SUM);
+        assert_eq!(Wording::SUM.shown(&written), shown);
+    }
+    assert_eq!(
+        run(&Wording::SUM.written("{Local.x} + 5"), 0i64),
+        5i64.into()
+    );
+    let count = Wording::SUM.written("{CountRows(Local.x)} + 1");
+    assert_eq!(count, "=CountRows(Local.x) + 1");
+}
+
+#[test]
+fn days_are_not_added_to_an_empty_date() {
+    let date = Datum::read("Local.x").unwrap();
+    let as_it_is = &date.formats(Date)[0];
+    for shift in [Shift::Days(3), Shift::WorkingDays(3)] {
+        let later = date.in_format(as_it_is, Some(shift));
+        let formula = format!("={}", later.formula());
+        assert_eq!(run(&formula, "2025-02-03").to_json(), "2025-02-06");
+        assert_eq!(attempt(&formula, Value::Blank), Err(NO_RESULT.to_owned()));
+        assert_eq!(Datum::read(&later.formula()), Some(later.clone()));
+        assert_eq!(later.in_format(as_it_is, None), date);
+    }
+    let lenient = Datum::read("DateAdd(DateValue(Local.x), 3)").unwrap();
+    assert!(!lenient.in_format(as_it_is, Some(Shift::Days(4))).is_needed);
 }

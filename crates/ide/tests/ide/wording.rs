@@ -161,6 +161,9 @@ fn data_and_signs_can_become_a_sum() {
     assert!(VALUE.looks_like_sum("{Local.x} + 1"));
     assert!(!VALUE.looks_like_sum("{Local.x} +"));
     assert!(!VALUE.looks_like_sum("{Local.x} - done"));
+    let lenient = Wording::Sum {
+        fails_if_empty: false,
+    };
     for (shown, written) in [
         ("{Local.x} + 1", "=Local.x + 1"),
         (
@@ -168,11 +171,12 @@ fn data_and_signs_can_become_a_sum() {
             "=-(Local.x+2)*Value(Local.y.z)",
         ),
     ] {
-        assert_eq!(Wording::Sum.written(shown), written);
-        assert_eq!(VALUE.keeping(written).shown(written), shown);
+        assert_eq!(lenient.written(shown), written);
+        assert_eq!(VALUE.keeping(written), lenient);
+        assert_eq!(lenient.shown(written), shown);
     }
     // Half a sum is a mistake in the file, and never text.
-    assert_eq!(Wording::Sum.written("{Local.x} +"), "=Local.x +");
+    assert_eq!(lenient.written("{Local.x} +"), "=Local.x +");
     for formula in [
         "=1 + 2",
         "=Local.x & 1",

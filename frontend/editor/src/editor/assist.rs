@@ -75,7 +75,9 @@ pub fn in_field(
         "complete" if matches!(wording, Wording::Value(_)) && !text.starts_with('=') => {
             Some(suggestions(text, ide.complete_value(step, text)))
         }
-        "complete" | "signature" if matches!(wording, Wording::Quoted(_) | Wording::Sum) => None,
+        "complete" | "signature" if matches!(wording, Wording::Quoted(_) | Wording::Sum { .. }) => {
+            None
+        }
         "complete" => {
             let mut found = ide.complete_in_field(step, target.shape(), text, before.len());
             if wording == Wording::Name && !text.contains('.') {

@@ -76,11 +76,11 @@ impl Binding {
             let wording = match self.wording.get_untracked() {
                 _ if self.is_raw.get_untracked() => Wording::Verbatim,
                 // Half a sum keeps its chips while the rest is fetched.
-                Wording::Sum
-                    if Wording::Sum.written(&typed) == value
+                sum @ Wording::Sum { .. }
+                    if sum.written(&typed) == value
                         && fitting.is_formula(&fitting.shown(&value)) =>
                 {
-                    Wording::Sum
+                    sum
                 }
                 _ => fitting,
             };

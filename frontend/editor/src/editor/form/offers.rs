@@ -75,11 +75,11 @@ pub fn wording(binding: Binding, underlines: Memo<String>) -> AnyView {
         let (wording, usual) = (binding.wording.get(), binding.usual_wording());
         let is_faulty = !binding.is_raw.get() && *underlines.read() != "[]";
         Some(match wording {
-            Wording::Sum => ("This is worked out.", "Keep it as text", usual),
+            Wording::Sum { .. } => ("This is worked out.", "Keep it as text", usual),
             _ if wording.looks_like_sum(&binding.typed.read()) => (
                 "This is put together as text, and not worked out.",
                 "Calculate it",
-                Wording::Sum,
+                Wording::SUM,
             ),
             _ if binding.is_formula() && is_faulty => (
                 "With = at its start, this is a formula.",
@@ -98,13 +98,26 @@ pub fn wording(binding: Binding, underlines: Memo<String>) -> AnyView {
             ));
         };
         view! {
-            <div class="field-problem" class:harmless=move || binding.wording.get() == Wording::Sum>
+            <div class="field-problem" class:harmless=move || binding.wording.get().is_sum()>
                 <p>{words}</p>
                 <Button label look="small" on_press />
             </div>
         }
     };
-    (move || offer.get().map(draw)).into_any()
+    let choose = move |event| {
+        let fails_if_empty = event_target_checked(&event);
+        binding.reword(Wording::Sum { fails_if_empty });
+    };
+    view! {
+        {move || offer.get().map(draw)}
+        <Show when=move || binding.wording.get().is_sum()>
+            <label class="if-empty">
+                <input type="checkbox" prop:checked=move || binding.wording.get() == Wording::SUM on:change=choose />
+                "Fail this step if the data is empty"
+            </label>
+        </Show>
+    }
+    .into_any()
 }
 
 /// For an agent that has got fields since it was chosen.
