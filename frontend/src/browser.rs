@@ -21,12 +21,33 @@ pub fn now() -> i64 {
 
 /// In the user's language and time zone.
 pub fn local_time(time: i64) -> String {
+    time_with(time, &[])
+}
+
+/// To the minute, and with the year only if that is not this one.
+pub fn brief_time(time: i64) -> String {
+    let year = |time: i64| js_sys::Date::new(&(time as f64).into()).get_full_year();
+    let parts = [
+        ("year", "numeric"),
+        ("month", "short"),
+        ("day", "numeric"),
+        ("hour", "numeric"),
+        ("minute", "2-digit"),
+    ];
+    time_with(time, &parts[usize::from(year(time) == year(now()))..])
+}
+
+fn time_with(time: i64, parts: &[(&str, &str)]) -> String {
+    let options = js_sys::Object::new();
+    for (part, style) in parts {
+        let _ = js_sys::Reflect::set(&options, &(*part).into(), &(*style).into());
+    }
     let language = window()
         .navigator()
         .language()
         .unwrap_or_else(|| "en".to_owned());
     js_sys::Date::new(&(time as f64).into())
-        .to_locale_string(&language, &js_sys::Object::new())
+        .to_locale_string(&language, &options)
         .into()
 }
 

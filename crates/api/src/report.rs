@@ -22,6 +22,9 @@ wire! {
         /// The first of `questions`.
         pub question: Option<Question>,
         pub questions: Vec<Question>,
+        /// When it goes on, if it is running and does nothing but wait in `Wait` steps.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub waits_until: Option<i64>,
         pub error: Option<RunError>,
         pub diagnostics: Vec<Diagnostic>,
         /// Whether the offline stand-in answered in place of a model.
@@ -42,6 +45,7 @@ impl Report {
             steps: Vec::new(),
             question: None,
             questions: Vec::new(),
+            waits_until: None,
             error: None,
             diagnostics,
             offline: false,

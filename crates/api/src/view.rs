@@ -61,6 +61,9 @@ wire! {
         /// How many of the run's open questions are its own.
         #[serde(default, skip_serializing_if = "is_zero")]
         pub open_questions: u32,
+        /// When a `Wait` step goes on, while it waits.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub waits_until: Option<i64>,
     }
 
     #[derive(Copy, Eq)]
@@ -153,6 +156,8 @@ wire! {
         TimedOut { key: String },
         /// An attempt failed, and another follows.
         Retried { step: u32 },
+        /// A `Wait` step has begun to wait.
+        WaitsUntil { step: u32, until: i64 },
         StepEnded { step: u32, state: StepState, error: Option<String>, at: i64 },
         /// The run went on, or came to wait.
         Status { status: RunStatus },
@@ -238,6 +243,9 @@ impl RunView {
                 })
             }),
             RunUpdate::Retried { step } => self.change(step, |s| s.retries += 1),
+            RunUpdate::WaitsUntil { step, until } => {
+                self.change(step, |s| s.waits_until = Some(until))
+            }
             RunUpdate::StepEnded {
                 step,
                 state,
@@ -249,7 +257,7 @@ impl RunView {
                     self.questions.retain(|question| question.step != step);
                 }
                 self.change(step, |s| {
-                    s.open_questions = 0;
+                    (s.open_questions, s.waits_until) = (0, None);
                     (s.state, s.error, s.ended_at) = (state, error, Some(at))
                 });
             }
@@ -266,7 +274,7 @@ impl RunView {
                 self.questions.clear();
                 for step in self.steps.iter_mut().filter(|step| step.ended_at.is_none()) {
                     (step.state, step.ended_at) = (StepState::Cancelled, Some(at));
-                    step.open_questions = 0;
+                    (step.open_questions, step.waits_until) = (0, None);
                 }
             }
         }
@@ -323,7 +331,9 @@ impl RunView {
                 s.state = StepState::Running;
             }
         });
-        if let Some(content) = trace(question) {
+        // The offer to skip a wait was no question of the workflow's.
+        let is_offer = (self.steps.get(step as usize)).is_some_and(|s| s.waits_until.is_some());
+        if let Some(content) = trace(question).filter(|_| !is_offer) {
             self.add_part(ReplyPart { step, content });
         }
     }

@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use baton_api::{Diagnostic, Report, RunStatus};
 use baton_engine::Event;
 use baton_runtime::{
-    DriveError, Driver, Journal, Launch, Library, SourceFile, StandIn, read_folder, refusal,
+    Activity, DriveError, Driver, Journal, Launch, Library, SourceFile, StandIn, read_folder,
+    refusal,
 };
 use serde_json::{Map, Value};
 
@@ -157,13 +158,20 @@ async fn converse(
 ) -> Result<Report> {
     let mut given = options.answer.iter().cloned();
     loop {
-        driver.drive().await?;
-        let question = driver.run().questions().into_iter().next();
+        let activity = driver.advance().await?;
+        // A question in another branch is not kept back until a `Wait` is over.
+        let may_ask = activity == Activity::AtRest || driver.run().waits_until().is_some();
+        let questions = may_ask.then(|| driver.run().questions());
+        let question = questions.into_iter().flatten().next();
         let answer = question
             .as_ref()
             .and_then(|question| given.next().or_else(|| person?.ask(question)));
         let Some((question, answer)) = question.zip(answer) else {
-            return Ok(driver.run().report());
+            if activity == Activity::AtRest {
+                return Ok(driver.run().report());
+            }
+            driver.wait(activity).await?;
+            continue;
         };
         match driver.answer(&question.key, &answer).await {
             Err(DriveError::Refused(reason)) => {

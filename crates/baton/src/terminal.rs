@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use baton_api::{Question, Report};
-use baton_engine::{Change, Event, Run, StepResult, Transition};
+use baton_engine::{Change, Event, Pending, Run, StepResult, Transition};
 use baton_runtime::{Journal, OnReplyPiece, async_trait};
 
 #[derive(Clone, Default)]
@@ -158,6 +158,12 @@ impl Terminal {
         }
         if event.sends_a_cut_reply() {
             tell("That reply was cut off at its limit of tokens.");
+        }
+        for until in event.opened.iter().filter_map(Pending::waits_until) {
+            tell(&format!(
+                "Waiting until {}.",
+                run.setup().time_in_words(until)
+            ));
         }
         match &event.then {
             Transition::Retry(cause) => tell(&format!("Trying again: {cause}")),

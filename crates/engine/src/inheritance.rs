@@ -203,6 +203,9 @@ fn move_up(events: &mut [Event], open: &HashSet<Key>, now: i64) {
     let delay = events.last().map_or(0, |last| now - last.at);
     for event in events {
         for pending in &mut event.opened {
+            if matches!(pending.request, crate::Request::Wait { is_fixed: true, .. }) {
+                continue;
+            }
             let start = if open.contains(&pending.key) {
                 now
             } else {

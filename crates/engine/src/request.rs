@@ -27,6 +27,11 @@ pub struct Pending {
 }
 
 impl Pending {
+    /// Its deadline, if it is a `Wait` step's.
+    pub fn waits_until(&self) -> Option<i64> {
+        (self.deadline).filter(|_| matches!(self.request, Request::Wait { .. }))
+    }
+
     /// Whether it is for a model, a tool or a service to settle.
     pub fn is_call(&self) -> bool {
         let is_for_others = matches!(
@@ -56,6 +61,15 @@ pub enum Request {
     Delay,
     /// The time limit of an invoked workflow.
     Watch,
+    /// A `Wait` step's wait for its deadline.
+    Wait {
+        /// It was given a time and not a length of time, so a rerun does not begin it again.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_fixed: bool,
+        /// In a test run, the offer to skip it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        offer: Option<OpenQuestion>,
+    },
 }
 
 impl Request {
@@ -65,6 +79,7 @@ impl Request {
             | Self::Approval(inquiry, _)
             | Self::Breakpoint(inquiry)
             | Self::Held(inquiry, _) => Some(inquiry),
+            Self::Wait { offer, .. } => offer.as_ref(),
             _ => None,
         }
     }
@@ -73,7 +88,7 @@ impl Request {
     pub fn is_work(&self) -> bool {
         matches!(
             self,
-            Self::Model(_) | Self::Tool(_) | Self::Http(_) | Self::Delay
+            Self::Model(_) | Self::Tool(_) | Self::Http(_) | Self::Delay | Self::Wait { .. }
         )
     }
 }

@@ -183,6 +183,16 @@ impl Run {
             .filter(|_| self.ending.is_none())
     }
 
+    /// When the first of its `Wait` steps ends, if only those, or an answer, can move it.
+    pub fn waits_until(&self) -> Option<i64> {
+        let mut first = None;
+        for key in &self.agenda.work {
+            let end = self.find(*key)?.2.waits_until()?;
+            first = Some(first.map_or(end, |first: i64| first.min(end)));
+        }
+        first.filter(|_| self.agenda.ready.is_empty())
+    }
+
     pub fn status(&self) -> RunStatus {
         match &self.ending {
             Some(ending) => ending.status(),
@@ -236,7 +246,8 @@ impl Run {
         let mut output = ThreadOutput::default();
         self.gather(ROOT, &mut output);
         let space = |name| self.value_at(ROOT, &Path::whole(name)).to_json();
-        let questions = if self.paused {
+        let waits_until = self.waits_until();
+        let questions = if self.paused || waits_until.is_some() {
             self.questions()
         } else {
             Vec::new()
@@ -253,6 +264,7 @@ impl Run {
             steps: output.steps.iter().map(|id| id.to_string()).collect(),
             question: questions.first().cloned(),
             questions,
+            waits_until,
             error: self.ending.as_ref().and_then(Ending::error),
             ..Report::rejected(Vec::new())
         }

@@ -58,6 +58,14 @@ impl Setup {
         let zone = self.time_zone.as_deref().and_then(baton_fx::time_zone);
         zone.unwrap_or(TimeZone::UTC)
     }
+
+    /// A time in milliseconds, as the clocks in its zone show it.
+    pub fn time_in_words(&self, time: i64) -> String {
+        let time = jiff::Timestamp::from_millisecond(time).unwrap_or(jiff::Timestamp::MAX);
+        time.to_zoned_datetime(self.zone())
+            .strftime("%F %T %Z")
+            .to_string()
+    }
 }
 
 #[derive(Debug, Clone, thiserror::Error)]

@@ -30,6 +30,7 @@ mod reference;
 mod secret;
 mod shapes;
 mod titles;
+pub mod wait;
 pub mod yaml;
 
 pub use address::shown_address;

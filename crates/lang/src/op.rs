@@ -28,6 +28,7 @@ pub enum Op {
     Parallel {
         parallelism: usize,
     },
+    Wait(WaitTime),
     Break,
     Continue,
     Goto(Name),
@@ -101,6 +102,12 @@ pub struct Foreach {
     pub index: Option<Path>,
     /// How many passes run at once, in parallel mode.
     pub parallelism: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub enum WaitTime {
+    For(Expr),
+    Until(Expr),
 }
 
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@ use baton_fx::{Value, in_words};
 
 use crate::catalogue::{self, Presence};
 use crate::{
-    Action, Arguments, Expr, MASK, Op, Path, Program, TableOperation, Test, UNFINISHED,
+    Action, Arguments, Expr, MASK, Op, Path, Program, TableOperation, Test, UNFINISHED, WaitTime,
     is_secret_name, mask_text, namespace,
 };
 
@@ -83,6 +83,8 @@ pub(crate) fn content(program: &Program, action: &Action) -> Option<String> {
                 None => format!("Go to {target}"),
             }
         }
+        Op::Wait(WaitTime::For(length)) => led("Wait", words(length))?,
+        Op::Wait(WaitTime::Until(end)) => led("Wait until", words(end))?,
         Op::Send(message) => prose(message),
         Op::Ask(ask) => prose(&ask.prompt),
         Op::Plain(name, arguments) => plain(name, arguments)?,

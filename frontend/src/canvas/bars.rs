@@ -71,7 +71,7 @@ fn row(
             (part as f64 / (end - start) as f64).clamp(0.0, 1.0) * 100.0
         )
     };
-    let state = NodeState::from(step.state);
+    let state = NodeState::from(step);
     let facts = match step.tokens {
         _ if step.ended_at.is_none() => state.label().to_owned(),
         0 => duration(length),

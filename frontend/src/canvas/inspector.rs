@@ -86,7 +86,7 @@ fn reply(CanvasState { run, .. }: CanvasState) -> AnyView {
         {message.map(|message| view! { <p class="bubble">{message}</p> })}
         <Reply run />
         {move || error.get().map(|error| notice(Tone::Danger, error.message))}
-        <Show when=move || is_silent() && error.read().is_none()>
+        <Show when=move || is_silent() && error.read().is_none() && run.waits_until.read().is_none()>
             <EmptyState
                 icon=icons::LuMessageSquareText
                 title="No messages"

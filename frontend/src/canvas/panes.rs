@@ -91,6 +91,7 @@ pub fn Canvas(
             class:wide=is_page
             class:past=move || until.get().is_some()
             data-run-status=move || run.status.get().as_str()
+            data-sleeping=move || run.waits_until.read().is_some()
         >
             <div
                 class="canvas-graph"

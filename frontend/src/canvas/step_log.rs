@@ -15,7 +15,7 @@ use crate::run::rerun_button;
 use crate::state::{Remote, Run};
 use crate::ui::{
     EmptyState, IconButton, Tone, action_icon, icons, notice, placeholder_while_outdated,
-    state_icon,
+    state_icon, state_words,
 };
 
 pub(super) fn pane(canvas: CanvasState) -> AnyView {
@@ -195,8 +195,8 @@ fn pager(place: Memo<Option<usize>>, total: Memo<usize>, pick: Callback<usize>) 
 }
 
 fn facts(run: Run, step: Step) -> AnyView {
-    let state = NodeState::from(step.state);
-    let mut facts = vec![state.label().to_owned()];
+    let state = NodeState::from(&step);
+    let mut facts = vec![state_words(state)];
     facts.extend(
         step.ended_at
             .map(|end| duration(end.saturating_sub(step.started_at))),

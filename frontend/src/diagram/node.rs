@@ -9,7 +9,7 @@ use crate::browser::focused;
 use crate::model::format::count;
 use crate::model::layout::{Contents, NodeBox};
 use crate::model::states::NodeState;
-use crate::ui::{IconButton, action_icon, icons, state_icon};
+use crate::ui::{IconButton, action_icon, icons, state_icon, state_words};
 
 /// About how many characters fit. A longer label takes the summary's line too.
 const ONE_LINE: usize = 21;
@@ -156,7 +156,11 @@ fn face(node: &NodeBox) -> AnyView {
 fn marks(state: NodeState, counter: Option<String>) -> AnyView {
     let is_told = matches!(
         state,
-        NodeState::Skipped | NodeState::Waiting | NodeState::Failed | NodeState::Cancelled
+        NodeState::Skipped
+            | NodeState::Waiting
+            | NodeState::Sleeping(_)
+            | NodeState::Failed
+            | NodeState::Cancelled
     );
     view! {
         {(state != NodeState::Pending).then(|| state_icon(state))}
@@ -166,7 +170,7 @@ fn marks(state: NodeState, counter: Option<String>) -> AnyView {
                 "node-mark state"
             } else {
                 "visually-hidden"
-            }>{state.label()}</span>
+            }>{state_words(state)}</span>
         </span>
     }
     .into_any()

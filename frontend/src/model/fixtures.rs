@@ -92,6 +92,7 @@ impl Run {
             tokens: 0,
             retries: 0,
             open_questions: 0,
+            waits_until: None,
         });
         self.0.apply(RunUpdate::StepStarted { step });
         index

@@ -1,6 +1,8 @@
 //! How the steps of a view stand to each other.
 
-use baton_api::{RunView, Step};
+use std::collections::HashSet;
+
+use baton_api::{RunView, Step, StepState};
 
 /// Stands for the caller of a step that is outside a view.
 pub(super) const OUTSIDE: u32 = u32::MAX;
@@ -32,4 +34,17 @@ pub fn lineage(view: &RunView, step: u32) -> impl Iterator<Item = &Step> {
         (parent.index < step.index && !is_outside(parent)).then_some(parent)
     };
     std::iter::successors(view.steps.get(step as usize), parent)
+}
+
+/// When the first of the run's `Wait` steps ends, if no step is at work meanwhile.
+pub fn waits_until(view: &RunView) -> Option<i64> {
+    let open = || view.steps.iter().filter(|step| step.ended_at.is_none());
+    let first = open().filter_map(|step| step.waits_until).min()?;
+    let containers: HashSet<u32> = open().filter_map(|step| step.parent).collect();
+    let is_at_work = |step: &Step| {
+        step.state == StepState::Running
+            && step.waits_until.is_none()
+            && !containers.contains(&step.index)
+    };
+    (!open().any(is_at_work)).then_some(first)
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::outputs::outputs;
 use super::question::answer_key;
-use crate::browser::recall_in_tab;
+use crate::browser::{brief_time, recall_in_tab};
 use crate::model::format::count;
 use crate::model::markdown::to_html;
 use crate::state::Run;
@@ -51,8 +51,17 @@ pub fn Reply(run: Run) -> impl IntoView {
                 children=move |((step, _), content)| part(run, step, content)
             /> <For each=move || drafts.get() key=|step| *step children=draft />
             {outputs(run)}
+            {move || run.waits_until.get().map(wait_note)}
         </div>
     }
+}
+
+fn wait_note(until: i64) -> AnyView {
+    let words = format!(
+        "Waiting until {}. It then goes on by itself, even if this page is closed.",
+        brief_time(until)
+    );
+    view! { <p class="wait-note">{icon(icons::LuClock)} {words}</p> }.into_any()
 }
 
 /// A part may be inserted anywhere, so it is known by its step and its place among that step's.

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::stream::Stream;
 use crate::client;
 use crate::model::states::RunStates;
+use crate::model::steps::waits_until;
 
 /// `view` changes with every streamed token. Where drafts do not matter, use [`Run::stored`].
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub struct Run {
     pub cursor: Memo<u64>,
     pub status: Memo<RunStatus>,
     pub states: Memo<RunStates>,
+    /// When it goes on, while it does nothing but wait for a time.
+    pub waits_until: Memo<Option<i64>>,
     pub questions: Memo<Vec<Question>>,
     /// The keys of the questions that this tab has answered, perhaps unknown to the server as yet.
     pub answered: RwSignal<Vec<String>>,
@@ -45,6 +48,10 @@ impl Run {
             view,
             cursor,
             status: Memo::new(move |_| view.read().status),
+            waits_until: Memo::new(move |_| {
+                cursor.read();
+                view.with_untracked(waits_until)
+            }),
             states: Memo::new(move |_| {
                 cursor.read();
                 RunStates::new(&view.read_untracked(), None)

@@ -3,6 +3,7 @@
 use baton_api::Category;
 use leptos::prelude::*;
 
+use crate::browser::brief_time;
 use crate::model::states::NodeState;
 
 pub use icondata_core::Icon;
@@ -25,6 +26,7 @@ pub fn action_icon(category: Category, kind: &str) -> AnyView {
     };
     let glyph = match kind {
         "Foreach" => icons::LuRepeat,
+        "Wait" => icons::LuHourglass,
         "GotoAction" => icons::LuCornerUpLeft,
         "Parallel" => icons::LuGitFork,
         "InvokeWorkflow" => icons::LuWorkflow,
@@ -47,10 +49,19 @@ pub fn state_icon(state: NodeState) -> AnyView {
         NodeState::Pending => icons::LuCircleDashed,
         NodeState::Running => icons::LuLoaderCircle,
         NodeState::Waiting => icons::LuCirclePause,
+        NodeState::Sleeping(_) => icons::LuClock,
         NodeState::Done => icons::LuCircleCheck,
         NodeState::Skipped => icons::LuCircleMinus,
         NodeState::Failed => icons::LuCircleX,
         NodeState::Cancelled => icons::LuBan,
     };
     view! { <span class=format!("state-icon {}", state.as_str())>{icon(glyph)}</span> }.into_any()
+}
+
+/// The words that go with [`state_icon`].
+pub fn state_words(state: NodeState) -> String {
+    match state {
+        NodeState::Sleeping(until) => format!("waits until {}", brief_time(until)),
+        other => other.label().to_owned(),
+    }
 }

@@ -287,6 +287,10 @@ fn what_went(
                 ),
             ),
         ),
+        Request::Wait { .. } => {
+            let until = run.setup().time_in_words(pending.deadline?);
+            ("Waiting".to_owned(), text(mask, &format!("Until {until}.")))
+        }
         Request::Watch | Request::Breakpoint(_) => return None,
     })
 }

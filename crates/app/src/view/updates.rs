@@ -89,6 +89,7 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
     }));
     updates.extend(transition(event));
     for pending in &event.opened {
+        updates.extend((pending.waits_until()).map(|until| RunUpdate::WaitsUntil { step, until }));
         let mut question = pending
             .request
             .inquiry()
@@ -142,6 +143,7 @@ fn started(index: u32, at: i64, start: &Start) -> RunUpdate {
         tokens: 0,
         retries: 0,
         open_questions: 0,
+        waits_until: None,
     };
     RunUpdate::StepStarted {
         step: Box::new(step),

@@ -6,6 +6,7 @@ mod finding;
 mod growth;
 mod model;
 mod server;
+mod timers;
 
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -41,6 +42,9 @@ async fn main() -> Result<()> {
     }
     if is_wanted("waiting") {
         waiting().await?;
+    }
+    if is_wanted("timers") {
+        timers::timers().await?;
     }
     if is_wanted("finding") {
         finding::finding().await?;

@@ -156,12 +156,16 @@ impl Server {
 
     /// Gives the size of the answer.
     pub async fn get(&self, path: &str) -> Result<usize> {
+        Ok(self.open(path).await?.bytes().await?.len())
+    }
+
+    pub async fn open(&self, path: &str) -> Result<Response> {
         let response = self
             .client
             .get(format!("{}{path}", self.url))
             .send()
             .await?;
-        Ok(response.error_for_status()?.bytes().await?.len())
+        Ok(response.error_for_status()?)
     }
 
     pub async fn post(&self, path: &str, body: Value) -> Result<Value> {
@@ -183,14 +187,25 @@ impl Server {
             .await?)
     }
 
+    fn about_its_process(&self, file: &str) -> Result<String> {
+        let process = self.process.as_ref().context("the server has stopped")?;
+        Ok(std::fs::read_to_string(format!(
+            "/proc/{}/{file}",
+            process.id()
+        ))?)
+    }
+
+    /// What all its threads have used so far, to a hundredth of a second.
+    pub fn processor_time(&self) -> Result<Duration> {
+        let stat = self.about_its_process("stat")?;
+        let (_, fields) = stat.rsplit_once(") ").context("no fields")?;
+        let ticks = fields.split(' ').skip(11).take(2).map(str::parse::<u64>);
+        Ok(Duration::from_millis(10 * ticks.sum::<Result<u64, _>>()?))
+    }
+
     /// `VmRSS` is its memory now, and `VmHWM` the most that it has had.
     pub fn megabytes(&self, field: &str) -> Result<f64> {
-        let id = self
-            .process
-            .as_ref()
-            .context("the server has stopped")?
-            .id();
-        let status = std::fs::read_to_string(format!("/proc/{id}/status"))?;
+        let status = self.about_its_process("status")?;
         let line = status.lines().find(|line| line.starts_with(field));
         let kilobytes = line.and_then(|line| line.split_whitespace().nth(1));
         Ok(kilobytes.context("no such field")?.parse::<f64>()? / 1024.0)

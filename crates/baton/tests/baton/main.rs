@@ -35,3 +35,4 @@ mod simulation;
 mod tools;
 mod upgrade;
 mod values;
+mod waits;

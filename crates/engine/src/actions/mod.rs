@@ -8,6 +8,7 @@ mod invoke;
 mod question;
 mod table;
 mod tool;
+mod wait;
 
 use baton_fx::{Record, Table, Value};
 use baton_lang::{ActionIx, Arguments, Op};
@@ -88,6 +89,7 @@ impl EventBuilder<'_> {
                     items: None,
                 });
             }
+            Op::Wait(time) => return self.wait(action, time),
             Op::Break => return Ok(Transition::leave(Exit::Break)),
             Op::Continue => return Ok(Transition::leave(Exit::Continue)),
             Op::Goto(target) => return Ok(Transition::leave(Exit::Goto(target.clone()))),
@@ -120,6 +122,7 @@ impl EventBuilder<'_> {
                 Ok(Transition::Stay)
             }
             (_, Request::Delay | Request::Breakpoint(_), _) => self.begin(frame.action),
+            (_, Request::Wait { .. }, _) => Ok(Transition::DONE),
             (_, Request::Held(_, call), Outcome::Answer(answer)) => {
                 self.release(call, answer);
                 Ok(Transition::Stay)

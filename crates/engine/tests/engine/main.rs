@@ -14,6 +14,7 @@ mod retries;
 mod secrets;
 mod shapes;
 mod values;
+mod waits;
 
 use std::sync::Arc;
 

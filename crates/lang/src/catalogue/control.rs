@@ -81,6 +81,13 @@ pub const KINDS: &[Kind] = &[
             PARALLELISM,
         ])
         .example("branches:\n  - id: first\n    actions: []\n  - id: second\n    actions: []"),
+    Kind::new("Wait", "Wait", Control, "Goes on after a length of time, or at a given time. The wait outlasts a restart.")
+        .status(KindStatus::Extension)
+        .fields(&[
+            field("duration", "For", Line, "A length of time, such as `2h 30m`, `3 days` or `PT2H`."),
+            field("until", "Or until", Line, "A date, perhaps with a time, such as `2027-03-01 09:00`. If that has passed, the run goes on at once."),
+        ])
+        .example("duration: 1 hour"),
     Kind::new("BreakLoop", "Leave the loop", Control, "Leaves the innermost loop."),
     Kind::new("ContinueLoop", "Next item", Control, "Goes on to the innermost loop's next item."),
     Kind::new("GotoAction", "Go to a step", Control, "Jumps to another step. A jump out of a loop abandons it.")

@@ -187,6 +187,7 @@ impl Reader<'_> {
             "ConditionGroup" | "Switch" => self.condition_group(fields),
             "Foreach" => self.foreach(fields),
             "Parallel" => self.parallel(fields),
+            "Wait" => self.wait(fields),
             "BreakLoop" => Op::Break,
             "ContinueLoop" => Op::Continue,
             "GotoAction" | "Goto" => self.goto(fields),

@@ -10,6 +10,7 @@ mod people;
 mod templates;
 mod values;
 mod variables;
+mod wait;
 mod workflow;
 
 use std::sync::Arc;

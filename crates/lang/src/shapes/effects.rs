@@ -238,6 +238,7 @@ impl Effects<'_, '_> {
             | Op::Choose { .. }
             | Op::Foreach(_)
             | Op::Parallel { .. }
+            | Op::Wait(_)
             | Op::Break
             | Op::Continue
             | Op::Goto(_)

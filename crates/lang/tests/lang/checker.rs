@@ -334,3 +334,37 @@ actions:
 "#,
     );
 }
+
+#[test]
+fn a_wait_has_one_time_that_can_be_read() {
+    expect(
+        r#"
+actions:
+  - {kind: Wait, duration: PT2H}
+  - {kind: Wait, duration: 2h 30m}
+  - {kind: Wait, duration: =System.LastMessageText}
+  - {kind: Wait, until: 2027-03-01 09:00}
+  - {kind: Wait, until: "2027-03-01T09:00:00+02:00"}
+  # error: with its unit
+  - {kind: Wait, duration: 30}
+  # error: with its unit
+  - {kind: Wait, duration: a while}
+  # error: must not be negative
+  - {kind: Wait, duration: 2 hours ago}
+  # error: is too long
+  - {kind: Wait, duration: 9000 years}
+  # error: must be a date
+  - {kind: Wait, until: 2027-02-30}
+  # error: not both
+  - {kind: Wait, duration: 1h, until: 2027-03-01}
+  # error: needs `duration` or `until`
+  - {kind: Wait}
+"#,
+    );
+    let portable = baton_lang::CheckContext {
+        portable: true,
+        ..check_context()
+    };
+    let source = "actions:\n# error: `Wait` is an extension\n- {kind: Wait, duration: 1h}";
+    expect_in(source, &portable);
+}

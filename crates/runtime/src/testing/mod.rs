@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baton_api::TestResult;
-use baton_engine::{DebugOptions, Run, Setup};
+use baton_engine::{DebugOptions, Event, Outcome, Run, Setup};
 use baton_fx::{Message, Value};
 use baton_lang::{CallClass, Linked, McpServerFacts, Policy, namespace};
 
@@ -160,9 +160,10 @@ impl Tester {
         let entry = library.entry(workflow);
         let entry = entry.ok_or_else(|| TestError::NoWorkflow(workflow.to_owned()))?;
         let (mut run, mut ids) = (launch(&library, entry, test)?, Vec::new());
-        let now = test.now.map_or_else(crate::now, |now| now.as_millisecond());
-        while let Some(event) = run.next(now) {
+        let mut now = test.now.map_or_else(crate::now, |now| now.as_millisecond());
+        while let Some(event) = run.next(now).or_else(|| pass_time(&run, now)) {
             run.apply(&event)?;
+            now = event.at;
             if let Some(start) = event.start {
                 let owner = start.call.as_ref().map_or(workflow, |(_, id)| id);
                 (self.reached).insert((owner.to_owned(), start.action.to_string()));
@@ -170,7 +171,8 @@ impl Tester {
             }
         }
         let mut open = run.pending().into_iter();
-        match open.find(|(_, pending)| pending.request.is_work()) {
+        match open.find(|(_, pending)| pending.request.is_work() && pending.waits_until().is_none())
+        {
             Some((step, _)) => Err(TestError::Unscripted(ids[step as usize].to_string())),
             None => Ok(run),
         }
@@ -193,6 +195,12 @@ impl Tester {
             .filter(|id| !self.reached.contains(&(workflow.to_owned(), id.clone())))
             .collect()
     }
+}
+
+/// Moves the clock of a run that is in a `Wait` on to its next deadline, which may be a time limit's.
+fn pass_time(run: &Run, now: i64) -> Option<Event> {
+    let (deadline, key) = run.waits_until().and(run.next_deadline())?;
+    run.settle(key, Outcome::Elapsed, deadline.max(now)).ok()
 }
 
 fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, TestError> {

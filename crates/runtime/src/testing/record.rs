@@ -135,7 +135,7 @@ impl WorkflowTest {
                 .then(|| format!("#{:x}", setup.seed)),
             now: events
                 .first()
-                .filter(|_| mentions(&["Now(", "Today("]))
+                .filter(|_| mentions(&["Now(", "Today(", "until:"]))
                 .and_then(|event| jiff::Timestamp::from_millisecond(event.at).ok()),
             time_zone: setup.time_zone.clone().filter(|zone| zone != "UTC"),
             user: (setup.user.clone()).filter(|_| mentions(&["System.User", ".Author"])),

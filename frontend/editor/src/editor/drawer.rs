@@ -98,6 +98,7 @@ fn details(editor: Editor, run: Run) -> AnyView {
             style:flex-basis=height
             on:click=note_choice
             data-run-status=move || run.status.get().as_str()
+            data-sleeping=move || run.waits_until.read().is_some()
         >
             <div class="pane-head">
                 <h2>{title}</h2>

@@ -28,7 +28,7 @@ const CATEGORIES: [(Category, &str); 6] = [
     (Category::Message, "Conversations"),
     (Category::Agent, "Agents"),
 ];
-const OTHER_WORDS: [(&str, &str); 17] = [
+const OTHER_WORDS: [(&str, &str); 18] = [
     ("SendActivity", "say reply tell show text answer"),
     ("Question", "ask input prompt choice choose form"),
     (
@@ -44,6 +44,7 @@ const OTHER_WORDS: [(&str, &str); 17] = [
     ("SetVariable", "store remember save calculate count"),
     ("ConditionGroup", "if switch case route condition"),
     ("GotoAction", "loop repeat again jump back"),
+    ("Wait", "delay sleep pause timer later remind"),
     ("Parallel", "together split"),
     ("EndWorkflow", "stop finish exit"),
     ("InvokeWorkflow", "call subflow"),

@@ -17,7 +17,10 @@ pub enum NodeState {
     #[default]
     Pending,
     Running,
+    /// For an answer.
     Waiting,
+    /// For this time.
+    Sleeping(i64),
     Done,
     /// Disabled, or passed by.
     Skipped,
@@ -293,7 +296,7 @@ impl<'a> Moment<'a> {
         if self.open.contains(&step.index) {
             NodeState::Running
         } else {
-            step.state.into()
+            step.into()
         }
     }
 
@@ -321,9 +324,10 @@ impl NodeStatus {
     }
 }
 
-impl From<StepState> for NodeState {
-    fn from(state: StepState) -> Self {
-        match state {
+impl From<&Step> for NodeState {
+    fn from(step: &Step) -> Self {
+        match step.state {
+            _ if let Some(until) = step.waits_until => Self::Sleeping(until),
             StepState::Running => Self::Running,
             StepState::Waiting => Self::Waiting,
             StepState::Done => Self::Done,
@@ -341,6 +345,7 @@ impl NodeState {
             Self::Pending => "pending",
             Self::Running => "running",
             Self::Waiting => "waiting",
+            Self::Sleeping(_) => "sleeping",
             Self::Done => "done",
             Self::Skipped => "skipped",
             Self::Failed => "failed",
@@ -352,6 +357,7 @@ impl NodeState {
         match self {
             Self::Pending => "not reached",
             Self::Waiting => "awaiting input",
+            Self::Sleeping(_) => "waiting",
             other => other.as_str(),
         }
     }

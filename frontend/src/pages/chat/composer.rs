@@ -118,6 +118,12 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             "Answer the first question…".to_owned()
         }
         (true, _) => "Answer the question…".to_owned(),
+        _ if unfinished
+            .get()
+            .is_some_and(|run| run.waits_until.read().is_some()) =>
+        {
+            "The workflow is waiting. To send a message, stop it or start a new chat.".to_owned()
+        }
         (false, true) => {
             wanted_input(app).unwrap_or_else(|| format!("Send a message to start {}…", name.get()))
         }

@@ -8,7 +8,7 @@ use crate::browser::focus_soon;
 use crate::model::reply::listed_steps;
 use crate::model::states::{NodeState, NodeStatus};
 use crate::state::Run;
-use crate::ui::{Button, icon, icons, state_icon, with_code};
+use crate::ui::{Button, icon, icons, state_icon, state_words, with_code};
 
 /// The canvas has them all.
 const MOST_LISTED: usize = 60;
@@ -99,7 +99,7 @@ fn content(node: NodeStatus) -> AnyView {
             {state_icon(node.state)}
             <span class="step-label">{node.label.clone()}</span>
             {node.counter().map(|counter| view! { <span class="muted">{counter}</span> })}
-            <span class=state_class>{node.state.label()}</span>
+            <span class=state_class>{state_words(node.state)}</span>
             {node
                 .error
                 .clone()

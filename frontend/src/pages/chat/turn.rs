@@ -18,6 +18,7 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
         let view = run.view.read();
         matches!(view.status, RunStatus::Queued | RunStatus::Running)
             && view.drafts.iter().all(|draft| !draft.shown)
+            && run.waits_until.read().is_none()
     });
     let error = Memo::new(move |_| run.stored(|view| view.error.clone()));
     let failure = move || {
@@ -54,6 +55,7 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             tabindex="-1"
             data-run=run.id()
             data-run-status=move || run.status.get().as_str()
+            data-sleeping=move || run.waits_until.read().is_some()
         >
             {match info.origin {
                 None => view! { <p class="bubble">{info.message}</p> }.into_any(),

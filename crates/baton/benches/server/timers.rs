@@ -1,0 +1,76 @@
+//! Runs in `Wait`: what they cost while nothing is due, and how late one goes on.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use serde_json::{Value, json};
+
+use crate::server::{Server, read_until};
+use crate::{CLIENTS, MANY, Model, Spread};
+
+const NAP: &str = "actions: [{kind: Wait, duration: =System.LastMessageText}]";
+const SETTLING: Duration = Duration::from_secs(10);
+const IDLING: Duration = Duration::from_secs(30);
+const DUE_RUNS: i64 = 200;
+
+pub async fn timers() -> Result<()> {
+    let mut server = Server::start_fresh(&Model::start().await?).await?;
+    server.write_file("nap", NAP)?;
+    let start =
+        async |_| read_until(&mut server.start("nap", "30 days").await?, "waits_until").await;
+    // The first runs pay for caches and threads, which no later one does.
+    for (added, total) in [(1_000, 1_000), (MANY - 1_000, MANY)] {
+        let runs = stream::iter(0..added).map(Ok);
+        runs.try_for_each_concurrent(CLIENTS, start).await?;
+        println!("{total} runs in Wait: {}", idle_cost(&server).await?);
+    }
+    server.restart()?;
+    println!("the same after a restart: {}", idle_cost(&server).await?);
+    let due = (0..DUE_RUNS).map(|number| lateness(&server, 2_000 + 37 * number));
+    let times = futures_util::future::try_join_all(due).await?;
+    let worst = times.iter().max().copied().unwrap_or_default();
+    println!(
+        "a due run among them goes on late by: {}, at most {worst:.0?}",
+        Spread(times)
+    );
+    Ok(())
+}
+
+async fn idle_cost(server: &Server) -> Result<String> {
+    tokio::time::sleep(SETTLING).await;
+    let (before, start) = (server.processor_time()?, Instant::now());
+    tokio::time::sleep(IDLING).await;
+    let share = (server.processor_time()? - before).div_duration_f64(start.elapsed());
+    let memory = server.megabytes("VmRSS")?;
+    Ok(format!(
+        "{:.2}% of a core when idle, {memory:.1} MB",
+        100.0 * share
+    ))
+}
+
+/// By the server's own clock, from when the wait was to end until its step did.
+async fn lateness(server: &Server, ms: i64) -> Result<Duration> {
+    let request = json!({"workflow": "nap", "message": format!("{ms}ms")});
+    let created = server.post("/api/runs", request).await?;
+    let run = format!(
+        "/api/runs/{}",
+        created["id"].as_str().context("no run was started")?
+    );
+    // Its stream ends when it does.
+    server.get(&format!("{run}/events")).await?;
+    let view: Value = server.open(&format!("{run}/view")).await?.json().await?;
+    ensure!(
+        view["status"] == "completed",
+        "a run did not complete: {view}"
+    );
+    let time = |field: &str| {
+        view["steps"][0][field]
+            .as_i64()
+            .context("a step has no time")
+    };
+    let late = time("ended_at")? - time("started_at")? - ms;
+    Ok(Duration::from_millis(
+        late.try_into().context("a run went on early")?,
+    ))
+}

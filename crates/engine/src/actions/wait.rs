@@ -1,0 +1,72 @@
+//! The step that waits for a time.
+
+use baton_api::Choice;
+use baton_fx::{Value, typed};
+use baton_lang::wait::{MOMENT_FORMS, end_of, moment};
+use baton_lang::{Action, WaitTime};
+use jiff::civil::Time;
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+
+use crate::builder::{Attempt, EventBuilder};
+use crate::convert::brief;
+use crate::{OpenQuestion, Request, Transition};
+
+impl EventBuilder<'_> {
+    pub(super) fn wait(&mut self, action: &Action, time: &WaitTime) -> Attempt<Transition> {
+        let now = baton_fx::Host::now(self).to_zoned_datetime(self.run.setup.zone());
+        let end = match time {
+            WaitTime::For(length) => after(&self.eval(length)?, &now)?,
+            WaitTime::Until(end) => at(&self.eval(end)?, &now)?,
+        };
+        let left = end.as_millisecond().saturating_sub(self.event.at);
+        if left <= 0 {
+            self.remark(|| "Its time has come already, so the run goes on at once.".to_owned());
+            return Ok(Transition::DONE);
+        }
+        let request = Request::Wait {
+            is_fixed: matches!(time, WaitTime::Until(_)),
+            offer: self.run.setup.debug.as_ref().map(|_| OpenQuestion {
+                action: action.id.clone(),
+                text: format!(
+                    "A test run need not sit out “{}”.",
+                    self.thread.program.title(action)
+                ),
+                choices: vec![Choice {
+                    value: "skip".to_owned(),
+                    label: "Skip the wait".to_owned(),
+                }],
+                ..OpenQuestion::default()
+            }),
+        };
+        self.request(request, Some(left.unsigned_abs()));
+        Ok(Transition::Stay)
+    }
+}
+
+/// Blank is refused like any other bad value, as it would let a run past its cooling-off.
+fn after(length: &Value, now: &ZonedDateTime) -> Result<Timestamp, String> {
+    let text = match length {
+        // What `Time(2, 30, 0)` gives, and a question that asks for a length of time.
+        Value::Time(time) => time.duration_since(Time::midnight()).to_string(),
+        Value::Duration(ms) => SignedDuration::from_millis(*ms).to_string(),
+        other => other.render(),
+    };
+    end_of(&text, now).map_err(|fault| format!("`duration` {fault}, but it is {}", brief(length)))
+}
+
+fn at(end: &Value, now: &ZonedDateTime) -> Result<Timestamp, String> {
+    let zone = now.time_zone();
+    let local = |value: &Value| match value {
+        Value::Date(date) => zone.to_timestamp((*date).into()).ok(),
+        Value::DateTime(time) | Value::TimedDate(time) => zone.to_timestamp(*time).ok(),
+        _ => None,
+    };
+    let written = || {
+        let text = end.render();
+        moment(&text, zone).or_else(|| local(&typed::date_time(&text, zone).ok()?))
+    };
+    local(end).or_else(written).ok_or_else(|| {
+        let given = brief(end);
+        format!("`until` must be a date, perhaps with a time, {MOMENT_FORMS}, but it is {given}")
+    })
+}
