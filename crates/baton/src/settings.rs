@@ -75,8 +75,8 @@ pub fn single_sign_on(public_url: Option<&str>) -> Result<Option<Provider>> {
     }
 }
 
-pub fn max_steps() -> Result<u64> {
-    Ok(positive("WORKFLOW_MAX_ITERATIONS")?.unwrap_or(100))
+pub fn max_steps() -> Result<Option<u64>> {
+    positive("WORKFLOW_MAX_ITERATIONS")
 }
 
 fn is_on(name: &str) -> Result<bool> {

@@ -19,7 +19,7 @@ pub struct Settings {
     pub data_dir: PathBuf,
     /// The model that the environment names, which is then the default.
     pub model: Option<ModelConfig>,
-    pub max_steps: u64,
+    pub max_steps: Option<u64>,
     pub enabled: Vec<CallClass>,
     pub allowed_hosts: Vec<String>,
     pub http_timeout: Duration,

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use baton_fx::typed::{self, Points};
 use baton_fx::{EvalError, Formula, Host, MAX_VALUE_SIZE, Message, Name, Record, Value};
-use baton_lang::{Expr, Path, namespace, table_of, truth_of};
+use baton_lang::{Expr, Path, StepCap, namespace, table_of, truth_of};
 
 use crate::convert::brief;
 use crate::memory::Memory;
@@ -384,12 +384,18 @@ impl<'a> EventBuilder<'a> {
 
     /// Refuses to go on if the run has used all its steps.
     pub fn check_cap(&self, action: &str) -> Attempt<()> {
-        let (cap, name) = self.run.step_cap();
-        if self.run.spent < cap {
+        let StepCap {
+            steps,
+            setting,
+            remedy,
+        } = self.run.step_cap();
+        if self.run.spent < steps {
             return Ok(());
         }
         Err(Fault {
-            message: format!("the run reached its limit of {cap} steps ({name}) at `{action}`"),
+            message: format!(
+                "the run reached its limit of {steps} steps ({setting}) at `{action}`; to allow more, {remedy}"
+            ),
             fatal: true,
         })
     }

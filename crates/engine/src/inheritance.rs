@@ -77,7 +77,9 @@ impl Inheritance {
         note_latest_ids(&mut self.events);
         let run = replay(fresh, &self.events)?;
         match run.step_cap() {
-            (cap, name) if run.spent >= cap => Err(RerunError::NoStepsLeft(cap, name).into()),
+            cap if run.spent >= cap.steps => {
+                Err(RerunError::NoStepsLeft(cap.steps, cap.remedy).into())
+            }
             _ => Ok((run, self.events)),
         }
     }

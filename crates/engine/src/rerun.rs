@@ -21,7 +21,7 @@ pub enum RerunError {
     NoSuchStep,
     #[error("the run has not failed at a step, so say which step to start from")]
     NotFailed,
-    #[error("the run has used its limit of {0} steps; raise {1}, and it can go on from there")]
+    #[error("the run has used its limit of {0} steps; {1}, and it can go on from there")]
     NoStepsLeft(u64, &'static str),
     #[error(transparent)]
     Mismatch(#[from] Mismatch),

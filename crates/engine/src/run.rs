@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use baton_api::{Question, Report, RunError, RunStatus};
 use baton_fx::{Record, Value};
-use baton_lang::{Path, Program, namespace};
+use baton_lang::{Path, Program, StepCap, namespace};
 use serde::{Deserialize, Serialize};
 
 use crate::agenda::Agenda;
@@ -202,12 +202,8 @@ impl Run {
         }
     }
 
-    /// The most steps that it may take, and the setting that says so.
-    pub(crate) fn step_cap(&self) -> (u64, &'static str) {
-        match self.plan.root().max_turns {
-            Some(turns) if turns <= self.setup.max_steps => (turns, "maxTurns"),
-            _ => (self.setup.max_steps, "WORKFLOW_MAX_ITERATIONS"),
-        }
+    pub(crate) fn step_cap(&self) -> StepCap {
+        self.plan.root().step_cap(self.setup.max_steps)
     }
 
     /// How many events have been applied.

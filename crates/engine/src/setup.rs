@@ -21,8 +21,9 @@ pub struct Setup {
     pub history: Vec<Message>,
     pub global: Record,
     pub env: Record,
-    /// The operator's step cap. A smaller `maxTurns` applies as well.
-    pub max_steps: u64,
+    /// The operator's step cap, if one is set. A workflow can only lower it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_steps: Option<u64>,
     /// Ids and random numbers are derived from this.
     pub seed: u64,
     /// Whether to record notes for the steps' logs.

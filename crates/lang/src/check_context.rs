@@ -16,9 +16,10 @@ pub struct CheckContext {
 }
 
 /// What the operator allows and provides.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Policy {
-    pub max_steps: u64,
+    /// If it is set, no workflow can raise it.
+    pub max_steps: Option<u64>,
     pub enabled: Vec<CallClass>,
     pub allowed_hosts: Vec<String>,
     pub env_allowed: Vec<String>,
@@ -61,22 +62,6 @@ impl CallClass {
             Self::Function => "WORKFLOW_FUNCTION_ACTIONS_ENABLED",
             Self::Mcp => "WORKFLOW_MCP_ACTIONS_ENABLED",
             Self::Http => "WORKFLOW_HTTP_ACTIONS_ENABLED",
-        }
-    }
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            max_steps: 100,
-            enabled: Vec::new(),
-            allowed_hosts: Vec::new(),
-            env_allowed: Vec::new(),
-            functions: Vec::new(),
-            mcp_servers: Vec::new(),
-            function_signatures: BTreeMap::new(),
-            mcp_signatures: BTreeMap::new(),
-            models: ModelNames::default(),
         }
     }
 }

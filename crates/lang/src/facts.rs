@@ -75,6 +75,8 @@ pub enum Linked {
     HttpMethod(String),
     Model(Vec<String>),
     MaxTurns(u64),
+    /// Absent if it is no whole number.
+    MaxSteps(Option<u64>),
     /// An agent's output schema, which only the server can compile.
     Schema(serde_json::Value),
     /// The name of a time zone, which only the server can look up.

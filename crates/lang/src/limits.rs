@@ -9,3 +9,5 @@ pub const YAML_NODES: usize = 100_000;
 pub const YAML_TEXT_BYTES: usize = 4 * FILE_BYTES;
 pub const YAML_DEPTH: usize = 200;
 pub const PATH_SEGMENTS: usize = 32;
+/// The most that `maxSteps` may say.
+pub const STEPS: u64 = 1_000_000;

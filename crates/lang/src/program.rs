@@ -21,6 +21,7 @@ pub struct Program {
     pub inputs: Vec<InputField>,
     /// The names of the declared outputs.
     pub outputs: Vec<String>,
+    pub max_steps: Option<u64>,
     pub max_turns: Option<u64>,
     pub time_zone: Option<String>,
     /// The groups whose members may see and start it. Without a list, all members may.

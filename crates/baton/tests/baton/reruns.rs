@@ -348,3 +348,30 @@ async fn finished_web_requests_are_neither_retried_nor_sent_by_a_run_that_reuses
     assert_eq!(report.status.as_str(), "completed");
     assert_eq!(service.calls(), ["book", "flaky", "flaky", "slow", "slow"]);
 }
+
+#[tokio::test]
+async fn a_workflow_raises_its_own_cap_unless_the_operator_has_set_one() {
+    let source = "actions: [{kind: Foreach, source: =Sequence(150), actions: [{kind: SetVariable, variable: n, value: =item}]}]";
+    let mut site = Site::start(&[("flow", source)]).await;
+    let run = failed(&site, "flow").await;
+    let error = site.get(&run).await["error"].to_string();
+    assert!(
+        error.contains("100 steps") && error.contains("set `maxSteps`"),
+        "{error}"
+    );
+    std::fs::write(
+        site.path("agents/flow.yaml"),
+        format!("maxSteps: 151\n{source}"),
+    )
+    .unwrap();
+    let (_, report) = retry(&site, &run, json!({"source": {"type": "current"}})).await;
+    assert_eq!(report["variables"]["Local"]["n"], 150, "{report}");
+
+    site.env.push(("WORKFLOW_MAX_ITERATIONS", "100".to_owned()));
+    site.restart();
+    let error = site.get(&failed(&site, "flow").await).await["error"].to_string();
+    assert!(
+        error.contains("100 steps") && error.contains("operator"),
+        "{error}"
+    );
+}

@@ -96,7 +96,7 @@ fn the_cap_allows_exactly_so_many_steps() {
     assert_eq!(with_cap(3).report().error, None);
     assert_eq!(
         with_cap(2).error(),
-        "say: the run reached its limit of 2 steps (maxTurns) at `say`"
+        "say: the run reached its limit of 2 steps (maxTurns) at `say`; to allow more, raise `maxTurns`, or put `maxSteps` in its place"
     );
     assert_eq!(with_cap(2).messages(), ["1"]);
 }

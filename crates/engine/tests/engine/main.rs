@@ -84,7 +84,6 @@ impl Play {
     fn new(plan: Plan, restarts: bool) -> Self {
         let setup = Setup {
             message: "hello".into(),
-            max_steps: 100,
             seed: 1,
             detail: true,
             ..Setup::default()

@@ -193,7 +193,7 @@ fn checked(body: &Value, left_out: &[String]) -> Checked {
 fn sightings(checked: &Checked, seed: u64) -> Vec<(ValueShape, Value, String)> {
     let plan = plan(&checked.source, &[("inner", INNER), ("Reader", READER)]);
     let setup = Setup {
-        max_steps: 200,
+        max_steps: Some(200),
         seed,
         ..Setup::default()
     };

@@ -89,7 +89,7 @@ fn a_value_cannot_grow_past_the_limits() {
     let mut run = Run::new(
         Arc::new(plan(&format!("actions:\n{doubling}"), &[])),
         Arc::new(Setup {
-            max_steps: 100,
+            max_steps: Some(100),
             ..Setup::default()
         }),
     );

@@ -29,11 +29,19 @@ pub const WORKFLOW: &[Field] = &[
     DISPLAY_NAME,
     DESCRIPTION,
     field(
-        "maxTurns",
+        "maxSteps",
         "Most steps",
         Number,
-        "Stops a run after this many steps, if that is below the server's limit.",
-    ),
+        "How many steps a run may take, counting each pass of a loop: 100 by default, and up to 1,000,000. The server may set a lower limit.",
+    )
+    .extension(),
+    field(
+        "maxTurns",
+        "Most turns",
+        Number,
+        "Microsoft's limit on steps. Here it can only lower the one that applies without it.",
+    )
+    .rare(),
     field(
         "timeZone",
         "Time zone",

@@ -147,10 +147,6 @@ impl Checker<'_> {
             Linked::Url(url) if applies(CallClass::Http) => self.url(url, span),
             Linked::HttpMethod(method) if applies(CallClass::Http) => self.method(method, span),
             Linked::Model(names) => self.model(names, span),
-            Linked::MaxTurns(turns) if *turns > policy.max_steps => {
-                let limit = policy.max_steps;
-                self.problems.note(span, format!("`maxTurns` is above WORKFLOW_MAX_ITERATIONS, so a run stops after {limit} steps"));
-            }
             Linked::Extension(name) if self.check_context.portable => {
                 self.problems.error(
                     span,

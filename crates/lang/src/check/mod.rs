@@ -9,6 +9,7 @@ mod names;
 mod parallel;
 mod portable;
 mod questions;
+mod step_cap;
 mod texts;
 
 pub use links::HTTP_METHODS;
@@ -35,6 +36,7 @@ pub(crate) fn all(
         problems.topic = Topic::Flow;
         flow::check(program, &document.facts, problems);
         questions::check(program, &document.facts, problems);
+        step_cap::check(program, &document.facts, &check_context.policy, problems);
         if check_context.portable {
             portable::check_lanes(program, &document.source, problems);
         }

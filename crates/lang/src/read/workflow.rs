@@ -37,6 +37,11 @@ impl Reader<'_> {
         if let (Some(turns), Some(node)) = (self.program.max_turns, fields.get("maxTurns")) {
             self.link(node.span, Linked::MaxTurns(turns));
         }
+        if let Some(node) = fields.get("maxSteps") {
+            self.program.max_steps = node.text().and_then(|text| text.trim().parse().ok());
+            self.link(node.span, Linked::MaxSteps(self.program.max_steps));
+            self.link(node.span, Linked::Extension("maxSteps"));
+        }
         if let Some((zone, node)) = self.text(&fields, "timeZone").zip(fields.get("timeZone")) {
             self.link(node.span, Linked::TimeZone(zone.to_owned()));
             self.link(node.span, Linked::Extension("timeZone"));

@@ -368,3 +368,94 @@ actions:
     let source = "actions:\n# error: `Wait` is an extension\n- {kind: Wait, duration: 1h}";
     expect_in(source, &portable);
 }
+
+#[test]
+fn the_step_cap_is_the_workflows_own_up_to_the_operators() {
+    for (head, ceiling, steps, remedy) in [
+        ("", None, 100, "set `maxSteps`"),
+        ("", Some(500), 500, "raise WORKFLOW_MAX_ITERATIONS"),
+        ("maxSteps: 5000", None, 5000, "raise `maxSteps`"),
+        (
+            "maxSteps: 5000",
+            Some(100),
+            100,
+            "raise WORKFLOW_MAX_ITERATIONS",
+        ),
+        ("maxSteps: 200", Some(500), 200, "raise `maxSteps`"),
+        ("maxSteps: 2000000", None, 1_000_000, "split the work"),
+        ("maxTurns: 5000", None, 100, "set `maxSteps`"),
+        (
+            "maxSteps: 5000\nmaxTurns: 300",
+            None,
+            300,
+            "raise `maxTurns`",
+        ),
+    ] {
+        let document = read(&format!("{head}\nactions: [{{kind: EndWorkflow}}]"));
+        let cap = document.program().unwrap().step_cap(ceiling);
+        assert!(
+            cap.steps == steps && cap.remedy.contains(remedy),
+            "{head}: {cap:?}"
+        );
+    }
+    const STEPS: &str = "actions: [{kind: EndWorkflow}]";
+    for bad in ["0", "-1", "1.5", "many", "1000001", "[1]"] {
+        expect(&format!(
+            "# error: from 1 to 1000000\nmaxSteps: {bad}\n{STEPS}"
+        ));
+    }
+    let mut strict = check_context();
+    (strict.policy.max_steps, strict.portable) = (Some(100), true);
+    let remarks = "# note: is above WORKFLOW_MAX_ITERATIONS\n# error: `maxSteps` is an extension";
+    expect_in(&format!("{remarks}\nmaxSteps: 101\n{STEPS}"), &strict);
+}
+
+#[test]
+fn a_loop_that_is_bound_to_pass_the_cap_is_noted() {
+    const SAY: &str = "{kind: SendActivity, activity: hi}";
+    let each = |source: &str, steps: &str| {
+        format!("{{kind: Foreach, source: '{source}', actions: [{steps}]}}")
+    };
+    let maybe = |step: &str| {
+        format!("{{kind: If, condition: =IsBlank(System.LastMessageText), then: [{step}]}}")
+    };
+    let (hundred, inner) = (each("=Sequence(100)", SAY), each("=[1, 2]", SAY));
+    for (steps, needed) in [
+        (each("=Sequence(99)", SAY), None),
+        (hundred.clone(), Some(101)),
+        (format!("{}, {SAY}", each("=Sequence(99)", SAY)), Some(101)),
+        (
+            each(
+                "=Sequence(40)",
+                &inner.replace("source", "itemName: n, source"),
+            ),
+            Some(121),
+        ),
+        (maybe(&hundred), Some(102)),
+        (
+            format!("{}, {hundred}", maybe("{kind: EndWorkflow}")),
+            Some(103),
+        ),
+        (each("=Sequence(99)", &maybe(SAY)), None),
+        (each("=Sequence(500)", &maybe("{kind: BreakLoop}")), None),
+        (
+            each(
+                "=Sequence(99)",
+                &format!("{}, {SAY}", maybe("{kind: ContinueLoop}")),
+            ),
+            None,
+        ),
+        (each("=Sequence(Len(System.LastMessageText))", SAY), None),
+        (
+            format!(
+                "{{kind: SetVariable, variable: all, value: =Sequence(200)}}, {}",
+                each("=Local.all", SAY)
+            ),
+            Some(202),
+        ),
+    ] {
+        let note = needed.map(|needed| format!("# note: takes at least {needed} steps\n"));
+        expect(&format!("{}actions: [{steps}]", note.unwrap_or_default()));
+        expect(&format!("maxSteps: 202\nactions: [{steps}]"));
+    }
+}

@@ -82,7 +82,7 @@ pub struct Tester {
 
 impl Tester {
     /// Every call is scripted, so whatever the files name counts as switched on and provided.
-    pub fn new(files: Vec<SourceFile>, max_steps: u64) -> Self {
+    pub fn new(files: Vec<SourceFile>, max_steps: Option<u64>) -> Self {
         let mut policy = Policy {
             max_steps,
             enabled: CallClass::ALL.into(),
