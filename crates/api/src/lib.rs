@@ -47,6 +47,9 @@ pub use stream::*;
 pub use testing::*;
 pub use view::*;
 
+/// A workflow's request to a private host carries this header, and every Baton server refuses it.
+pub const WORKFLOW_HEADER: &str = "x-baton-workflow";
+
 wire! {
     /// The body of every refusal.
     pub struct ErrorBody {

@@ -188,6 +188,10 @@ pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {
             .iter()
             .map(|host| host.to_lowercase())
             .collect(),
+        private_hosts: (list("WORKFLOW_HTTP_PRIVATE_HOSTS").iter())
+            .map(|pair| pair.parse())
+            .collect::<Result<_, _>>()
+            .context("WORKFLOW_HTTP_PRIVATE_HOSTS cannot be used")?,
         http_timeout: Duration::from_millis(
             positive("WORKFLOW_HTTP_TIMEOUT_MS")?.unwrap_or(10_000),
         ),

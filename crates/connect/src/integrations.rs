@@ -10,7 +10,7 @@ use baton_runtime::{Env, Function, Models, Services, StandIn};
 use crate::mcp::McpPool;
 use crate::models::{ModelConfig, ModelSet};
 use crate::operator_file::FileError;
-use crate::web::GuardedWeb;
+use crate::web::{GuardedWeb, PrivateHost};
 use crate::{functions, operator_file};
 
 #[derive(Debug, Clone, Default)]
@@ -22,6 +22,8 @@ pub struct Settings {
     pub max_steps: Option<u64>,
     pub enabled: Vec<CallClass>,
     pub allowed_hosts: Vec<String>,
+    /// These are allowed too.
+    pub private_hosts: Vec<PrivateHost>,
     pub http_timeout: Duration,
     pub env_allowed: Vec<String>,
     pub mcp_file: PathBuf,
@@ -33,7 +35,7 @@ pub struct Integrations {
     pub models: Arc<ModelSet>,
     pub mcp: Arc<McpPool>,
     pub env: Env,
-    web: Arc<GuardedWeb>,
+    pub web: Arc<GuardedWeb>,
     functions: Vec<Arc<dyn Function>>,
     settings: Settings,
 }
@@ -58,6 +60,7 @@ impl Integrations {
             env: settings.env_allowed.iter().filter_map(value).collect(),
             web: Arc::new(GuardedWeb::new(
                 settings.allowed_hosts.clone(),
+                settings.private_hosts.clone(),
                 settings.http_timeout,
                 headers,
             )),
@@ -78,7 +81,9 @@ impl Integrations {
         Policy {
             max_steps: self.settings.max_steps,
             enabled: self.settings.enabled.clone(),
-            allowed_hosts: self.settings.allowed_hosts.clone(),
+            allowed_hosts: (self.settings.allowed_hosts.iter().cloned())
+                .chain(self.settings.private_hosts.iter().map(ToString::to_string))
+                .collect(),
             env_allowed: self.settings.env_allowed.clone(),
             functions: self
                 .functions

@@ -6,6 +6,7 @@ mod error;
 mod extract;
 mod guard;
 mod long_json;
+mod own_requests;
 mod routes;
 mod sign_in;
 mod sse;
@@ -37,6 +38,7 @@ pub async fn serve(
         app,
         config,
     );
+    let router = router.layer(axum::middleware::map_request(own_requests::refuse));
     // Without this, each small piece of a stream waits for the last to be acknowledged.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let stopping = app.stopping.clone().cancelled_owned();

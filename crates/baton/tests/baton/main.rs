@@ -18,6 +18,7 @@ mod npm;
 mod openai;
 mod openapi;
 mod operations;
+mod private_hosts;
 mod reading;
 mod replicas;
 mod reruns;

@@ -1,13 +1,17 @@
-//! A workflow's HTTP requests: only to listed hosts, and never to a private address.
+//! A workflow's HTTP requests: only to listed hosts, and to a private address only if the operator
+//! has named its host and port.
 
 mod guard;
+mod private_host;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use baton_api::WORKFLOW_HEADER;
 use baton_engine::{HttpRequest, HttpResponse, Redactor};
 use baton_runtime::{Web, WebError};
 use reqwest::RequestBuilder;
@@ -16,10 +20,18 @@ use url::{Host, Url};
 
 use crate::client::{body_within, cause, http_client};
 pub use guard::is_public;
+use guard::{is_private, reaches};
+pub use private_host::{BadPrivateHost, PrivateHost};
 
 const LONGEST_BODY: usize = 10 << 20;
 /// With these, a request could be served by another site than the one that was checked.
-const RESERVED_HEADERS: [&str; 4] = ["host", "content-length", "transfer-encoding", "connection"];
+const RESERVED_HEADERS: [&str; 5] = [
+    "host",
+    "content-length",
+    "transfer-encoding",
+    "connection",
+    WORKFLOW_HEADER,
+];
 
 /// Headers by host. A bare host means https; `http://host` must be written out.
 pub type SecretHeaders = BTreeMap<String, BTreeMap<String, String>>;
@@ -35,10 +47,12 @@ enum Refusal {
     Unlisted(String),
     #[error("the host `{0}` cannot be found: {1}")]
     NotFound(String, io::Error),
-    #[error(
-        "the host `{0}` is refused, as it has a private, loopback, link-local or metadata address"
-    )]
+    #[error("`{0}` has a private or loopback address, and is not in WORKFLOW_HTTP_PRIVATE_HOSTS")]
     Private(String),
+    #[error("the host `{0}` is refused, as it has a link-local, metadata or reserved address")]
+    Closed(String),
+    #[error("`{0}` is Baton itself, which no workflow may call")]
+    Itself(String),
     #[error(
         "the header `{0}` cannot be sent: it is reserved, or holds a character that a header cannot have"
     )]
@@ -76,6 +90,9 @@ impl Network for Internet {
 
 pub struct GuardedWeb {
     allowed_hosts: Vec<String>,
+    private_hosts: Vec<PrivateHost>,
+    /// Where this process serves, if it does.
+    listener: OnceLock<SocketAddr>,
     timeout: Duration,
     secret_headers: SecretHeaders,
     network: Box<dyn Network>,
@@ -84,47 +101,87 @@ pub struct GuardedWeb {
 impl GuardedWeb {
     pub fn new(
         allowed_hosts: Vec<String>,
+        private_hosts: Vec<PrivateHost>,
         timeout: Duration,
         secret_headers: SecretHeaders,
     ) -> Self {
         Self {
             allowed_hosts,
+            private_hosts,
+            listener: OnceLock::new(),
             timeout,
             secret_headers,
             network: Box::new(Internet),
         }
     }
 
-    /// The addresses to connect to. The name is resolved here, once, and never again by the client.
-    async fn check(&self, url: &Url) -> Result<Vec<SocketAddr>, Refusal> {
-        let host = url
-            .host()
-            .filter(|_| ["http", "https"].contains(&url.scheme()))
-            .ok_or(Refusal::Scheme)?;
-        let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or(0));
+    /// Keeps workflows from the server that runs them, which may trust whatever is on its machine.
+    pub fn never_reach(&self, listener: SocketAddr) {
+        self.listener.get_or_init(|| listener);
+    }
+
+    fn may_be_private(&self, url: &Url) -> bool {
+        self.private_hosts.iter().any(|host| host.is_that_of(url))
+    }
+
+    fn check_listed(&self, url: &Url) -> Result<(), Refusal> {
+        let (host, port) = host_and_port(url)?;
+        let with_port = format!("{host}:{port}");
         let is_listed = |allowed: &String| {
-            *allowed == with_port
-                || Host::parse(allowed).is_ok_and(|allowed| allowed == host.to_owned())
+            *allowed == with_port || Host::parse(allowed).is_ok_and(|allowed| host == allowed)
         };
-        if !self.allowed_hosts.iter().any(is_listed) {
-            return Err(Refusal::Unlisted(host.to_string()));
+        match self.may_be_private(url) || self.allowed_hosts.iter().any(is_listed) {
+            true => Ok(()),
+            false => Err(Refusal::Unlisted(host.to_string())),
         }
+    }
+
+    /// The addresses to connect to. The name is resolved here, once, and never again by the client.
+    async fn addresses(&self, url: &Url) -> Result<Vec<SocketAddr>, Refusal> {
+        let (host, port) = host_and_port(url)?;
         let addresses = match host {
-            Host::Domain(name) => self
-                .network
-                .resolve(name)
-                .await
+            Host::Domain(name) => (self.network.resolve(name).await)
                 .map_err(|error| Refusal::NotFound(name.to_owned(), error))?,
             Host::Ipv4(address) => vec![address.into()],
             Host::Ipv6(address) => vec![address.into()],
         };
-        if addresses.is_empty() || !addresses.iter().copied().all(is_public) {
-            return Err(Refusal::Private(host.to_string()));
+        if addresses.is_empty() {
+            return Err(Refusal::NotFound(
+                host.to_string(),
+                io::ErrorKind::NotFound.into(),
+            ));
         }
-        Ok(addresses
-            .into_iter()
-            .map(|address| SocketAddr::new(self.network.route(address), 0))
-            .collect())
+        for address in addresses
+            .iter()
+            .copied()
+            .filter(|address| !is_public(*address))
+        {
+            if !is_private(address) {
+                return Err(Refusal::Closed(host.to_string()));
+            } else if !self.may_be_private(url) {
+                return Err(Refusal::Private(format!("{host}:{port}")));
+            } else if (self.listener.get()).is_some_and(|own| reaches((address, port).into(), *own))
+            {
+                return Err(Refusal::Itself(format!("{host}:{port}")));
+            }
+        }
+        let routed = |address| SocketAddr::new(self.network.route(address), 0);
+        Ok(addresses.into_iter().map(routed).collect())
+    }
+
+    /// A client for this address alone, if it passes the guard.
+    async fn client_for(&self, url: &Url) -> Result<reqwest::Client, Refusal> {
+        let addresses = self.addresses(url).await?;
+        let client = http_client().no_proxy();
+        let client = client.resolve_to_addrs(url.host_str().unwrap_or(""), &addresses);
+        // Another replica, or this one behind a proxy, cannot be told by its address.
+        let mark = (
+            HeaderName::from_static(WORKFLOW_HEADER),
+            HeaderValue::from_static("1"),
+        );
+        let marks = self.may_be_private(url).then_some(mark).into_iter();
+        let built = client.default_headers(marks.collect()).build();
+        built.map_err(|error| Refusal::NoClient(cause(&error)))
     }
 
     fn secrets_for(&self, url: &Url) -> impl Iterator<Item = (&String, &String)> {
@@ -141,10 +198,8 @@ impl GuardedWeb {
         if !request.query.is_empty() {
             url.query_pairs_mut().extend_pairs(&request.query);
         }
-        let (addresses, host) = (
-            self.check(&url).await?,
-            url.host_str().unwrap_or("").to_owned(),
-        );
+        self.check_listed(&url)?;
+        let client = self.client_for(&url).await?;
         let mut headers = HeaderMap::new();
         for (name, value) in request
             .headers
@@ -163,11 +218,6 @@ impl GuardedWeb {
             .method
             .parse()
             .map_err(|_| Refusal::Method(request.method.clone()))?;
-        let client = http_client()
-            .no_proxy()
-            .resolve_to_addrs(&host, &addresses)
-            .build()
-            .map_err(|error| Refusal::NoClient(cause(&error)))?;
         let mut call = client.request(method, url.clone()).headers(headers);
         if let Some(body) = &request.body {
             call = call.body(body.clone());
@@ -221,6 +271,13 @@ impl GuardedWeb {
             body: scrub(&body),
         })
     }
+}
+
+fn host_and_port(url: &Url) -> Result<(Host<&str>, u16), Refusal> {
+    let host = url
+        .host()
+        .filter(|_| ["http", "https"].contains(&url.scheme()));
+    host.zip(url.port_or_known_default()).ok_or(Refusal::Scheme)
 }
 
 #[async_trait]

@@ -9,6 +9,7 @@ use axum::routing::{any, get};
 
 use super::*;
 
+/// `own.test` and `baton.test` are private, and `turned.test` is link-local too.
 /// `inside.test` has one private address among public ones. Any other name is public once, and
 /// private if it is asked for again.
 struct Rebinding(AtomicUsize);
@@ -16,6 +17,12 @@ struct Rebinding(AtomicUsize);
 #[async_trait]
 impl Network for Rebinding {
     async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>> {
+        match host {
+            "own.test" => return Ok(vec![[10, 0, 0, 2].into()]),
+            "turned.test" => return Ok(vec![[10, 0, 0, 2].into(), [169, 254, 0, 1].into()]),
+            "baton.test" => return Ok(vec![[10, 0, 0, 3].into()]),
+            _ => {}
+        }
         let (public, private) = (IpAddr::from([1, 1, 1, 1]), IpAddr::from([10, 0, 0, 1]));
         Ok(
             if host == "inside.test" || self.0.fetch_add(1, Ordering::SeqCst) > 0 {
@@ -69,6 +76,15 @@ async fn send(request: HttpRequest) -> (Result<HttpResponse, WebError>, usize) {
         allowed_hosts: ["api.test", "keyed.test", "inside.test", "127.0.0.1"]
             .map(str::to_owned)
             .into(),
+        private_hosts: [
+            "own.test:PORT",
+            "turned.test:PORT",
+            "baton.test:PORT",
+            "inside.test:1",
+        ]
+        .map(|pair| pair.replace("PORT", &port).parse().unwrap())
+        .into(),
+        listener: OnceLock::from(format!("10.0.0.3:{port}").parse::<SocketAddr>().unwrap()),
         timeout: Duration::from_secs(60),
         secret_headers: [(format!("http://keyed.test:{port}"), secret)].into(),
         network: Box::new(Rebinding(AtomicUsize::new(0))),
@@ -115,6 +131,8 @@ async fn refuses_before_connecting() {
         ("http://inside.test:PORT/echo", "private"),
         ("http://127.0.0.1:PORT/echo", "loopback"),
         ("http://0x7f000001:PORT/echo", "loopback"),
+        ("http://turned.test:PORT/echo", "link-local"),
+        ("http://baton.test:PORT/echo", "Baton itself"),
         ("ftp://api.test:PORT/echo", "http://"),
     ] {
         let (outcome, hits) = send(get_of(url)).await;
@@ -177,4 +195,10 @@ async fn a_body_is_read_as_its_charset_or_its_byte_order_mark_says() {
         let (response, _) = send(get_of(&format!("http://api.test:PORT/{path}"))).await;
         assert_eq!(response.unwrap().body, "Zoë");
     }
+}
+
+#[tokio::test]
+async fn a_private_host_is_reached_at_its_listed_port() {
+    let (response, _) = send(get_of("http://OWN.test:PORT/echo")).await;
+    assert_eq!(response.unwrap().body, "GET /echo None");
 }

@@ -202,15 +202,21 @@ impl Checker<'_> {
             .next()
             .and_then(|authority| authority.rsplit('@').next())
             .unwrap_or("");
+        let usual_port = if lower.starts_with("https") {
+            ":443"
+        } else {
+            ":80"
+        };
         let is_host = |allowed: &String| {
-            host.strip_prefix(allowed.as_str())
-                .is_some_and(|port| port.is_empty() || port.starts_with(':'))
+            allowed.strip_suffix(usual_port) == Some(host)
+                || (host.strip_prefix(allowed.as_str()))
+                    .is_some_and(|port| port.is_empty() || port.starts_with(':'))
         };
         if !self.check_context.policy.allowed_hosts.iter().any(is_host) {
             self.problems.note(
                 span,
                 format!("`{host}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS, so this step will fail"),
-            );
+            ).hint("A service on a private network goes in WORKFLOW_HTTP_PRIVATE_HOSTS, with its port.");
         }
     }
 

@@ -74,7 +74,7 @@ const LAYOUTS: &[Layout] = &[
         layers: &[
             &["config", "error", "sse"],
             &["cookies", "extract", "long_json"],
-            &["guard"],
+            &["guard", "own_requests"],
             &["routes", "sign_in"],
         ],
         apart: &["routes"],
