@@ -13,6 +13,7 @@ macro_rules! wire {
 
 mod agent_form;
 mod chat;
+mod connections;
 mod diagnostic;
 mod drafting;
 mod files;
@@ -31,6 +32,7 @@ mod view;
 
 pub use agent_form::*;
 pub use chat::*;
+pub use connections::*;
 pub use diagnostic::*;
 pub use drafting::*;
 pub use files::*;

@@ -42,6 +42,7 @@ pub use model_choice::{NoModel, uses_stand_in};
 pub use people::{Added, CommandLine, People, Return, Session};
 pub use runner::Delivery;
 pub use runs::StartRun;
+pub use settings::read_connections;
 pub use sources::install_examples;
 pub use sync::off_thread;
 pub use view::{FeedItem, Follower, RunQuery, VariablesAt};

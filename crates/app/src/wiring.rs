@@ -25,7 +25,7 @@ use crate::run_log::RunLogs;
 use crate::runner::{Drivers, Runner, Shutdown};
 use crate::runs::Runs;
 use crate::services::RunServices;
-use crate::settings::Settings;
+use crate::settings::{Settings, open_connections};
 use crate::sources::{Plans, Sources};
 use crate::view::{ListUpkeep, View};
 
@@ -93,6 +93,7 @@ impl App {
         integrations: Integrations,
     ) -> Result<(Self, Background), StoreError> {
         let store = Store::open(&config.database).await?;
+        open_connections(&store, &integrations).await?;
         let (notifications, bus) = Notifications::open(&store).await?;
         let (integrations, stopping) = (Arc::new(integrations), CancellationToken::new());
         let metrics = Arc::new(Metrics::new(store.clone()));

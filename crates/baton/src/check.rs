@@ -48,7 +48,7 @@ struct Located<'a> {
 }
 
 pub fn check(options: &Options) -> Result<ExitCode> {
-    let integrations = settings::integrations(settings::data_dir(None))?;
+    let integrations = settings::integrations_of_a_command()?;
     let mut libraries = HashMap::new();
     let mut checked: Vec<(PathBuf, Entry)> = Vec::new();
     for path in &options.paths {

@@ -88,7 +88,7 @@ fn inputs(options: &Options) -> Result<Map<String, Value>> {
 }
 
 async fn execute(options: &Options) -> Result<Report> {
-    let integrations = settings::integrations(settings::data_dir(None))?;
+    let integrations = settings::integrations_of_a_command()?;
     let folder = settings::agents_dir(options.agents.as_deref(), &options.file);
     let file = SourceFile::read(&folder, &options.file);
     let library_of = |files| Library::new(files, integrations.policy(), integrations.env.clone());

@@ -95,7 +95,7 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
         config.address = Some(format!("http://{own}"));
     }
     let (integrations, stop) = (settings::integrations(data_dir)?, StopSignal::listen()?);
-    integrations.web.never_reach(own);
+    integrations.web.reach.never_reach(own);
     let lacks_model = integrations.models.list().is_empty() && !config.offline;
     let longest_stop = config.grace + TIME_TO_TIDY_UP;
     let (app, background) = App::open(config, integrations).await?;

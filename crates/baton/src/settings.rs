@@ -1,5 +1,6 @@
 //! The settings in the environment.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use baton_app::Database;
 use baton_connect::models::ModelConfig;
 use baton_connect::oidc::Provider;
+use baton_connect::web::Connection;
 use baton_connect::{Integrations, Settings};
 use baton_lang::CallClass;
 use url::Url;
@@ -161,6 +163,37 @@ pub fn agents_dir(given: Option<&Path>, path: &Path) -> PathBuf {
         .map(Path::to_owned)
         .or_else(|| text("DECLARATIVE_AGENTS_DIR").map(PathBuf::from))
         .unwrap_or_else(own)
+}
+
+/// With the connections of the server that has the same settings, if steps may use any.
+pub fn integrations_of_a_command() -> Result<Integrations> {
+    let integrations = integrations(data_dir(None))?;
+    let Settings {
+        enabled, data_dir, ..
+    } = integrations.settings();
+    if enabled.contains(&CallClass::Http) {
+        // On a thread of its own, as the command may have a runtime or none.
+        let read = std::thread::scope(|scope| scope.spawn(|| read_connections(data_dir)).join());
+        match read.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+            Ok(connections) => integrations.web.connections.replace(connections),
+            // A workflow that names none needs no database.
+            Err(error) => writeln!(
+                std::io::stderr(),
+                "The connections cannot be read: {error:#}"
+            )?,
+        }
+    }
+    Ok(integrations)
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn read_connections(data_dir: &Path) -> Result<Vec<Connection>> {
+    let database = database(data_dir)?;
+    let reading = tokio::time::timeout(
+        Duration::from_secs(5),
+        baton_app::read_connections(&database),
+    );
+    Ok(reading.await.context("the database does not answer")??)
 }
 
 pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {

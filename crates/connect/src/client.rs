@@ -8,6 +8,7 @@ use reqwest::redirect::Policy;
 use url::Url;
 
 const MOST_REDIRECTS: usize = 5;
+const LONGEST_SHORT_REPLY: usize = 1 << 20;
 
 /// Chooses the cryptography of every TLS client in the process.
 pub fn install_tls() {
@@ -80,4 +81,21 @@ pub(crate) async fn body_within(
     Ok(Some(
         declared().unwrap_or(UTF_8).decode(&bytes).0.into_owned(),
     ))
+}
+
+/// Sends a request of the libraries for OAuth 2 and OpenID Connect, whose replies are small.
+pub(crate) async fn short_exchange(
+    client: reqwest::Client,
+    request: http::Request<Vec<u8>>,
+) -> std::io::Result<http::Response<Vec<u8>>> {
+    let failed = |error: reqwest::Error| std::io::Error::other(cause(&error.without_url()));
+    let sent = client.execute(request.try_into().map_err(failed)?).await;
+    let (response, mut reply) = (sent.map_err(failed)?, http::Response::<Vec<u8>>::default());
+    (*reply.status_mut(), *reply.headers_mut()) = (response.status(), response.headers().clone());
+    let body = body_within(response, LONGEST_SHORT_REPLY)
+        .await
+        .map_err(failed)?;
+    *reply.body_mut() =
+        (body.ok_or_else(|| std::io::Error::other("its reply is over 1 MiB"))?).into();
+    Ok(reply)
 }

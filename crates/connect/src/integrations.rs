@@ -10,7 +10,7 @@ use baton_runtime::{Env, Function, Models, Services, StandIn};
 use crate::mcp::McpPool;
 use crate::models::{ModelConfig, ModelSet};
 use crate::operator_file::FileError;
-use crate::web::{GuardedWeb, PrivateHost};
+use crate::web::{GuardedWeb, PrivateHost, Reach};
 use crate::{functions, operator_file};
 
 #[derive(Debug, Clone, Default)]
@@ -59,8 +59,10 @@ impl Integrations {
             mcp: Arc::new(McpPool::open(&settings.mcp_file, file("mcp-tools.json"))?),
             env: settings.env_allowed.iter().filter_map(value).collect(),
             web: Arc::new(GuardedWeb::new(
-                settings.allowed_hosts.clone(),
-                settings.private_hosts.clone(),
+                Reach::new(
+                    settings.allowed_hosts.clone(),
+                    settings.private_hosts.clone(),
+                ),
                 settings.http_timeout,
                 headers,
             )),
@@ -84,6 +86,7 @@ impl Integrations {
             allowed_hosts: (self.settings.allowed_hosts.iter().cloned())
                 .chain(self.settings.private_hosts.iter().map(ToString::to_string))
                 .collect(),
+            connections: self.web.connections.origins(),
             env_allowed: self.settings.env_allowed.clone(),
             functions: self
                 .functions

@@ -15,9 +15,8 @@ use openidconnect::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::client::{body_within, cause, http_client};
+use crate::client::{cause, http_client, short_exchange};
 
-const LONGEST_REPLY: usize = 1 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(15);
 
 /// It has no `Debug`, as it holds a secret.
@@ -212,20 +211,10 @@ impl Provider {
 }
 
 async fn send(request: HttpRequest) -> std::io::Result<HttpResponse> {
-    let failed = |error: reqwest::Error| std::io::Error::other(cause(&error));
-    let client = http_client()
-        .timeout(LONGEST_WAIT)
-        .build()
-        .map_err(failed)?;
-    let response = client
-        .execute(request.try_into().map_err(failed)?)
-        .await
-        .map_err(failed)?;
-    let mut reply = HttpResponse::default();
-    (*reply.status_mut(), *reply.headers_mut()) = (response.status(), response.headers().clone());
-    let body = body_within(response, LONGEST_REPLY).await.map_err(failed)?;
-    *reply.body_mut() = body
-        .ok_or_else(|| std::io::Error::other("its reply is over 1 MiB"))?
-        .into();
-    Ok(reply)
+    let client = http_client().timeout(LONGEST_WAIT).build();
+    short_exchange(
+        client.map_err(|error| std::io::Error::other(cause(&error)))?,
+        request,
+    )
+    .await
 }

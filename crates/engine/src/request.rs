@@ -140,6 +140,9 @@ impl std::fmt::Display for ToolTarget {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct HttpRequest {
+    /// Its credential is added as the request is sent, and `url` may be a path under its address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connection: Option<String>,
     pub method: String,
     pub url: String,
     /// Goes after any query that the URL has.

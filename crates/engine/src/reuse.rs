@@ -129,7 +129,11 @@ fn digest(run: &Run, thread: &Thread, memory: &Memory, request: &Request) -> Opt
         Request::Http(http) => {
             let mut headers = http.headers.clone();
             headers.retain(|(name, _)| name != IDEMPOTENCY_KEY);
-            json!([http.method, http.url, http.query, headers, http.body])
+            let asked = json!([http.method, http.url, http.query, headers, http.body]);
+            match &http.connection {
+                Some(connection) => json!([connection, asked]),
+                None => asked,
+            }
         }
         Request::Question(asked) | Request::Approval(asked, _) => json!([
             asked.text,

@@ -31,6 +31,23 @@ pub fn shown_address(address: &str) -> String {
     shown
 }
 
+/// Its scheme, its host and any unusual port. A path alone has none.
+pub(crate) fn origin_of(address: &str) -> Option<String> {
+    let address = address.trim().to_lowercase();
+    let (scheme, rest) =
+        (address.split_once("://")).filter(|(scheme, _)| !scheme.contains(['/', '?']))?;
+    let host = rest
+        .split(['/', '\\', '?', '#'])
+        .next()?
+        .rsplit('@')
+        .next()?;
+    let usual_port = if scheme == "https" { ":443" } else { ":80" };
+    Some(format!(
+        "{scheme}://{}",
+        host.strip_suffix(usual_port).unwrap_or(host)
+    ))
+}
+
 /// Tells whether two addresses are the same, and nothing more about either.
 pub(crate) fn fingerprint(address: &str) -> String {
     format!("{:x}", Sha256::digest(address))

@@ -22,6 +22,8 @@ pub struct Policy {
     pub max_steps: Option<u64>,
     pub enabled: Vec<CallClass>,
     pub allowed_hosts: Vec<String>,
+    /// The origin of each, such as `https://api.example.com`, by its name. A workflow test knows none.
+    pub connections: BTreeMap<String, Option<String>>,
     pub env_allowed: Vec<String>,
     pub functions: Vec<String>,
     pub mcp_servers: Vec<McpServerFacts>,

@@ -72,6 +72,12 @@ pub enum Linked {
         tool: Option<String>,
     },
     Url(String),
+    Connection(String),
+    /// The address of a step that names a connection.
+    ConnectionUrl {
+        connection: String,
+        url: String,
+    },
     HttpMethod(String),
     Model(Vec<String>),
     MaxTurns(u64),

@@ -194,6 +194,7 @@ pub struct McpAddress {
 
 #[derive(Debug, Clone)]
 pub struct HttpCall {
+    pub connection: Option<String>,
     pub url: Expr,
     pub method: Expr,
     pub headers: Expr,

@@ -90,6 +90,9 @@ pub(crate) fn content(program: &Program, action: &Action) -> Option<String> {
         Op::Plain(name, arguments) => plain(name, arguments)?,
         Op::Agent(call) => led("Ask", words(&call.agent))?,
         Op::Tool(tool) => led("Call", words(&tool.name))?,
+        Op::Http(call) if let Some(name) = &call.connection => {
+            format!("{name}: {}", led(&words(&call.method), words(&call.url))?)
+        }
         Op::Http(call) => led(&words(&call.method), words(&call.url))?,
         Op::Invoke(call) => led("Run", call.workflow.clone())?,
         Op::End { whole_run: true } => "End the whole run".to_owned(),

@@ -1,10 +1,10 @@
 //! The server's own few settings, and the lock around saving a file.
 
-use sqlx::Postgres;
+use sqlx::{ConnectOptions, Postgres};
 use tokio::sync::OwnedMutexGuard;
 
-use crate::sql::sql;
-use crate::{Backend, Result, Store, postgres};
+use crate::sql::{Sql, sql};
+use crate::{Backend, Database, Result, Store, StoreError, postgres, sqlite};
 
 const REVISION: &str = "settings_revision";
 
@@ -14,10 +14,32 @@ pub struct FileLock {
     _in_this_process: OwnedMutexGuard<()>,
 }
 
+fn select(name: &str) -> Sql {
+    sql("SELECT value FROM settings WHERE name = $1").bind(name)
+}
+
+impl Database {
+    /// For a command that is no server. It makes, locks and migrates nothing.
+    pub async fn setting(&self, name: &str) -> Result<Option<String>> {
+        let mut rows = match self {
+            Self::Sqlite(path) if !path.exists() => Vec::new(),
+            Self::Sqlite(path) => {
+                let mut db = sqlite::connect(path).await?;
+                select(name).rows_in_sqlite(&mut db).await?
+            }
+            Self::Postgres(url) => {
+                let db = postgres::options(url)?.connect().await;
+                let mut db = db.map_err(StoreError::cannot_open)?;
+                select(name).rows_in_postgres(&mut db).await?
+            }
+        };
+        Ok(rows.pop().map(|(value,)| value))
+    }
+}
+
 impl Store {
     pub async fn setting(&self, name: &str) -> Result<Option<String>> {
-        let query = sql("SELECT value FROM settings WHERE name = $1").bind(name);
-        Ok(self.row(query).await?.map(|(value,)| value))
+        Ok(self.row(select(name)).await?.map(|(value,)| value))
     }
 
     pub async fn set_setting(&self, name: &str, value: &str) -> Result<()> {

@@ -1,8 +1,11 @@
-//! Models, tools and the active agent.
+//! Models, tools, connections and the active agent.
 
-use baton_api::{ActivateAgent, EnableTools, ModelEntry, ModelList, ModelTest, ToolList};
+use baton_api::{
+    ActivateAgent, Connection, EnableTools, ModelEntry, ModelList, ModelTest, ToolList,
+};
 
 use super::http::{self, Request};
+use crate::model::route::encode;
 
 pub fn models() -> Request<ModelList> {
     http::get("/api/models")
@@ -23,6 +26,25 @@ pub fn tools() -> Request<ToolList> {
 
 pub fn enable_tools(request: &EnableTools) -> Request<()> {
     http::put("/api/tools").with(request).giving_nothing()
+}
+
+pub fn connections() -> Request<Vec<Connection>> {
+    http::get("/api/connections")
+}
+
+pub fn add_connection(connection: &Connection) -> Request<()> {
+    http::post("/api/connections")
+        .with(connection)
+        .giving_nothing()
+}
+
+pub fn change_connection(connection: &Connection) -> Request<()> {
+    let path = format!("/api/connections/{}", encode(&connection.name));
+    http::put(&path).with(connection).giving_nothing()
+}
+
+pub fn delete_connection(name: &str) -> Request<()> {
+    http::delete(&format!("/api/connections/{}", encode(name)))
 }
 
 pub fn activate_agent(id: String) -> Request<()> {

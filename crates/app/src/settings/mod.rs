@@ -1,6 +1,7 @@
 //! The operator's models, and which tools are switched on. They are files, which replicas share. A
-//! counter in the database says when they must be read again.
+//! counter in the database says when they, and the connections, must be read again.
 
+mod connections;
 mod models;
 mod tools;
 
@@ -16,6 +17,8 @@ use crate::error::Result;
 use crate::notifications::{Change, Notifications};
 use crate::services::RunServices;
 use crate::sources::Sources;
+pub(crate) use connections::open_connections;
+pub use connections::read_connections;
 
 const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
 
@@ -56,6 +59,8 @@ impl Settings {
         let lock = self.store.lock_files().await?;
         let revision = self.store.settings_revision().await?;
         if self.revision.load(Ordering::Relaxed) != revision {
+            let stored = connections::stored(&self.store).await?;
+            self.integrations.web.connections.replace(stored);
             self.read_again();
             self.revision.store(revision, Ordering::Relaxed);
         }
@@ -66,10 +71,14 @@ impl Settings {
     async fn write(&self, lock: FileLock, write: impl FnOnce() -> Result<()>) -> Result<()> {
         let revision = self.store.raise_settings_revision(&lock).await?;
         let written = write();
+        self.announce(revision);
+        written
+    }
+
+    fn announce(&self, revision: u64) {
         self.put_in_force();
         self.revision.store(revision, Ordering::Relaxed);
         self.notifications.publish(Change::Settings);
-        written
     }
 
     fn read_again(&self) {

@@ -267,7 +267,10 @@ fn what_went(
         Request::Http(request) => {
             let body = request.body.as_deref().map(json_or_text);
             (
-                format!("{} request", request.method),
+                match &request.connection {
+                    Some(name) => format!("{} request through {name}", request.method),
+                    None => format!("{} request", request.method),
+                },
                 data(
                     mask,
                     json!({"url": request.url, "query": pairs(&request.query), "headers": pairs(&request.headers), "body": body}),

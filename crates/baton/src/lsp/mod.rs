@@ -28,7 +28,7 @@ pub struct Options {
 }
 
 pub fn serve(options: Options) -> Result<ExitCode> {
-    let integrations = settings::integrations(settings::data_dir(None))?;
+    let integrations = settings::integrations_of_a_command()?;
     let mut workspace = Workspace::new(
         options.agents,
         integrations.policy(),

@@ -71,6 +71,12 @@ async fn goes_round(from: &str, to: &str) {
     ] {
         assert!(old.send(Method::PUT, path, body).await.0 < 300, "{path}");
     }
+    let connection = json!({"name": "billing", "base_url": "https://billing.test",
+        "auth": {"type": "basic", "username": "baton"}, "secret": "hush-hush"});
+    assert_eq!(
+        old.post("/api/connections", connection.clone()).await.0,
+        201
+    );
     let (chat, waiting) = (new_chat(&old, None).await, old.run("asking", "a\0b").await);
     old.at_rest(&say(&old, &chat, "one").await).await;
     old.at_rest(&waiting).await;
@@ -88,6 +94,9 @@ async fn goes_round(from: &str, to: &str) {
     let restored = command(&new, "restore", &file);
     assert!(restored.status.success(), "{restored:?}");
     new.restart();
+    // With any other secret it would be a conflict.
+    assert_eq!(new.get("/api/connections").await[0]["name"], "billing");
+    assert_eq!(new.post("/api/connections", connection).await.0, 201);
     let lists = [
         "runs?limit=200",
         "runs?search=asking&limit=200",

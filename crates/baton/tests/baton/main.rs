@@ -5,6 +5,7 @@ mod backups;
 mod chats;
 mod checking;
 mod command_line;
+mod connections;
 mod debugging;
 mod drafting;
 mod durability;

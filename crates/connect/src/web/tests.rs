@@ -1,5 +1,7 @@
 //! Every connection here is routed to the test's own loopback server.
 
+use std::io;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -7,6 +9,8 @@ use axum::extract::Request;
 use axum::response::Redirect;
 use axum::routing::{any, get};
 
+use super::reach::Network;
+use super::request::LONGEST_BODY;
 use super::*;
 
 /// `own.test` and `baton.test` are private, and `turned.test` is link-local too.
@@ -72,23 +76,19 @@ async fn send(request: HttpRequest) -> (Result<HttpResponse, WebError>, usize) {
     let port = listener.local_addr().unwrap().port().to_string();
     tokio::spawn(axum::serve(listener, routes).into_future());
     let secret = BTreeMap::from([("Authorization".to_owned(), "Bearer hush-hush".to_owned())]);
-    let web = GuardedWeb {
-        allowed_hosts: ["api.test", "keyed.test", "inside.test", "127.0.0.1"]
-            .map(str::to_owned)
-            .into(),
-        private_hosts: [
-            "own.test:PORT",
-            "turned.test:PORT",
-            "baton.test:PORT",
-            "inside.test:1",
-        ]
-        .map(|pair| pair.replace("PORT", &port).parse().unwrap())
-        .into(),
-        listener: OnceLock::from(format!("10.0.0.3:{port}").parse::<SocketAddr>().unwrap()),
-        timeout: Duration::from_secs(60),
-        secret_headers: [(format!("http://keyed.test:{port}"), secret)].into(),
-        network: Box::new(Rebinding(AtomicUsize::new(0))),
-    };
+    let allowed = ["api.test", "keyed.test", "inside.test", "127.0.0.1"].map(str::to_owned);
+    let private = [
+        "own.test:PORT",
+        "turned.test:PORT",
+        "baton.test:PORT",
+        "inside.test:1",
+    ]
+    .map(|pair| pair.replace("PORT", &port).parse().unwrap());
+    let mut reach = Reach::new(allowed.into(), private.into());
+    reach.never_reach(format!("10.0.0.3:{port}").parse().unwrap());
+    reach.network = Box::new(Rebinding(AtomicUsize::new(0)));
+    let secret_headers = [(format!("http://keyed.test:{port}"), secret)].into();
+    let web = GuardedWeb::new(reach, Duration::from_secs(60), secret_headers);
     let outcome = web
         .send(&HttpRequest {
             url: request.url.replace("PORT", &port),

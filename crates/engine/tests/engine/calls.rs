@@ -74,6 +74,7 @@ fn an_http_step() {
             .collect::<Vec<_>>()
     };
     let expected = HttpRequest {
+        connection: None,
         method: "POST".into(),
         url: "https://example.com/a".into(),
         query: pairs(&[("on", "true")]),
@@ -128,5 +129,24 @@ fn a_tools_error_is_retried_and_caught_even_if_it_is_stored() {
     inside.settle(down()).settle(down());
     for play in [retried, inside] {
         assert_eq!(play.run.status(), baton_api::RunStatus::Completed);
+    }
+}
+
+#[test]
+fn a_run_that_was_stored_before_connections_still_ignores_them() {
+    let source =
+        "actions: [{kind: HttpRequestAction, connection: {name: billing}, url: 'https://a.test'}]";
+    for (setup, expected) in [
+        (r#"{"max_steps": 9}"#, None),
+        (r#"{"uses_connections": true}"#, Some("billing")),
+    ] {
+        let setup: Setup = serde_json::from_str(setup).unwrap();
+        let mut event = Run::new(plan(source, &[]).into(), setup.into())
+            .next(0)
+            .unwrap();
+        let Request::Http(request) = event.opened.remove(0).request else {
+            panic!("no request was opened");
+        };
+        assert_eq!(request.connection.as_deref(), expected);
     }
 }

@@ -53,6 +53,7 @@ fn plan(source: &str, others: &[(&str, &str)]) -> Plan {
         ..CheckContext::default()
     };
     check_context.policy.enabled = CallClass::ALL.into();
+    check_context.policy.connections = [("billing".into(), None)].into();
     check_context.policy.functions = vec!["lookup".into()];
     check_context.policy.mcp_servers = vec![McpServerFacts {
         label: "docs".into(),

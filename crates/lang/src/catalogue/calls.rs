@@ -125,7 +125,8 @@ pub const KINDS: &[Kind] = &[
     Kind::new("HttpRequestAction", "Call a web service", Tool, "Sends an HTTP request to an allowed host. Any status but 2xx fails, and redirects are not followed.")
         .needs(CallClass::Http)
         .fields(&[
-            field("url", "Address", Line, "An absolute http or https address.").required(),
+            field("connection.name", "Connection", Text, "Adds the credential that an admin has stored under Settings. It goes only to that connection's own server.").also(&["connection"]),
+            field("url", "Address", Line, "An absolute http or https address. With a connection it may be a path, such as `/orders`, which follows the connection's address.").required(),
             field("method", "Method", Line, "`GET` by default."),
             field("headers", "Headers", ValueMap, "Empty ones are dropped."),
             field("queryParameters", "Query", ValueMap, "Added to the address; blank ones are dropped."),
@@ -134,7 +135,6 @@ pub const KINDS: &[Kind] = &[
             field("responseHeaders", "Store its headers in", Path, "Gets them by lower-case name, even after a bad status.").rare(),
             field("requestTimeoutInMilliseconds", "Request timeout (ms)", Line, "At most the operator's limit.").rare(),
             APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
-            ignored("connection", OPERATORS),
             ignored("errorHandling", "use `retry` or `onError`"),
             ignored("responseSchema", "use `ParseValue` on the response"),
         ])

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use baton_api::{EntryKind, Span};
 
+use crate::address::origin_of;
 use crate::agent::resolved;
 use crate::problems::{Problems, quoted};
 use crate::{CallClass, CheckContext, Document, FileFacts, Link, Linked, OwnAgent, shown_address};
@@ -145,6 +146,10 @@ impl Checker<'_> {
                 }
             }
             Linked::Url(url) if applies(CallClass::Http) => self.url(url, span),
+            Linked::Connection(name) if applies(CallClass::Http) => self.connection(name, span),
+            Linked::ConnectionUrl { connection, url } if applies(CallClass::Http) => {
+                self.connection_url(connection, url, span)
+            }
             Linked::HttpMethod(method) if applies(CallClass::Http) => self.method(method, span),
             Linked::Model(names) => self.model(names, span),
             Linked::Extension(name) if self.check_context.portable => {
@@ -217,6 +222,47 @@ impl Checker<'_> {
                 span,
                 format!("`{host}` is not in WORKFLOW_HTTP_ALLOWED_HOSTS, so this step will fail"),
             ).hint("A service on a private network goes in WORKFLOW_HTTP_PRIVATE_HOSTS, with its port.");
+        }
+    }
+
+    fn connection(&mut self, name: &str, span: Span) {
+        let known = &self.check_context.policy.connections;
+        let names = || known.keys().map(String::as_str);
+        let Some(origin) = known.get(name) else {
+            let nearest = self.problems.nearest(name, names());
+            let message = format!(
+                "there is no connection `{name}` (known: {})",
+                quoted(names())
+            );
+            (self.problems.error(span, message).instead(nearest))
+                .hint("An admin adds one under Settings, Connections. Without `connection`, no credential is added.");
+            return;
+        };
+        if let Some(origin) = origin {
+            self.url(origin, span);
+        }
+        if self.check_context.portable {
+            let message = format!(
+                "the connection `{name}` is kept by Baton, so a program that hosts one of Microsoft's runtimes must provide its own"
+            );
+            self.problems.note(span, message);
+        }
+    }
+
+    fn connection_url(&mut self, name: &str, url: &str, span: Span) {
+        let own = self.check_context.policy.connections.get(name);
+        match (origin_of(url), own) {
+            (None, _) if self.check_context.portable => {
+                let message = "a path with no server is an extension of Baton's, which Microsoft's runtimes do not run";
+                self.problems.error(span, message);
+            }
+            // A name in another script is spelt anew before it is compared, when the step runs.
+            (Some(origin), Some(Some(own))) if origin != *own && origin.is_ascii() => {
+                let message =
+                    format!("the connection `{name}` is only for {own}, and not for {origin}");
+                self.problems.error(span, message);
+            }
+            _ => {}
         }
     }
 

@@ -134,13 +134,24 @@ impl Reader<'_> {
     }
 
     pub(super) fn http_call(&mut self, fields: &Fields) -> Op {
+        let named = fields.get("connection.name");
+        let connection = named.map(|node| node.text().unwrap_or("").trim().to_owned());
+        if let Some((name, node)) = connection.clone().zip(named) {
+            self.link(node.span, Linked::Connection(name));
+        }
         if let Some((url, node)) = literal(fields, "url") {
-            self.link(node.span, Linked::Url(url.to_owned()));
+            let url = url.to_owned();
+            let link = match connection.clone() {
+                Some(connection) => Linked::ConnectionUrl { connection, url },
+                None => Linked::Url(url),
+            };
+            self.link(node.span, link);
         }
         if let Some((method, node)) = literal(fields, "method") {
             self.link(node.span, Linked::HttpMethod(method.to_owned()));
         }
         Op::Http(Box::new(HttpCall {
+            connection,
             url: self.value(fields, "url"),
             method: self.value(fields, "method"),
             headers: self.text_value(fields, "headers").unwrap_or_default(),

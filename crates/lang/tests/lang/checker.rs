@@ -459,3 +459,45 @@ fn a_loop_that_is_bound_to_pass_the_cap_is_noted() {
         expect(&format!("maxSteps: 202\nactions: [{steps}]"));
     }
 }
+
+#[test]
+fn a_connection_is_known_by_name_and_is_for_one_origin() {
+    let mut check_context = check_context();
+    let policy = &mut check_context.policy;
+    policy.enabled = baton_lang::CallClass::ALL.into();
+    policy.allowed_hosts = vec!["api.test:443".into()];
+    policy.connections = [
+        ("billing", "https://api.test"),
+        ("stock", "http://stock.test"),
+    ]
+    .map(|(name, origin)| (name.into(), Some(origin.into())))
+    .into();
+    expect_in(
+        r#"
+actions:
+  - {kind: HttpRequestAction, connection: {name: billing}, url: "/orders?next=https://a.test"}
+  - {kind: HttpRequestAction, connection: billing, url: "https://API.test:443/orders"}
+  # error: did you mean `billing`?
+  - {kind: HttpRequestAction, connection: {name: biling}, url: /orders}
+  # error: is only for https://api.test
+  - {kind: HttpRequestAction, connection: billing, url: "http://api.test/orders"}
+  # error: is only for https://api.test
+  - {kind: HttpRequestAction, connection: billing, url: "https://api.test@other.test/"}
+  # note: WORKFLOW_HTTP_ALLOWED_HOSTS
+  - {kind: HttpRequestAction, connection: stock, url: /items}
+  # error: is not an absolute
+  - {kind: HttpRequestAction, url: /orders}
+"#,
+        &check_context,
+    );
+    check_context.portable = true;
+    expect_in(
+        "
+actions:
+  # note: must provide its own
+  # error: is an extension
+  - {kind: HttpRequestAction, connection: {name: billing}, url: /orders}
+",
+        &check_context,
+    );
+}

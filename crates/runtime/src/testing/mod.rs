@@ -100,6 +100,9 @@ impl Tester {
             for link in &facts.links {
                 match &link.to {
                     Linked::Function(name) => policy.functions.push(name.clone()),
+                    Linked::Connection(name) => {
+                        policy.connections.insert(name.clone(), None);
+                    }
                     Linked::McpServer { label, url, .. } => {
                         policy.mcp_servers.push(McpServerFacts {
                             label: label.clone(),

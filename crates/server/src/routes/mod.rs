@@ -2,6 +2,7 @@
 
 mod audit;
 mod chats;
+mod connections;
 mod description;
 mod drafts;
 mod files;
@@ -39,7 +40,7 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
-const RESOURCES: [fn() -> Routes; 16] = [
+const RESOURCES: [fn() -> Routes; 17] = [
     runs::routes,
     run_list::routes,
     inspect::routes,
@@ -49,6 +50,7 @@ const RESOURCES: [fn() -> Routes; 16] = [
     files::routes,
     drafts::routes,
     settings::routes,
+    connections::routes,
     sharing::routes,
     openai::routes,
     tests::routes,

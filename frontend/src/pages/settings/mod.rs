@@ -1,6 +1,8 @@
-//! Settings, for admins: the models that agents use, the tools that they may call, and the people.
+//! Settings, for admins: the models that agents use, the tools and services that they may call, and the people.
 
 mod audit;
+mod connection_form;
+mod connections;
 mod first_admin;
 mod model_form;
 mod models;
@@ -17,14 +19,16 @@ use crate::ui::{Dialog, tabs};
 enum Page {
     Models,
     Tools,
+    Connections,
     People,
     Audit,
 }
 
 /// Where nobody signs in, the last has nothing to show.
-const PAGES: [(Page, &str); 4] = [
+const PAGES: [(Page, &str); 5] = [
     (Page::Models, "Models"),
     (Page::Tools, "Tools"),
+    (Page::Connections, "Connections"),
     (Page::People, "People"),
     (Page::Audit, "Audit"),
 ];
@@ -36,6 +40,7 @@ pub fn dialog(app: AppState) -> AnyView {
         match own {
             Page::Models => models::page(app),
             Page::Tools => tools::page(app, is_shown),
+            Page::Connections => connections::page(app, is_shown),
             Page::People if app.viewer.is_signed_in() => people::page(app, is_shown),
             Page::People => first_admin::page(app),
             Page::Audit => audit::page(is_shown),

@@ -127,6 +127,13 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
                 |(name, label): (&str, &str)| (format!("{name}PrebuiltEntity"), label.to_owned());
             ENTITIES.map(entity).into()
         }
+        (_, "connection.name") => {
+            let known = editor.document.check_context.value.read();
+            let names = known
+                .iter()
+                .flat_map(|known| known.policy.connections.keys());
+            names.map(|name| plain(name)).collect()
+        }
         (_, "serverLabel") => editor
             .tools
             .value
