@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use baton_runtime::now;
-use baton_store::{CredentialKind, Store, UserId, hash};
+use baton_store::{CredentialKind, Store, UserId};
 use quick_cache::sync::Cache;
-use subtle::ConstantTimeEq;
 
 use crate::error::Result;
 use crate::identity::{Actor, Who};
 use crate::notifications::{Change, Notifications};
 use crate::sync::locked;
+use crate::token::Token;
 
 /// What was read about a caller is used for this long. Whoever takes a right away waits as long
 /// before saying so, and then no replica still grants it, whatever notices were lost.
@@ -32,17 +32,12 @@ pub enum Credential {
 pub struct Authenticator {
     store: Store,
     notifications: Arc<Notifications>,
-    /// The hash of the token. A browser keeps this, so the token itself is never stored there.
-    token_session: Option<String>,
+    token: Token,
     /// No account is ever deleted.
     has_accounts: AtomicBool,
     had_none_at: Mutex<Option<Instant>>,
     /// By the hash of their credential, each with the time before it was read.
     callers: Cache<String, (Instant, Actor)>,
-}
-
-fn session_of(token: &str) -> String {
-    hash(&format!("baton session {}", token.trim()))
 }
 
 /// To be awaited between taking a right away and saying that it is done.
@@ -52,15 +47,11 @@ pub(crate) async fn put_in_force(notifications: &Notifications) {
 }
 
 impl Authenticator {
-    pub(crate) fn new(
-        store: Store,
-        notifications: Arc<Notifications>,
-        token: Option<&str>,
-    ) -> Self {
+    pub(crate) fn new(store: Store, notifications: Arc<Notifications>, token: Token) -> Self {
         Self {
             store,
             notifications,
-            token_session: token.map(session_of),
+            token,
             has_accounts: AtomicBool::new(false),
             had_none_at: Mutex::default(),
             callers: Cache::new(MOST_CALLERS_KEPT),
@@ -68,7 +59,7 @@ impl Authenticator {
     }
 
     pub fn has_token(&self) -> bool {
-        self.token_session.is_some()
+        self.token.is_set()
     }
 
     pub async fn has_accounts(&self) -> Result<bool> {
@@ -89,23 +80,15 @@ impl Authenticator {
             return Ok(Some(Who::LocalUser.into()));
         }
         for credential in credentials.into_iter().take(MOST_CREDENTIALS) {
-            let (secret, kind, is_token) = match &credential {
-                Credential::Bearer(secret) => (
-                    secret,
-                    CredentialKind::Key,
-                    self.session_for_token(secret).is_some(),
-                ),
-                Credential::Session(secret) => (
-                    secret,
-                    CredentialKind::Session,
-                    self.is_token_session(secret),
-                ),
+            let (secret, kind) = match &credential {
+                Credential::Bearer(secret) if self.token.is(secret) => {
+                    let has_accounts = self.has_accounts().await?;
+                    return Ok(Some(Who::Token { has_accounts }.into()));
+                }
+                Credential::Bearer(secret) => (secret, CredentialKind::Key),
+                Credential::Session(secret) => (secret, CredentialKind::Session),
             };
-            if is_token {
-                let has_accounts = self.has_accounts().await?;
-                return Ok(Some(Who::Token { has_accounts }.into()));
-            }
-            let found = self.recall(hash(secret.trim())).await?;
+            let found = self.recall(self.token.hash_of(secret)).await?;
             let fits = |actor: &Actor| {
                 actor
                     .credential
@@ -119,15 +102,13 @@ impl Authenticator {
         Ok(None)
     }
 
-    /// Gives a session, if the token is right.
-    pub fn session_for_token(&self, token: &str) -> Option<String> {
-        self.token_session.as_ref()?;
-        Some(session_of(token)).filter(|session| self.is_token_session(session))
+    /// Whether an actor who was let in at that time has the same rights now.
+    pub async fn still_holds(&self, actor: &Actor, since: Instant) -> bool {
+        since.elapsed() < TRUSTED_FOR || self.is_unchanged(actor).await
     }
 
-    fn is_token_session(&self, offered: &str) -> bool {
-        let own = self.token_session.as_ref();
-        own.is_some_and(|own| own.as_bytes().ct_eq(offered.as_bytes()).into())
+    async fn is_unchanged(&self, actor: &Actor) -> bool {
+        matches!(self.refreshed(actor).await, Ok(Some(fresh)) if fresh.has_the_rights_of(actor))
     }
 
     /// Ends when the actor is shut out or has other rights, or when that cannot be found out.
@@ -138,8 +119,7 @@ impl Authenticator {
         let mut pause = TRUSTED_FOR;
         loop {
             let _ = tokio::time::timeout(pause, changes.changed()).await;
-            if !matches!(self.refreshed(actor).await, Ok(Some(fresh)) if fresh.has_the_rights_of(actor))
-            {
+            if !self.is_unchanged(actor).await {
                 return;
             }
             pause = expiry.map_or(Duration::MAX, |at| {
@@ -196,7 +176,7 @@ impl Authenticator {
         };
         let who = if credential.owner == UserId::token() {
             let has_accounts = self.look_for_accounts().await?;
-            self.has_token().then_some(Who::Token { has_accounts })
+            Some(Who::Token { has_accounts })
         } else {
             let user = self.store.user(&credential.owner).await?;
             user.filter(|user| !user.disabled)

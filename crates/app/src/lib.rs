@@ -24,6 +24,7 @@ mod services;
 mod settings;
 mod sources;
 mod sync;
+mod token;
 mod view;
 mod wiring;
 mod written_secrets;

@@ -27,6 +27,7 @@ use crate::runs::Runs;
 use crate::services::RunServices;
 use crate::settings::Settings;
 use crate::sources::{Plans, Sources};
+use crate::token::Token;
 use crate::view::{ListUpkeep, View};
 
 #[derive(Clone)]
@@ -112,12 +113,18 @@ impl App {
         let audit = Audit {
             store: store.clone(),
         };
+        let token = Token::new(config.token.as_deref());
         let authenticator = Arc::new(Authenticator::new(
             store.clone(),
             notifications.clone(),
-            config.token.as_deref(),
+            token.clone(),
         ));
-        let people = People::new(store.clone(), notifications.clone(), config.single_sign_on);
+        let people = People::new(
+            store.clone(),
+            notifications.clone(),
+            config.single_sign_on,
+            token.clone(),
+        );
         let active_agent = Arc::new(ActiveAgent {
             audit: audit.clone(),
             store: store.clone(),
@@ -199,6 +206,7 @@ impl App {
                 sources: sources.clone(),
             },
             keys: Keys {
+                token,
                 store: store.clone(),
                 notifications: notifications.clone(),
                 sources: sources.clone(),

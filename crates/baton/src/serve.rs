@@ -65,6 +65,7 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
         single_sign_on: settings::single_sign_on(origin.as_deref())?,
     };
     let mut hosts = settings::list("BATON_ALLOWED_HOSTS");
+    // With no list, a server that people sign in to goes by any name.
     if !hosts.is_empty() {
         hosts.extend(
             public_url

@@ -140,6 +140,10 @@ pub fn familiar_name(path: &[impl AsRef<str>]) -> Option<&'static str> {
             "latest message"
         }
         (namespace::SYSTEM, ["ConversationId"]) => "this chat's id",
+        (namespace::SYSTEM, ["User", "Name"]) => "user's name",
+        (namespace::SYSTEM, ["User", "Email"]) => "user's email",
+        (namespace::SYSTEM, ["User", "Groups"]) => "user's groups",
+        (namespace::SYSTEM, ["RunUrl"]) => "link to this run",
         (namespace::AGENT, ["text"]) => "last agent's reply",
         _ => return None,
     })

@@ -3,13 +3,29 @@
 use std::time::Duration;
 
 use axum::http::{HeaderMap, HeaderName, header};
+use axum::response::AppendHeaders;
+use baton_app::Session;
 use cookie::{Cookie, SameSite};
 
 use crate::config::Config;
 
 pub(crate) const SESSION: &str = "baton_session";
 
+/// It tells that the browser has signed in before.
+pub(crate) const BROWSER: &str = "baton_browser";
+const A_YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+
 pub(crate) type SetCookie = (HeaderName, String);
+
+pub(crate) fn of_session(
+    config: &Config,
+    request: &HeaderMap,
+    session: &Session,
+) -> AppendHeaders<Vec<SetCookie>> {
+    let mut all = vec![set(config, request, SESSION, &session.secret, session.life)];
+    all.extend((session.browser.as_ref()).map(|mark| set(config, request, BROWSER, mark, A_YEAR)));
+    AppendHeaders(all)
+}
 
 pub(crate) fn values<'a>(
     request: &'a HeaderMap,

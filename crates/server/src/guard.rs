@@ -3,9 +3,10 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::Router;
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::uri::Authority;
@@ -101,6 +102,21 @@ impl Guard {
         Err(ApiError::new(StatusCode::FORBIDDEN, reason))
     }
 
+    /// A body can be held back until its sender has lost a right, so they are checked at its end.
+    fn checked_at_its_end(&self, actor: &Actor, body: Body) -> Body {
+        if body.is_end_stream() {
+            return body;
+        }
+        let (app, actor, since) = (self.app.clone(), actor.clone(), Instant::now());
+        let verdict = async move {
+            match app.authenticator.still_holds(&actor, since).await {
+                true => Ok(Bytes::new()),
+                false => Err(axum::Error::new("your rights have changed meanwhile")),
+            }
+        };
+        Body::from_stream(body.into_data_stream().chain(stream::once(verdict)))
+    }
+
     /// A response that is still being made stops when its reader loses a right. A download then
     /// breaks off, so that it cannot pass for a whole one.
     fn while_allowed(self, actor: Actor, response: Response) -> Response {
@@ -159,6 +175,7 @@ async fn admit(
     Ok(match caller {
         Some(actor) => {
             request.extensions_mut().insert(actor.clone());
+            let request = request.map(|body| guard.checked_at_its_end(&actor, body));
             let response = next.run(request).await;
             guard.while_allowed(actor, response)
         }

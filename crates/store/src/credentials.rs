@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::records::variant;
 use crate::sql::{Sql, sql};
 use crate::users::raise_revision;
-use crate::{AuditRecord, Result, Store, UserId};
+use crate::{AuditRecord, Result, Store, UserId, UserRecord};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -100,6 +100,30 @@ impl Store {
         let earlier = (new.kind == CredentialKind::Invitation).then(|| earlier.bind(&new.owner));
         let all = earlier.into_iter().chain([new.insert()?, entry.insert()]);
         self.execute_all(all.collect()).await
+    }
+
+    /// Gives false if the account has been disabled, or has another password, since it was read.
+    pub async fn add_session(
+        &self,
+        new: &CredentialRecord,
+        user: &UserRecord,
+        entry: AuditRecord,
+    ) -> Result<bool> {
+        // As a write, it waits for a change that is under way.
+        let is_unchanged = sql(
+            "UPDATE users SET disabled = disabled WHERE id = $1 AND NOT disabled AND password IS NOT DISTINCT FROM $2",
+        );
+        let is_unchanged = is_unchanged.bind(&user.id).bind(user.password.as_deref());
+        let rest = vec![new.insert()?, entry.insert()];
+        self.write(|mut db| {
+            Box::pin(async move {
+                match db.execute(is_unchanged).await? {
+                    0 => Ok(false),
+                    _ => db.execute_all(rest).await.map(|()| true),
+                }
+            })
+        })
+        .await
     }
 
     pub async fn delete_credential(&self, id: &str, entry: AuditRecord) -> Result<()> {

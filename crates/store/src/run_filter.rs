@@ -21,6 +21,7 @@ pub struct RunFilter {
     pub tests: bool,
     /// A run's summary must have each of its words. The last may be the start of one.
     pub search: String,
+    pub searches_errors: bool,
     /// The id of a step that a run must have come to.
     pub step: Option<String>,
     /// The earliest time at which it may have started.
@@ -57,8 +58,31 @@ pub(crate) enum Source {
 struct Term {
     /// The column of `summaries` that holds it.
     column: &'static str,
-    text: String,
+    /// Any one of them will do.
+    spellings: Vec<String>,
     is_prefix: bool,
+}
+
+impl Term {
+    fn exact(column: &'static str, text: String) -> Self {
+        Self {
+            column,
+            spellings: vec![text],
+            is_prefix: false,
+        }
+    }
+}
+
+/// A query of an index, with its own words for "and" and "or". No term holds a quote.
+fn index_query(terms: &[Term], [and, or]: [&str; 2], quoted: fn(&str, bool) -> String) -> String {
+    let either = |term: &Term| {
+        let spellings = term
+            .spellings
+            .iter()
+            .map(|text| quoted(text, term.is_prefix));
+        format!("({})", spellings.collect::<Vec<_>>().join(or))
+    };
+    terms.iter().map(either).collect::<Vec<_>>().join(and)
 }
 
 impl RunFilter {
@@ -70,6 +94,7 @@ impl RunFilter {
             status: None,
             tests: false,
             search: String::new(),
+            searches_errors: false,
             step: None,
             since: None,
             until: None,
@@ -79,19 +104,19 @@ impl RunFilter {
     }
 
     fn terms(&self) -> Vec<Term> {
-        let term = |column, text| Term {
-            column,
-            text,
-            is_prefix: false,
-        };
-        let words = terms::words(&self.search);
-        let mut terms: Vec<_> = words.map(|word| term("words", word)).collect();
+        let mut terms = Vec::new();
+        for word in terms::words(&self.search) {
+            let in_errors = self.searches_errors.then(|| terms::of_an_error(&word));
+            let mut term = Term::exact("words", word);
+            term.spellings.extend(in_errors);
+            terms.push(term);
+        }
         // One letter starts too many words.
         if let Some(last) = terms.last_mut() {
-            last.is_prefix = last.text.chars().count() > 1;
+            last.is_prefix = last.spellings[0].chars().count() > 1;
         }
         let step = self.step.clone().map(|step| Reached { step, lane: None });
-        terms.extend(step.map(|step| term("steps", step.term())));
+        terms.extend(step.map(|step| Term::exact("steps", step.term())));
         terms
     }
 
@@ -121,33 +146,20 @@ impl RunFilter {
 
     /// It may fit more runs than the terms do, as PostgreSQL's index has only a long term's start.
     fn postgres_query(&self) -> String {
-        let quoted = |term: Term| {
-            format!(
-                "'{:.200}'{}",
-                term.text,
-                if term.is_prefix { ":*" } else { "" }
-            )
-        };
-        self.terms()
-            .into_iter()
-            .map(quoted)
-            .collect::<Vec<_>>()
-            .join(" & ")
+        let quoted =
+            |text: &str, is_prefix| format!("'{text:.200}'{}", if is_prefix { ":*" } else { "" });
+        index_query(&self.terms(), [" & ", " | "], quoted)
     }
 
-    /// No term holds a quote.
     fn sqlite_query(&self, scope: Scope<'_>) -> String {
-        let terms = self.terms().into_iter();
-        let mut terms: Vec<_> = terms.map(|term| (term.text, term.is_prefix)).collect();
-        terms.extend(
-            self.workflow
-                .as_deref()
-                .map(|id| (workflow_term(id), false)),
-        );
-        terms.extend(self.status.map(|status| (status_term(status), false)));
-        terms.extend(scope_terms(scope).into_iter().map(|term| (term, false)));
-        let quoted = |(text, is_prefix)| format!("\"{text}\"{}", if is_prefix { "*" } else { "" });
-        terms.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
+        let facts = (self.workflow.as_deref().map(workflow_term).into_iter())
+            .chain(self.status.map(status_term))
+            .chain(scope_terms(scope));
+        let mut terms = self.terms();
+        terms.extend(facts.map(|fact| Term::exact("", fact)));
+        let quoted =
+            |text: &str, is_prefix| format!("\"{text}\"{}", if is_prefix { "*" } else { "" });
+        index_query(&terms, [" AND ", " OR "], quoted)
     }
 }
 
@@ -161,10 +173,18 @@ struct Conditions {
 impl Conditions {
     /// `?` stands for the value.
     fn add(&mut self, text: &str, value: Option<impl Into<Value>>) {
-        if let Some(value) = value {
+        self.add_any(text, value);
+    }
+
+    /// It holds if it does for one of the values. With none, it is left out.
+    fn add_any(&mut self, text: &str, values: impl IntoIterator<Item = impl Into<Value>>) {
+        let mut choices = Vec::new();
+        for value in values {
             self.values.push(value.into());
-            let name = format!("${}", self.values.len());
-            self.texts.push(text.replace('?', &name));
+            choices.push(text.replace('?', &format!("${}", self.values.len())));
+        }
+        if !choices.is_empty() {
+            self.texts.push(format!("({})", choices.join(" OR ")));
         }
     }
 }
@@ -300,7 +320,7 @@ impl Store {
         Ok(places)
     }
 
-    /// Plain chat counts only while it waits for an answer.
+    /// Plain chat counts only while it waits for an answer, or is shared.
     pub(crate) fn select(
         &self,
         columns: &str,
@@ -337,13 +357,14 @@ impl Store {
         } else {
             let find = self.cluster().map_or("instr", |_| "strpos");
             for term in filter.terms() {
-                let spaced = format!(" {}{}", term.text, if term.is_prefix { "" } else { " " });
-                conditions.add(&format!("{find}({}, ?) > 0", term.column), Some(spaced));
+                let end = if term.is_prefix { "" } else { " " };
+                let spaced = term.spellings.iter().map(|text| format!(" {text}{end}"));
+                conditions.add_any(&format!("{find}({}, ?) > 0", term.column), spaced);
             }
         }
         let kind = if filter.tests { "" } else { "NOT" };
         let text = format!(
-            "SELECT {columns} FROM {tables} {} AND {kind} is_test AND (NOT plain_chat OR status = 'waiting') {rest}",
+            "SELECT {columns} FROM {tables} {} AND {kind} is_test AND (NOT plain_chat OR status = 'waiting' OR is_shared) {rest}",
             conditions.texts.join(" AND ")
         );
         conditions.values.into_iter().fold(sql(text), Sql::bind)

@@ -13,7 +13,7 @@ const UNSUMMARIZED: &str = "unsummarized_up_to";
 #[derive(Debug, Default)]
 pub struct Summary {
     pub results: ResultsRecord,
-    /// What a search looks in.
+    /// What a search looks in, besides the error.
     pub text: String,
     pub reached: Vec<Reached>,
 }
@@ -61,10 +61,12 @@ impl Summary {
     }
 
     fn bound(&self, text: &'static str, run: &RunId) -> Result<Sql> {
+        let error = terms::words(self.results.error.as_deref().unwrap_or_default());
+        let words = terms::words(&self.text).chain(error.map(|word| terms::of_an_error(&word)));
         Ok(sql(text)
             .bind(run)
             .bind(serde_json::to_string(&self.results)?)
-            .bind(terms::column(terms::words(&self.text)))
+            .bind(terms::column(words))
             .bind(terms::column(self.reached.iter().map(Reached::term))))
     }
 }

@@ -65,6 +65,11 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = String> {
     })
 }
 
+/// Not everybody may read a run's error, so its words are kept apart.
+pub(crate) fn of_an_error(word: &str) -> String {
+    format!("%{word}")
+}
+
 /// Each once, with a space on either side.
 pub(crate) fn column(terms: impl Iterator<Item = String>) -> String {
     let terms: BTreeSet<String> = terms.collect();

@@ -219,7 +219,7 @@ impl Store {
         self.write(|mut db| {
             Box::pin(async move {
                 db.execute(raise_revision()).await?;
-                let had_admin = has_admin(&mut db).await?;
+                let before = admins(&mut db).await?;
                 if let Some(invitation) = edit.invitation.as_deref() {
                     let used = sql("DELETE FROM credentials WHERE id = $1").bind(invitation);
                     if db.execute(used).await? == 0 {
@@ -227,7 +227,12 @@ impl Store {
                     }
                 }
                 db.execute_all(statements(&id, edit)?).await?;
-                if had_admin && !has_admin(&mut db).await? {
+                let after = admins(&mut db).await?;
+                if before
+                    .into_iter()
+                    .zip(after)
+                    .any(|(had, has)| had > 0 && has == 0)
+                {
                     return Err(StoreError::LastAdmin);
                 }
                 db.execute_all(entry.map(AuditRecord::insert).into_iter().collect())
@@ -242,9 +247,16 @@ impl Store {
     }
 }
 
-async fn has_admin(db: &mut Transaction<'_>) -> Result<bool> {
-    let query = sql("SELECT id FROM users WHERE role = 'admin' AND NOT disabled LIMIT 1");
-    Ok(db.row::<(String,)>(query).await?.is_some())
+/// How many are enabled, and how many of those have a way to sign in.
+async fn admins(db: &mut Transaction<'_>) -> Result<[i64; 2]> {
+    let query = sql(
+        "SELECT count(*), count(coalesce(password, subject)) FROM users WHERE role = 'admin' AND NOT disabled",
+    );
+    Ok(db
+        .row::<(i64, i64)>(query)
+        .await?
+        .unwrap_or_default()
+        .into())
 }
 
 fn statements(id: &UserId, edit: UserEdit) -> Result<Vec<Sql>> {

@@ -7,6 +7,7 @@ use std::{env, fs};
 use anyhow::Result;
 use baton_bundle::tools::{install, npm, on_path, run};
 
+use crate::postgres::Postgres;
 use crate::project::{Project, announce};
 use crate::system;
 
@@ -25,8 +26,11 @@ pub fn test(project: &Project, arguments: &[String]) -> Result<()> {
     let script = project.bundle().script_folder();
     run(npm_exec(&folder, &["tsc", "--project"])?.arg(script))?;
     announce("Playwright");
+    let postgres = Postgres::start()?;
     run(playwright
         .args(arguments)
+        // One test uses it, and needs it empty.
+        .env("BATON_TEST_DATABASE", format!("{}/postgres", postgres.url))
         .env("BATON_BIN", project.binary("debug")))
 }
 

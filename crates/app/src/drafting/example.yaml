@@ -27,7 +27,7 @@ actions:
         condition: =Local.approval <> "Approve"
         then:
           - {kind: SendActivity, id: refuse, activity: "Sorry, no."}
-          - {kind: EndWorkflow, id: stop}
+          - {kind: EndWorkflow, id: stop, wholeRun: true}
   - kind: SendActivity
     id: confirm
     activity: "You get {Local.asked.percent}% off."

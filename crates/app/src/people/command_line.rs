@@ -19,7 +19,12 @@ impl CommandLine {
     pub async fn open(database: &Database) -> std::result::Result<Self, StoreError> {
         let store = Store::open_as_guest(database).await?;
         Ok(Self {
-            people: People::new(store, Notifications::unconnected(), None),
+            people: People::new(
+                store,
+                Notifications::unconnected(),
+                None,
+                Default::default(),
+            ),
             actor: Who::CommandLine.into(),
         })
     }

@@ -16,6 +16,7 @@ use crate::authentication::put_in_force;
 use crate::error::{Error, Result};
 use crate::notifications::Notifications;
 use crate::sources::Sources;
+use crate::token::Token;
 
 const MOST_KEYS: usize = 100;
 const MOST_WORKFLOWS: usize = 200;
@@ -24,6 +25,7 @@ pub struct Keys {
     pub(crate) store: Store,
     pub(crate) notifications: Arc<Notifications>,
     pub(crate) sources: Arc<Sources>,
+    pub(crate) token: Token,
 }
 
 fn owner(member: &Member) -> UserId {
@@ -77,7 +79,8 @@ impl Keys {
                 "this server lets everybody in, so a key would limit nothing; add an account first";
             return Err(Error::Conflict(reason.to_owned()));
         }
-        let (key, mut record) = new_credential(CredentialKind::Key, &owner(member), None)?;
+        let (key, mut record) =
+            new_credential(&self.token, CredentialKind::Key, &owner(member), None)?;
         record.name = fields::name(&new.name, "a key")?;
         record.expires_at = new.expires_at.as_ref().map(expiry).transpose()?;
         if let Some(workflows) = &new.workflows {

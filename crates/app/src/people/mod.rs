@@ -1,5 +1,6 @@
 //! Accounts, and the ways to sign in to them.
 
+mod attempts;
 mod command_line;
 mod fields;
 mod keys;
@@ -13,11 +14,12 @@ use std::time::Duration;
 
 use baton_connect::oidc::Provider;
 use baton_runtime::now;
-use baton_store::{CredentialKind, CredentialRecord, Store, UserId, hash};
+use baton_store::{CredentialKind, CredentialRecord, Store, UserId};
 
 use crate::error::{Error, Result};
 use crate::ids::{new_id, new_secret};
 use crate::notifications::Notifications;
+use crate::token::Token;
 pub use command_line::CommandLine;
 pub use keys::Keys;
 use passwords::Passwords;
@@ -34,6 +36,7 @@ pub struct People {
     notifications: Arc<Notifications>,
     passwords: Arc<Passwords>,
     provider: Option<Arc<Provider>>,
+    token: Token,
 }
 
 impl People {
@@ -41,12 +44,14 @@ impl People {
         store: Store,
         notifications: Arc<Notifications>,
         provider: Option<Provider>,
+        token: Token,
     ) -> Self {
         Self {
             store,
             notifications,
             passwords: Arc::default(),
             provider: provider.map(Arc::new),
+            token,
         }
     }
 
@@ -63,6 +68,7 @@ impl People {
 
 /// Gives its secret, which is not stored.
 fn new_credential(
+    token: &Token,
     kind: CredentialKind,
     owner: &UserId,
     life: Option<Duration>,
@@ -73,9 +79,12 @@ fn new_credential(
     } else {
         ""
     };
-    let secret = format!("{prefix}{}", new_secret().map_err(Error::internal)?);
+    let mut secret = format!("{prefix}{}", new_secret().map_err(Error::internal)?);
+    if *owner == UserId::token() {
+        secret = Token::mark(secret);
+    }
     let record = CredentialRecord {
-        hash: hash(&secret),
+        hash: token.hash_of(&secret),
         id: new_id(),
         kind,
         owner: owner.clone(),

@@ -71,7 +71,6 @@ impl Turn {
         let is_right = off_thread(move || {
             let (hasher, password) = (Argon2::default(), password.as_bytes());
             match hash.and_then(|hash| PasswordHash::new(&hash).ok()) {
-                _ if password.len() > LONGEST * char::MAX.len_utf8() => false,
                 Some(hash) => hasher.verify_password(password, &hash).is_ok(),
                 None => std::hint::black_box(hasher.hash_password(password)).is_ok_and(|_| false),
             }

@@ -1,26 +1,27 @@
-//! Signing in with a password or an invitation, and signing out.
+//! Signing in with a password, an invitation or the token, and signing out.
 
 use std::time::Duration;
 
 use baton_api::{Me, NewPassword, SignIn};
 use baton_runtime::now;
-use baton_store::{AuditRecord, CredentialKind, CredentialRecord, UserEdit, UserRecord, hash};
+use baton_store::{CredentialKind, CredentialRecord, UserEdit, UserId, UserRecord};
 
-use super::{A_DAY, People, fields, new_credential};
+use super::attempts::mark_of_browser;
+use super::{A_DAY, People, new_credential};
 use crate::access::Member;
 use crate::audit::entry;
 use crate::authentication::put_in_force;
 use crate::error::{Error, Result};
 use crate::identity::{Actor, Who};
-use crate::sync::to_the_end;
 
-const FAILURES_WITHOUT_A_WAIT: i64 = 5;
-const LONGEST_WAIT_SECONDS: i64 = 60;
+const SESSION_LIFE: Duration = A_DAY.saturating_mul(30);
 
 pub struct Session {
     /// For the cookie.
     pub secret: String,
     pub life: Duration,
+    /// For a cookie that outlasts it, to be shown at the next sign-in.
+    pub browser: Option<String>,
     pub me: Me,
 }
 
@@ -29,8 +30,6 @@ pub(super) fn as_actor(user: &UserRecord) -> Actor {
 }
 
 impl People {
-    pub const SESSION_LIFE: Duration = A_DAY.saturating_mul(30);
-
     pub fn me(&self, member: &Member) -> Me {
         self.describe(member)
     }
@@ -50,18 +49,47 @@ impl People {
         }
     }
 
-    pub async fn sign_in(&self, SignIn { email, password }: SignIn) -> Result<Session> {
-        let user = self.check_password(&email, password).await?;
+    /// `browser` is that of an earlier [`Session`].
+    pub async fn sign_in(
+        &self,
+        SignIn { email, password }: SignIn,
+        browser: Option<String>,
+    ) -> Result<Session> {
+        let user = self.check_password(&email, password, browser).await?;
         let wrong = || Error::NotSignedIn("the email or the password is wrong".to_owned());
-        self.open_session(&user.ok_or_else(wrong)?, "password", Self::SESSION_LIFE)
+        self.open_session(&user.ok_or_else(wrong)?, "password", SESSION_LIFE)
             .await
     }
 
+    pub async fn sign_in_with_token(&self, token: &str) -> Result<Session> {
+        if !self.token.is(token) {
+            return Err(Error::NotSignedIn(
+                "that is not this server's token".to_owned(),
+            ));
+        }
+        let (owner, life) = (UserId::token(), SESSION_LIFE);
+        let (secret, record) =
+            new_credential(&self.token, CredentialKind::Session, &owner, Some(life))?;
+        let actor = Who::Token {
+            has_accounts: self.store.has_users().await?,
+        }
+        .into();
+        let entry = entry(&actor, "session.sign_in", owner.as_str(), "");
+        self.store.add_credential(&record, entry).await?;
+        Ok(Session {
+            secret,
+            life,
+            browser: None,
+            me: self.describe(&actor),
+        })
+    }
+
     pub async fn sign_out(&self, member: &Member) -> Result<()> {
-        if let (Some(user), Some(session), None) =
-            (member.person(), &member.credential, member.key())
-        {
-            let entry = entry(member, "session.sign_out", &user.email, "");
+        if let (Some(session), None) = (&member.credential, member.key()) {
+            let own = member
+                .person()
+                .map_or(session.owner.as_str(), |user| &user.email);
+            let entry = entry(member, "session.sign_out", own, "");
             self.store.delete_credential(&session.id, entry).await?;
             put_in_force(&self.notifications).await;
         }
@@ -76,7 +104,7 @@ impl People {
         let reason = "only somebody who has signed in to an account with a password can change it";
         let user = user.ok_or_else(|| Error::Forbidden(reason.to_owned()))?;
         if self
-            .check_password(&user.email, new.current)
+            .check_password(&user.email, new.current, mark_of_browser(user))
             .await?
             .is_none()
         {
@@ -104,8 +132,7 @@ impl People {
             ..UserEdit::default()
         };
         let user = self.store.edit_user(&user.id, edit, None).await?;
-        self.open_session(&user, "invitation", Self::SESSION_LIFE)
-            .await
+        self.open_session(&user, "invitation", SESSION_LIFE).await
     }
 
     pub(super) async fn invitation(&self, secret: &str) -> Result<(CredentialRecord, UserRecord)> {
@@ -113,7 +140,7 @@ impl People {
             found.kind == CredentialKind::Invitation && found.expires_at > Some(now())
         };
         let gone = || Error::from(baton_store::StoreError::InvitationGone);
-        let found = self.store.credential(&hash(secret)).await?;
+        let found = self.store.credential(&self.token.hash_of(secret)).await?;
         let invitation = found.filter(holds).ok_or_else(gone)?;
         let user = self.store.user(&invitation.owner).await?.ok_or_else(gone)?;
         Ok((invitation, user))
@@ -125,60 +152,22 @@ impl People {
         way: &str,
         life: Duration,
     ) -> Result<Session> {
-        if user.disabled {
-            return Err(Error::NotSignedIn("this account is disabled".to_owned()));
-        }
         let actor = as_actor(user);
-        let (secret, record) = new_credential(CredentialKind::Session, &user.id, Some(life))?;
+        let (secret, record) =
+            new_credential(&self.token, CredentialKind::Session, &user.id, Some(life))?;
         let entry = entry(&actor, "session.sign_in", &user.email, way);
-        self.store.add_credential(&record, entry).await?;
-        let me = self.describe(&actor);
-        Ok(Session { secret, life, me })
-    }
-
-    /// An attempt counts even if its request is dropped.
-    async fn check_password(&self, email: &str, password: String) -> Result<Option<UserRecord>> {
-        let (people, email) = (self.clone(), fields::plain_email(email));
-        self.refuse_if_too_soon(&email).await?;
-        let mut turn = self.passwords.turn().await?;
-        to_the_end(async move {
-            let store = &people.store;
-            // Attempts that were ahead in the queue may have failed meanwhile.
-            let has_failed = people.refuse_if_too_soon(&email).await?;
-            let user = store.user_with_email(&email).await?;
-            let hash = user.as_ref().and_then(|user| user.password.clone());
-            if turn.verify(password, hash).await? {
-                if has_failed {
-                    store.clear_failed_sign_ins(&email).await?;
-                }
-                return Ok(user);
-            }
-            let entry = AuditRecord {
-                at: now(),
-                actor: "unknown".to_owned(),
-                action: "session.refuse".to_owned(),
-                target: user.map(|user| user.email).unwrap_or_default(),
-                detail: String::new(),
+        if !self.store.add_session(&record, user, entry).await? {
+            let reason = match user.disabled {
+                true => "this account is disabled",
+                false => "this account has just been changed; try again",
             };
-            let counted = store.add_failed_sign_in(&email, entry).await;
-            turn.rest();
-            Ok(counted.map(|()| None)?)
-        })
-        .await
-    }
-
-    /// The wait doubles with each failure. Gives whether there has been one.
-    async fn refuse_if_too_soon(&self, email: &str) -> Result<bool> {
-        let (count, last) = self.store.failed_sign_ins(email).await?;
-        let wait = match count - FAILURES_WITHOUT_A_WAIT {
-            ..0 => return Ok(count > 0),
-            beyond => (1 << beyond.min(16)).min(LONGEST_WAIT_SECONDS),
-        };
-        match u64::try_from(last + wait * 1000 - now()) {
-            Ok(left @ 1..) => Err(Error::TooManyAttempts {
-                seconds: left.div_ceil(1000),
-            }),
-            _ => Ok(true),
+            return Err(Error::NotSignedIn(reason.to_owned()));
         }
+        Ok(Session {
+            secret,
+            life,
+            browser: mark_of_browser(user),
+            me: self.describe(&actor),
+        })
     }
 }

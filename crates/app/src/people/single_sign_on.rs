@@ -66,13 +66,14 @@ impl People {
         };
         let caller = back.caller.as_ref().filter(|caller| caller.key().is_none());
         let own = caller.and_then(Actor::person);
-        let own = own.filter(|own| own.identity.is_none() && Some(&own.email) == email.as_ref());
+        let own = own.filter(|own| own.identity.is_none());
         let user = match (
             self.store.user_with_identity(&identity).await?,
             back.invitation,
             own,
         ) {
             (Some(known), ..) => {
+                let email = email.filter(|_| claims.email_verified == Some(true));
                 self.bring_up_to_date(known, UserEdit { email, ..edit })
                     .await?
             }
@@ -80,6 +81,10 @@ impl People {
                 let (invitation, user) = self.invitation(&invitation).await?;
                 edit.invitation = Some(invitation.id);
                 self.connect(&user, identity, edit).await?
+            }
+            (None, None, Some(own)) if Some(&own.email) != email.as_ref() => {
+                let reason = "the provider knows you by another email than this account's; to get a second account, sign out first";
+                return Err(Error::Forbidden(reason.to_owned()));
             }
             (None, None, Some(own)) => self.connect(own, identity, edit).await?,
             (None, None, None) => self.welcome(&claims, identity, email).await?,

@@ -45,10 +45,6 @@ fn is_invited(user: &UserRecord) -> bool {
     user.password.is_none() && user.identity.is_none()
 }
 
-fn new_invitation(user: &UserRecord) -> Result<(String, CredentialRecord)> {
-    new_credential(CredentialKind::Invitation, &user.id, Some(A_DAY * 7))
-}
-
 fn shown(user: UserRecord) -> User {
     User {
         id: user.id.to_string(),
@@ -98,7 +94,7 @@ impl People {
         if let Some(password) = new.password {
             user.password = Some(self.passwords.hash(password).await?);
         }
-        let invitation = is_invited(&user).then(|| new_invitation(&user));
+        let invitation = is_invited(&user).then(|| self.new_invitation(&user));
         let (invitation, record) = invitation.transpose()?.unzip();
         let given = UserChange {
             role: Some(new.role),
@@ -120,7 +116,7 @@ impl People {
             let reason = "this account is in use, or disabled; the operator can set a password with `baton user password`";
             return Err(Error::Conflict(reason.to_owned()));
         }
-        let (secret, record) = new_invitation(&user)?;
+        let (secret, record) = self.new_invitation(&user)?;
         let entry = entry(admin, "user.invite", &user.email, "");
         self.store.add_credential(&record, entry).await?;
         Ok(Added {
@@ -145,6 +141,15 @@ impl People {
         let detail = in_words(&change);
         let entry = (!detail.is_empty()).then(|| entry(admin, "user.change", &user.email, &detail));
         Ok(shown(self.edit(id, edit, entry).await?))
+    }
+
+    fn new_invitation(&self, user: &UserRecord) -> Result<(String, CredentialRecord)> {
+        new_credential(
+            &self.token,
+            CredentialKind::Invitation,
+            &user.id,
+            Some(A_DAY * 7),
+        )
     }
 
     async fn account(&self, id: &UserId) -> Result<UserRecord> {

@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value as Json;
 
+use super::limited::limit_error;
 use super::mask::Mask;
 use super::summary::cell;
 use super::{RunQuery, View};
-use crate::access::Member;
+use crate::access::{Member, is_author};
 use crate::error::{Error, Result};
 
 const RUNS_AT_ONCE: u32 = 500;
@@ -43,6 +44,7 @@ impl View {
         let mut sheet = Sheet {
             zone: query.zone()?,
             names_people: member.has_company(),
+            has_causes: is_author(member),
             outputs: Vec::new(),
             answers: Vec::new(),
         };
@@ -84,6 +86,7 @@ fn written(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
 struct Sheet {
     zone: TimeZone,
     names_people: bool,
+    has_causes: bool,
     outputs: Vec<String>,
     answers: Vec<String>,
 }
@@ -114,6 +117,10 @@ impl Sheet {
         let (record, results) = (&run.record, &run.results);
         let waiting = results.asking.as_deref();
         let waiting = waiting.filter(|_| run.status == Status::Waiting);
+        let mut error = results.error.clone();
+        if let (Some(error), false) = (&mut error, self.has_causes) {
+            limit_error(record, error);
+        }
         let mut row = vec![
             as_text(record.id.as_str()),
             as_text(&record.name),
@@ -123,7 +130,7 @@ impl Sheet {
             run.tokens.to_string(),
             as_text(&Mask::default().text(&record.message)),
             as_text(waiting.unwrap_or_default()),
-            as_text(results.error.as_deref().unwrap_or_default()),
+            as_text(&error.unwrap_or_default()),
         ];
         let starter = record.started_by.as_deref().unwrap_or_default();
         row.extend(self.names_people.then(|| as_text(starter)));

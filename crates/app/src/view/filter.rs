@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::View;
-use crate::access::{Member, visibility};
+use crate::access::{Member, is_author, visibility};
 use crate::error::{Error, Result};
 
 const LONGEST_SEARCH: usize = 200;
@@ -58,6 +58,7 @@ impl View {
             status: (query.status).and_then(|status| Status::named(status.as_str())),
             tests: query.tests,
             search: query.search.unwrap_or_default(),
+            searches_errors: is_author(member),
             step: given(query.step),
             since: day("from", query.from)?.and_then(start),
             until: day("to", query.to)?.and_then(|last| start(last.tomorrow().ok()?)),

@@ -94,7 +94,9 @@ impl Follower {
             item = self.next_item() => item?,
         };
         if let (FeedItem::Events { updates, .. }, false) = (&mut item, self.run.rights().inspect) {
-            updates.iter_mut().for_each(limit_updates);
+            updates
+                .iter_mut()
+                .for_each(|own| limit_updates(&self.run, own));
         }
         Ok(item)
     }

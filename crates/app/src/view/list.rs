@@ -5,10 +5,11 @@ use baton_api::{
 };
 use baton_store::{AnswerRecord, ListedRun, QuestionRecord, RunFilter, RunList, RunRecord, Status};
 
+use super::limited::limit_error;
 use super::mask::Mask;
 use super::run::run_info;
 use super::{RunQuery, View};
-use crate::access::{Authorized, Member, listed_run};
+use crate::access::{Authorized, Member, is_author, listed_run};
 use crate::error::{Error, Result};
 
 const RUNS_ON_A_PAGE: u32 = 50;
@@ -84,6 +85,9 @@ fn summary(member: &Member, mut run: ListedRun) -> Option<RunSummary> {
     let message = &mut run.record.message;
     if let Some((end, _)) = message.char_indices().nth(MESSAGE_CHARACTERS) {
         message.replace_range(end.., "…");
+    }
+    if let (Some(error), false) = (&mut run.results.error, is_author(member)) {
+        limit_error(&run.record, error);
     }
     Some(RunSummary {
         info: run_info(

@@ -18,7 +18,7 @@ impl View {
             .fold(replay, move |replay| Ok(report(&record, replay)))
             .await?;
         if !run.rights().inspect {
-            limit_report(&mut report);
+            limit_report(run, &mut report);
         }
         Ok(report)
     }

@@ -30,7 +30,7 @@ impl View {
             .filter(|_| state.cursor == view.cursor);
         view.drafts = drafts.map(|(_, draft)| visible_draft(draft, 0)).collect();
         if !view.info.rights.inspect {
-            limit_view(&mut view);
+            limit_view(run, &mut view);
         }
         Ok(view)
     }

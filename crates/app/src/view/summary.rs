@@ -131,7 +131,6 @@ impl Digest {
             texts.extend(given.by.clone());
         }
         texts.extend(record.started_by.clone());
-        texts.extend(results.error.clone());
         let open = self.open.values().take(MOST_OPEN_QUESTIONS);
         texts.extend(open.map(|asked| mask.cut(&asked.text, LONGEST_QUESTION)));
         let reached = self.reached.iter().map(|(step, lane)| Reached {

@@ -2,6 +2,7 @@
 //! docs/figures.md says how each figure is taken. Memory is read from Linux's /proc.
 //! `BATON_BIN` names another build to measure, such as an earlier release.
 
+mod accounts;
 mod finding;
 mod growth;
 mod model;
@@ -44,6 +45,10 @@ async fn main() -> Result<()> {
     }
     if is_wanted("finding") {
         finding::finding().await?;
+    }
+    if is_wanted("accounts") {
+        accounts::throughput().await?;
+        accounts::pages().await?;
     }
     if is_wanted("files") {
         growth::files().await?;

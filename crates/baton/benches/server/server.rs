@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use reqwest::Response;
+use reqwest::header::{COOKIE, HeaderMap, SET_COOKIE};
 use serde_json::{Value, json};
 
 use crate::model::Model;
 
 /// On a real disk, which the system's temporary folder may not be.
 pub const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+const PASSWORD: &str = "for the benchmark";
 const AGENT: &str = "- {kind: InvokeAzureAgent, agent: CORE}\n";
 
 fn workflows() -> [(&'static str, String); 10] {
@@ -111,6 +113,37 @@ impl Server {
         // Files that have only just been written are read again at each request.
         tokio::time::sleep(Duration::from_millis(2500)).await;
         Ok(server)
+    }
+
+    /// Adds an account, and makes every later request as that person. The first is `admin`.
+    pub async fn act_as_new(&mut self, name: &str, role: &str) -> Result<()> {
+        let account =
+            json!({"email": format!("{name}@example.com"), "role": role, "password": PASSWORD});
+        if name != "admin" {
+            self.act_as("admin").await?;
+        }
+        self.post("/api/users", account).await?;
+        self.act_as(name).await
+    }
+
+    pub async fn act_as(&mut self, name: &str) -> Result<()> {
+        let signed_in = self
+            .try_password(name, PASSWORD)
+            .await?
+            .error_for_status()?;
+        let cookie = signed_in.headers()[SET_COOKIE].to_str()?.split(';').next();
+        let headers = HeaderMap::from_iter([(COOKIE, cookie.unwrap_or_default().parse()?)]);
+        self.client = baton_connect::http_client()
+            .no_proxy()
+            .default_headers(headers)
+            .build()?;
+        Ok(())
+    }
+
+    pub async fn try_password(&self, name: &str, password: &str) -> Result<Response> {
+        let body = json!({"email": format!("{name}@example.com"), "password": password});
+        let request = self.client.post(format!("{}/api/session", self.url));
+        Ok(request.json(&body).send().await?)
     }
 
     pub fn write_file(&self, id: &str, text: &str) -> Result<()> {

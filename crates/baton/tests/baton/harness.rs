@@ -4,6 +4,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
+use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
 
@@ -85,6 +86,16 @@ impl Site {
             process: None,
             client: self.client.clone(),
         }
+    }
+
+    /// The same server, called with this header. Dropping it leaves the server running.
+    pub fn with_header(&self, name: &'static str, value: &str) -> Self {
+        let headers = HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())]);
+        let builder = baton_connect::http_client().no_proxy().timeout(PATIENCE);
+        let mut site = self.unstarted_in(self.folder.clone());
+        site.client = builder.default_headers(headers).build().unwrap();
+        site.url.clone_from(&self.url);
+        site
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -226,6 +237,13 @@ impl Drop for Site {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+/// The paths of the runs on a page of the list.
+pub fn runs_on(page: &Value) -> Vec<String> {
+    let runs = page["runs"].as_array().unwrap().iter();
+    runs.map(|run| format!("/api/runs/{}", run["info"]["id"].as_str().unwrap()))
+        .collect()
 }
 
 /// Reads a stream until it has said these words, and gives all that it said.

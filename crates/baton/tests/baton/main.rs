@@ -1,6 +1,7 @@
 //! The real binary, as its users meet it.
 
 mod access;
+mod accounts;
 mod backups;
 mod chats;
 mod checking;
@@ -18,6 +19,8 @@ mod npm;
 mod openai;
 mod openapi;
 mod operations;
+mod permissions;
+mod privacy;
 mod reading;
 mod replicas;
 mod reruns;
@@ -32,6 +35,8 @@ mod service;
 mod sharing;
 #[cfg(unix)]
 mod simulation;
+mod single_sign_on;
+mod team;
 mod tools;
 mod upgrade;
 mod values;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::chats::say;
-use crate::harness::Site;
+use crate::harness::{Site, runs_on};
 use crate::scratch;
+use crate::team::{Person, add, status_of, with_bearer};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -52,14 +53,9 @@ async fn reads_as_it_did(site: &Site, said: &Value) {
 
 /// The server works these out from the logs once it has started.
 async fn is_found_by_its_results(site: &Site, said: &Value) {
-    let ids = |page: &Value| -> Vec<String> {
-        let runs = page["runs"].as_array().unwrap().iter();
-        runs.map(|run| format!("/api/runs/{}", run["info"]["id"].as_str().unwrap()))
-            .collect()
-    };
     let found = async |query: &str, name: &str| {
         let (path, run) = (format!("/api/runs?{query}"), &said["runs"][name]);
-        let is_alone = |page: &Value| json!(ids(page)) == json!([run]);
+        let is_alone = |page: &Value| json!(runs_on(page)) == json!([run]);
         site.until(&path, is_alone).await["runs"][0].take()
     };
     assert_eq!(
@@ -120,16 +116,59 @@ async fn goes_on(site: &Site, said: &Value) {
     assert_eq!(texts, ["one", "re:one", "two", "re:two", "three"]);
 }
 
+/// With accounts, it all belongs to the token and the first admin. Gives a caller who is that admin.
+async fn passes_to_its_owners(site: &mut Site, said: &Value) -> Person {
+    site.env.push(("BATON_TOKEN", "open-sesame".to_owned()));
+    site.restart();
+    let token = with_bearer(site, "open-sesame");
+    let (chats, runs) = (
+        token.get("/api/chats").await,
+        runs_on(&token.get("/api/runs").await),
+    );
+    let member = add(&token, "member", "member", &[]).await;
+    let first = add(&token, "first", "admin", &[]).await;
+    let second = add(&token, "second", "admin", &[]).await;
+    for owner in [&token, &first] {
+        assert_eq!(owner.get("/api/chats").await, chats);
+        assert_eq!(runs_on(&owner.get("/api/runs").await), runs);
+    }
+    for other in [&member, &second] {
+        assert_eq!(other.get("/api/chats").await, json!([]));
+    }
+    assert_eq!(member.get("/api/runs").await["runs"], json!([]));
+    // Authors see the jobs, as they do any other.
+    let jobs = second.get("/api/runs").await["runs"].take();
+    assert!(
+        jobs.as_array()
+            .unwrap()
+            .iter()
+            .all(|run| run["info"]["sharing"] == "open")
+    );
+    assert_eq!(
+        status_of(&second, said["runs"]["ask"].as_str().unwrap()).await,
+        200
+    );
+    for chat in said["chats"].as_object().unwrap().values() {
+        let turn = first.get(chat.as_str().unwrap()).await["turns"][0]["info"]["id"].take();
+        assert_eq!(
+            status_of(&second, &format!("/api/runs/{}", turn.as_str().unwrap())).await,
+            404
+        );
+    }
+    first
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_sqlite_file_of_the_first_release_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("baton.db");
     std::fs::copy(fixture("sqlite.db"), &copy).unwrap();
-    let site = open(&format!("sqlite://{}", copy.display())).await;
+    let mut site = open(&format!("sqlite://{}", copy.display())).await;
     let said = serde_json::from_str(&read("sqlite.json")).unwrap();
     reads_as_it_did(&site, &said).await;
     is_found_by_its_results(&site, &said).await;
-    goes_on(&site, &said).await;
+    let first_admin = passes_to_its_owners(&mut site, &said).await;
+    goes_on(&first_admin, &said).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -140,11 +179,12 @@ async fn a_postgres_dump_of_the_first_release_opens_whole() {
     // PostgreSQL's operators for JSON refuse this character, and the migration must not.
     let odd = r#"UPDATE runs SET questions = replace(questions, 'Well?', 'Well\u0000?')"#;
     scratch::execute(&url, odd).await;
-    let site = open(&url).await;
+    let mut site = open(&url).await;
     let said = serde_json::from_str(&read("postgres.json")).unwrap();
     reads_as_it_did(&site, &said).await;
     is_found_by_its_results(&site, &said).await;
-    goes_on(&site, &said).await;
+    let first_admin = passes_to_its_owners(&mut site, &said).await;
+    goes_on(&first_admin, &said).await;
     // Only the seven that had ended keep their format.
     let untouched = "SELECT count(*) FROM starts WHERE format = 1";
     assert_eq!(scratch::number(&url, untouched).await, 7);

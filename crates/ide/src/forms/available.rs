@@ -236,7 +236,12 @@ impl Ide<'_> {
                 let failed = lanes.find(|lane| lane.role == LaneRole::OnError)?.owner?;
                 Some(Origin::Step(Reverse(failed)))
             }
-            (namespace::SYSTEM, "ConversationId") | (namespace::ENV, _) => Some(Origin::Settings),
+            (namespace::SYSTEM, "User") => {
+                baton_lang::familiar_name(path).map(|_| Origin::Settings)
+            }
+            (namespace::SYSTEM, "ConversationId" | "RunUrl") | (namespace::ENV, _) => {
+                Some(Origin::Settings)
+            }
             (namespace::INPUTS, _) => Some(Origin::Inputs),
             _ => None,
         }

@@ -11,7 +11,7 @@ use baton_app::Member;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::cookies::{self, SESSION};
+use crate::cookies::{self, BROWSER, SESSION};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, ServerConfig};
 
@@ -30,9 +30,12 @@ async fn sign_in(
     headers: HeaderMap,
     Body(request): Body<SignIn>,
 ) -> ApiResult<impl IntoResponse> {
-    let session = app.people.sign_in(request).await?;
-    let cookie = cookies::set(&config, &headers, SESSION, &session.secret, session.life);
-    Ok(([cookie], Json(session.me)))
+    let browser = cookies::values(&headers, BROWSER).next();
+    let session = app.people.sign_in(request, browser).await?;
+    Ok((
+        cookies::of_session(&config, &headers, &session),
+        Json(session.me),
+    ))
 }
 
 /// End this session, and its streams.

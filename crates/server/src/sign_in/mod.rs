@@ -4,19 +4,18 @@ mod page;
 mod single_sign_on;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Form, Router};
 use baton_api::SignIn;
-use baton_app::{App, People};
+use baton_app::{App, Session};
 use serde::Deserialize;
 
-use crate::cookies::{self, SESSION};
-use crate::error::{ApiError, ApiResult};
+use crate::cookies::{self, BROWSER};
+use crate::error::ApiResult;
 use crate::extract::{AppState, Params, ServerConfig};
 use crate::guard::SIGN_IN;
 use page::Page;
@@ -75,10 +74,11 @@ async fn submit(
     headers: HeaderMap,
     Form(fields): Form<Fields>,
 ) -> Response {
-    match open_session(&app, &fields).await {
-        Ok((secret, life)) => {
-            let cookie = cookies::set(&config, &headers, SESSION, &secret, life);
-            ([cookie], Redirect::to(own_page(&fields.next))).into_response()
+    let browser = cookies::values(&headers, BROWSER).next();
+    match open_session(&app, &fields, browser).await {
+        Ok(session) => {
+            let cookies = cookies::of_session(&config, &headers, &session);
+            (cookies, Redirect::to(own_page(&fields.next))).into_response()
         }
         Err(problem) => {
             let page = Page {
@@ -93,16 +93,15 @@ async fn submit(
     }
 }
 
-async fn open_session(app: &App, fields: &Fields) -> ApiResult<(String, Duration)> {
-    if let Some(token) = &fields.token {
-        let wrong = || ApiError::new(StatusCode::UNAUTHORIZED, "that is not this server's token");
-        let session = app.authenticator.session_for_token(token);
-        return Ok((session.ok_or_else(wrong)?, People::SESSION_LIFE));
-    }
+async fn open_session(app: &App, fields: &Fields, browser: Option<String>) -> ApiResult<Session> {
     let (email, password) = (fields.email.clone(), fields.password.clone());
-    let session = match &fields.invitation {
-        Some(invitation) => app.people.accept_invitation(invitation, password).await?,
-        None => app.people.sign_in(SignIn { email, password }).await?,
-    };
-    Ok((session.secret, session.life))
+    Ok(match (&fields.token, &fields.invitation) {
+        (Some(token), _) => app.people.sign_in_with_token(token).await?,
+        (_, Some(invitation)) => app.people.accept_invitation(invitation, password).await?,
+        _ => {
+            app.people
+                .sign_in(SignIn { email, password }, browser)
+                .await?
+        }
+    })
 }

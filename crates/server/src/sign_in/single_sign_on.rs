@@ -6,13 +6,13 @@ use std::time::Duration;
 use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use baton_app::{Actor, App, Attempt, Return, Session};
 use serde::{Deserialize, Serialize};
 
 use super::page::Page;
 use super::{Fields, own_page};
-use crate::cookies::{self, SESSION};
+use crate::cookies;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, Params, ServerConfig};
 
@@ -96,8 +96,8 @@ pub(super) async fn finish(
     let next = own_page(&journey.next).to_owned();
     match open_session(&app, journey, reply.code, caller.map(|own| own.0)).await {
         Ok(session) => {
-            let cookie = cookies::set(&config, &headers, SESSION, &session.secret, session.life);
-            (AppendHeaders([cookie, used_up]), Redirect::to(&next)).into_response()
+            let cookies = cookies::of_session(&config, &headers, &session);
+            ([used_up], cookies, Redirect::to(&next)).into_response()
         }
         Err(problem) => ([used_up], refusal(&app, problem).await).into_response(),
     }

@@ -8,10 +8,13 @@ use baton_engine::{Outcome, Refusal};
 use baton_runtime::{Env, Event, Launch, Library, Policy, Run, RunCommand, SourceFile};
 use baton_store::{
     ChatRecord, Database, LogWriter, NewRun, OverridesRecord, RunFilter, RunRecord, Status, Store,
-    StoreError, VersionCause,
+    StoreError, UserId, VersionCause, Visibility,
 };
 
-use search::a_search_finds_the_same_before_and_after_indexing;
+use search::{
+    a_list_holds_only_what_is_visible_however_it_is_found,
+    a_search_finds_the_same_before_and_after_indexing,
+};
 
 const SHORT: &str = "actions: [{kind: SetVariable, variable: Global.n, value: 1}, {kind: SendActivity, activity: done}]";
 const MANY_QUESTIONS: &str = "actions: [{kind: Parallel, branches: [
@@ -33,6 +36,23 @@ async fn add_from(
     chat: Option<&str>,
     source: &str,
 ) -> Result<Run, StoreError> {
+    add_owned(
+        store,
+        id,
+        chat,
+        source,
+        (UserId::earliest(), chat.is_some()),
+    )
+    .await
+}
+
+async fn add_owned(
+    store: &Store,
+    id: &str,
+    chat: Option<&str>,
+    source: &str,
+    (owner, is_private): (UserId, bool),
+) -> Result<Run, StoreError> {
     let library = Library::new(
         vec![SourceFile::new("w", source)],
         Policy::default(),
@@ -52,10 +72,14 @@ async fn add_from(
         origin: None,
         test: false,
         created_at: 0,
+        owner,
+        started_by: None,
+        key: None,
     };
     store
         .add_run(NewRun {
             key: None,
+            is_private,
             record: &record,
             bundle: &bundle,
             overrides: &OverridesRecord::default(),
@@ -95,6 +119,7 @@ macro_rules! on_both_databases {
 on_both_databases![
     a_log_has_one_writer_and_is_read_from_any_cursor,
     a_chat_has_one_turn_at_a_time_and_remembers_the_last,
+    a_list_holds_only_what_is_visible_however_it_is_found,
     runs_are_paged_and_only_old_finished_ones_expire,
     a_failed_write_undoes_itself_and_no_other,
     a_command_is_handled_once_and_in_its_turn,
@@ -130,6 +155,7 @@ async fn a_chat_has_one_turn_at_a_time_and_remembers_the_last(store: Store) {
             title: String::new(),
             workflow: None,
             updated_at: 0,
+            owner: UserId::earliest(),
         })
         .await
         .unwrap();
@@ -182,7 +208,7 @@ async fn runs_are_paged_and_only_old_finished_ones_expire(store: Store) {
                 status,
                 before,
                 limit: 2,
-                ..RunFilter::default()
+                ..RunFilter::new(Visibility::All)
             })
             .await
             .unwrap();
@@ -244,6 +270,7 @@ async fn a_command_is_handled_once_and_in_its_turn(store: Store) {
     let answer = RunCommand::Answer {
         key: "1".into(),
         text: "a\0b".into(),
+        by: None,
     };
     let first = store.add_command(&id, &answer).await.unwrap();
     let second = store.add_command(&id, &RunCommand::Cancel).await.unwrap();
@@ -287,7 +314,7 @@ async fn the_list_follows_each_question(store: Store) {
         writer.append(&run, expected, &events).await.unwrap();
         let filter = RunFilter {
             limit: 1,
-            ..RunFilter::default()
+            ..RunFilter::new(Visibility::All)
         };
         let listed = store.runs(&filter).await.unwrap().runs.remove(0).questions;
         assert_eq!(
@@ -310,7 +337,7 @@ async fn versions_keep_any_text_exactly(store: Store) {
         VersionCause::Replaced,
         VersionCause::Deleted,
     ] {
-        store.add_version("w", cause, text, 1).await.unwrap();
+        store.add_version("w", cause, text, 1, None).await.unwrap();
     }
     assert_eq!(store.versions(Some("w")).await.unwrap().len(), 2);
     let deleted = store.versions(None).await.unwrap();

@@ -1,8 +1,8 @@
 //! Finding runs by their summaries.
 
-use baton_store::{Backup, Database, Reached, RunFilter, Status, Store, Summary};
+use baton_store::{Backup, Database, Reached, RunFilter, Status, Store, Summary, Visibility};
 
-use crate::{add, finish, writer};
+use crate::{SHORT, add, add_owned, finish, writer};
 
 fn summary(text: &str, step: &str) -> Summary {
     let step = step.to_owned();
@@ -22,14 +22,18 @@ async fn end(store: &Store, id: &str, text: &str, step: &str) {
 
 /// Page by page, with one run on each.
 async fn found(store: &Store, search: &str, step: Option<&str>) -> String {
-    let mut filter = RunFilter {
+    let filter = RunFilter {
         workflow: Some("w".to_owned()),
         status: Some(Status::Completed),
         search: search.to_owned(),
         step: step.map(str::to_owned),
         limit: 1,
-        ..RunFilter::default()
+        ..RunFilter::new(Visibility::All)
     };
+    listed(store, filter).await
+}
+
+async fn listed(store: &Store, mut filter: RunFilter) -> String {
     let mut ids = String::new();
     loop {
         let page = store.runs(&filter).await.unwrap();
@@ -71,7 +75,7 @@ pub async fn a_search_finds_the_same_before_and_after_indexing(store: Store) {
     assert_eq!(found(&store, "bok", None).await, "dcba");
     let filter = RunFilter {
         step: Some("pay".to_owned()),
-        ..RunFilter::default()
+        ..RunFilter::new(Visibility::All)
     };
     let sides = store.neighbours(&"c".into(), &filter).await.unwrap();
     assert_eq!(sides, [Some("d".into()), Some("a".into())]);
@@ -81,6 +85,87 @@ pub async fn a_search_finds_the_same_before_and_after_indexing(store: Store) {
     store.delete_run(&"b".into()).await.unwrap();
     assert_eq!(found(&store, "bok", None).await, "dc");
     assert_eq!(found(&store, "sliten", None).await, "a");
+}
+
+pub async fn a_list_holds_only_what_is_visible_however_it_is_found(store: Store) {
+    let runs = [
+        ("a", "", true),
+        ("b", "x", false),
+        ("c", "y", true),
+        ("d", "x", true),
+        ("e", "y", false),
+        ("f", "y", true),
+        ("g", "", false),
+    ];
+    for (id, owner, is_private) in runs {
+        let added = add_owned(&store, id, None, SHORT, (owner.into(), is_private));
+        let mut run = added.await.unwrap();
+        let (events, mut writer) = (finish(&mut run), writer(&store, id).await);
+        writer.note_summary(summary("word", "pay"));
+        writer.append(&run, 0, &events).await.unwrap();
+    }
+    let owners = |ids: &[&str]| ids.iter().map(|id| (*id).into()).collect();
+    // The second time round the index has them, and must follow what is shared.
+    for (is_shared, authors_see) in [(false, "gedb"), (true, "gfedb"), (false, "gedb")] {
+        store.set_shared(&"f".into(), is_shared).await.unwrap();
+        for (visibility, ids) in [
+            (Visibility::Own(owners(&["x"])), "db"),
+            (Visibility::Own(owners(&["y", ""])), "gfeca"),
+            (Visibility::OwnAndOpen(owners(&["x"])), authors_see),
+            (Visibility::Own(owners(&["z"])), ""),
+        ] {
+            for choices in 0..16 {
+                let is_chosen = |bit: u32| choices >> bit & 1 == 1;
+                let filter = RunFilter {
+                    workflow: is_chosen(0).then(|| "w".to_owned()),
+                    status: is_chosen(1).then_some(Status::Completed),
+                    search: if is_chosen(2) { "wo" } else { "" }.to_owned(),
+                    limit: if is_chosen(3) { 1 } else { 3 },
+                    ..RunFilter::new(visibility.clone())
+                };
+                assert_eq!(
+                    store.tally_paths(&filter).await.unwrap().runs,
+                    ids.len() as u64
+                );
+                assert_eq!(listed(&store, filter.clone()).await, ids, "{filter:?}");
+                let sides = store.neighbours(&"c".into(), &filter).await.unwrap();
+                let newer = ids.chars().rfind(|id| *id > 'c');
+                let expected = [newer, ids.chars().find(|id| *id < 'c')];
+                assert_eq!(sides, expected.map(|id| id.map(|id| id.to_string().into())));
+            }
+        }
+        while store.unindexed_runs().await.unwrap() > 0 {
+            store.extend_search_index().await.unwrap();
+        }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn postgres_finds_runs_that_are_far_back_or_far_ahead() {
+    let url = crate::scratch::postgres().await;
+    let store = Store::open(&Database::Postgres(url.clone())).await.unwrap();
+    let long = "x".repeat(3_000);
+    for (id, step) in [
+        ("a", long.clone() + "1"),
+        ("b", long.clone() + "2"),
+        ("c", "Pay 5%".to_owned()),
+    ] {
+        end(&store, id, "Blå bok, 返金", &step).await;
+        let gap = "SELECT setval(pg_get_serial_sequence('runs', 'position'), max(position) + 5000) FROM runs";
+        crate::scratch::execute(&url, gap).await;
+    }
+    end(&store, "d", "", "other").await;
+    assert_eq!(found(&store, "金 BLÅ bo", None).await, "cba");
+    assert_eq!(found(&store, "bo blå", None).await, "");
+    assert_eq!(found(&store, "", Some("Pay 5%")).await, "c");
+    assert_eq!(found(&store, "", Some(&(long + "1"))).await, "a");
+    let filter = RunFilter {
+        search: "bok".to_owned(),
+        ..RunFilter::new(Visibility::All)
+    };
+    let sides = store.neighbours(&"b".into(), &filter).await.unwrap();
+    assert_eq!(sides, [Some("c".into()), Some("a".into())]);
 }
 
 #[tokio::test]

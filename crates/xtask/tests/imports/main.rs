@@ -49,7 +49,14 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         folder: "crates/app/src",
         layers: &[
-            &["error", "identity", "ids", "sync", "written_secrets"],
+            &[
+                "error",
+                "identity",
+                "ids",
+                "sync",
+                "token",
+                "written_secrets",
+            ],
             &["metrics", "notifications"],
             &["model_choice", "services", "sources"],
             &["access", "authentication", "run_log"],

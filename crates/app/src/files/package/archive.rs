@@ -68,9 +68,11 @@ impl Package {
             ))
         })?;
         let top = name.trim_end_matches(MANIFEST);
-        let manifest: Value =
-            serde_json::from_str(manifest.trim_start_matches('\u{feff}')).unwrap_or_default();
-        let root = manifest["workflow"].as_str().unwrap_or("").to_owned();
+        let manifest: Value = serde_json::from_str(manifest.trim_start_matches('\u{feff}'))
+            .map_err(|cause| Error::Invalid(format!("`{MANIFEST}` cannot be read: {cause}")))?;
+        let root = manifest["workflow"].as_str().map(str::to_owned);
+        let root =
+            root.ok_or_else(|| Error::Invalid(format!("`{MANIFEST}` names no `workflow`")))?;
         let mut members = Vec::<Member>::new();
         for (name, text) in files.iter().filter(|file| !is_manifest(file)) {
             let inside = name
@@ -101,11 +103,15 @@ impl Package {
                 self.root
             )));
         }
-        for document in library.entries().iter().map(|entry| &entry.document) {
+        for entry in library.entries() {
+            let document = &entry.document;
             if !document.parsed || document.source.is_empty() {
+                let cause = (entry.diagnostics.first())
+                    .map(|own| format!(": line {}: {}", own.line, own.message));
                 return Err(Error::Invalid(format!(
-                    "`{}` cannot be read as YAML",
-                    document.id
+                    "`{}` cannot be read as YAML{}",
+                    document.id,
+                    cause.unwrap_or_default()
                 )));
             }
             let own = |name: &str| {
