@@ -153,7 +153,7 @@ async fn each_kind_of_credential_is_sent_and_never_comes_back() {
             service.take_seen(),
             [format!("/v1/orders {scheme} {proof}")]
         );
-        for path in [&run, "/api/connections", "/api/surroundings", "/api/audit"] {
+        for path in [&run, "/api/connections", "/api/surroundings"] {
             let shown = site.get(path).await.to_string();
             assert!(
                 !shown.contains(SECRET) && !shown.contains(proof),
@@ -242,6 +242,24 @@ async fn a_change_keeps_the_secret_and_is_refused_if_it_is_stale() {
     }
     call(&site, "orders").await;
     assert_eq!(service.take_seen(), [format!("/v2/orders Key {SECRET}")]);
+}
+
+#[tokio::test]
+async fn the_audit_log_has_each_change_and_no_secret() {
+    let service = Billing::start().await;
+    let site = site_with(&[&service], "").await;
+    let admin = crate::team::add(&site, "admin", "admin", &[]).await;
+    add(&admin, service.with_header()).await;
+    assert_eq!(change(&admin, service.with_oauth(SECRET)).await, 200);
+    let deleted = admin.send(Method::DELETE, "/api/connections/billing", Value::Null);
+    assert_eq!(deleted.await.0, 204);
+    let log = admin.get("/api/audit").await;
+    for (place, action) in ["delete", "change", "add"].into_iter().enumerate() {
+        let entry = &log["entries"][place];
+        assert_eq!(entry["action"], format!("connection.{action}"));
+        assert_eq!(entry["target"], "billing");
+    }
+    assert!(!log.to_string().contains(SECRET));
 }
 
 /// It must succeed.

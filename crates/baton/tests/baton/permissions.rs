@@ -98,6 +98,10 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("GET /api/models", Admin, 200),
     ("PUT /api/models", Admin, 200),
     ("POST /api/models/test", Admin, 200),
+    ("GET /api/connections", Admin, 200),
+    ("POST /api/connections", Admin, 201),
+    ("PUT /api/connections/{name}", Admin, 200),
+    ("DELETE /api/connections/{name}", Admin, 204),
 
     ("GET /v1/models", Member, 200),
     ("GET /v1/models/{id}", Member, 200),
@@ -142,9 +146,15 @@ fn body_of(operation: &str, site: &Site) -> Value {
         "PUT /api/tools" => json!({"server": "none", "tools": []}),
         "PUT /api/models" => json!({"models": []}),
         "POST /api/models/test" => json!({"base_url": site.model.url, "model": "m"}),
+        "POST /api/connections" | "PUT /api/connections/{name}" => connection(),
         "POST /v1/chat/completions" => json!({"messages": [{"role": "user", "content": "hi"}]}),
         _ => json!({}),
     }
+}
+
+fn connection() -> Value {
+    json!({"name": "billing", "base_url": "https://billing.test", "secret": "hush-hush",
+        "auth": {"type": "basic", "username": "baton"}})
 }
 
 struct Caller<'a> {
@@ -163,6 +173,10 @@ async fn filled_in(
     admin: &Site,
     member: &Site,
 ) -> String {
+    if path == "/api/connections/{name}" {
+        assert_eq!(admin.post("/api/connections", connection()).await.0, 201);
+        return path.replace("{name}", "billing");
+    }
     let Some((start, rest)) = path.split_once("/{id}") else {
         return path
             .replace("{number}", "1")
