@@ -43,7 +43,7 @@ test("a chat and its canvas say until when a run waits, and it can be stopped", 
 
 test("a wait is added in the editor, and a test run skips it", async ({ page }) => {
   const editor = new Editor(page);
-  await editor.open("echo");
+  await editor.open("cooling");
   await editor.add("at the start", "Goes on after a length of time");
   await editor.field("For").fill("soon");
   await expect(editor.form).toContainText("must be a length of time");
@@ -56,4 +56,19 @@ test("a wait is added in the editor, and a test run skips it", async ({ page }) 
   await audit(page, "wait-test-run");
   await button(editor.run, "Skip the wait").press("Enter");
   await expect(editor.node("wait")).toHaveAttribute("data-state", "done");
+});
+
+test("a loop that would pass the step limit is noted, and the form raises the limit", async ({ baton, page }) => {
+  await baton.restartWith({ WORKFLOW_MAX_ITERATIONS: "" });
+  baton.writeFile(
+    "long.yaml",
+    "actions:\n  - kind: Foreach\n    source: =Sequence(150)\n    actions:\n      - {kind: SetVariable, variable: n, value: =item}\n",
+  );
+  const editor = new Editor(page);
+  await editor.open("long");
+  await expect(page.getByText("takes at least 151 steps")).toBeVisible();
+  await audit(page, "step-limit");
+  await editor.field("Most steps").fill("200");
+  await expect(editor.yaml).toContainText("maxSteps: 200");
+  await expect(page.getByText("takes at least")).toHaveCount(0);
 });

@@ -3,9 +3,9 @@
 use baton_api::Choice;
 use baton_fx::{Value, typed};
 use baton_lang::wait::{MOMENT_FORMS, end_of, moment};
-use baton_lang::{Action, WaitTime};
+use baton_lang::{Action, Expr, WaitTime};
 use jiff::civil::Time;
-use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+use jiff::{Timestamp, ZonedDateTime};
 
 use crate::builder::{Attempt, EventBuilder};
 use crate::convert::brief;
@@ -15,7 +15,7 @@ impl EventBuilder<'_> {
     pub(super) fn wait(&mut self, action: &Action, time: &WaitTime) -> Attempt<Transition> {
         let now = baton_fx::Host::now(self).to_zoned_datetime(self.run.setup.zone());
         let end = match time {
-            WaitTime::For(length) => after(&self.eval(length)?, &now)?,
+            WaitTime::For(length) => after(length, &self.eval(length)?, &now)?,
             WaitTime::Until(end) => at(&self.eval(end)?, &now)?,
         };
         let left = end.as_millisecond().saturating_sub(self.event.at);
@@ -28,7 +28,7 @@ impl EventBuilder<'_> {
             offer: self.run.setup.debug.as_ref().map(|_| OpenQuestion {
                 action: action.id.clone(),
                 text: format!(
-                    "A test run need not sit out “{}”.",
+                    "In a test run, you can skip “{}”.",
                     self.thread.program.title(action)
                 ),
                 choices: vec![Choice {
@@ -44,11 +44,13 @@ impl EventBuilder<'_> {
 }
 
 /// Blank is refused like any other bad value, as it would let a run past its cooling-off.
-fn after(length: &Value, now: &ZonedDateTime) -> Result<Timestamp, String> {
+fn after(written: &Expr, length: &Value, now: &ZonedDateTime) -> Result<Timestamp, String> {
+    // A question that asks for a length of time may store a time. One that is worked out here is
+    // refused, as `Time(48, 0, 0)` comes round to no wait at all.
+    let is_worked_out = matches!(written, Expr::Formula(formula) if formula.has_calls());
     let text = match length {
-        // What `Time(2, 30, 0)` gives, and a question that asks for a length of time.
-        Value::Time(time) => time.duration_since(Time::midnight()).to_string(),
-        Value::Duration(ms) => SignedDuration::from_millis(*ms).to_string(),
+        Value::Time(time) if !is_worked_out => time.duration_since(Time::midnight()).to_string(),
+        Value::Time(_) => String::new(),
         other => other.render(),
     };
     end_of(&text, now).map_err(|fault| format!("`duration` {fault}, but it is {}", brief(length)))

@@ -33,8 +33,6 @@ fn a_run_stays_running_until_its_time() {
         ("duration: 2h 30m", 5 * HOUR / 2),
         ("duration: 1 month", 31 * 24 * HOUR),
         ("duration: '=1 + 2 & \" days\"'", 72 * HOUR),
-        ("duration: '=Time(2, 0, 0)'", 2 * HOUR),
-        ("duration: '=Time(30, 0, 0)'", 30 * HOUR),
         ("duration: '=ParseJSON(JSON(\"1h\"))'", HOUR),
         ("until: 1970-01-02", 23 * HOUR),
         ("until: 1970-01-01 09:00", 8 * HOUR),
@@ -78,6 +76,7 @@ fn a_bad_time_fails_the_step_and_is_never_skipped() {
     for (fields, words) in [
         ("duration: =Blank()", "with its unit"),
         ("duration: =5", "with its unit"),
+        ("duration: '=Time(48, 0, 0)'", "with its unit"),
         ("duration: '=\"-1h\"'", "must not be negative"),
         ("duration: '=\"19000 years\"'", "is too long"),
         ("until: =Blank()", "must be a date"),
@@ -116,4 +115,16 @@ fn a_question_beside_it_is_reported_and_can_end_it() {
         (report.status, report.messages.len()),
         (RunStatus::Completed, 0)
     );
+}
+
+#[test]
+fn an_answer_can_say_how_long() {
+    for answer in ["2:30", "2h 30m"] {
+        let mut play = play(
+            "
+- {kind: Question, question: How long?, variable: length, entity: DurationPrebuiltEntity}
+- {kind: Wait, duration: =Local.length}",
+        );
+        assert_eq!(play.answer(answer).report().waits_until, Some(5 * HOUR / 2));
+    }
 }
