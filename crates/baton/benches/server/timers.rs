@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
-use crate::server::{Server, read_until};
+use crate::server::Server;
 use crate::{CLIENTS, MANY, Model, Spread};
 
 const NAP: &str = "actions: [{kind: Wait, duration: =System.LastMessageText}]";
@@ -17,12 +17,21 @@ const DUE_RUNS: i64 = 200;
 pub async fn timers() -> Result<()> {
     let mut server = Server::start_fresh(&Model::start().await?).await?;
     server.write_file("nap", NAP)?;
-    let start =
-        async |_| read_until(&mut server.start("nap", "30 days").await?, "waits_until").await;
+    let park = async |_| {
+        let run = start(&server, "30 days").await?;
+        loop {
+            let report: Value = server.open(&run).await?.json().await?;
+            match report["status"].as_str() {
+                _ if report["waits_until"].is_number() => return Ok(()),
+                Some("queued" | "running") => tokio::time::sleep(Duration::from_millis(2)).await,
+                _ => bail!("a run does not wait: {report}"),
+            }
+        }
+    };
     // The first runs pay for caches and threads, which no later one does.
     for (added, total) in [(1_000, 1_000), (MANY - 1_000, MANY)] {
         let runs = stream::iter(0..added).map(Ok);
-        runs.try_for_each_concurrent(CLIENTS, start).await?;
+        runs.try_for_each_concurrent(CLIENTS, park).await?;
         println!("{total} runs in Wait: {}", idle_cost(&server).await?);
     }
     server.restart()?;
@@ -35,6 +44,14 @@ pub async fn timers() -> Result<()> {
         Spread(times)
     );
     Ok(())
+}
+
+/// Gives the run's path.
+async fn start(server: &Server, duration: &str) -> Result<String> {
+    let request = json!({"workflow": "nap", "message": duration});
+    let created = server.post("/api/runs", request).await?;
+    let id = created["id"].as_str().context("no run was started")?;
+    Ok(format!("/api/runs/{id}"))
 }
 
 async fn idle_cost(server: &Server) -> Result<String> {
@@ -51,12 +68,7 @@ async fn idle_cost(server: &Server) -> Result<String> {
 
 /// By the server's own clock, from when the wait was to end until its step did.
 async fn lateness(server: &Server, ms: i64) -> Result<Duration> {
-    let request = json!({"workflow": "nap", "message": format!("{ms}ms")});
-    let created = server.post("/api/runs", request).await?;
-    let run = format!(
-        "/api/runs/{}",
-        created["id"].as_str().context("no run was started")?
-    );
+    let run = start(server, &format!("{ms}ms")).await?;
     // Its stream ends when it does.
     server.get(&format!("{run}/events")).await?;
     let view: Value = server.open(&format!("{run}/view")).await?.json().await?;
