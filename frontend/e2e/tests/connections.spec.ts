@@ -19,7 +19,12 @@ async function fillIn(page: Page, address: string): Promise<Locator> {
   await button(page, "Add a connection").press("Enter");
   const form = page.getByRole("dialog", { name: "Add a connection" });
   await expect(form.getByLabel("Name", { exact: true })).toBeFocused();
-  await page.keyboard.type(`billing\t${address}\t\t\tBearer hush-hush`);
+  // The kind of credential and the header's name stay as they are.
+  for (const text of ["billing", address, "", ""]) {
+    await page.keyboard.type(text);
+    await page.keyboard.press("Tab");
+  }
+  await page.keyboard.type("Bearer hush-hush");
   return form;
 }
 
@@ -49,7 +54,7 @@ test("a connection is added, picked in a step, and used in a test run", async ({
   await audit(page, "connection-step");
   await button(page, "Test run").click();
   await button(editor.dialog, "Run").click();
-  await expect(editor.run).toContainText("/v1/orders Bearer ***");
+  await expect(editor.run).toContainText("/v1/orders ***");
   service.close();
 });
 

@@ -29,7 +29,7 @@ pub(super) enum Refusal {
     NoConnection(String),
     #[error("the connection `{0}` is only for {1}")]
     OtherOrigin(String, String),
-    #[error("the connection `{0}` got no token: {1}")]
+    #[error("the connection `{0}` cannot sign in: {1}")]
     NoToken(String, String),
     #[error("{0}")]
     Failed(String),
