@@ -1,5 +1,6 @@
 import type { Browser, Page } from "@playwright/test";
 
+import { Editor } from "../support/editor";
 import { App, button, clickTwice } from "../support/screens";
 import type { Baton } from "../support/server";
 import { audit, expect, loseAnswer, test } from "../support/test";
@@ -172,6 +173,26 @@ for (const database of ["SQLite", "PostgreSQL"]) {
   });
 }
 
+test("an author keeps a workflow to some groups, and the version names them", async ({ app, baton, page }) => {
+  baton.writeFile("leave.yaml", LEAVE);
+  await becomeAdmin(page);
+  await expect(app.messageBox).toBeVisible();
+  const editor = new Editor(page);
+  await editor.open("leave");
+  await editor.form.getByText("More options").click();
+  await editor.field("Who may use it").fill("finance, support");
+  await editor.save();
+  await audit(page, "editor-audience");
+  const member = { email: "member@example.com", password: PASSWORD };
+  await page.request.post("/api/users", { data: { ...member, role: "member", groups: ["Support"] } });
+  await button(page, "Versions").click();
+  await expect(editor.dialog).toContainText("Saved by First Admin");
+  expect(baton.readFile("leave.yaml")).toContain("audience: finance, support");
+  await page.request.post("/api/session", { data: member });
+  await page.goto("/");
+  await expect(page.locator(".card", { hasText: "Leave request" })).toBeVisible();
+});
+
 test("a key is shown once, works, and can be withdrawn", async ({ app, baton, page }) => {
   await becomeAdmin(page);
   await page.locator(".nav-item.user").focus();
@@ -184,17 +205,17 @@ test("a key is shown once, works, and can be withdrawn", async ({ app, baton, pa
   await page.getByLabel("Name", { exact: true }).fill("Intranet");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("alert")).toContainText("at least one workflow");
-  await page.getByRole("checkbox", { name: "echo" }).check();
+  await page.getByRole("checkbox", { name: "Tour" }).check();
   await audit(page, "keys-form");
   await clickTwice(button(page, "Make the key"));
   const key = await dialog(page, "Your new key").locator("code").innerText();
   await page.mouse.click(5, 5);
   await button(page, "Done").click();
-  await expect(row(page, "Intranet")).toContainText(/Starts only echo · Expires/i);
+  await expect(row(page, "Intranet")).toContainText(/Starts only Tour · Expires/);
   await audit(page, "keys");
   const start = async () => {
     const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
-    const body = JSON.stringify({ workflow: "echo" });
+    const body = JSON.stringify({ workflow: "tour" });
     return (await fetch(`${baton.address}/api/runs`, { method: "POST", headers, body })).status;
   };
   expect(await start()).toBe(201);
@@ -235,7 +256,7 @@ test("signing out reaches every tab, and leaves nothing to the next person", asy
   await expect(app.messageBox).toHaveValue("");
 });
 
-test("on a phone, a lost answer and a refusal leave People usable", async ({ app, page }) => {
+test("on a phone, a lost answer and a refusal leave People usable", async ({ app, baton, page }) => {
   await page.setViewportSize(PHONE);
   await becomeAdmin(page);
   await button(page, "Menu").click();
@@ -262,7 +283,13 @@ test("on a phone, a lost answer and a refusal leave People usable", async ({ app
   await button(page, "Done").click();
   await page.getByRole("tab", { name: "Audit" }).click();
   await audit(page, "audit-phone");
+  await page.goto("/healthz");
   await page.context().clearCookies();
+  // The page only offers this provider, which is none.
+  const provider = { BATON_OIDC_ISSUER: baton.address, BATON_OIDC_CLIENT_ID: "baton" };
+  await baton.restartWith({ ...provider, BATON_PUBLIC_URL: baton.address, BATON_TOKEN: "open-sesame" });
   await page.goto("/");
+  await page.getByText("Use the server's token").click();
+  await expect(page.getByRole("link", { name: "Continue with single sign-on" })).toBeVisible();
   await audit(page, "sign-in-phone");
 });

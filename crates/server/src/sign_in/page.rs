@@ -98,6 +98,7 @@ impl Page {
             <input id="email" name="email" inputmode="email" autocomplete="username" autocapitalize="none" value="{}" required{on_email}>
             <label for="password">Password</label>
             <input id="password" name="password" type="password" autocomplete="current-password" required{on_password}>
+            <p class="help">Forgotten? Whoever runs this server can set a new one.</p>
             <button class="primary">Sign in</button>"#,
             escaped(&self.email)
         ))

@@ -94,9 +94,15 @@ pub(super) fn page(app: AppState, is_shown: Signal<bool>) -> AnyView {
     };
     let invitation = move || {
         let (email, link) = page.invitation.get()?;
-        let advice = format!(
+        let mut advice = format!(
             "Send this link to {email}. It works once, within seven days, and is not shown again."
         );
+        if ["://127.0.0.1", "://localhost", "://[::1]"]
+            .iter()
+            .any(|host| link.contains(host))
+        {
+            advice += " Its address works only on this computer. To let others in, start Baton with --host and BATON_PUBLIC_URL.";
+        }
         Some(secret_dialog(
             "Invitation",
             advice,
@@ -201,7 +207,8 @@ fn summary(user: User, is_own: bool) -> AnyView {
     let groups = [user.groups, user.provider_groups].concat().join(", ");
     let facts = [user.email, groups]
         .into_iter()
-        .filter(|fact| !fact.is_empty());
+        .filter(|fact| !fact.is_empty() && *fact != user.name);
+    let facts = facts.collect::<Vec<_>>().join(" · ");
     view! {
         <span class="avatar" aria-hidden="true">{initials(&user.name)}</span>
         <div class="entry-text">
@@ -212,7 +219,7 @@ fn summary(user: User, is_own: bool) -> AnyView {
                 {user.disabled.then(|| badge(Tone::Danger, "Disabled"))}
                 {(user.is_invited && !user.disabled).then(|| badge(Tone::Warning, "Invited"))}
             </div>
-            <p class="muted">{facts.collect::<Vec<_>>().join(" · ")}</p>
+            <p class="muted">{facts}</p>
         </div>
     }
     .into_any()
