@@ -20,6 +20,7 @@ mod run_filter;
 mod run_list;
 mod runs;
 mod search_index;
+mod search_query;
 mod settings;
 mod sql;
 mod sqlite;
