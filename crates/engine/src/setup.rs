@@ -24,9 +24,6 @@ pub struct Setup {
     /// The operator's step cap, if one is set. A workflow can only lower it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<u64>,
-    /// Baton 0.1 ignored a step's `connection`, and the runs that it started still do.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub uses_connections: bool,
     /// Ids and random numbers are derived from this.
     pub seed: u64,
     /// Whether to record notes for the steps' logs.

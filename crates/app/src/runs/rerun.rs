@@ -65,7 +65,6 @@ impl Runs {
         };
         setup.env = env_record(&next.env);
         setup.max_steps = self.sources.library().check_context().policy.max_steps;
-        setup.uses_connections |= request.source != RerunSource::Original;
         setup.debug = record.test.then(|| DebugOptions {
             breakpoints: request.breakpoints.clone(),
             stepping: false,

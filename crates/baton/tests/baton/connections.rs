@@ -136,8 +136,11 @@ async fn call(site: &Site, url: &str) -> Value {
 async fn each_kind_of_credential_is_sent_and_never_comes_back() {
     let service = Billing::start().await;
     let site = site_with(&[&service], "").await;
-    let (status, refusal) = site.post("/api/runs", json!({"workflow": "call"})).await;
-    assert!(status == 422 && refusal.to_string().contains("no connection `billing`"));
+    let refusal = call(&site, "/orders").await["error"].to_string();
+    assert!(refusal.contains("no connection `billing`"), "{refusal}");
+    // A whole address needs none, and gets only what the step gives.
+    call(&site, &format!("{}/open", service.url)).await;
+    assert_eq!(service.take_seen(), ["/v1/open mine"]);
     add(&site, service.with_header()).await;
     let basic = service.connection(json!({"type": "basic", "username": "ada"}), SECRET);
     for (connection, scheme, proof) in [

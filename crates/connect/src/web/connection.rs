@@ -60,6 +60,17 @@ fn origin_of(address: &str) -> Option<String> {
     Some(web_address(address)?.origin().ascii_serialization())
 }
 
+/// Whether a path goes up, as one that is built from somebody's input might. It is read as a URL's
+/// parser would, and as a server that decodes it first.
+fn climbs(path: &str) -> bool {
+    let path = path.split(['?', '#']).next().unwrap_or(path);
+    let path = path.replace(['\t', '\n', '\r'], "");
+    let decoded = percent_encoding::percent_decode_str(&path).decode_utf8_lossy();
+    decoded
+        .split(['/', '\\', ';'])
+        .any(|part| part.trim_matches(|c| c <= ' ') == "..")
+}
+
 impl Connection {
     pub fn check(&self) -> Result<(), BadConnection> {
         let require = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
@@ -133,6 +144,9 @@ impl Connection {
                     self.base_url.trim_end_matches('/'),
                     written.trim_start_matches('/'),
                 );
+                if climbs(path) {
+                    return Err(Refusal::Climbs);
+                }
                 Url::parse(&format!("{base}/{path}"))?
             }
             whole => whole?,
@@ -172,6 +186,10 @@ mod tests {
             ("//other.test/x", Some("https://api.test/v1/other.test/x")),
             ("@other.test", Some("https://api.test/v1/@other.test")),
             ("https://API.test:443/v2", Some("https://api.test/v2")),
+            ("a..b?up=/../", Some("https://api.test/v1/a..b?up=/../")),
+            ("orders/../payroll", None),
+            ("orders/%2E%2e%2fpayroll", None),
+            ("orders\\.\t.\\payroll", None),
             ("http://api.test/v1", None),
             ("https://api.test:8443/v1", None),
             ("https://api.test.other.test/v1", None),

@@ -59,7 +59,11 @@ impl GuardedWeb {
 
     async fn exchange(&self, request: &HttpRequest) -> Result<HttpResponse, WebError> {
         let credential = match &request.connection {
-            Some(name) => Some(self.connections.find(name).await?),
+            Some(name) => match self.connections.find(name).await {
+                // Files for Microsoft's runtimes name connections that their own host provides.
+                Err(Refusal::NoConnection(_)) if Url::parse(&request.url).is_ok() => None,
+                found => Some(found?),
+            },
             None => None,
         };
         let mut url = match &credential {

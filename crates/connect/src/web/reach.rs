@@ -99,17 +99,13 @@ impl Reach {
                 io::ErrorKind::NotFound.into(),
             ));
         }
-        for address in addresses
-            .iter()
-            .copied()
-            .filter(|address| !is_public(*address))
-        {
-            if !is_private(address) {
+        for address in addresses.iter().copied() {
+            let is_own = |own: &SocketAddr| reaches((address, port).into(), *own);
+            if !is_public(address) && !is_private(address) {
                 return Err(Refusal::Closed(host.to_string()));
-            } else if !self.may_be_private(url) {
+            } else if !is_public(address) && !self.may_be_private(url) {
                 return Err(Refusal::Private(format!("{host}:{port}")));
-            } else if (self.listener.get()).is_some_and(|own| reaches((address, port).into(), *own))
-            {
+            } else if self.listener.get().is_some_and(is_own) {
                 return Err(Refusal::Itself(format!("{host}:{port}")));
             }
         }

@@ -31,6 +31,10 @@ pub(super) enum Refusal {
     OtherOrigin(String, String),
     #[error("the connection `{0}` cannot sign in: {1}")]
     NoToken(String, String),
+    #[error("a path under a connection must not go up with `..`")]
+    Climbs,
+    #[error("TRACE would send the credential back, so it is not sent with one")]
+    Trace,
     #[error("{0}")]
     Failed(String),
 }

@@ -32,6 +32,9 @@ pub(super) async fn send(
     added: &[(String, String)],
     redactor: &Redactor,
 ) -> Result<HttpResponse, WebError> {
+    if request.method == "TRACE" && !added.is_empty() {
+        return Err(Refusal::Trace.into());
+    }
     let mut headers = HeaderMap::new();
     for (name, value) in request.headers.iter().chain(added) {
         let header = header_name(name).zip(HeaderValue::try_from(value).ok());

@@ -34,7 +34,7 @@ impl EventBuilder<'_> {
             headers.push(("Content-Type".to_owned(), content_type.to_string()));
         }
         let mut request = HttpRequest {
-            connection: (call.connection.clone()).filter(|_| self.run.setup.uses_connections),
+            connection: call.connection.clone(),
             method: self
                 .optional_text(&call.method)?
                 .map_or("GET".to_owned(), |method| method.trim().to_uppercase()),

@@ -11,6 +11,8 @@ use crate::builder::{Attempt, EventBuilder};
 use crate::convert::brief;
 use crate::{OpenQuestion, Request, Transition};
 
+const EARLIEST_YEAR: i16 = 1950;
+
 impl EventBuilder<'_> {
     pub(super) fn wait(&mut self, action: &Action, time: &WaitTime) -> Attempt<Transition> {
         let now = baton_fx::Host::now(self).to_zoned_datetime(self.run.setup.zone());
@@ -67,8 +69,10 @@ fn at(end: &Value, now: &ZonedDateTime) -> Result<Timestamp, String> {
         let text = end.render();
         moment(&text, zone).or_else(|| local(&typed::date_time(&text, zone).ok()?))
     };
-    local(end).or_else(written).ok_or_else(|| {
+    // Days that are added to an empty date give one around 1900, which must not pass for a time gone by.
+    let is_real = |time: &Timestamp| zone.to_datetime(*time).year() >= EARLIEST_YEAR;
+    local(end).or_else(written).filter(is_real).ok_or_else(|| {
         let given = brief(end);
-        format!("`until` must be a date, perhaps with a time, {MOMENT_FORMS}, but it is {given}")
+        format!("`until` must be a date from {EARLIEST_YEAR} on, perhaps with a time, {MOMENT_FORMS}, but it is {given}")
     })
 }

@@ -131,22 +131,3 @@ fn a_tools_error_is_retried_and_caught_even_if_it_is_stored() {
         assert_eq!(play.run.status(), baton_api::RunStatus::Completed);
     }
 }
-
-#[test]
-fn a_run_that_was_stored_before_connections_still_ignores_them() {
-    let source =
-        "actions: [{kind: HttpRequestAction, connection: {name: billing}, url: 'https://a.test'}]";
-    for (setup, expected) in [
-        (r#"{"max_steps": 9}"#, None),
-        (r#"{"uses_connections": true}"#, Some("billing")),
-    ] {
-        let setup: Setup = serde_json::from_str(setup).unwrap();
-        let mut event = Run::new(plan(source, &[]).into(), setup.into())
-            .next(0)
-            .unwrap();
-        let Request::Http(request) = event.opened.remove(0).request else {
-            panic!("no request was opened");
-        };
-        assert_eq!(request.connection.as_deref(), expected);
-    }
-}

@@ -80,6 +80,7 @@ fn a_bad_time_fails_the_step_and_is_never_skipped() {
         ("duration: '=\"-1h\"'", "must not be negative"),
         ("duration: '=\"19000 years\"'", "is too long"),
         ("until: =Blank()", "must be a date"),
+        ("until: '=DateAdd(Blank(), 3)'", "must be a date"),
         ("until: '=Time(9, 0, 0)'", "must be a date"),
         ("until: '=\"03/04/2027\"'", "must be a date"),
     ] {

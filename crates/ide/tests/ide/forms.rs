@@ -36,6 +36,10 @@ fn data_is_listed_by_the_step_that_made_it() {
         "Clock: today, Date",
         "Clock: now, Date and time",
         "Settings: this chat's id, Text",
+        "Settings: user's email, Text",
+        "Settings: user's name, Text",
+        "Settings: user's groups, List",
+        "Settings: link to this run, Text",
     ];
     assert_eq!(listed, expected);
 }

@@ -234,8 +234,8 @@ impl Checker<'_> {
                 "there is no connection `{name}` (known: {})",
                 quoted(names())
             );
-            (self.problems.error(span, message).instead(nearest))
-                .hint("An admin adds one under Settings, Connections. Without `connection`, no credential is added.");
+            (self.problems.note(span, message).instead(nearest))
+                .hint("An admin adds one under Settings, Connections. Until then, a whole address is called without it.");
             return;
         };
         if let Some(origin) = origin {
@@ -256,6 +256,13 @@ impl Checker<'_> {
                 let message = "a path with no server is an extension of Baton's, which Microsoft's runtimes do not run";
                 self.problems.error(span, message);
             }
+            (None, None) => {
+                let message = format!(
+                    "a path needs its connection's address, and there is no connection `{name}`"
+                );
+                self.problems.error(span, message);
+            }
+            (Some(_), None) => self.url(url, span),
             // A name in another script is spelt anew before it is compared, when the step runs.
             (Some(origin), Some(Some(own))) if origin != *own && origin.is_ascii() => {
                 let message =

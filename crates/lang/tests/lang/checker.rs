@@ -477,8 +477,11 @@ fn a_connection_is_known_by_name_and_is_for_one_origin() {
 actions:
   - {kind: HttpRequestAction, connection: {name: billing}, url: "/orders?next=https://a.test"}
   - {kind: HttpRequestAction, connection: billing, url: "https://API.test:443/orders"}
-  # error: did you mean `billing`?
+  # note: did you mean `billing`?
+  # error: a path needs its connection's address
   - {kind: HttpRequestAction, connection: {name: biling}, url: /orders}
+  # note: there is no connection `my.api`
+  - {kind: HttpRequestAction, connection: {name: my.api}, url: "https://api.test/orders"}
   # error: is only for https://api.test
   - {kind: HttpRequestAction, connection: billing, url: "http://api.test/orders"}
   # error: is only for https://api.test

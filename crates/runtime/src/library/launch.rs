@@ -105,7 +105,6 @@ impl Library {
             global: launch.global,
             env: env_record(&bundle.env),
             max_steps: self.check_context.policy.max_steps,
-            uses_connections: true,
             seed: fastrand::u64(..),
             detail: launch.detail,
             debug: launch.debug,

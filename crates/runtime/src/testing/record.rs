@@ -68,10 +68,18 @@ impl Tester {
             Some(
                 "its first steps ran an earlier text of the workflow; run the workflow from its start",
             )
+        } else if events.iter().any(waits_in_a_branch) {
+            Some(
+                "its branches wait for different times, so their replies come in another order than a test gives them",
+            )
         } else {
             None
         }
     }
+}
+
+fn waits_in_a_branch(event: &Event) -> bool {
+    event.thread != 0 && (event.opened.iter()).any(|pending| pending.waits_until().is_some())
 }
 
 impl WorkflowTest {
