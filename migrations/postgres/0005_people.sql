@@ -53,7 +53,7 @@ CREATE INDEX runs_by_owner ON runs (owner, is_private, position);
 CREATE INDEX open_runs ON runs (position) WHERE NOT is_private;
 CREATE INDEX waiting_runs ON runs (owner, is_private) WHERE status = 'waiting' AND NOT is_test;
 DROP INDEX runs_by_workflow;
-CREATE INDEX runs_by_workflow ON runs (workflow, position, is_private);
+CREATE INDEX runs_by_workflow ON runs (workflow, is_private, position);
 
 ALTER TABLE versions ADD COLUMN author TEXT;
 

@@ -90,8 +90,7 @@ impl RunFilter {
             (Scope::NotPrivate, .., None) if !is_narrow => " INDEXED BY open_runs",
             (Scope::NotPrivate, ..) if !is_narrow => " INDEXED BY runs_by_workflow",
             (.., Some(_), Some(_)) => " INDEXED BY runs_by_workflow_and_status",
-            (Scope::Of { .. } | Scope::NotPrivate, ..) => " INDEXED BY runs_by_status",
-            (Scope::All, ..) => "",
+            _ => " INDEXED BY runs_by_status",
         }
     }
 }
@@ -181,7 +180,7 @@ impl Store {
         let (mut range, mut found) = (self.within_dates(filter, range).await?, Vec::new());
         for scope in filter.visibility.scopes() {
             let mut rows = Vec::new();
-            for (source, range) in self.places_to_look(filter, range, order).await? {
+            for (source, range) in self.places_to_look(filter, scope, (range, order)).await? {
                 let wanted = limit - rows.len();
                 if wanted > 0 && range.above.max(0) < range.below.saturating_sub(1) {
                     let direction = if order == Order::LatestFirst {
@@ -217,10 +216,12 @@ impl Store {
     async fn places_to_look(
         &self,
         filter: &RunFilter,
-        range: Range,
-        order: Order,
+        scope: Scope<'_>,
+        (range, order): (Range, Order),
     ) -> Result<Vec<(Source, Range)>> {
-        if !filter.may_use_index() {
+        // PostgreSQL's index knows only words and steps, so whatever else is narrower comes first.
+        let is_of_an_owner = self.cluster().is_some() && matches!(scope, Scope::Of { .. });
+        if !filter.may_use_index() || is_of_an_owner {
             return Ok(vec![(Source::Runs, range)]);
         }
         let (earlier, last_of_earlier, later) = match (self.cluster(), order) {
@@ -250,7 +251,27 @@ impl Store {
         if order == Order::LatestFirst {
             places.reverse();
         }
+        let has_other_conditions = filter.workflow.is_some() || filter.status.is_some();
+        if self.cluster().is_some()
+            && has_other_conditions
+            && self.has_common_terms(filter, places[0].1).await?
+        {
+            return Ok(vec![(Source::Runs, range)]);
+        }
         Ok(places)
+    }
+
+    /// Whether more than a hundredth of the runs in this sample have its words and its step.
+    async fn has_common_terms(&self, filter: &RunFilter, sample: Range) -> Result<bool> {
+        let terms = RunFilter {
+            workflow: None,
+            status: None,
+            ..filter.clone()
+        };
+        let place = (Source::Summaries, sample, Scope::NotPrivate);
+        let beyond_a_hundredth = format!("LIMIT 1 OFFSET {}", READ_FIRST / 100);
+        let found = self.row::<(i64,)>(self.select("run", &terms, place, &beyond_a_hundredth));
+        Ok(found.await?.is_some())
     }
 
     /// Plain chat counts only while it waits for an answer, or is shared.
@@ -271,8 +292,8 @@ impl Store {
             conditions.values.push(filter.postgres_query().into());
         }
         match scope {
-            Scope::All => {}
-            Scope::NotPrivate => conditions.texts.push("NOT is_private".to_owned()),
+            // The first form fits a partial index, and the second the column of another.
+            Scope::NotPrivate => conditions.add("NOT is_private AND is_private = ?", Some(false)),
             Scope::Of { owner, is_private } => {
                 conditions.add("owner = ?", Some(owner));
                 conditions.add("is_private = ?", Some(is_private));

@@ -61,7 +61,6 @@ pub(crate) fn status_term(status: Status) -> String {
 pub(crate) fn scope_terms(scope: Scope<'_>) -> Vec<String> {
     let privacy = |is_private| if is_private { "!private" } else { "!open" }.to_owned();
     match scope {
-        Scope::All => Vec::new(),
         Scope::NotPrivate => vec![privacy(false)],
         Scope::Of { owner, is_private } => vec![format!("=={owner}"), privacy(is_private)],
     }

@@ -26,7 +26,6 @@ impl Sharing {
 /// The runs that a list or a count may hold.
 #[derive(Debug, Clone)]
 pub enum Visibility {
-    All,
     /// Those of these owners.
     Own(Vec<UserId>),
     /// Also all that are not private.
@@ -36,7 +35,6 @@ pub enum Visibility {
 /// Runs that one index gives in order. No run is in two scopes of a visibility.
 #[derive(Clone, Copy)]
 pub(crate) enum Scope<'a> {
-    All,
     NotPrivate,
     Of { owner: &'a UserId, is_private: bool },
 }
@@ -45,7 +43,6 @@ impl Visibility {
     pub(crate) fn scopes(&self) -> Vec<Scope<'_>> {
         let of = |is_private| move |owner| Scope::Of { owner, is_private };
         match self {
-            Self::All => vec![Scope::All],
             Self::Own(owners) => (owners
                 .iter()
                 .map(of(false))
@@ -88,7 +85,6 @@ impl Store {
         let mut total = 0;
         for scope in visibility.scopes() {
             let query = match scope {
-                Scope::All => sql(all.clone()),
                 Scope::NotPrivate => sql(format!("{all} AND NOT is_private")),
                 Scope::Of { owner, is_private } => {
                     let query = sql(format!("{all} AND owner = $1 AND is_private = $2"));

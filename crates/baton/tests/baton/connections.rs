@@ -140,7 +140,7 @@ async fn each_kind_of_credential_is_sent_and_never_comes_back() {
     assert!(refusal.contains("no connection `billing`"), "{refusal}");
     // A whole address needs none, and gets only what the step gives.
     call(&site, &format!("{}/open", service.url)).await;
-    assert_eq!(service.take_seen(), ["/v1/open mine"]);
+    assert_eq!(service.take_seen(), ["/open mine"]);
     add(&site, service.with_header()).await;
     let basic = service.connection(json!({"type": "basic", "username": "ada"}), SECRET);
     for (connection, scheme, proof) in [

@@ -161,7 +161,11 @@ impl Ide<'_> {
                 description: variable.description,
             };
             each_field(names.collect(), &field, &mut |names, description| {
-                add(Source::Variable(names), origin, description)
+                // Of what the server provides, only a formula would want what has no plain name.
+                let is_built_in = origin == Origin::Settings && *names[0] == *namespace::SYSTEM;
+                if !is_built_in || baton_lang::familiar_name(&names).is_some() {
+                    add(Source::Variable(names), origin, description)
+                }
             });
         }
         add(Source::Today, Origin::Clock, None);
@@ -236,10 +240,7 @@ impl Ide<'_> {
                 let failed = lanes.find(|lane| lane.role == LaneRole::OnError)?.owner?;
                 Some(Origin::Step(Reverse(failed)))
             }
-            (namespace::SYSTEM, "User") => {
-                baton_lang::familiar_name(path).map(|_| Origin::Settings)
-            }
-            (namespace::SYSTEM, "ConversationId" | "RunUrl") | (namespace::ENV, _) => {
+            (namespace::SYSTEM, "ConversationId" | "User" | "RunUrl") | (namespace::ENV, _) => {
                 Some(Origin::Settings)
             }
             (namespace::INPUTS, _) => Some(Origin::Inputs),

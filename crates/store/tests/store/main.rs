@@ -26,6 +26,10 @@ async fn add(store: &Store, id: &str, chat: Option<&str>) -> Result<Run, StoreEr
     add_from(store, id, chat, SHORT).await
 }
 
+fn every_run() -> RunFilter {
+    RunFilter::new(Visibility::OwnAndOpen(vec![UserId::earliest()]))
+}
+
 async fn writer(store: &Store, id: &str) -> LogWriter {
     store.log_writer(&store.run_start(&id.into()).await.unwrap())
 }
@@ -208,7 +212,7 @@ async fn runs_are_paged_and_only_old_finished_ones_expire(store: Store) {
                 status,
                 before,
                 limit: 2,
-                ..RunFilter::new(Visibility::All)
+                ..every_run()
             })
             .await
             .unwrap();
@@ -314,7 +318,7 @@ async fn the_list_follows_each_question(store: Store) {
         writer.append(&run, expected, &events).await.unwrap();
         let filter = RunFilter {
             limit: 1,
-            ..RunFilter::new(Visibility::All)
+            ..every_run()
         };
         let listed = store.runs(&filter).await.unwrap().runs.remove(0).questions;
         assert_eq!(

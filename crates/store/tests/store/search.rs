@@ -2,7 +2,7 @@
 
 use baton_store::{Backup, Database, Reached, RunFilter, Status, Store, Summary, Visibility};
 
-use crate::{SHORT, add, add_owned, finish, writer};
+use crate::{SHORT, add, add_owned, every_run, finish, writer};
 
 fn summary(text: &str, step: &str) -> Summary {
     let step = step.to_owned();
@@ -28,7 +28,7 @@ async fn found(store: &Store, search: &str, step: Option<&str>) -> String {
         search: search.to_owned(),
         step: step.map(str::to_owned),
         limit: 1,
-        ..RunFilter::new(Visibility::All)
+        ..every_run()
     };
     listed(store, filter).await
 }
@@ -75,7 +75,7 @@ pub async fn a_search_finds_the_same_before_and_after_indexing(store: Store) {
     assert_eq!(found(&store, "bok", None).await, "dcba");
     let filter = RunFilter {
         step: Some("pay".to_owned()),
-        ..RunFilter::new(Visibility::All)
+        ..every_run()
     };
     let sides = store.neighbours(&"c".into(), &filter).await.unwrap();
     assert_eq!(sides, [Some("d".into()), Some("a".into())]);
@@ -162,7 +162,7 @@ async fn postgres_finds_runs_that_are_far_back_or_far_ahead() {
     assert_eq!(found(&store, "", Some(&(long + "1"))).await, "a");
     let filter = RunFilter {
         search: "bok".to_owned(),
-        ..RunFilter::new(Visibility::All)
+        ..every_run()
     };
     let sides = store.neighbours(&"b".into(), &filter).await.unwrap();
     assert_eq!(sides, [Some("c".into()), Some("a".into())]);
