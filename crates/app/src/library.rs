@@ -63,6 +63,11 @@ impl Listing {
             .collect();
         for entry in entries.iter_mut().filter(|_| !is_author) {
             (entry.diagnostics, entry.used_by) = Default::default();
+            // An empty default still tells the form that the input may be left out.
+            let secrets = entry.inputs.iter_mut().filter(|input| input.secret);
+            for default in secrets.filter_map(|input| input.default.as_mut()) {
+                *default = "".into();
+            }
         }
         entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
         if library.entry(CORE_AGENT).is_none() && (is_author || active_agent == CORE_AGENT) {

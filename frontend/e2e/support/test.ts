@@ -37,6 +37,8 @@ export const test = base.extend<Fixtures>({
       if (message.type() === "error" && !isRequest) faults.push(message.text());
     });
     await page.goto("/");
+    // A test that left or restarted the server at once would break off the app's download.
+    await expect(page.locator("#splash")).toHaveCount(0);
     await use(new App(page));
     expect(faults).toEqual([]);
   },

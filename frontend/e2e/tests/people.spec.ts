@@ -10,8 +10,8 @@ const PHONE = { width: 390, height: 780 };
 const LEAVE = `name: Leave request
 description: Asks how many days you need.
 actions:
-  - {kind: SetVariable, id: note, variable: limit, value: hidden-rule}
-  - {kind: Question, id: days, displayName: How long, question: How many days?, variable: days}
+  - {kind: SetVariable, id: note, variable: Local.limit, value: hidden-rule}
+  - {kind: Question, id: days, displayName: How long, question: How many days?, variable: Local.days, allowFreeText: true}
   - {kind: SendActivity, id: tell, activity: "{System.User.Name} asks for {days} days."}
   - {kind: SetVariable, id: out, variable: Workflow.Outputs.days, value: =Local.days}
 `;
@@ -248,6 +248,7 @@ test("signing out reaches every tab, and leaves nothing to the next person", asy
   await second.goto("/runs?status=waiting");
   await chooseInMenu(second, "Sign out");
   await expect(page).toHaveURL(/sign-in/);
+  await expect(second.getByRole("heading", { name: "Sign in to Baton" })).toBeVisible();
   await second.goto("/runs?status=waiting");
   await signIn(second, "admin@example.com", "a new one, longer");
   await expect(second).toHaveURL(/\/runs\?status=waiting$/);

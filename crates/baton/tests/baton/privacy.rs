@@ -15,6 +15,9 @@ actions:
 
 /// Each word that ends in `plan` is for authors only.
 const INNER: &str = r#"
+inputs:
+  topic: {type: string, default: any}
+  api_key: {type: string, default: defaultplan}
 agents:
   Thinker: {kind: Prompt, instructions: promptplan}
 actions:
@@ -272,7 +275,13 @@ async fn a_member_sees_no_prompt_variable_or_formula(database: &str) {
         seen + &refusal.to_string()
     };
     let seen = everything(&author).await;
-    for word in ["variableplan", "errorplan", "conditionplan", "Sort it"] {
+    for word in [
+        "defaultplan",
+        "variableplan",
+        "errorplan",
+        "conditionplan",
+        "Sort it",
+    ] {
         assert!(seen.contains(word), "{word}");
     }
     for caller in [&*member, &key] {
