@@ -4,6 +4,8 @@ wire! {
     #[derive(Default)]
     pub struct Graph {
         pub nodes: Vec<Node>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub triggers: Vec<crate::TriggerLabel>,
     }
 
     /// One authored action. It is a container if it has lanes.

@@ -28,6 +28,7 @@ mod settings;
 mod sharing;
 mod stream;
 mod testing;
+mod triggers;
 mod view;
 
 pub use agent_form::*;
@@ -47,6 +48,7 @@ pub use settings::*;
 pub use sharing::*;
 pub use stream::*;
 pub use testing::*;
+pub use triggers::*;
 pub use view::*;
 
 /// A workflow's request to a private host carries this header, and every Baton server refuses it.

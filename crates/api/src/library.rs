@@ -36,6 +36,9 @@ wire! {
         /// The ids of the workflows that name it.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub used_by: Vec<String>,
+        /// The first few of a workflow's schedules, and its webhook.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub triggers: Vec<crate::TriggerLabel>,
     }
 
     #[derive(Copy, Eq)]

@@ -44,6 +44,9 @@ wire! {
         /// Absent for a test.
         pub kind: Option<EntryKind>,
         pub fate: Fate,
+        /// Whether it has a schedule or a webhook, which is written switched off.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub has_triggers: bool,
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]

@@ -16,6 +16,11 @@ pub enum Error {
     NotSignedIn(String),
     #[error("there have been too many attempts; try again in {seconds} s")]
     TooManyAttempts { seconds: u64 },
+    #[error("{reason}; try again in {seconds} s")]
+    Flooded { reason: &'static str, seconds: u64 },
+    /// It has the limit, in MiB.
+    #[error("the request is larger than the limit of {0} MiB")]
+    TooLarge(usize),
     #[error(
         "the provider of single sign-on cannot be used just now; the server's log has the cause"
     )]

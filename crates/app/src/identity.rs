@@ -24,6 +24,11 @@ pub(crate) enum Who {
     Person(Arc<UserRecord>),
     /// `baton user`.
     CommandLine,
+    /// A schedule, or the sender of a delivery. It is like a key that is limited to one workflow.
+    Trigger {
+        workflow: String,
+        name: String,
+    },
 }
 
 impl From<Who> for Actor {
@@ -53,13 +58,24 @@ impl Actor {
         (self.credential.as_deref()).filter(|own| own.kind == CredentialKind::Key)
     }
 
-    /// The only workflows that their key may start, if it is limited.
+    /// The only workflows that they may start, if they are limited.
     pub(crate) fn scope(&self) -> Option<&[String]> {
-        self.key()?.workflows.as_deref()
+        match &self.who {
+            Who::Trigger { workflow, .. } => Some(std::slice::from_ref(workflow)),
+            _ => self.key()?.workflows.as_deref(),
+        }
     }
 
     pub(crate) fn role(&self) -> Role {
-        self.person().map_or(Role::Admin, role_of)
+        match &self.who {
+            Who::Person(user) => role_of(user),
+            Who::Trigger { .. } => Role::Member,
+            Who::LocalUser | Who::Token { .. } | Who::CommandLine => Role::Admin,
+        }
+    }
+
+    pub(crate) fn is_trigger(&self) -> bool {
+        matches!(self.who, Who::Trigger { .. })
     }
 
     pub(crate) fn is_local(&self) -> bool {
@@ -86,6 +102,7 @@ impl Actor {
     pub(crate) fn owner(&self) -> UserId {
         match &self.who {
             Who::Person(user) => user.id.clone(),
+            Who::Trigger { .. } => UserId::trigger(),
             _ if self.has_company() => UserId::token(),
             _ => UserId::earliest(),
         }
@@ -104,6 +121,7 @@ impl Actor {
             Who::Token { .. } => "Token",
             Who::Person(user) => &user.name,
             Who::CommandLine => "Command line",
+            Who::Trigger { name, .. } => name,
         }
     }
 

@@ -46,6 +46,7 @@ impl Listing {
                 used_by: (users.get(&*document.id).into_iter().flatten())
                     .map(ToString::to_string)
                     .collect(),
+                triggers: program.map(|own| own.trigger_labels()).unwrap_or_default(),
             }
         };
         let (active_agent, is_author) =
@@ -62,7 +63,7 @@ impl Listing {
             .map(listed)
             .collect();
         for entry in entries.iter_mut().filter(|_| !is_author) {
-            (entry.diagnostics, entry.used_by) = Default::default();
+            (entry.diagnostics, entry.used_by, entry.triggers) = Default::default();
             // An empty default still tells the form that the input may be left out.
             let secrets = entry.inputs.iter_mut().filter(|input| input.secret);
             for default in secrets.filter_map(|input| input.default.as_mut()) {
@@ -112,5 +113,6 @@ fn core_agent(offline: bool) -> LibraryEntry {
         actions: 0,
         offline,
         used_by: Vec::new(),
+        triggers: Vec::new(),
     }
 }

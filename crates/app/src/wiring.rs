@@ -28,6 +28,7 @@ use crate::services::RunServices;
 use crate::settings::{Settings, open_connections};
 use crate::sources::{Plans, Sources};
 use crate::token::Token;
+use crate::triggers::Triggers;
 use crate::view::{ListUpkeep, View};
 
 #[derive(Clone)]
@@ -67,6 +68,7 @@ pub struct App {
     pub runs: Arc<Runs>,
     pub settings: Arc<Settings>,
     pub tests: Tests,
+    pub triggers: Arc<Triggers>,
     pub view: View,
     /// Cancel it to stop. [`Background::run`] then ends within the grace of [`Config`].
     pub stopping: CancellationToken,
@@ -82,6 +84,7 @@ pub struct Background {
     runs: Arc<Runs>,
     settings: Arc<Settings>,
     sources: Arc<Sources>,
+    triggers: Arc<Triggers>,
     upkeep: Arc<ListUpkeep>,
     retention: Option<Duration>,
     stopping: CancellationToken,
@@ -171,6 +174,7 @@ impl App {
             sources: sources.clone(),
             revision: 0.into(),
         });
+        let triggers = Arc::new(Triggers::new(&runs));
         let background = Background {
             runner,
             bus,
@@ -179,6 +183,7 @@ impl App {
             runs: runs.clone(),
             settings: settings.clone(),
             sources: sources.clone(),
+            triggers: triggers.clone(),
             upkeep: upkeep.clone(),
             retention: config.retention,
             stopping: stopping.clone(),
@@ -241,6 +246,7 @@ impl App {
             settings,
             stopping,
             store,
+            triggers,
         };
         Ok((app, background))
     }
@@ -258,6 +264,7 @@ impl Background {
                 self.sources.notice_changes(),
                 self.settings.follow_other_replicas(),
                 self.runs.tidy_up(self.retention),
+                self.triggers.run(),
                 self.upkeep.run(),
                 self.authenticator.notice_changes(),
                 self.people.tidy_up(),

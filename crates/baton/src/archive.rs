@@ -85,7 +85,11 @@ pub fn import(options: ImportOptions) -> Result<ExitCode> {
         } else {
             "added"
         };
-        writeln!(std::io::stdout(), "{fate} {}", file.id)?;
+        let remark = match file.has_triggers {
+            true => ", with its triggers switched off",
+            false => "",
+        };
+        writeln!(std::io::stdout(), "{fate} {}{remark}", file.id)?;
     }
     Ok(ExitCode::SUCCESS)
 }

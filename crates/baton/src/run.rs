@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use baton_api::{Diagnostic, Report, RunStatus};
 use baton_engine::Event;
+use baton_runtime::testing::GivenTrigger;
 use baton_runtime::{
     Activity, DriveError, Driver, Journal, Launch, Library, SourceFile, StandIn, read_folder,
     refusal,
@@ -44,6 +45,14 @@ pub struct Options {
     /// The time zone of its dates and times, such as Europe/Oslo [default: UTC]
     #[arg(long, value_name = "NAME")]
     time_zone: Option<String>,
+    /// What System.Trigger holds, such as {"kind": "webhook", "body": {"total": 12}}
+    #[arg(
+        long,
+        value_name = "JSON",
+        default_value = "{}",
+        hide_default_value = true
+    )]
+    trigger: String,
     /// Print one report, and ask nothing
     #[arg(long)]
     json: bool,
@@ -110,7 +119,10 @@ async fn execute(options: &Options) -> Result<Report> {
     };
     let has_model = !integrations.models.list().is_empty();
     let choice = baton_app::uses_stand_in(&library, &entry, has_model, options.offline);
+    let trigger: GivenTrigger =
+        serde_json::from_str(&options.trigger).context("--trigger is not valid")?;
     let launch = Launch {
+        trigger: (&trigger).into(),
         message: options.message.clone(),
         inputs: inputs(options)?,
         time_zone: options.time_zone.clone(),

@@ -21,6 +21,7 @@ mod starters;
 mod steps;
 mod tidy;
 mod tree;
+mod triggers;
 mod typing;
 
 pub use approvals::WayOut;

@@ -30,6 +30,7 @@ mod secrets;
 mod setup;
 mod thread;
 mod transcript;
+mod trigger;
 
 pub use apply::Mismatch;
 pub use delta::{Delta, Kept};
@@ -47,3 +48,4 @@ pub use run::*;
 pub use script::{DebugOptions, Script};
 pub use secrets::{Secrets, take_out_secrets};
 pub use setup::*;
+pub use trigger::{KeyError, Trigger, TriggerKind};

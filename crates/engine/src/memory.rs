@@ -67,6 +67,7 @@ impl Memory {
         let system = record([
             ("ConversationId", main.clone().into()),
             ("Conversation", record(conversation)),
+            ("Trigger", setup.trigger_value()),
             ("RunId", run_id.as_str().into()),
             ("RunUrl", text_or_blank(&setup.run_url)),
             (

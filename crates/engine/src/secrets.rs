@@ -83,6 +83,7 @@ impl Secrets {
         for record in [&run.setup.inputs, &run.setup.global, &run.setup.env] {
             self.add_record(record);
         }
+        self.add(&run.setup.trigger.body, false);
     }
 
     fn add_record(&mut self, record: &Record) {

@@ -8,6 +8,7 @@ use baton_lang::ValueType;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use crate::Trigger;
 use crate::convert::{convert, same};
 use crate::entity::chosen;
 
@@ -41,6 +42,8 @@ pub struct Setup {
     pub run_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_url: Option<String>,
+    #[serde(skip_serializing_if = "Trigger::is_job")]
+    pub trigger: Trigger,
 }
 
 /// What `System.User` holds.

@@ -56,6 +56,9 @@ fn inside<'a>(
                 (fields, prefix) = (catalogue::COMMON[..1].iter().collect(), String::new())
             }
             Some(Shape::Rows(row)) => (fields, prefix) = (row.iter().collect(), String::new()),
+            Some(Shape::Other) if prefix == "webhook" => {
+                (fields, prefix) = (catalogue::WEBHOOK.iter().collect(), String::new())
+            }
             _ if catalogue::is_group(&prefix, &fields) => prefix.push('.'),
             _ => return None,
         }

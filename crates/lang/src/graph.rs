@@ -11,6 +11,7 @@ pub(crate) fn of(program: &Program) -> Graph {
         } else {
             nodes(program, Program::TOP)
         },
+        triggers: program.trigger_labels(),
     }
 }
 

@@ -12,6 +12,8 @@ pub fn json_schema() -> Value {
         declared["type"] = json!(["object", "string", "null"]);
         workflow["properties"][key]["additionalProperties"] = declared;
     }
+    let hook = object(&catalogue::WEBHOOK.iter().collect::<Vec<_>>());
+    workflow["properties"]["webhook"]["properties"] = hook["properties"].clone();
     let names: Vec<_> = catalogue::kinds()
         .filter(|kind| kind.is_offered())
         .map(|kind| json!({"const": kind.name, "description": kind.help}))

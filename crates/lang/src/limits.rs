@@ -11,3 +11,5 @@ pub const YAML_DEPTH: usize = 200;
 pub const PATH_SEGMENTS: usize = 32;
 /// The most that `maxSteps` may say.
 pub const STEPS: u64 = 1_000_000;
+/// In one workflow.
+pub const SCHEDULES: usize = 100;

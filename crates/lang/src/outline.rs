@@ -14,6 +14,7 @@ impl Document {
         let actions = self.program().into_iter().flat_map(|own| &own.actions);
         let actions = actions.map(|action| (&*action.id, action)).collect();
         strip(&mut graph.nodes, &actions);
+        graph.triggers.clear();
         graph
     }
 }

@@ -8,7 +8,7 @@ use baton_api::{InputField, LaneRole, Span};
 use baton_fx::Name;
 
 use crate::catalogue::Kind;
-use crate::{Agent, Op};
+use crate::{Agent, Op, Schedule, Webhook};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActionIx(pub usize);
@@ -26,6 +26,8 @@ pub struct Program {
     pub time_zone: Option<String>,
     /// The groups whose members may see and start it. Without a list, all members may.
     pub audience: Option<Vec<String>>,
+    pub schedules: Vec<Schedule>,
+    pub webhook: Option<Webhook>,
     /// The file's own `agents` map.
     pub agents: BTreeMap<String, OwnAgent>,
     /// In the order of the file, each container before its children.

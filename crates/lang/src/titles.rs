@@ -149,6 +149,9 @@ pub fn familiar_name(path: &[impl AsRef<str>]) -> Option<&'static str> {
         (namespace::SYSTEM, ["User", "Email"]) => "user's email",
         (namespace::SYSTEM, ["User", "Groups"]) => "user's groups",
         (namespace::SYSTEM, ["RunUrl"]) => "link to this run",
+        (namespace::SYSTEM, ["Trigger", "Kind"]) => "what started this run",
+        (namespace::SYSTEM, ["Trigger", "ScheduledAt"]) => "scheduled time",
+        (namespace::SYSTEM, ["Trigger", "Body"]) => "delivery",
         (namespace::AGENT, ["text"]) => "last agent's reply",
         _ => return None,
     })

@@ -7,6 +7,7 @@
 mod bundle;
 mod call_error;
 mod driver;
+mod due_times;
 mod effects;
 mod folder;
 mod library;
@@ -28,6 +29,7 @@ pub use baton_lang::{CallClass, Policy};
 pub use bundle::*;
 pub use call_error::CallError;
 pub use driver::*;
+pub use due_times::{DueTimes, ScheduleError};
 pub use folder::*;
 pub use library::*;
 pub use model_turn::{ask_agent, check_image};

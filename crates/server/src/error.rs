@@ -53,7 +53,8 @@ impl From<Error> for ApiError {
         let status = match &error {
             Error::NotFound(_) => StatusCode::NOT_FOUND,
             Error::NotSignedIn(_) => StatusCode::UNAUTHORIZED,
-            Error::TooManyAttempts { .. } => StatusCode::TOO_MANY_REQUESTS,
+            Error::TooManyAttempts { .. } | Error::Flooded { .. } => StatusCode::TOO_MANY_REQUESTS,
+            Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Error::ProviderDown => StatusCode::BAD_GATEWAY,
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::Conflict(_) | Error::WouldRepeat(_) => StatusCode::CONFLICT,
@@ -71,7 +72,9 @@ impl From<Error> for ApiError {
         match error {
             Error::CannotStart(diagnostics) => refusal.body.diagnostics = diagnostics,
             Error::WouldRepeat(calls) => refusal.body.repeats = calls,
-            Error::TooManyAttempts { seconds } => refusal.retry_after = Some(seconds),
+            Error::TooManyAttempts { seconds } | Error::Flooded { seconds, .. } => {
+                refusal.retry_after = Some(seconds)
+            }
             _ => {}
         }
         refusal

@@ -13,6 +13,8 @@ use serde::de::DeserializeOwned;
 use crate::config::Config;
 use crate::error::{ApiError, ApiResult};
 
+pub(crate) const LONGEST_BODY: usize = 8 << 20;
+
 pub(crate) type AppState = State<Arc<App>>;
 pub(crate) type ServerConfig = Extension<Arc<Config>>;
 
@@ -87,10 +89,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
         match Json::from_request(request, state).await {
             Ok(Json(body)) => Ok(Self(body)),
             Err(refusal) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-                Err(ApiError::new(
-                    refusal.status(),
-                    "the request is larger than the limit of 8 MiB",
-                ))
+                Err(Error::TooLarge(LONGEST_BODY >> 20).into())
             }
             Err(refusal) => Err(ApiError::new(refusal.status(), refusal.body_text())),
         }

@@ -154,7 +154,9 @@ async fn admit(
     mut request: Request,
     next: Next,
 ) -> ApiResult<Response> {
-    if request.uri().path() == "/healthz" {
+    // A delivery's proof is its own secret, whatever name or site it comes by.
+    let hook = request.uri().path().strip_prefix("/hooks/");
+    if request.uri().path() == "/healthz" || hook.is_some_and(|id| !id.is_empty()) {
         return Ok(next.run(request).await);
     }
     guard.check_site(request.headers()).await?;

@@ -2,6 +2,7 @@
 
 mod config;
 mod cookies;
+mod delivered;
 mod error;
 mod extract;
 mod guard;
@@ -22,8 +23,6 @@ use tokio::net::TcpListener;
 pub use config::Config;
 pub use sign_in::CALLBACK;
 
-const LONGEST_BODY: usize = 8 << 20;
-
 /// Serves the API, and `pages` beside it, until the app is stopping. It ends when the requests
 /// that were under way have.
 pub async fn serve(
@@ -34,7 +33,7 @@ pub async fn serve(
 ) -> std::io::Result<()> {
     let router = routes::router(app).merge(sign_in::router(app)).merge(pages);
     let router = guard::protect(
-        router.layer(DefaultBodyLimit::max(LONGEST_BODY)),
+        router.layer(DefaultBodyLimit::max(extract::LONGEST_BODY)),
         app,
         config,
     );

@@ -42,7 +42,7 @@ macro_rules! ids {
 
 ids![RunId, ChatId, UserId];
 
-/// Besides accounts, two more ids own things.
+/// Besides accounts, three more ids own things.
 impl UserId {
     /// Of what was stored before there were accounts.
     pub fn earliest() -> Self {
@@ -51,6 +51,11 @@ impl UserId {
 
     pub fn token() -> Self {
         "token".into()
+    }
+
+    /// Of the runs that schedules and webhooks start.
+    pub fn trigger() -> Self {
+        "trigger".into()
     }
 
     pub fn is_earliest(&self) -> bool {

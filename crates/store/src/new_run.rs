@@ -9,11 +9,10 @@ use crate::postgres::lease;
 use crate::sql::{Sql, sql};
 use crate::transaction::Transaction;
 use crate::{
-    LogWriter, OverridesRecord, Result, RunId, RunRecord, Store, StoreError, chats, events, hash,
-    questions,
+    DueTime, LogWriter, OverridesRecord, Result, RunId, RunRecord, Store, StoreError,
+    TriggerRecord, UserId, chats, events, hash, questions, run_keys,
 };
 
-const KEY_LIFE_MS: i64 = 7 * 24 * 3_600_000;
 /// Inherited events are stored in rows of this many, so that they too are read a page at a time.
 const EVENTS_IN_A_ROW: usize = 512;
 
@@ -27,8 +26,14 @@ pub struct NewRun<'a> {
     pub inherited: &'a [Event],
     /// Whether it is kept from the authors.
     pub is_private: bool,
-    /// A second run with this key is refused, for as long as the first one's holds.
-    pub key: Option<&'a str>,
+    pub claims: &'a Claims,
+}
+
+/// What only one run can have. Another is refused with [`StoreError::KeyTaken`].
+#[derive(Clone, Default)]
+pub struct Claims {
+    pub keys: Vec<String>,
+    pub due_time: Option<DueTime>,
 }
 
 impl Store {
@@ -51,20 +56,26 @@ impl Store {
         let rest = self.what_follows(&new, &id)?;
         let chat = record.chat.clone().filter(|_| new.inherited.is_empty());
         let replaced = (record.chat.clone().zip(record.origin.clone())).filter(|_| chat.is_none());
-        let claim = new.key.map(|key| claim_key(key, record));
+        let due_time = new.claims.due_time.iter().map(|due| due.pass(Some(&id)));
+        let keys = new
+            .claims
+            .keys
+            .iter()
+            .map(|key| run_keys::claim(key, record));
+        let claims: Vec<_> = due_time.chain(keys).collect();
         let mut setup = run.setup().clone();
         let written = self.write(|mut db| {
             Box::pin(async move {
                 let mut all = vec![add_row];
                 all.extend(keep_bundle(&mut db, bundle_hash, bundle).await?);
-                if chat.is_some() || replaced.is_some() || claim.is_some() {
+                if chat.is_some() || replaced.is_some() || !claims.is_empty() {
                     // Once its row is in, no other turn can begin or end.
                     add(&mut db, std::mem::take(&mut all)).await?;
                 }
-                if let Some(claim) = claim
-                    && db.execute(claim).await? == 0
-                {
-                    return Err(StoreError::KeyTaken);
+                for claim in claims {
+                    if db.execute(claim).await? == 0 {
+                        return Err(StoreError::KeyTaken);
+                    }
                 }
                 if let Some((chat, turn)) = &replaced
                     && !chats::are_reruns(&db.rows(chats::later_turns(chat, turn)).await?)?
@@ -89,15 +100,6 @@ impl Store {
         Ok((run, writer))
     }
 
-    /// The run that was started with this key, if the key still holds.
-    pub async fn run_with_key(&self, key: &str, now: i64) -> Result<Option<RunId>> {
-        let query = sql(
-            "SELECT id FROM idempotency_keys JOIN runs ON run = position WHERE hash = $1 AND at > $2",
-        );
-        let query = query.bind(hash(key)).bind(now - KEY_LIFE_MS);
-        Ok(self.row::<(String,)>(query).await?.map(|(id,)| id.into()))
-    }
-
     fn what_follows(&self, new: &NewRun<'_>, id: &RunId) -> Result<Vec<Sql>> {
         let mut statements = Vec::new();
         if !new.inherited.is_empty() {
@@ -108,23 +110,15 @@ impl Store {
             }
             statements.extend(questions::insert(id, new.run.pending())?);
         }
+        if new.record.owner == UserId::trigger() {
+            let due_time = new.claims.due_time.as_ref();
+            statements.push(TriggerRecord::started(new.record, due_time).insert());
+        }
         let chat = new.record.chat.as_ref();
         statements.extend(chat.map(|chat| chats::begin_turn(chat, new.record)));
         statements.extend(self.cluster().map(|_| lease::release_and_enqueue(id)));
         Ok(statements)
     }
-}
-
-/// It changes no row if the key is another run's.
-fn claim_key(key: &str, record: &RunRecord) -> Sql {
-    sql(
-        "INSERT INTO idempotency_keys (hash, run, at) SELECT $2, position, $3 FROM runs WHERE id = $1
-         ON CONFLICT (hash) DO UPDATE SET run = excluded.run, at = excluded.at WHERE idempotency_keys.at <= $4",
-    )
-    .bind(&record.id)
-    .bind(hash(key))
-    .bind(record.created_at)
-    .bind(record.created_at - KEY_LIFE_MS)
 }
 
 /// It adds nothing if the run's chat has an unfinished turn. A rerun has itself sent none of the

@@ -202,7 +202,7 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
 }
 
 /// A run that this browser starts takes its dates and times from here.
-pub(super) fn time_zone() -> Option<String> {
+pub fn time_zone() -> Option<String> {
     let format = js_sys::Intl::DateTimeFormat::new(&js_sys::Array::new(), &js_sys::Object::new());
     let zone = js_sys::Reflect::get(&format.resolved_options(), &"timeZone".into()).ok()?;
     zone.as_string().filter(|name| name != "Etc/Unknown")

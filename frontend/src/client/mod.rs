@@ -8,7 +8,8 @@ pub mod runs;
 pub mod settings;
 pub mod sharing;
 pub mod stream;
+pub mod triggers;
 mod unanswered;
 
-pub use http::{Call, Failure, Request, Result, parse};
+pub use http::{Call, Failure, Request, Result, parse, time_zone};
 pub use unanswered::Unanswered;

@@ -10,4 +10,5 @@ pub(super) struct Scene {
     pub states: Option<Memo<RunStates>>,
     pub decorate: Option<Callback<String, AnyView>>,
     pub on_select: Option<Callback<String>>,
+    pub on_trigger: Option<Callback<()>>,
 }

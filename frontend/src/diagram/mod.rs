@@ -33,6 +33,9 @@ pub fn Diagram(
     /// Told a node's key whenever the user picks it, after `camera.selected` has changed.
     #[prop(optional)]
     on_select: Option<Callback<String>>,
+    /// Makes buttons of the triggers.
+    #[prop(optional)]
+    on_trigger: Option<Callback<()>>,
     /// Gives more content for the card of the node with this key.
     #[prop(optional)]
     decorate: Option<Callback<String, AnyView>>,
@@ -51,6 +54,7 @@ pub fn Diagram(
         states,
         decorate,
         on_select,
+        on_trigger,
     };
     let pane = NodeRef::<html::Div>::new();
     watch_size(pane, camera.pane);

@@ -1,5 +1,6 @@
 //! Everything in a diagram but the cards: frames, edges and tags.
 
+use baton_api::TriggerLabel;
 use leptos::prelude::*;
 
 use super::context::Scene;
@@ -7,7 +8,7 @@ use super::node;
 use crate::model::geometry::Rect;
 use crate::model::layout::{Contents, EdgeKind, JumpLabel, LaneBox, Layout};
 use crate::model::states::{NodeState, RunStates};
-use crate::ui::{icon, icons};
+use crate::ui::{icon, icons, trigger_label};
 
 /// Later strokes cover earlier ones, so the way that a run took is never hidden.
 const STROKE_STATES: [NodeState; 3] = [NodeState::Skipped, NodeState::Pending, NodeState::Done];
@@ -21,11 +22,13 @@ const STROKE_KINDS: [(EdgeKind, &str); 4] = [
 impl Scene {
     pub(super) fn view(self) -> AnyView {
         let layout = self.camera.layout;
+        let triggers = Memo::new(move |_| layout.read().triggers.clone());
         view! {
             {move || self.frames()}
             <svg class="diagram-edges" aria-hidden="true">
                 {move || self.edges()}
             </svg>
+            {move || triggers.get().into_iter().map(|own| self.trigger(own)).collect_view()}
             <span class="terminal" style=move || layout.read().start.css()>
                 "Start"
             </span>
@@ -40,6 +43,26 @@ impl Scene {
             />
         }
         .into_any()
+    }
+
+    fn trigger(self, (trigger, place): (TriggerLabel, Rect)) -> AnyView {
+        let (class, content) = (
+            if trigger.disabled {
+                "trigger off"
+            } else {
+                "trigger"
+            },
+            trigger_label(&trigger),
+        );
+        match self.on_trigger {
+            Some(open) => view! {
+                <button type="button" class=class style=place.css() on:click=move |_| open.run(())>
+                    {content}
+                </button>
+            }
+            .into_any(),
+            None => view! { <div class=class style=place.css()>{content}</div> }.into_any(),
+        }
     }
 
     /// The one card that Tab stops at. The arrow keys lead to the others.

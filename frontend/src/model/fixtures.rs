@@ -71,7 +71,14 @@ impl Run {
             sharing: None,
             created_at: 0,
         };
-        Self(RunView::new(info, Graph { nodes }, Default::default()))
+        Self(RunView::new(
+            info,
+            Graph {
+                nodes,
+                ..Graph::default()
+            },
+            Default::default(),
+        ))
     }
 
     pub fn start(&mut self, action: &str, parent: Option<u32>, passes: &[u32]) -> u32 {

@@ -93,7 +93,13 @@ mod tests {
             run.0.steps[step as usize].branch = vec![call, 0];
         }
         let nodes = vec![leaf("first"), leaf("second")];
-        run.0.subgraphs.insert("inner".to_owned(), Graph { nodes });
+        run.0.subgraphs.insert(
+            "inner".to_owned(),
+            Graph {
+                nodes,
+                ..Graph::default()
+            },
+        );
         let states = RunStates::new(&view_inside(&run.0, 2).unwrap(), None);
         assert_eq!(
             (states.state("first"), states.state("second")),

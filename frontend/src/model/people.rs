@@ -52,6 +52,7 @@ pub fn audit_action(action: &str) -> &str {
         "key.delete" => "Deleted the key",
         "file.save" => "Saved",
         "file.delete" => "Deleted",
+        "hook.secret" => "Made a webhook secret for",
         "run.answer" => "Answered a question of",
         "run.delete" => "Deleted the run",
         "run.share" => "Shared",

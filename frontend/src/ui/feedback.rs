@@ -34,6 +34,15 @@ pub fn badge(tone: Tone, text: &str) -> AnyView {
     .into_any()
 }
 
+pub fn trigger_label(trigger: &baton_api::TriggerLabel) -> AnyView {
+    view! {
+        {icon(if trigger.is_webhook { icons::LuWebhook } else { icons::LuCalendarClock })}
+        <span class="trigger-text" title=trigger.text.clone()>{trigger.text.clone()}</span>
+        {trigger.disabled.then(|| badge(Tone::Neutral, "Off"))}
+    }
+    .into_any()
+}
+
 pub fn notice(tone: Tone, text: String) -> AnyView {
     let glyph = match tone {
         Tone::Danger => icons::LuCircleAlert,

@@ -24,7 +24,9 @@ pub use button::{Button, IconButton};
 pub use clipboard::copy_text;
 pub use dialog::{Confirmation, Dialog, confirm};
 pub use drag::{DragHandle, PointerDrag};
-pub use feedback::{EmptyState, Tone, badge, notice, refusal_notice, skeleton, with_code};
+pub use feedback::{
+    EmptyState, Tone, badge, notice, refusal_notice, skeleton, trigger_label, with_code,
+};
 pub use icon::{Icon, action_icon, icon, icons, state_icon, state_words};
 pub use list_grid::list_grid;
 pub use page_head::PageHead;

@@ -85,9 +85,10 @@ fn grant<T>(actor: &Actor, record: Arc<T>, ground: Ground) -> Authorized<T> {
 }
 
 fn owns(actor: &Actor, run: &RunRecord) -> bool {
-    match actor.key().filter(|_| actor.scope().is_some()) {
-        Some(key) => run.key.as_ref() == Some(&key.id),
-        None => actor.owners().contains(&run.owner),
+    match (actor.scope(), actor.key()) {
+        (Some(_), Some(key)) => run.key.as_ref() == Some(&key.id),
+        (Some(scope), None) => run.owner == actor.owner() && scope.contains(&run.workflow),
+        (None, _) => actor.owners().contains(&run.owner),
     }
 }
 

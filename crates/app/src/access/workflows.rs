@@ -17,6 +17,7 @@ pub(crate) fn is_open_to(actor: &Actor, entry: &Entry) -> bool {
     };
     let program = entry.document.program().filter(|_| entry.document.parsed);
     actor.role() >= baton_api::Role::Author
+        || actor.is_trigger()
         || program.is_some_and(|program| program.audience.as_deref().is_none_or(is_in_audience))
 }
 

@@ -130,6 +130,7 @@ impl Files {
             ))
         })?;
         self.keep(author, id, VersionCause::Deleted, &text).await?;
+        self.store.forget_triggers(id).await?;
         std::fs::remove_file(path)
             .map_err(|cause| Error::failed("the file cannot be deleted", cause))?;
         self.sources.library();

@@ -120,7 +120,7 @@ impl Files {
         library: &Library,
         folder: &Path,
     ) -> Result<()> {
-        let documents = package.documents(preview);
+        let documents = package.documents(preview)?;
         for (id, _) in &documents {
             if let Some(path) = library.entry(id).and_then(|entry| entry.path.as_ref()) {
                 let found = read_text(path).map_err(Error::invalid)?;
@@ -131,7 +131,7 @@ impl Files {
         block_in_place(|| package.write(preview, library, folder))?;
         self.sources.library();
         for (id, text) in documents {
-            self.keep(author, id, VersionCause::Saved, text).await?;
+            self.keep(author, id, VersionCause::Saved, &text).await?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use baton_engine::{Event, Run};
 use baton_runtime::Bundle;
-use baton_store::{NewRun, OverridesRecord, RunRecord, StoreError};
+use baton_store::{Claims, NewRun, OverridesRecord, RunRecord, StoreError};
 
 use crate::error::Result;
 use crate::notifications::Change;
@@ -74,17 +74,17 @@ impl Runner {
     pub async fn begin(
         self: &Arc<Self>,
         new: CheckedRun,
-        key: Option<String>,
+        claims: Claims,
         is_private: bool,
     ) -> Result<()> {
         let runner = self.clone();
-        to_the_end(async move { runner.store_and_queue(new, key, is_private).await }).await
+        to_the_end(async move { runner.store_and_queue(new, claims, is_private).await }).await
     }
 
     async fn store_and_queue(
         &self,
         new: CheckedRun,
-        key: Option<String>,
+        claims: Claims,
         is_private: bool,
     ) -> Result<()> {
         let (drivers, record) = (&self.drivers, Arc::new(new.record));
@@ -97,7 +97,7 @@ impl Runner {
             run: new.run,
             inherited: &new.inherited,
             is_private,
-            key: key.as_deref(),
+            claims: &claims,
         });
         let (run, writer) = stored.await?;
         drivers.metrics.runs_started.inc();

@@ -23,6 +23,7 @@ use crate::services::RunServices;
 use crate::sources::Sources;
 use crate::sync::to_the_end;
 pub use request::{Input, Source, StartRun, Trigger};
+pub(crate) use start::Started;
 
 const BETWEEN_CLEANINGS: Duration = Duration::from_secs(3600);
 
@@ -132,6 +133,7 @@ impl Runs {
             }
             tokio::time::sleep(BETWEEN_CLEANINGS).await;
             let _ = self.cancel_forgotten_tests().await;
+            let _ = self.store.forget_old_keys(now()).await.map_err(Error::from);
         }
     }
 

@@ -36,9 +36,11 @@ pub enum Source {
 
 pub enum Trigger {
     Job,
-    /// A job that repeats this run.
-    Again(RunId),
+    /// A job that repeats this run, which had this `System.Trigger`.
+    Again(RunId, baton_engine::Trigger),
     Chat(Authorized<ChatRecord>),
+    /// A schedule or a delivery, as `System.Trigger` tells of it.
+    Unattended(baton_engine::Trigger),
 }
 
 #[derive(Default)]

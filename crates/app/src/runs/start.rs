@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use baton_api::EntryKind;
-use baton_engine::{DebugOptions, Reuse, Run, Secrets, Setup};
+use baton_engine::{DebugOptions, Reuse, Run, Secrets, Setup, TriggerKind};
 use baton_runtime::{Entry, Launch, Library, SourceFile, now};
-use baton_store::{OverridesRecord, RunId, RunRecord};
+use baton_store::{Claims, OverridesRecord, RunId, RunRecord};
+use serde_json::json;
 
 use super::Runs;
 use super::request::{DebugRequest, Input, Source, StartRun, Trigger};
@@ -19,6 +20,12 @@ use crate::runner::CheckedRun;
 use crate::sync::off_thread;
 use crate::view::refuse_to_repeat;
 
+pub(crate) enum Started {
+    Now(Authorized<RunRecord>),
+    /// By a request with one of the same keys.
+    Earlier(RunId),
+}
+
 impl Runs {
     /// With a key, a request that is sent again gives the run that it started before.
     pub async fn start(
@@ -28,27 +35,46 @@ impl Runs {
         key: Option<String>,
     ) -> Result<Authorized<RunRecord>> {
         let limited_key = actor.scope().and(actor.key()).map(|key| &key.id);
-        let key = key.map(|key| {
-            serde_json::json!([actor.owner(), limited_key, request.aim(), key]).to_string()
-        });
+        let key = key.map(|key| json!([actor.owner(), limited_key, request.aim(), key]));
+        let claims = Claims {
+            keys: key.iter().map(ToString::to_string).collect(),
+            due_time: None,
+        };
+        match self.start_once(actor, request, claims).await {
+            Ok(Started::Now(run)) => Ok(run),
+            Ok(Started::Earlier(id)) => self.access.run(actor, &id).await,
+            Err(error) => Err(refusal_for(actor, error)),
+        }
+    }
+
+    /// Its refusals may hold what only the file's readers may know.
+    pub(crate) async fn start_once(
+        &self,
+        actor: &Actor,
+        request: StartRun,
+        mut claims: Claims,
+    ) -> Result<Started> {
         let started = async {
-            let checked = self.check(actor, request).await;
-            let checked = checked.map_err(|error| refusal_for(actor, error))?;
+            let checked = self.check(actor, request).await?;
+            if actor.is_trigger() && checked.run.setup().trigger.kind == TriggerKind::Webhook {
+                let key = checked.run.delivery_key(now()).map_err(Error::invalid)?;
+                let workflow = &checked.record.workflow;
+                (claims.keys)
+                    .extend(key.map(|key| json!(["webhook.key", workflow, key]).to_string()));
+            }
             let is_private = self.access.is_private(&checked.record).await?;
             let run = self.access.new_run(actor, checked.record.clone());
-            self.runner
-                .begin(checked, key.clone(), is_private)
-                .await
-                .map(|()| run)
+            let begun = self.runner.begin(checked, claims.clone(), is_private);
+            begun.await.map(|()| Started::Now(run))
         };
+        let started = started.await;
         // Whatever refuses it now, such as a busy chat or a changed file, it was taken before.
-        match (started.await, &key) {
-            (Err(error), Some(key)) => match self.store.run_with_key(key, now()).await? {
-                Some(earlier) => self.access.run(actor, &earlier).await,
-                None => Err(error),
-            },
-            (started, _) => started,
+        for key in claims.keys.iter().filter(|_| started.is_err()) {
+            if let Some(earlier) = self.store.run_with_key(key, now()).await? {
+                return Ok(Started::Earlier(earlier));
+            }
         }
+        started
     }
 
     async fn check(&self, actor: &Actor, request: StartRun) -> Result<CheckedRun> {
@@ -83,7 +109,12 @@ impl Runs {
                     ..DebugRequest::default()
                 });
                 let source = Source::Workflow(run.workflow.clone());
-                (source, Trigger::Again(run.id.clone()), input, debug)
+                (
+                    source,
+                    Trigger::Again(run.id.clone(), setup.trigger.clone()),
+                    input,
+                    debug,
+                )
             }
         };
         self.check_fresh(actor, source, trigger, input, debug).await
@@ -141,6 +172,13 @@ impl Runs {
             inputs: input.inputs,
             time_zone: input.time_zone,
             detail: true,
+            trigger: match &trigger {
+                Trigger::Chat(_) => baton_engine::Trigger::of_kind(TriggerKind::Chat),
+                Trigger::Again(_, own) | Trigger::Unattended(own) if own.is_unattended() => {
+                    own.clone()
+                }
+                _ => Default::default(),
+            },
             ..Launch::default()
         };
         let mut past = None;
@@ -164,8 +202,8 @@ impl Runs {
             run = starting_like(&run, &past);
         }
         let (chat, origin, owner) = match trigger {
-            Trigger::Job => (None, None, actor.owner()),
-            Trigger::Again(origin) => (None, Some(origin), actor.owner()),
+            Trigger::Job | Trigger::Unattended(_) => (None, None, actor.owner()),
+            Trigger::Again(origin, _) => (None, Some(origin), actor.owner()),
             Trigger::Chat(chat) => (Some(chat.id.clone()), None, chat.owner.clone()),
         };
         let name = agent.as_ref().map_or(&entry.document.name, |id| {
@@ -212,14 +250,15 @@ impl Runs {
     }
 }
 
-/// Replies fit only the same prompts, which may hold a chat's earlier turns, its user and random
-/// numbers. With no message, it has the past run's, and its value for each input that is left empty.
+/// Replies fit only the same prompts, which may hold a chat's earlier turns, its user, its trigger and
+/// random numbers. With no message, it has the past run's, and its value for each input that is left empty.
 fn starting_like(run: &Run, past: &Setup) -> Run {
     let mut setup = Setup {
         history: past.history.clone(),
         global: past.global.clone(),
         seed: past.seed,
         user: past.user.clone(),
+        trigger: past.trigger.clone(),
         ..Setup::clone(run.setup())
     };
     if setup.message.is_empty() {

@@ -55,6 +55,10 @@ impl Folder {
         }
     }
 
+    pub fn as_last_seen(&self) -> Option<Arc<Library>> {
+        Some(locked(&self.known).as_ref()?.library.clone())
+    }
+
     /// The library of the last scan, if the files that a run of `id` would use are as they were
     /// then, and none has come or gone beside them.
     pub fn unchanged_for(&self, id: &str) -> Option<Arc<Library>> {

@@ -7,7 +7,7 @@ mod plans;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use baton_connect::Integrations;
 use baton_runtime::{Entry, Library};
@@ -20,6 +20,9 @@ use folder::Folder;
 pub(crate) use plans::Plans;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+/// An idle server rests this many times as long as a look at the folder takes.
+const IDLE_REST: u32 = 400;
+const LONGEST_IDLE_REST: Duration = Duration::from_secs(30);
 
 pub(crate) struct Sources {
     path: Option<PathBuf>,
@@ -71,19 +74,31 @@ impl Sources {
         known.unwrap_or_else(|| self.library())
     }
 
+    /// It costs no look at the disk, but for the first time.
+    pub fn as_last_seen(&self) -> Arc<Library> {
+        (self.folder.as_last_seen()).unwrap_or_else(|| self.library())
+    }
+
     /// After a change of the models or the tools.
     pub fn check_again(&self) {
         self.folder.forget();
         self.library();
     }
 
-    /// Looks at the folder now and then, while it is in use or any client wants to hear of changes.
+    /// Looks at the folder often while it is in use or any client wants to hear of changes, and
+    /// now and then when idle, as a file with a schedule may appear.
     pub async fn notice_changes(&self) {
+        let mut next_idle_look = Instant::now();
         loop {
             if self.is_in_use.swap(false, Ordering::Relaxed)
                 || self.notifications.library.receiver_count() > 0
+                || Instant::now() >= next_idle_look
             {
-                self.library();
+                let (before, start) = (self.as_last_seen(), Instant::now());
+                // A look that has found changes has also checked them, and says little of the next.
+                if Arc::ptr_eq(&before, &self.library()) {
+                    next_idle_look = start + LONGEST_IDLE_REST.min(start.elapsed() * IDLE_REST);
+                }
             }
             tokio::time::sleep(BETWEEN_LOOKS).await;
         }

@@ -5,6 +5,7 @@
 mod accounts;
 mod finding;
 mod growth;
+mod hooks;
 mod model;
 mod server;
 mod timers;
@@ -46,6 +47,9 @@ async fn main() -> Result<()> {
     }
     if is_wanted("timers") {
         timers::timers().await?;
+    }
+    if is_wanted("hooks") {
+        hooks::deliveries().await?;
     }
     if is_wanted("finding") {
         finding::finding().await?;

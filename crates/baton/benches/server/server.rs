@@ -201,9 +201,12 @@ impl Server {
         Ok(response.error_for_status()?)
     }
 
+    pub fn posting(&self, path: &str) -> reqwest::RequestBuilder {
+        self.client.post(format!("{}{path}", self.url))
+    }
+
     pub async fn post(&self, path: &str, body: Value) -> Result<Value> {
-        let request = self.client.post(format!("{}{path}", self.url));
-        Ok(request.json(&body).send().await?.json().await?)
+        Ok(self.posting(path).json(&body).send().await?.json().await?)
     }
 
     /// Starts a run, and gives the stream of its events.

@@ -1,4 +1,4 @@
-//! Runs in `Wait`: what they cost while nothing is due, and how late one goes on.
+//! Schedules, and runs in `Wait`: what they cost while nothing is due, and how late a due one is.
 
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,8 @@ const NAP: &str = "actions: [{kind: Wait, duration: =System.LastMessageText}]";
 const SETTLING: Duration = Duration::from_secs(10);
 const IDLING: Duration = Duration::from_secs(30);
 const DUE_RUNS: i64 = 200;
+const SCHEDULED_FILES: usize = 500;
+const SCHEDULES_IN_A_FILE: usize = 20;
 
 pub async fn timers() -> Result<()> {
     let mut server = Server::start_fresh(&Model::start().await?).await?;
@@ -34,6 +36,12 @@ pub async fn timers() -> Result<()> {
         runs.try_for_each_concurrent(CLIENTS, park).await?;
         println!("{total} runs in Wait: {}", idle_cost(&server).await?);
     }
+    for file in 0..SCHEDULED_FILES {
+        let crons = (0..SCHEDULES_IN_A_FILE).map(|hour| format!("{} {hour} 29 2 *", file % 60));
+        server.write_file(&format!("scheduled-{file}"), &scheduled(crons))?;
+    }
+    let schedules = SCHEDULED_FILES * SCHEDULES_IN_A_FILE;
+    println!("and {schedules} schedules: {}", idle_cost(&server).await?);
     server.restart()?;
     println!("the same after a restart: {}", idle_cost(&server).await?);
     let due = (0..DUE_RUNS).map(|number| lateness(&server, 2_000 + 37 * number));
@@ -43,7 +51,53 @@ pub async fn timers() -> Result<()> {
         "a due run among them goes on late by: {}, at most {worst:.0?}",
         Spread(times)
     );
+    let times = lateness_of_schedules(&server).await?;
+    let worst = times.iter().max().copied().unwrap_or_default();
+    println!(
+        "a scheduled run takes its first step late by: {}, at most {worst:.0?}",
+        Spread(times)
+    );
     Ok(())
+}
+
+fn scheduled(crons: impl Iterator<Item = String>) -> String {
+    let lines = crons.map(|cron| format!("- {{cron: '{cron}', timeZone: Europe/Oslo}}\n"));
+    format!(
+        "schedules:\n{}actions: [{{kind: EndWorkflow}}]",
+        String::from_iter(lines)
+    )
+}
+
+/// Three are due each second.
+async fn lateness_of_schedules(server: &Server) -> Result<Vec<Duration>> {
+    server.write_file(
+        "often",
+        &scheduled((0..3).map(|_| "* * * * * *".to_owned())),
+    )?;
+    server.get("/api/library").await?;
+    tokio::time::sleep(IDLING).await;
+    let status: Value = server
+        .open("/api/triggers?workflow=often")
+        .await?
+        .json()
+        .await?;
+    let mut times = Vec::new();
+    for entry in status["log"].as_array().into_iter().flatten() {
+        let run = entry["run"].as_str().context("a time was not run")?;
+        server.get(&format!("/api/runs/{run}/events")).await?;
+        let view: Value = server
+            .open(&format!("/api/runs/{run}/view"))
+            .await?
+            .json()
+            .await?;
+        let late = (view["steps"][0]["started_at"]
+            .as_u64()
+            .zip(entry["at"].as_u64()))
+        .and_then(|(started, due)| started.checked_sub(due));
+        times.push(Duration::from_millis(late.context("a run was early")?));
+    }
+    ensure!(!times.is_empty(), "no scheduled run started");
+    Ok(times)
 }
 
 /// Gives the run's path.

@@ -12,6 +12,7 @@ mod drafting;
 mod durability;
 mod files;
 mod harness;
+mod hooks;
 mod idempotency;
 mod inspecting;
 mod model;
@@ -30,6 +31,7 @@ mod results;
 mod reuse;
 mod runner;
 mod runs;
+mod schedules;
 #[path = "../../../store/tests/store/scratch.rs"]
 mod scratch;
 mod secrets;

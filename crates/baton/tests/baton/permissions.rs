@@ -10,7 +10,8 @@ use crate::harness::Site;
 use crate::team::{PASSWORD, add, email, new_key, on_both_databases};
 use Needs::*;
 
-const ASK: &str = "actions: [{kind: Question, id: ask, question: Well?, variable: answer}]";
+const ASK: &str =
+    "webhook: {}\nactions: [{kind: Question, id: ask, question: Well?, variable: answer}]";
 
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 enum Needs {
@@ -88,6 +89,11 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("POST /api/copies", Author, 201),
     ("GET /api/archives/{id}", Author, 200),
     ("POST /api/tests", Author, 200),
+    ("GET /api/triggers", Author, 200),
+    ("GET /api/schedule-times", Author, 200),
+    ("POST /api/hook-secrets", Author, 201),
+    // No role stands in for its secret.
+    ("POST /hooks/{id}", Nothing, 401),
     // These two bodies are no archive, and no description.
     ("POST /api/archives", Author, 422),
     ("POST /api/drafts", Author, 422),
@@ -131,7 +137,9 @@ fn body_of(operation: &str, site: &Site) -> Value {
         "POST /api/users" => json!({"email": email(&unique), "role": "member"}),
         "POST /api/chats/{id}/messages" => json!({"text": "hello"}),
         "PUT /api/chats/{id}/title" => json!({"title": "Mine"}),
-        "POST /api/runs" | "POST /api/tests" => json!({"workflow": "ask"}),
+        "POST /api/runs" | "POST /api/tests" | "POST /api/hook-secrets" => {
+            json!({"workflow": "ask"})
+        }
         "POST /api/runs/{id}/answer" => json!({"key": "1", "text": "yes"}),
         "POST /api/runs/{id}/preview" => json!({"step": 0, "formula": "1"}),
         "POST /api/runs/{id}/rerun" => json!({"step": 0}),
@@ -180,6 +188,8 @@ async fn filled_in(
     let Some((start, rest)) = path.split_once("/{id}") else {
         return path
             .replace("{number}", "1")
+            .replace("triggers", "triggers?workflow=ask")
+            .replace("schedule-times", "schedule-times?cron=@daily")
             .replace("run-paths", "run-paths?workflow=ask");
     };
     let owner = (caller.aims_at).unwrap_or(if caller.has >= Member {

@@ -243,6 +243,15 @@ impl Ide<'_> {
             (namespace::SYSTEM, "ConversationId" | "User" | "RunUrl") | (namespace::ENV, _) => {
                 Some(Origin::Settings)
             }
+            (namespace::SYSTEM, "Trigger") => {
+                let is_offered = match path.get(2).map(|name| &**name) {
+                    Some("ScheduledAt") => !program.schedules.is_empty(),
+                    Some("Body") => program.webhook.is_some(),
+                    Some("Kind") => program.webhook.is_some() || !program.schedules.is_empty(),
+                    _ => false,
+                };
+                is_offered.then_some(Origin::Inputs)
+            }
             (namespace::INPUTS, _) => Some(Origin::Inputs),
             _ => None,
         }

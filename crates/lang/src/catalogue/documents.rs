@@ -71,6 +71,20 @@ pub const WORKFLOW: &[Field] = &[
         "By name: a map of `type` and `description`. They feed suggestions, and are not enforced.",
     ),
     field(
+        "schedules",
+        "Schedules",
+        Rows(super::SCHEDULE),
+        "The times at which a server starts it.",
+    )
+    .extension(),
+    field(
+        "webhook",
+        "Webhook",
+        Other,
+        "Lets another system start it, with `POST /hooks/` and the file's id. `{}` is enough.",
+    )
+    .extension(),
+    field(
         "agents",
         "Agents",
         Other,

@@ -6,6 +6,7 @@ mod control;
 mod documents;
 mod people;
 mod retired;
+mod triggers;
 mod variables;
 
 use baton_api::Category;
@@ -15,6 +16,7 @@ use crate::yaml::Node;
 
 pub use documents::{AGENT, INPUT, OUTPUT, WORKFLOW};
 pub(crate) use people::ENTITIES;
+pub use triggers::{SCHEDULE, WEBHOOK};
 
 #[derive(Debug)]
 pub struct Kind {

@@ -8,6 +8,7 @@ mod fields;
 mod minimal;
 mod people;
 mod templates;
+mod triggers;
 mod values;
 mod variables;
 mod wait;

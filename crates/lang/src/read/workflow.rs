@@ -61,6 +61,7 @@ impl Reader<'_> {
                 .agents
                 .extend(agent.map(|agent| (entry.key.to_string(), agent)));
         }
+        self.triggers(&fields);
         self.top_level_actions(&fields);
     }
 

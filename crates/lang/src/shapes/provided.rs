@@ -63,6 +63,15 @@ fn system() -> ValueShape {
         ("Groups", ValueShape::table(ValueShape::described([("Value", text(), "A group's name.")])), "The groups that they are in."),
         ("Language", text(), "Always en."),
     ]);
+    let kinds = ["chat", "job", "schedule", "webhook"].map(Value::from);
+    let trigger = ValueShape::described([
+        ("Kind", ValueShape::among(&kinds, Strictness::Only), "What started the run."),
+        ("Id", text().or_blank(), "The schedule's id, or the one that a delivery's sender gave it."),
+        ("ScheduledAt", ValueShape::from(Kind::DateTime).or_blank(), "The time that was due."),
+        ("Body", ValueShape::UNKNOWN, "All that was delivered."),
+        ("Headers", ValueShape::any_record(), "The delivery's headers, by their names in lower case."),
+        ("Query", ValueShape::any_record(), "The parameters in the delivery's address."),
+    ]);
     let unused = "Empty. It is here for files written for .NET.";
     ValueShape::described([
         ("LastMessageText", text(), "The user's latest words."),
@@ -73,6 +82,7 @@ fn system() -> ValueShape {
         ("conversations", ValueShape::any_record(), "Each conversation's id and messages, under its id."),
         ("Error", error.or_blank(), "The latest failure that an onError caught."),
         ("User", user, "Who started the run, on a server with accounts."),
+        ("Trigger", trigger, "The chat, job, schedule or delivery that started the run."),
         ("RunId", text(), "The run's id."),
         ("RunUrl", text().or_blank(), "The address of the run's page, on a server."),
         ("UserLanguage", text(), "Always en."),

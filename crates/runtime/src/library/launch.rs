@@ -28,13 +28,15 @@ pub struct Launch {
     pub user: Option<baton_engine::User>,
     pub run_id: Option<String>,
     pub run_url: Option<String>,
+    /// `System.Trigger`. By default, it is a job.
+    pub trigger: baton_engine::Trigger,
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}` is not a time zone; give a name such as `Europe/Oslo`")]
-pub(super) struct UnknownZone(String);
+pub struct UnknownZone(String);
 
-pub(super) fn zone(name: &str) -> Result<jiff::tz::TimeZone, UnknownZone> {
+pub(crate) fn zone(name: &str) -> Result<jiff::tz::TimeZone, UnknownZone> {
     baton_fx::time_zone(name).ok_or_else(|| UnknownZone(name.to_owned()))
 }
 
@@ -86,6 +88,8 @@ impl Library {
                 entry.document.id
             )])
         })?;
+        (launch.trigger.check_limits())
+            .map_err(|limit| refuse(vec![format!("the delivery is refused: {limit}")]))?;
         let named = launch
             .inputs
             .iter()
@@ -111,6 +115,7 @@ impl Library {
             user: launch.user,
             run_id: launch.run_id,
             run_url: launch.run_url,
+            trigger: launch.trigger,
         };
         Ok((Run::new(Arc::new(plan), Arc::new(setup)), bundle))
     }

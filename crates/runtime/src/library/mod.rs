@@ -2,6 +2,7 @@
 
 mod checking;
 mod launch;
+mod schedules;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
@@ -11,8 +12,8 @@ use baton_api::{Diagnostic, EntryKind, Span};
 use baton_lang::{CheckContext, Document, Link, Linked, OwnAgent, Policy};
 
 use crate::{Env, ReadError, SourceFile, read_document, reply_schema};
-use launch::zone;
-pub use launch::{Launch, refusal};
+pub(crate) use launch::zone;
+pub use launch::{Launch, UnknownZone, refusal};
 
 #[derive(Debug, Clone)]
 pub struct Library {
@@ -41,7 +42,13 @@ impl Entry {
             Linked::TimeZone(name) => Some((link.span, zone(name).err()?.to_string())),
             _ => None,
         };
-        let faults: Vec<_> = document.facts.links.iter().filter_map(fault).collect();
+        let mut faults: Vec<_> = document.facts.links.iter().filter_map(fault).collect();
+        faults.extend(
+            document
+                .program()
+                .into_iter()
+                .flat_map(|own| schedules::faults(own)),
+        );
         for (span, reason) in faults {
             document.reject(span, reason);
         }

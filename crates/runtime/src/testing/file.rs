@@ -9,7 +9,7 @@ use baton_lang::{Op, Program};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::TestError;
+use super::{GivenTrigger, TestError};
 use crate::Env;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -41,6 +41,8 @@ pub struct WorkflowTest {
     /// `System.User`, who also gives the answers.
     #[serde(skip_serializing_if = "is_default")]
     pub user: Option<baton_engine::User>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub trigger: GivenTrigger,
     /// What each step's agent, tool or service says, call by call.
     #[serde(skip_serializing_if = "is_default")]
     pub replies: BTreeMap<String, Vec<Value>>,
@@ -76,8 +78,11 @@ pub(super) fn text_of(value: &Value) -> String {
 
 /// The node as JSON, with what is text as it was spelt. In `place`, `*` stands for any name or item.
 fn as_meant(node: &Node, place: &str) -> Value {
-    const TEXTS: [&str; 12] = [
+    const TEXTS: [&str; 15] = [
         ".message",
+        ".trigger.id",
+        ".trigger.headers.*",
+        ".trigger.query.*",
         ".seed",
         ".user.id",
         ".user.name",
@@ -102,7 +107,15 @@ fn as_meant(node: &Node, place: &str) -> Value {
             items.iter().map(|item| as_meant(item, &place)).collect()
         }
         (Data::Map(entries), _) => {
-            let is_by_name = [".env", ".answers", ".replies", ".inputs"].contains(&place);
+            let is_by_name = [
+                ".env",
+                ".answers",
+                ".replies",
+                ".inputs",
+                ".trigger.headers",
+                ".trigger.query",
+            ]
+            .contains(&place);
             let inner = |key: &str| format!("{place}.{}", if is_by_name { "*" } else { key });
             (entries.iter())
                 .filter(|entry| !(place.is_empty() && entry.value.is_null()))

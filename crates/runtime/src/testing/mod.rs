@@ -3,6 +3,7 @@
 mod difference;
 mod file;
 mod record;
+mod trigger;
 mod yaml;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use crate::{Entry, Launch, Library, SourceFile, is_test_file, read_text, yaml_fi
 pub use difference::Difference;
 use difference::compare;
 pub use file::{Expectation, WorkflowTest};
+pub use trigger::GivenTrigger;
 
 /// Why a test could not be read, written or run.
 #[derive(Debug, thiserror::Error)]
@@ -212,6 +214,7 @@ fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, 
         inputs: test.inputs.clone(),
         time_zone: test.time_zone.clone(),
         user: test.user.clone(),
+        trigger: (&test.trigger).into(),
         history: Message::list_from(&Value::from_json(&test.history.clone().into())),
         global: test
             .global

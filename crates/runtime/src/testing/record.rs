@@ -147,6 +147,10 @@ impl WorkflowTest {
                 .and_then(|event| jiff::Timestamp::from_millisecond(event.at).ok()),
             time_zone: setup.time_zone.clone().filter(|zone| zone != "UTC"),
             user: (setup.user.clone()).filter(|_| mentions(&["System.User", ".Author"])),
+            trigger: match mentions(&["Trigger"]) {
+                true => (&setup.trigger).into(),
+                false => Default::default(),
+            },
             replies: lists(&script.replies),
             answers: lists(&script.answers),
             expect: Expectation {
@@ -171,6 +175,7 @@ impl WorkflowTest {
             self.history,
             self.global,
             self.env,
+            self.trigger.body,
             self.replies,
             self.answers
         ]);
@@ -196,6 +201,7 @@ impl WorkflowTest {
             .flatten()
             .chain(named)
             .chain(&mut self.expect.outputs)
+            .chain([&mut self.trigger.body])
             .for_each(|value| redactor.json(value));
         for text in self.env.values_mut().chain([&mut self.message]) {
             *text = redactor.words(text).into_owned();

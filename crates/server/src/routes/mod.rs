@@ -6,6 +6,7 @@ mod connections;
 mod description;
 mod drafts;
 mod files;
+mod hooks;
 mod inspect;
 mod keys;
 mod library;
@@ -18,6 +19,7 @@ mod settings;
 mod sharing;
 mod streams;
 mod tests;
+mod triggers;
 mod users;
 
 use std::sync::{Arc, LazyLock};
@@ -40,7 +42,7 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
-const RESOURCES: [fn() -> Routes; 17] = [
+const RESOURCES: &[fn() -> Routes] = &[
     runs::routes,
     run_list::routes,
     inspect::routes,
@@ -51,6 +53,8 @@ const RESOURCES: [fn() -> Routes; 17] = [
     drafts::routes,
     settings::routes,
     connections::routes,
+    triggers::routes,
+    hooks::routes,
     sharing::routes,
     openai::routes,
     tests::routes,

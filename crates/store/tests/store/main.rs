@@ -82,7 +82,7 @@ async fn add_owned(
     };
     store
         .add_run(NewRun {
-            key: None,
+            claims: &Default::default(),
             is_private,
             record: &record,
             bundle: &bundle,

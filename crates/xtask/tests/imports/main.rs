@@ -72,6 +72,7 @@ const LAYOUTS: &[Layout] = &[
                 "runs",
                 "settings",
             ],
+            &["triggers"],
             &["wiring"],
         ],
         apart: &[],
@@ -80,7 +81,7 @@ const LAYOUTS: &[Layout] = &[
         folder: "crates/server/src",
         layers: &[
             &["config", "error", "sse"],
-            &["cookies", "extract", "long_json"],
+            &["cookies", "delivered", "extract", "long_json"],
             &["guard", "own_requests"],
             &["routes", "sign_in"],
         ],

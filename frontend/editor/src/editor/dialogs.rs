@@ -49,7 +49,11 @@ pub fn start_from(editor: Editor, text: &str, name: &str) {
             )
             .ok()
     });
-    editor.write(named.as_deref().unwrap_or(text), None);
+    let copy = EditableDocument::read("", named.as_deref().unwrap_or(text));
+    match copy.with_triggers_off() {
+        Ok(text) => editor.write(&text, None),
+        Err(why) => baton_frontend::ui::toast(format!("It was not copied, as {why}.")),
+    }
 }
 
 fn start(editor: Editor) -> AnyView {

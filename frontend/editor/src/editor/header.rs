@@ -22,7 +22,7 @@ pub fn bar(editor: Editor) -> AnyView {
         Disk::Same => "Saved",
     });
     let show_workflow = move || {
-        editor.selection.select(None);
+        editor.selection.show_workflow();
         focus_form();
     };
     let draft_to_test = Callback::new(move |()| {
@@ -37,6 +37,7 @@ pub fn bar(editor: Editor) -> AnyView {
             <span class="tile workflow">{icon(icons::LuWorkflow)}</span>
             <h1>{name}</h1>
             <IconButton label="Workflow settings" icon=icons::LuSettings2 on_press=show_workflow />
+            <IconButton label="Triggers" icon=icons::LuZap on_press=move || editor.selection.show_triggers() />
             <span class="editor-status" role="status" class:dirty=move || status.get() != "Saved">
                 {status}
             </span>

@@ -113,6 +113,9 @@ fn workspace(file: Option<FileText>, original: Option<FileText>) -> AnyView {
             }
         });
     }
+    if parameter("pane").as_deref() == Some("triggers") {
+        editor.selection.show_triggers();
+    }
     keys::listen(editor);
 
     let (form_width, form_edge) = boundary("Resize the form", "baton.editor.form", 340.0, false);

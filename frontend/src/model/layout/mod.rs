@@ -22,7 +22,8 @@ pub use parts::{CARD, Contents, Gap, JumpLabel, LaneBox, Layout, NodeBox};
 impl Layout {
     /// `collapsed` holds the ids of the containers whose lanes are hidden.
     pub fn new(graph: &Graph, collapsed: &HashSet<String>) -> Self {
-        let (mut layout, jumps) = place::place(&measure::column(&graph.nodes, collapsed));
+        let (mut layout, jumps) =
+            place::place(&measure::column(&graph.nodes, collapsed), &graph.triggers);
         jumps.route(&mut layout);
         layout
     }

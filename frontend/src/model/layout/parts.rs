@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use baton_api::{Category, LaneRole};
+use baton_api::{Category, LaneRole, TriggerLabel};
 
 use super::edge::Edge;
 use crate::model::geometry::{Point, Rect, Size, size};
 
 pub const CARD: Size = size(240.0, 52.0);
 pub(super) const TERMINAL: Size = size(64.0, 24.0);
+pub(super) const TRIGGER: Size = size(CARD.width, 30.0);
+/// Below each trigger. The style sheet draws a line of this length.
+pub(super) const TRIGGER_GAP: f64 = 8.0;
 pub(super) const TAG_HEIGHT: f64 = 22.0;
 /// Between two steps.
 pub(super) const GAP: f64 = 32.0;
@@ -21,6 +24,8 @@ pub(super) const MARGIN: f64 = 24.0;
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Layout {
     pub size: Size,
+    /// One above the other, over the start.
+    pub triggers: Vec<(TriggerLabel, Rect)>,
     pub start: Rect,
     pub end: Rect,
     /// In the order of the file, without those inside a collapsed container.

@@ -1,13 +1,13 @@
 //! The second pass: positions, from the top down, and every edge but the jumps.
 
-use baton_api::{LaneRole, Node};
+use baton_api::{LaneRole, Node, TriggerLabel};
 
 use super::edge::{Anchor, Edge, EdgeKind};
 use super::jumps::{JUMP_ROOM, Jumps, Target};
 use super::measure::{BYPASS_WIDTH, Block, Column, lane_tag_width};
 use super::parts::{
     BOTTOM_STRIP, CARD, Contents, GAP, GUTTER, Gap, LaneBox, Layout, MARGIN, NodeBox, TAG_HEIGHT,
-    TERMINAL, TOP_STRIP,
+    TERMINAL, TOP_STRIP, TRIGGER, TRIGGER_GAP,
 };
 use crate::model::geometry::{Point, Rect, point, size};
 
@@ -56,9 +56,17 @@ struct Placer<'a> {
     jumps: Jumps<'a>,
 }
 
-pub fn place<'a>(root: &Column<'a>) -> (Layout, Jumps<'a>) {
+pub fn place<'a>(root: &Column<'a>, triggers: &[TriggerLabel]) -> (Layout, Jumps<'a>) {
     let mut placer = Placer::default();
-    let start = Rect::below(point(root.width / 2.0, MARGIN), TERMINAL);
+    let mut top = point(root.width / 2.0, MARGIN);
+    for trigger in triggers {
+        placer
+            .layout
+            .triggers
+            .push((trigger.clone(), Rect::below(top, TRIGGER)));
+        top.y += TRIGGER.height + TRIGGER_GAP;
+    }
+    let start = Rect::below(top, TERMINAL);
     let tail = placer.column(
         root,
         Tail::flowing(Anchor::Start, start.bottom_center()),

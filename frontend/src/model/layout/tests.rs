@@ -9,7 +9,10 @@ use crate::model::geometry::{Point, Rect};
 
 fn lay_out(nodes: Vec<Node>, collapsed: &[&str]) -> Layout {
     Layout::new(
-        &Graph { nodes },
+        &Graph {
+            nodes,
+            ..Graph::default()
+        },
         &collapsed.iter().map(|&id| id.to_owned()).collect(),
     )
 }

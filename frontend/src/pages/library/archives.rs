@@ -98,6 +98,10 @@ fn confirmation(
         });
     };
     let clashes = files.iter().any(|file| file.fate.is_clash());
+    let triggers = files.iter().any(|file| file.has_triggers).then(|| {
+        let text = "Its schedules and webhooks arrive switched off. Switch them on in the editor, under Triggers.";
+        notice(Tone::Neutral, text.to_owned())
+    });
     let is_name_taken = |file: &ImportedFile| matches!(file.fate, Fate::NameTaken { .. });
     let can_replace = clashes && !files.iter().any(is_name_taken);
     let (label, action) = match clashes {
@@ -118,6 +122,7 @@ fn confirmation(
         <FormDialog title action=label on_submit=submit on_close=close is_busy=submission.is_busy tools=replace>
             <ul class="imported-files">{files.into_iter().map(row).collect_view()}</ul>
             {clashes.then(|| notice(Tone::Warning, advice))}
+            {triggers}
             {submission.notice()}
         </FormDialog>
     }

@@ -6,8 +6,9 @@ use leptos::prelude::*;
 use super::state::LibraryDialog;
 use crate::client;
 use crate::model::format::count;
+use crate::model::route::editor_address;
 use crate::run::offline_badge;
-use crate::ui::{Button, Tone, badge, icon, icons, notice};
+use crate::ui::{Button, Tone, badge, icon, icons, notice, trigger_label};
 
 pub(super) fn row(dialog: LibraryDialog, id: String) -> AnyView {
     let entry = Memo::new(move |_| dialog.app.library.entry(&id));
@@ -31,6 +32,11 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
         ),
     };
     let users = super::authoring::users(dialog, &entry);
+    let address = format!("{}?pane=triggers", editor_address(&entry.id));
+    let trigger = |own| view! { <a href=address.clone() rel="external">{trigger_label(own)}</a> };
+    let triggers = (!entry.triggers.is_empty()).then(|| {
+        view! { <p class="entry-triggers">{entry.triggers.iter().map(trigger).collect_view()}</p> }
+    });
     let verdict = (!entry.is_runnable()).then(|| badge(Tone::Danger, "Cannot run"));
     view! {
         <span class=class>{icon(glyph)}</span>
@@ -42,6 +48,7 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
                 {verdict}
             </div>
             <p class="muted">{entry.description}</p>
+            {triggers}
             {users.map(|names| view! { <p class="muted entry-users">"Used by " {names}</p> })}
         </div>
         <div class="entry-actions">{actions}</div>

@@ -6,6 +6,7 @@ mod copying;
 use std::path::{Path, PathBuf};
 
 use baton_api::{Fate, Import, ImportedFile};
+use baton_edit::EditableDocument;
 use baton_runtime::testing::tests_in;
 use baton_runtime::{Entry, Library, SourceFile, read_text};
 use baton_store::hash;
@@ -30,6 +31,12 @@ struct Member {
 impl Member {
     fn is_test(&self) -> bool {
         self.id.ends_with(".test")
+    }
+
+    /// What is written for it. Nothing that has just arrived may start by itself.
+    fn text_on_arrival(&self) -> Result<String> {
+        (EditableDocument::read(&self.id, &self.text).with_triggers_off())
+            .map_err(|why| Error::Invalid(format!("`{}`: {why}", self.id)))
     }
 }
 
@@ -117,8 +124,10 @@ impl Package {
             let path = place_of(member, local, folder)?;
             let found = path.symlink_metadata().is_ok().then(|| read_text(&path));
             texts += &hash(found.iter().flatten().next().map_or("", String::as_str));
-            let fate = match (found, namesake) {
-                (Some(Ok(text)), _) if is_same(&text, &member.text) => Fate::Same,
+            let arriving = member.text_on_arrival()?;
+            let is_there = |text| is_same(text, &member.text) || is_same(text, &arriving);
+            let fate = match (&found, namesake) {
+                (Some(Ok(text)), _) if is_there(text) => Fate::Same,
                 (_, Some(file)) => Fate::NameTaken {
                     by: file.id.clone(),
                 },
@@ -131,6 +140,7 @@ impl Package {
                     .map_or(&member.id, |document| &document.name)
                     .clone(),
                 kind: document.map(|document| document.kind()),
+                has_triggers: fate != Fate::Same && arriving != member.text,
                 fate,
             });
         }
@@ -147,7 +157,7 @@ impl Package {
         let outcome = self.changes(preview).try_for_each(|member| {
             let path = place_of(member, local, folder)?;
             let before = read_text(&path).ok();
-            write_inside(folder, &path, &member.text)?;
+            write_inside(folder, &path, &member.text_on_arrival()?)?;
             written.push((path, before));
             Ok(())
         });
@@ -167,10 +177,10 @@ impl Package {
     }
 
     /// The id and text of each workflow and agent that [`write`](Self::write) writes.
-    pub(crate) fn documents<'a>(&'a self, preview: &'a Import) -> Vec<(&'a str, &'a str)> {
+    pub(crate) fn documents<'a>(&'a self, preview: &'a Import) -> Result<Vec<(&'a str, String)>> {
         let documents = self.changes(preview).filter(|member| !member.is_test());
         documents
-            .map(|member| (&*member.id, &*member.text))
+            .map(|member| Ok((&*member.id, member.text_on_arrival()?)))
             .collect()
     }
 }

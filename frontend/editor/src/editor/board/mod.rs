@@ -80,7 +80,7 @@ pub fn pane(editor: Editor) -> AnyView {
             (None, _, Some((None, from)))
                 if position(&event).is_some_and(|at| distance(from, at) < SLOP) =>
             {
-                editor.selection.select(None)
+                editor.selection.show_workflow()
             }
             _ => {}
         }
@@ -121,6 +121,7 @@ pub fn pane(editor: Editor) -> AnyView {
     let states = editor.test_run.states;
     let on_select =
         Callback::new(move |key: String| editor.selection.step.set(editor.document.step_of(&key)));
+    let on_trigger = Callback::new(move |()| editor.selection.show_triggers());
     let decorate = Callback::new(move |key| marks(editor, key));
     let is_stale = Memo::new(move |_| !editor.document.draft.read().document.parsed);
     view! {
@@ -138,7 +139,7 @@ pub fn pane(editor: Editor) -> AnyView {
                 }
             }
         >
-            <Diagram camera states on_select decorate has_movable_cards=true>
+            <Diagram camera states on_select on_trigger decorate has_movable_cards=true>
                 {gaps::buttons(editor, landing)}
             </Diagram>
             {minimap::map(camera)}

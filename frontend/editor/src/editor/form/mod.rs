@@ -13,6 +13,7 @@ mod preview;
 mod problem;
 mod rows;
 mod samples;
+mod triggers;
 
 use baton_api::{Diagnostic, EntryKind};
 use baton_edit::{Address, EditableDocument, Target, child};
@@ -45,7 +46,13 @@ pub fn pane(editor: Editor) -> AnyView {
     let is_agent =
         Memo::new(move |_| editor.document.last_parsed.read().document.kind() == EntryKind::Prompt);
     let is_export = Memo::new(move |_| editor.document.last_parsed.read().document.is_export);
-    let content = move |(is_agent, _, subject): (bool, bool, Option<(Address, Option<&str>)>)| {
+    let shows_triggers = Memo::new(move |_| {
+        editor.selection.shows_triggers.get() && subject.read().is_none() && !is_export.get()
+    });
+    let content = move |([is_agent, _, shows_triggers], subject): (
+        [bool; 3],
+        Option<(Address, Option<&str>)>,
+    )| {
         match subject {
             _ if is_agent => notice(
                 Tone::Neutral,
@@ -58,12 +65,13 @@ pub fn pane(editor: Editor) -> AnyView {
                     catalogue::kinds().find(|known| Some(known.name) == kind),
                 )
             }),
+            None if shows_triggers => untrack(|| triggers::form(editor)),
             None => untrack(|| workflow_form(editor)),
         }
     };
     view! {
         <div class="form" inert=move || !editor.document.draft.read().document.parsed>
-            <For each=move || [(is_agent.get(), is_export.get(), subject.get())] key=Clone::clone children=content />
+            <For each=move || [([is_agent.get(), is_export.get(), shows_triggers.get()], subject.get())] key=Clone::clone children=content />
         </div>
     }
     .into_any()
@@ -92,7 +100,7 @@ fn controls(
 fn workflow_form(editor: Editor) -> AnyView {
     let own: Vec<_> = catalogue::WORKFLOW
         .iter()
-        .filter(|field| field.is_offered())
+        .filter(|field| field.is_offered() && !["schedules", "webhook"].contains(&field.key))
         .collect();
     view! {
         <div class="pane-head">{icon(icons::LuSettings2)} <h2>"Workflow"</h2></div>
@@ -101,6 +109,14 @@ fn workflow_form(editor: Editor) -> AnyView {
                 "Select a step to change it, or press + in the diagram to add one."
             </p>
             {controls(editor, &Address::new(), &own, catalogue::WORKFLOW)}
+            <div hidden=editor.document.last_parsed.read_untracked().document.is_export>
+                <Button
+                    label="Start on a schedule or by webhook"
+                    icon=icons::LuZap
+                    look="small"
+                    on_press=move || editor.selection.show_triggers()
+                />
+            </div>
         </div>
     }
     .into_any()

@@ -78,6 +78,16 @@ fn answers(
     )
 }
 
+fn time_zones() -> Vec<(String, String)> {
+    let known = js_sys::Intl::supported_values_of(js_sys::Intl::SupportedValuesKey::TimeZone);
+    let names = known.iter().filter_map(|name| name.as_string());
+    (["UTC".to_owned()]
+        .into_iter()
+        .chain(names.filter(|name| name != "UTC")))
+    .map(|name| (name.clone(), name.replace('_', " ")))
+    .collect()
+}
+
 /// Each value with its label. Absent for a field that is typed in.
 pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
     let Target::Field { base, field, .. } = target else {
@@ -114,6 +124,7 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
                 .collect(),
         ]
         .concat(),
+        (_, "timeZone") if !base.is_empty() => time_zones(),
         (_, "default") => answers(&editor.document.last_parsed.read(), target, base)?,
         (_, "entity")
             if editor

@@ -1,7 +1,8 @@
 //! Fields that hold several things: conditions, choices, arguments, inputs.
 
-use baton_edit::{Address, Key, Target, has_lanes};
+use baton_edit::{Address, Key, Target, child, has_lanes};
 use baton_frontend::browser::{focus_soon, unique_id};
+use baton_frontend::client;
 use baton_frontend::ui::{Button, IconButton, icons, with_code};
 use baton_lang::catalogue::{Field, Shape};
 use leptos::prelude::*;
@@ -19,6 +20,7 @@ fn noun(field: &Field) -> &'static str {
         "inputs" => "input",
         "outputs" => "output",
         "headers" => "header",
+        "schedules" => "schedule",
         "arguments" | "input.arguments" => "argument",
         _ => "entry",
     }
@@ -78,7 +80,10 @@ pub fn group(
     };
     let add = move |name: &str| {
         let index = count.get_untracked();
-        editor.change(|draft| draft.add_row(&target.read_value(), name));
+        editor.change(|draft| match field.key {
+            "schedules" => draft.add_schedule(&client::time_zone().unwrap_or("UTC".to_owned())),
+            _ => draft.add_row(&target.read_value(), name),
+        });
         focus_row(index);
     };
     let row = move |(map, index): (Address, usize)| {
@@ -98,7 +103,7 @@ pub fn group(
             focus_soon(format!("#{} + .row-adders button", id.get_value()));
         };
         let title = format!("{noun} {}", index + 1);
-        let order = is_list.then(|| {
+        let order = (is_list && field.key != "schedules").then(|| {
             view! {
                 <IconButton
                     label=format!("Move {title} up")
@@ -142,9 +147,27 @@ pub fn group(
         }
         .into_any()
     };
-    // The arguments that the chosen tool declares, and that are not set yet.
+    // The arguments that the chosen tool declares, or a schedule's inputs, that are not set yet.
     let offered = Memo::new(move |_| {
         let (address, draft) = (address.get(), editor.document.last_parsed.read());
+        let is_unset = |name: &str| {
+            draft
+                .node(&address)
+                .and_then(|set| set.entry(name))
+                .is_none()
+        };
+        if address.len() > 1 && address.starts_with(&child(&[], "schedules")) {
+            let unset = draft
+                .program
+                .inputs
+                .iter()
+                .filter(|own| is_unset(&own.name));
+            return Some(
+                unset
+                    .map(|own| (own.name.clone(), own.description.clone()))
+                    .collect(),
+            );
+        }
         let tool = options::chosen_tool(
             editor,
             address.split_last().filter(|_| field.key == "arguments")?.1,
@@ -152,12 +175,7 @@ pub fn group(
         let unset = tool.parameters["properties"]
             .as_object()?
             .iter()
-            .filter(|(name, _)| {
-                draft
-                    .node(&address)
-                    .and_then(|set| set.entry(name))
-                    .is_none()
-            });
+            .filter(|(name, _)| is_unset(name));
         Some(
             unset
                 .map(|(name, schema)| {

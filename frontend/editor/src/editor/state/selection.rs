@@ -9,8 +9,9 @@ use super::document::OpenDocument;
 
 #[derive(Clone, Copy)]
 pub struct Selection {
-    /// Without one, the form is the workflow's own.
+    /// Without one, the form is the workflow's own, or that of its triggers.
     pub step: RwSignal<Option<ActionIx>>,
+    pub shows_triggers: RwSignal<bool>,
     pub camera: Camera,
     document: OpenDocument,
 }
@@ -23,6 +24,7 @@ impl Selection {
         Effect::new(move || camera.selected.set(key.get()));
         Self {
             step,
+            shows_triggers: RwSignal::new(false),
             camera,
             document,
         }
@@ -52,6 +54,17 @@ impl Selection {
             }
         }
         self.camera.reveal(key);
+    }
+
+    pub fn show_workflow(self) {
+        self.shows_triggers.set(false);
+        self.select(None);
+    }
+
+    pub fn show_triggers(self) {
+        self.shows_triggers.set(true);
+        self.select(None);
+        focus_soon(".triggers-form h2");
     }
 
     pub fn focus_diagram(self) {

@@ -1,0 +1,205 @@
+//! Taking a webhook's delivery: it is proven, read, told from a repeat, and stored as a run.
+
+use baton_api::InputField;
+use baton_engine::{Redactor, TriggerKind};
+use baton_runtime::now;
+use baton_store::{Claims, RunId, RunRecord, TriggerOutcome, TriggerRecord};
+use serde_json::{Map, Value, json};
+
+use super::Triggers;
+use super::credentials::{core_of, without_credentials};
+use super::envelope::Envelope;
+use super::log::reason_of;
+use crate::access::{Authorized, refusal_for};
+use crate::error::{Error, Result};
+use crate::identity::{Actor, Who};
+use crate::runs::{Input, Source, StartRun, Started, Trigger};
+
+/// The headers by which senders say that they are sending something again.
+const DELIVERY_IDS: [&str; 3] = ["webhook-id", "x-github-delivery", "idempotency-key"];
+
+/// A webhook that has a secret.
+pub struct Hook {
+    workflow: String,
+    secret: String,
+}
+
+/// A delivery whose run is stored.
+pub struct Accepted {
+    pub id: RunId,
+    sender: Actor,
+}
+
+fn no_webhook() -> Error {
+    Error::not_found("webhook")
+}
+
+fn entry(workflow: &str, outcome: TriggerOutcome) -> TriggerRecord {
+    TriggerRecord {
+        workflow: workflow.to_owned(),
+        schedule: None,
+        at: now(),
+        outcome,
+        reason: None,
+        run: None,
+    }
+}
+
+impl Triggers {
+    /// It is asked before a body is read.
+    pub async fn hook(&self, workflow: &str) -> Result<Hook> {
+        if let Some((secret, _)) = self.store.hook_secret(workflow).await? {
+            let workflow = workflow.to_owned();
+            return Ok(Hook { workflow, secret });
+        }
+        self.floods.count_refusal("")?;
+        let library = self.sources.library_for(workflow);
+        let program = library
+            .entry(workflow)
+            .and_then(|own| own.document.program());
+        (program.and_then(|program| program.webhook.as_ref())).ok_or_else(no_webhook)?;
+        let refusal = Error::NotSignedIn("no secret has been made for this webhook".to_owned());
+        Err(self.record_refusal(workflow, refusal).await)
+    }
+
+    /// For what anybody could send without end. Past a limit it is a flood, and is not recorded.
+    pub async fn turn_away(&self, hook: &Hook, refusal: Error) -> Error {
+        match self.floods.count_refusal(&hook.workflow) {
+            Ok(()) => self.record_refusal(&hook.workflow, refusal).await,
+            Err(flood) => flood,
+        }
+    }
+
+    async fn record_refusal(&self, workflow: &str, refusal: Error) -> Error {
+        let refused = TriggerRecord {
+            reason: Some(reason_of(&refusal)),
+            ..entry(workflow, TriggerOutcome::Refused)
+        };
+        self.log.add(refused).await;
+        refusal
+    }
+
+    /// `content` reads the body, and is not run for a stranger.
+    pub async fn deliver(
+        &self,
+        hook: &Hook,
+        envelope: &Envelope<'_>,
+        content: impl Future<Output = Result<Value>>,
+    ) -> Result<Accepted> {
+        let workflow = &hook.workflow;
+        let admitted = match envelope.prove(&hook.secret, now()) {
+            Ok(()) => self.floods.check_backlog(&self.store, workflow).await,
+            Err(unproven) => Err(Error::NotSignedIn(unproven.to_string())),
+        };
+        if let Err(refusal) = admitted {
+            return Err(self.turn_away(hook, refusal).await);
+        }
+        let sender = Actor::from(Who::Trigger {
+            workflow: workflow.clone(),
+            name: "Webhook".to_owned(),
+        });
+        let id = match self.start_delivered(hook, &sender, envelope, content).await {
+            Ok(Started::Now(run)) => {
+                self.log.note_growth(workflow);
+                run.id.clone()
+            }
+            Ok(Started::Earlier(id)) => {
+                let repeated = TriggerRecord {
+                    run: Some(id.clone()),
+                    ..entry(workflow, TriggerOutcome::Repeated)
+                };
+                self.log.add(repeated).await;
+                id
+            }
+            Err(refusal) => {
+                let refusal = self.record_refusal(workflow, refusal).await;
+                return Err(refusal_for(&sender, refusal));
+            }
+        };
+        Ok(Accepted { id, sender })
+    }
+
+    /// Its sender sees of it what a member would.
+    pub async fn run_of(&self, delivery: &Accepted) -> Result<Authorized<RunRecord>> {
+        self.access.run(&delivery.sender, &delivery.id).await
+    }
+
+    async fn start_delivered(
+        &self,
+        Hook { workflow, secret }: &Hook,
+        sender: &Actor,
+        envelope: &Envelope<'_>,
+        content: impl Future<Output = Result<Value>>,
+    ) -> Result<Started> {
+        let library = self.sources.library_for(workflow);
+        let document = &library.entry(workflow).ok_or_else(no_webhook)?.document;
+        let program = document.program().ok_or_else(no_webhook)?;
+        match &program.webhook {
+            Some(hook) if hook.disabled => {
+                return Err(Error::Forbidden("this webhook is switched off".to_owned()));
+            }
+            // A file that cannot be read may have one, and is refused for its mistake.
+            None if document.parsed => return Err(no_webhook()),
+            _ => {}
+        }
+        let mut body = content.await?;
+        Redactor::new([core_of(secret)]).json(&mut body);
+        let ids = DELIVERY_IDS.map(|name| Some((name, envelope.header(name)?)));
+        let claims = Claims {
+            keys: (ids.iter().flatten())
+                .map(|(name, id)| json!([name, workflow, id]).to_string())
+                .collect(),
+            due_time: None,
+        };
+        let request = StartRun::Fresh {
+            source: Source::Workflow(workflow.clone()),
+            trigger: Trigger::Unattended(baton_engine::Trigger {
+                kind: TriggerKind::Webhook,
+                id: ids.iter().flatten().next().map(|(_, id)| (*id).to_owned()),
+                scheduled_at: None,
+                body: baton_fx::Value::from_json(&body),
+                headers: without_credentials(&envelope.headers, secret),
+                query: without_credentials(&envelope.query, secret),
+            }),
+            input: input_from(body, &program.inputs),
+            debug: None,
+        };
+        self.runs.start_once(sender, request, claims).await
+    }
+}
+
+/// Text is the run's message, as if it had been typed. Of a record, only what the file declares is
+/// an input, so that a sender can set nothing else.
+fn input_from(body: Value, declared: &[InputField]) -> Input {
+    let (message, mut fields) = match body {
+        Value::String(message) => {
+            return Input {
+                message,
+                ..Input::default()
+            };
+        }
+        Value::Object(fields) => (
+            fields
+                .get("message")
+                .and_then(Value::as_str)
+                .map(str::to_owned),
+            fields,
+        ),
+        _ => (None, Map::new()),
+    };
+    let message = message.unwrap_or_default();
+    // With no input given by name, the message would be taken for them.
+    let mut inputs = Map::from_iter([("input".to_owned(), Value::from(message.as_str()))]);
+    for InputField { name, .. } in declared {
+        match fields.remove(name) {
+            Some(value) => drop(inputs.insert(name.clone(), value)),
+            None if message.is_empty() => drop(inputs.insert(name.clone(), Value::Null)),
+            None => {}
+        }
+    }
+    Input {
+        message,
+        inputs,
+        time_zone: None,
+    }
+}

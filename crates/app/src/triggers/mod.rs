@@ -1,0 +1,92 @@
+//! Runs that start with nobody there: at a schedule's times, and at a webhook's deliveries.
+
+mod credentials;
+mod deliveries;
+mod envelope;
+mod floods;
+mod log;
+mod scheduler;
+
+use std::sync::Arc;
+
+use baton_api::{HookSecret, ScheduleTime, ScheduleTimes, TriggerStatus};
+use baton_runtime::{DueTimes, now};
+use baton_store::Store;
+
+use crate::access::{Access, Author, workflow_for};
+use crate::audit::Audit;
+use crate::error::{Error, Result};
+use crate::runs::Runs;
+use crate::sources::Sources;
+pub use envelope::Envelope;
+use floods::Floods;
+use log::TriggerLog;
+
+const TIMES_SHOWN: usize = 5;
+
+pub struct Triggers {
+    store: Store,
+    access: Arc<Access>,
+    audit: Audit,
+    runs: Arc<Runs>,
+    sources: Arc<Sources>,
+    floods: Floods,
+    log: TriggerLog,
+}
+
+impl Triggers {
+    pub(crate) fn new(runs: &Arc<Runs>) -> Self {
+        Self {
+            store: runs.store.clone(),
+            access: runs.access.clone(),
+            audit: runs.audit.clone(),
+            runs: runs.clone(),
+            sources: runs.sources.clone(),
+            floods: Floods::default(),
+            log: TriggerLog::new(runs.store.clone()),
+        }
+    }
+
+    /// Goes on for ever.
+    pub(crate) async fn run(&self) {
+        tokio::join!(self.keep_schedules(), self.log.keep_short());
+    }
+
+    pub async fn status(
+        &self,
+        _: &Author,
+        workflow: &str,
+        hook_url: String,
+    ) -> Result<TriggerStatus> {
+        Ok(TriggerStatus {
+            hook_url,
+            secret_made_at: self.store.hook_secret(workflow).await?.map(|(_, at)| at),
+            log: self.log.latest(workflow).await?,
+        })
+    }
+
+    /// The one before stops working at once.
+    pub async fn make_secret(&self, author: &Author, workflow: &str) -> Result<HookSecret> {
+        let library = self.sources.library_for(workflow);
+        let program = workflow_for(author, &library, workflow)?.document.program();
+        if program.is_none_or(|program| program.webhook.is_none()) {
+            let reason = format!("`{workflow}` has no webhook; add one, and save the file");
+            return Err(Error::Invalid(reason));
+        }
+        let secret = credentials::new_secret().map_err(Error::internal)?;
+        self.store.set_hook_secret(workflow, &secret, now()).await?;
+        self.audit.record(author, "hook.secret", workflow, "").await;
+        Ok(HookSecret { secret })
+    }
+
+    pub fn next_times(&self, _: &Author, cron: &str, time_zone: &str) -> Result<ScheduleTimes> {
+        let due = DueTimes::new(cron, time_zone).map_err(Error::invalid)?;
+        let (mut times, mut at) = (Vec::new(), now());
+        while times.len() < TIMES_SHOWN {
+            at = due.after(at).map_err(Error::invalid)?;
+            let text = due.in_words(at);
+            times.push(ScheduleTime { at, text });
+        }
+        Ok(ScheduleTimes { times })
+    }
+}

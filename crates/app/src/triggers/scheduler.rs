@@ -1,0 +1,228 @@
+//! Starts a run at each due time. Every replica tries, and the database lets one through.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use baton_engine::TriggerKind;
+use baton_lang::Schedule;
+use baton_runtime::{DueTimes, Entry, Library, now};
+use baton_store::{Claims, DueTime, ScheduleRecord, TriggerOutcome, TriggerRecord};
+use futures_util::{StreamExt, stream};
+use serde_json::json;
+
+use super::Triggers;
+use super::log::reason_of;
+use crate::error::{Error, Result};
+use crate::identity::{Actor, Who};
+use crate::runs::{Input, Source, StartRun, Started, Trigger};
+
+/// So soon are a changed file and a changed clock noticed.
+const LONGEST_SLEEP_MS: i64 = 250;
+const BETWEEN_LOOKS_MS: i64 = 5_000;
+const PAUSE_AFTER_A_FAULT_MS: i64 = 1_000;
+/// A time that is older has been missed, as by a laptop that slept.
+const LATEST_START_MS: i64 = 60_000;
+/// Another replica may be just about to start a time that came before this one was up.
+const HEAD_START_MS: i64 = 1_000;
+const STARTS_AT_ONCE: usize = 32;
+
+/// The row for a schedule that is new, unless it is off or has a mistake.
+fn first_record(workflow: &str, schedule: &Schedule) -> Option<ScheduleRecord> {
+    let times = DueTimes::new(&schedule.cron, schedule.zone()).ok();
+    Some(ScheduleRecord {
+        workflow: workflow.to_owned(),
+        id: schedule.id.clone(),
+        cron: schedule.cron.clone(),
+        time_zone: schedule.zone().to_owned(),
+        due_at: times.filter(|_| !schedule.disabled)?.after(now()).ok()?,
+        last_run: None,
+    })
+}
+
+fn schedules(entry: &Entry) -> &[Schedule] {
+    entry.document.program().map_or(&[], |own| &own.schedules)
+}
+
+impl Triggers {
+    /// Goes on for ever. A fault has been logged, and what it hit is tried again.
+    pub(super) async fn keep_schedules(&self) {
+        let up_since = now() - HEAD_START_MS;
+        let (mut enrolled, mut next_look) = (None::<Arc<Library>>, 0);
+        loop {
+            let library = self.sources.as_last_seen();
+            let is_new = (enrolled.as_ref()).is_none_or(|known| !Arc::ptr_eq(known, &library));
+            if is_new && self.enrol(&library, enrolled.as_deref()).await.is_ok() {
+                (enrolled, next_look) = (Some(library), 0);
+            }
+            // It is further off than it can be if the clock has been set back.
+            if !(1..=BETWEEN_LOOKS_MS).contains(&(next_look - now())) {
+                next_look = match self.start_the_due(up_since).await {
+                    Ok(next) => next.unwrap_or(i64::MAX).min(now() + BETWEEN_LOOKS_MS),
+                    Err(_) => now() + PAUSE_AFTER_A_FAULT_MS,
+                };
+            }
+            let sleep = (next_look - now()).clamp(1, LONGEST_SLEEP_MS);
+            tokio::time::sleep(Duration::from_millis(sleep as u64)).await;
+        }
+    }
+
+    /// It only adds. A row goes when its time comes and its file no longer wants it, so a file that
+    /// is away for a moment loses nothing.
+    async fn enrol(&self, library: &Library, known: Option<&Library>) -> Result<()> {
+        for entry in library
+            .entries()
+            .iter()
+            .filter(|own| !schedules(own).is_empty())
+        {
+            let id = &entry.document.id;
+            let before = known.and_then(|known| known.entry(id));
+            if before.is_none_or(|before| !Arc::ptr_eq(&before.document, &entry.document)) {
+                let records = schedules(entry)
+                    .iter()
+                    .filter_map(|own| first_record(id, own));
+                self.store.put_schedules(&Vec::from_iter(records)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the next due time.
+    async fn start_the_due(&self, up_since: i64) -> Result<Option<i64>> {
+        let due = stream::iter(self.store.due_schedules(now()).await?);
+        let handled = due.map(|schedule| self.handle(schedule, up_since));
+        let handled: Vec<_> = handled.buffer_unordered(STARTS_AT_ONCE).collect().await;
+        handled.into_iter().collect::<Result<()>>()?;
+        Ok(self.store.next_due_time().await?)
+    }
+
+    async fn handle(&self, stored: ScheduleRecord, up_since: i64) -> Result<()> {
+        let library = self.sources.library_for(&stored.workflow);
+        let entry = library.entry(&stored.workflow);
+        let written =
+            entry.and_then(|entry| schedules(entry).iter().find(|own| own.id == stored.id));
+        // A file that cannot be read may still want it, and its start is refused for the mistake.
+        let is_wanted = written.map_or(entry.is_some_and(|own| !own.document.parsed), |own| {
+            !own.disabled
+        });
+        let times = DueTimes::new(&stored.cron, &stored.time_zone)
+            .ok()
+            .filter(|_| is_wanted);
+        let is_changed =
+            |new: &ScheduleRecord| new.cron != stored.cron || new.time_zone != stored.time_zone;
+        if let Some(new) = written
+            .and_then(|own| first_record(&stored.workflow, own))
+            .filter(is_changed)
+        {
+            return Ok(self.store.put_schedules(&[new]).await?);
+        }
+        let time = now();
+        let is_missed = |at: i64| at < up_since.max(time - LATEST_START_MS);
+        let due = times.and_then(|times| {
+            let latest = is_missed(stored.due_at).then(|| times.latest(time));
+            let at = latest.flatten().unwrap_or(0).max(stored.due_at);
+            let (next, schedule) = (times.after(at).ok()?, stored.clone());
+            Some(DueTime { schedule, at, next })
+        });
+        let Some(due) = due else {
+            return Ok(self.store.delete_schedule(&stored).await?);
+        };
+        let catches_up = written.is_none_or(|own| own.catches_up);
+        let is_dealt_with = if is_missed(due.at) && !catches_up {
+            let reason = "no server was running at that time, and `catchUp` is off";
+            self.pass(&due, TriggerOutcome::Skipped, reason).await?
+        } else if !written.is_some_and(|own| own.may_overlap) && self.is_busy(&stored).await? {
+            let reason = "the run before it had not finished";
+            self.pass(&due, TriggerOutcome::Skipped, reason).await?
+        } else {
+            self.start_scheduled(&due, written).await?
+        };
+        self.log.note_growth(&stored.workflow);
+        if is_dealt_with && due.at > stored.due_at {
+            let reason = "no server was running; of the times that are missed, only the latest is made up for";
+            (self.log)
+                .add(not_started(
+                    &stored,
+                    stored.due_at,
+                    TriggerOutcome::Skipped,
+                    reason,
+                ))
+                .await;
+        }
+        Ok(())
+    }
+
+    async fn is_busy(&self, schedule: &ScheduleRecord) -> Result<bool> {
+        let Some(run) = &schedule.last_run else {
+            return Ok(false);
+        };
+        let status = self.store.run_status(run).await?;
+        Ok(status.is_some_and(|status| !status.is_finished()))
+    }
+
+    /// Both this and the next give whether this replica was the one to deal with the time.
+    async fn pass(&self, due: &DueTime, outcome: TriggerOutcome, reason: &str) -> Result<bool> {
+        let entry = not_started(&due.schedule, due.at, outcome, reason);
+        Ok(self.store.pass_due_time(due, Some(&entry)).await?)
+    }
+
+    async fn start_scheduled(&self, due: &DueTime, written: Option<&Schedule>) -> Result<bool> {
+        let ScheduleRecord {
+            workflow,
+            id,
+            time_zone,
+            ..
+        } = &due.schedule;
+        let actor = Actor::from(Who::Trigger {
+            workflow: workflow.clone(),
+            name: format!("Schedule ({id})"),
+        });
+        let request = StartRun::Fresh {
+            source: Source::Workflow(workflow.clone()),
+            trigger: Trigger::Unattended(baton_engine::Trigger {
+                id: Some(id.clone()),
+                scheduled_at: jiff::Timestamp::from_millisecond(due.at).ok(),
+                ..baton_engine::Trigger::of_kind(TriggerKind::Schedule)
+            }),
+            input: Input {
+                message: written.map(|own| own.message.clone()).unwrap_or_default(),
+                inputs: written.map(|own| own.inputs.clone()).unwrap_or_default(),
+                time_zone: Some(time_zone.clone()),
+            },
+            debug: None,
+        };
+        // The key holds even if a clock that was set back brings the same time round again.
+        let claims = Claims {
+            keys: vec![json!(["schedule", workflow, id, due.at]).to_string()],
+            due_time: Some(due.clone()),
+        };
+        match self.runs.start_once(&actor, request, claims).await {
+            Ok(Started::Now(_)) => Ok(true),
+            Ok(Started::Earlier(_)) => {
+                Ok(self.store.pass_due_time(due, None).await.map(|_| false)?)
+            }
+            // Another replica has skipped or refused it.
+            Err(Error::Conflict(_)) => Ok(false),
+            Err(fault @ (Error::Unavailable | Error::Internal(_))) => Err(fault),
+            Err(refusal) => {
+                self.pass(due, TriggerOutcome::Refused, &reason_of(&refusal))
+                    .await
+            }
+        }
+    }
+}
+
+fn not_started(
+    schedule: &ScheduleRecord,
+    at: i64,
+    outcome: TriggerOutcome,
+    reason: &str,
+) -> TriggerRecord {
+    TriggerRecord {
+        workflow: schedule.workflow.clone(),
+        schedule: Some(schedule.id.clone()),
+        at,
+        outcome,
+        reason: Some(reason.to_owned()),
+        run: None,
+    }
+}

@@ -1,0 +1,83 @@
+//! What authors see and set of schedules and webhooks, beyond the file.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use baton_api::{ErrorBody, HookSecret, NewHookSecret, ScheduleTimes, TriggerStatus};
+use baton_app::Author;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::error::ApiResult;
+use crate::extract::{AppState, As, Body, Params, ServerConfig};
+
+/// What is left needs no quotes in a shell either.
+const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.');
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_status))
+        .routes(routes!(make_secret))
+        .routes(routes!(get_next_times))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct OfWorkflow {
+    /// A file id.
+    workflow: String,
+}
+
+/// A workflow's webhook address, and what became of its latest due times and deliveries.
+#[utoipa::path(get, path = "/api/triggers", params(OfWorkflow), responses((status = 200, body = TriggerStatus)))]
+async fn get_status(
+    State(app): AppState,
+    As(author): As<Author>,
+    config: ServerConfig,
+    headers: HeaderMap,
+    Params(OfWorkflow { workflow }): Params<OfWorkflow>,
+) -> ApiResult<Json<TriggerStatus>> {
+    let path = utf8_percent_encode(&workflow, IN_A_PATH);
+    let hook_url = format!("{}/hooks/{path}", config.origin(&headers));
+    Ok(Json(
+        app.triggers.status(&author, &workflow, hook_url).await?,
+    ))
+}
+
+/// Make a webhook's secret, in place of its last one.
+#[utoipa::path(post, path = "/api/hook-secrets", request_body = NewHookSecret,
+    responses((status = 201, body = HookSecret), (status = 404, body = ErrorBody), (status = 422, body = ErrorBody)))]
+async fn make_secret(
+    State(app): AppState,
+    As(author): As<Author>,
+    Body(NewHookSecret { workflow }): Body<NewHookSecret>,
+) -> ApiResult<(StatusCode, Json<HookSecret>)> {
+    let secret = app.triggers.make_secret(&author, &workflow).await?;
+    Ok((StatusCode::CREATED, Json(secret)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Rule {
+    cron: String,
+    /// UTC by default.
+    time_zone: Option<String>,
+}
+
+/// The next five times at which a schedule would be due.
+#[utoipa::path(get, path = "/api/schedule-times", params(Rule), responses((status = 200, body = ScheduleTimes), (status = 422, body = ErrorBody)))]
+async fn get_next_times(
+    State(app): AppState,
+    As(author): As<Author>,
+    Params(rule): Params<Rule>,
+) -> ApiResult<Json<ScheduleTimes>> {
+    let zone = rule.time_zone.as_deref().unwrap_or("UTC");
+    Ok(Json(app.triggers.next_times(&author, &rule.cron, zone)?))
+}

@@ -1,0 +1,94 @@
+//! What became of each workflow's latest due times and deliveries.
+
+use serde::Deserialize;
+
+use crate::records::variant;
+use crate::sql::{Sql, sql};
+use crate::{DueTime, Result, RunId, RunRecord, Store};
+
+const ENTRIES_KEPT: i64 = 100;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TriggerRecord {
+    pub workflow: String,
+    /// Absent for a delivery.
+    pub schedule: Option<String>,
+    pub at: i64,
+    pub outcome: TriggerOutcome,
+    pub reason: Option<String>,
+    pub run: Option<RunId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TriggerOutcome {
+    Started,
+    Repeated,
+    Skipped,
+    Refused,
+}
+
+impl TriggerRecord {
+    pub(crate) fn started(run: &RunRecord, due: Option<&DueTime>) -> Self {
+        Self {
+            workflow: run.workflow.clone(),
+            schedule: due.map(|due| due.schedule.id.clone()),
+            at: due.map_or(run.created_at, |due| due.at),
+            outcome: TriggerOutcome::Started,
+            reason: None,
+            run: Some(run.id.clone()),
+        }
+    }
+
+    pub(crate) fn insert(&self) -> Sql {
+        let outcome = match self.outcome {
+            TriggerOutcome::Started => "started",
+            TriggerOutcome::Repeated => "repeated",
+            TriggerOutcome::Skipped => "skipped",
+            TriggerOutcome::Refused => "refused",
+        };
+        sql("INSERT INTO trigger_log (workflow, schedule, at, outcome, reason, run) VALUES ($1, $2, $3, $4, $5, $6)")
+            .bind(self.workflow.as_str())
+            .bind(self.schedule.as_deref())
+            .bind(self.at)
+            .bind(outcome)
+            .bind(self.reason.as_deref())
+            .bind(self.run.as_ref().map(RunId::as_str))
+    }
+}
+
+type Row = (Option<String>, i64, String, Option<String>, Option<String>);
+
+impl Store {
+    pub async fn add_to_trigger_log(&self, entry: &TriggerRecord) -> Result<()> {
+        self.execute(entry.insert()).await.map(drop)
+    }
+
+    /// The latest first.
+    pub async fn trigger_log(&self, workflow: &str) -> Result<Vec<TriggerRecord>> {
+        let query = sql(
+            "SELECT schedule, at, outcome, reason, run FROM trigger_log WHERE workflow = $1 ORDER BY number DESC LIMIT $2",
+        );
+        let rows = self.rows(query.bind(workflow).bind(ENTRIES_KEPT)).await?;
+        let record = |(schedule, at, outcome, reason, run): Row| {
+            Ok(TriggerRecord {
+                workflow: workflow.to_owned(),
+                schedule,
+                at,
+                outcome: variant(&outcome)?,
+                reason,
+                run: run.map(RunId::from),
+            })
+        };
+        rows.into_iter().map(record).collect()
+    }
+
+    pub async fn trim_trigger_log(&self, workflow: &str) -> Result<()> {
+        let delete = sql(
+            "DELETE FROM trigger_log WHERE workflow = $1
+             AND number <= (SELECT number FROM trigger_log WHERE workflow = $1 ORDER BY number DESC LIMIT 1 OFFSET $2)",
+        );
+        let delete = delete.bind(workflow).bind(ENTRIES_KEPT);
+        self.execute(delete).await.map(drop)
+    }
+}

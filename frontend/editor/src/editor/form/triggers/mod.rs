@@ -1,0 +1,53 @@
+//! The form of a workflow's schedules and webhook, with what they have done lately.
+
+mod recurrence;
+mod schedule;
+mod starts;
+mod webhook;
+
+use std::time::Duration;
+
+use baton_edit::Target;
+use baton_frontend::client;
+use baton_frontend::state::Remote;
+use baton_frontend::ui::{icon, icons};
+use baton_lang::catalogue::{Field, SCHEDULE, WORKFLOW};
+use leptos::prelude::*;
+
+use super::super::state::Editor;
+use super::rows;
+
+/// A refusal makes no run, so no stream tells of it.
+const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+
+fn field_of(fields: &'static [Field], key: &str) -> &'static Field {
+    let found = fields.iter().find(|field| field.key == key);
+    found.unwrap_or(&fields[0])
+}
+
+pub(super) fn form(editor: Editor) -> AnyView {
+    let saved_id = Memo::new(move |_| Some(editor.document.file.read().as_ref()?.id.clone()));
+    let status = Remote::new(move || Some(client::triggers::status(&saved_id.get()?)));
+    let look = move || _ = (!document().hidden()).then(|| status.reload());
+    if let Ok(timer) = set_interval_with_handle(look, BETWEEN_LOOKS) {
+        on_cleanup(move || timer.clear());
+    }
+    let field = field_of(WORKFLOW, "schedules");
+    let schedules = Target::Field {
+        base: Vec::new(),
+        field,
+        siblings: WORKFLOW,
+    };
+    view! {
+        <div class="pane-head triggers-form">{icon(icons::LuZap)} <h2 tabindex="-1">"Triggers"</h2></div>
+        <div class="form-fields triggers">
+            <p class="muted">
+                "They start this workflow with nobody there, while the server is running. A change counts once it is saved."
+            </p>
+            {rows::group(editor, schedules, field, Some(SCHEDULE), schedule::controls)}
+            {webhook::section(editor, saved_id, status)}
+            {starts::section(editor, saved_id, status)}
+        </div>
+    }
+    .into_any()
+}

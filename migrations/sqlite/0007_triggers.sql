@@ -1,0 +1,40 @@
+-- When each schedule is next due. A row stays until then, even if its file goes meanwhile.
+CREATE TABLE schedules (
+    workflow TEXT NOT NULL,
+    id TEXT NOT NULL,
+    cron TEXT NOT NULL,
+    time_zone TEXT NOT NULL,
+    due_at BIGINT NOT NULL,
+    last_run TEXT,
+    PRIMARY KEY (workflow, id)
+);
+CREATE INDEX schedules_by_time ON schedules (due_at);
+
+-- A signature can be checked only with the secret itself, so it is not hashed.
+CREATE TABLE hook_secrets (
+    workflow TEXT PRIMARY KEY,
+    secret TEXT NOT NULL,
+    made_at BIGINT NOT NULL
+);
+
+-- What became of each workflow's latest due times and deliveries.
+CREATE TABLE trigger_log (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    workflow TEXT NOT NULL,
+    schedule TEXT,
+    at BIGINT NOT NULL,
+    outcome TEXT NOT NULL,
+    reason TEXT,
+    run TEXT
+);
+CREATE INDEX trigger_log_by_workflow ON trigger_log (workflow, number);
+
+-- A key outlives its run, or deleting the run would let a repeated delivery in.
+CREATE TABLE run_keys (
+    hash TEXT PRIMARY KEY,
+    run TEXT NOT NULL,
+    at BIGINT NOT NULL
+);
+CREATE INDEX run_keys_by_time ON run_keys (at);
+INSERT INTO run_keys (hash, run, at) SELECT hash, id, at FROM idempotency_keys JOIN runs ON run = position;
+DROP TABLE idempotency_keys;
