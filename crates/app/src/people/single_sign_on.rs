@@ -60,6 +60,9 @@ impl People {
             .as_deref()
             .filter(|_| claims.email_verified != Some(false));
         let email = email.and_then(|email| fields::email(email).ok());
+        // An email is the right to answer what is assigned to it, so an account gets only one that
+        // the provider vouches for. Some let people type their own, and then say nothing.
+        let verified = (email.clone()).filter(|_| claims.email_verified == Some(true));
         let mut edit = UserEdit {
             provider_groups: Some(fields::groups(&claims.groups)?),
             ..UserEdit::default()
@@ -73,7 +76,7 @@ impl People {
             own,
         ) {
             (Some(known), ..) => {
-                let email = email.filter(|_| claims.email_verified == Some(true));
+                let email = verified;
                 self.bring_up_to_date(known, UserEdit { email, ..edit })
                     .await?
             }
@@ -87,7 +90,7 @@ impl People {
                 return Err(Error::Forbidden(reason.to_owned()));
             }
             (None, None, Some(own)) => self.connect(own, identity, edit).await?,
-            (None, None, None) => self.welcome(&claims, identity, email).await?,
+            (None, None, None) => self.welcome(&claims, identity, verified).await?,
         };
         self.open_session(&user, "single sign-on", A_DAY).await
     }
@@ -133,7 +136,9 @@ impl People {
         email: Option<String>,
     ) -> Result<UserRecord> {
         let refuse = |reason: &str| Error::Forbidden(reason.to_owned());
-        let email = email.ok_or_else(|| refuse("the provider gave no verified email for you"))?;
+        let email = email.ok_or_else(|| {
+            refuse("the provider gave no verified email for you; ask an admin for an invitation")
+        })?;
         let name = claims
             .name
             .as_deref()

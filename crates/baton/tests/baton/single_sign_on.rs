@@ -201,15 +201,12 @@ async fn an_identity_is_its_subject_and_a_newcomer_is_a_member(database: &str) {
         setting.arrive(claims("one", "admin")).await.unwrap()["email"],
         email("renamed")
     );
-    let mut unverified = claims("three", "boss");
-    unverified["email_verified"] = false.into();
-    assert!(
-        setting
-            .arrive(unverified)
-            .await
-            .unwrap_err()
-            .contains("no verified email")
-    );
+    let mut denied = claims("three", "boss");
+    denied["email_verified"] = false.into();
+    for unverified in [denied, json!({"sub": "three", "email": email("boss")})] {
+        let refusal = setting.arrive(unverified).await.unwrap_err();
+        assert!(refusal.contains("no verified email"), "{refusal}");
+    }
 
     change(json!({"disabled": true})).await;
     assert!(
