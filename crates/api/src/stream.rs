@@ -19,7 +19,8 @@ wire! {
         ChatChanged { chat: String },
         /// The agents folder, the active agent or the models changed.
         LibraryChanged,
-        /// The run history changed. Also the first event of every stream.
+        /// The run history or the inbox changed. Also the first event of every stream. `waiting`
+        /// counts the questions in the caller's inbox, up to 1,000.
         RunsChanged { waiting: u64 },
     }
 

@@ -121,6 +121,9 @@ wire! {
         /// The answer is a secret: do not show or keep what is typed. Its default is not sent.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub secret: bool,
+        /// The emails and groups that it is for, in lower case. Only they, or an admin, may answer.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub assignees: Vec<String>,
     }
 
     pub struct Choice {

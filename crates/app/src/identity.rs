@@ -132,7 +132,10 @@ impl Actor {
     }
 
     pub(crate) fn has_the_rights_of(&self, other: &Self) -> bool {
-        let rights = |actor: &Self| (actor.role(), actor.groups(), actor.owners());
+        let rights = |actor: &Self| {
+            let email = actor.person().map(|user| user.email.clone());
+            (actor.role(), actor.groups(), actor.owners(), email)
+        };
         rights(self) == rights(other)
     }
 }

@@ -13,6 +13,7 @@ mod files;
 mod identity;
 mod ids;
 mod library;
+mod mail;
 mod metrics;
 mod model_choice;
 mod notifications;

@@ -18,6 +18,7 @@ use crate::completions::Completions;
 use crate::drafting::Drafting;
 use crate::files::{Files, Tests};
 use crate::library::Listing;
+use crate::mail::Mail;
 use crate::metrics::Metrics;
 use crate::notifications::{ClusterBus, Notifications};
 use crate::people::{Keys, People};
@@ -62,6 +63,7 @@ pub struct App {
     pub files: Files,
     pub keys: Keys,
     pub library: Listing,
+    pub mail: Arc<Mail>,
     pub metrics: Arc<Metrics>,
     pub people: People,
     pub runs: Arc<Runs>,
@@ -78,6 +80,7 @@ pub struct Background {
     runner: Arc<Runner>,
     bus: Option<ClusterBus>,
     authenticator: Arc<Authenticator>,
+    mail: Arc<Mail>,
     people: People,
     runs: Arc<Runs>,
     settings: Arc<Settings>,
@@ -138,11 +141,14 @@ impl App {
             notifications: notifications.clone(),
             searched: Default::default(),
         });
+        let mailer = integrations.settings().mailer.clone();
+        let mail = Arc::new(Mail::new(&store, mailer, config.address.clone()));
         let drivers = Drivers {
             store: store.clone(),
             plans,
             services: services.clone(),
             notifications: notifications.clone(),
+            mail: mail.clone(),
             metrics: metrics.clone(),
             shutdown: Shutdown {
                 stopping: stopping.clone(),
@@ -175,6 +181,7 @@ impl App {
             runner,
             bus,
             authenticator: authenticator.clone(),
+            mail: mail.clone(),
             people: people.clone(),
             runs: runs.clone(),
             settings: settings.clone(),
@@ -235,6 +242,7 @@ impl App {
             active_agent,
             audit,
             authenticator,
+            mail,
             metrics,
             people,
             runs,
@@ -259,6 +267,7 @@ impl Background {
                 self.settings.follow_other_replicas(),
                 self.runs.tidy_up(self.retention),
                 self.upkeep.run(),
+                self.mail.keep_sending(),
                 self.authenticator.notice_changes(),
                 self.people.tidy_up(),
             );

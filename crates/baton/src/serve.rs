@@ -97,6 +97,10 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
     }
     let (integrations, stop) = (settings::integrations(data_dir)?, StopSignal::listen()?);
     integrations.web.reach.never_reach(own);
+    ensure!(
+        integrations.settings().mailer.is_none() || config.address.is_some(),
+        "mail holds links to this server, so BATON_SMTP_URL needs BATON_PUBLIC_URL"
+    );
     let lacks_model = integrations.models.list().is_empty() && !config.offline;
     let longest_stop = config.grace + TIME_TO_TIDY_UP;
     let (app, background) = App::open(config, integrations).await?;

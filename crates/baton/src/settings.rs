@@ -2,10 +2,12 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use baton_app::Database;
+use baton_connect::mail::Mailer;
 use baton_connect::models::ModelConfig;
 use baton_connect::oidc::Provider;
 use baton_connect::web::Connection;
@@ -75,6 +77,15 @@ pub fn single_sign_on(public_url: Option<&str>) -> Result<Option<Provider>> {
             "single sign-on needs all of BATON_OIDC_ISSUER, BATON_OIDC_CLIENT_ID and BATON_PUBLIC_URL"
         ),
     }
+}
+
+fn mailer() -> Result<Option<Arc<Mailer>>> {
+    let Some(url) = text("BATON_SMTP_URL") else {
+        return Ok(None);
+    };
+    let from = text("BATON_MAIL_FROM").context("BATON_SMTP_URL needs BATON_MAIL_FROM")?;
+    let mailer = Mailer::new(&url, &from, &list("BATON_MAIL_ALLOWED_DOMAINS"))?;
+    Ok(Some(mailer.into()))
 }
 
 pub fn max_steps() -> Result<Option<u64>> {
@@ -231,6 +242,7 @@ pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {
         env_allowed: list("WORKFLOW_ENV_ALLOWED"),
         mcp_file: mcp_file(&data_dir),
         workspace: is_on("CODING_ENABLED")?.then(workspace).transpose()?,
+        mailer: mailer()?,
         data_dir,
     };
     Ok(Integrations::open(settings)?)

@@ -14,7 +14,14 @@ type Files = &'static [(&'static str, &'static [u8])];
 /// Empty without the `ui` feature.
 static EMBEDDED: Files = include!(concat!(env!("OUT_DIR"), "/ui_files.rs"));
 
-const APP_PAGES: [&str; 4] = ["/", "/chats/{id}", "/runs", "/runs/{id}"];
+const APP_PAGES: [&str; 6] = [
+    "/",
+    "/chats/{id}",
+    "/inbox",
+    "/inbox/{id}/{key}",
+    "/runs",
+    "/runs/{id}",
+];
 
 /// `BATON_UI_DIR` names a folder to serve in place of the embedded files, for `cargo xtask dev`.
 pub fn router() -> Router {

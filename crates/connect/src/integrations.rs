@@ -7,6 +7,7 @@ use std::time::Duration;
 use baton_lang::{CallClass, Policy};
 use baton_runtime::{Env, Function, Models, Services, StandIn};
 
+use crate::mail::Mailer;
 use crate::mcp::McpPool;
 use crate::models::{ModelConfig, ModelSet};
 use crate::operator_file::FileError;
@@ -29,6 +30,7 @@ pub struct Settings {
     pub mcp_file: PathBuf,
     /// The folder of the file and shell tools, if they are on.
     pub workspace: Option<PathBuf>,
+    pub mailer: Option<Arc<Mailer>>,
 }
 
 pub struct Integrations {
@@ -54,6 +56,11 @@ impl Integrations {
         let file = |name| settings.data_dir.join(name);
         let value = |name: &String| Some((name.clone(), std::env::var(name).ok()?));
         let headers = operator_file::read(&file("http-headers.json"))?;
+        let mut functions =
+            functions::built_in(settings.workspace.as_deref()).map_err(|cause| {
+                OpenError::Workspace(settings.workspace.clone().unwrap_or_default(), cause)
+            })?;
+        functions.extend(settings.mailer.as_ref().and_then(Mailer::function));
         Ok(Self {
             models: Arc::new(ModelSet::open(file("models.json"), settings.model.clone())?),
             mcp: Arc::new(McpPool::open(&settings.mcp_file, file("mcp-tools.json"))?),
@@ -66,9 +73,7 @@ impl Integrations {
                 settings.http_timeout,
                 headers,
             )),
-            functions: functions::built_in(settings.workspace.as_deref()).map_err(|cause| {
-                OpenError::Workspace(settings.workspace.clone().unwrap_or_default(), cause)
-            })?,
+            functions,
             settings,
         })
     }

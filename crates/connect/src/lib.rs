@@ -4,6 +4,7 @@
 mod client;
 pub mod functions;
 mod integrations;
+pub mod mail;
 pub mod mcp;
 mod meter;
 pub mod models;

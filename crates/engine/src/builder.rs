@@ -372,6 +372,9 @@ impl<'a> EventBuilder<'a> {
         if let Request::Question(inquiry) | Request::Approval(inquiry, _) = &mut request {
             self.make_discreet(inquiry);
         }
+        if let Request::Tool(call) | Request::Approval(_, call) = &mut request {
+            self.make_mail_discreet(call);
+        }
         let key = self.run.next_key + self.event.opened.len() as u64;
         let deadline = within_ms.map(|ms| self.event.at.saturating_add_unsigned(ms));
         self.event.opened.push(Pending {

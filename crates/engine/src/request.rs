@@ -165,6 +165,9 @@ pub struct OpenQuestion {
     pub misses: u64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub secret: bool,
+    /// Emails and groups. The engine takes any answer: who gave it is for a server to check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assignees: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

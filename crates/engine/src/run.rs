@@ -345,6 +345,7 @@ impl OpenQuestion {
                 .map(Value::render),
             details: self.details.clone(),
             secret: self.secret,
+            assignees: self.assignees.clone(),
         }
     }
 }

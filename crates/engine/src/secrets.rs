@@ -10,13 +10,14 @@ use std::sync::Arc;
 
 use baton_api::InputField;
 use baton_fx::{Name, Record, Value};
-use baton_lang::{Op, Path, Program, is_secret_name, namespace};
+use baton_lang::{Op, Path, Program, SEND_EMAIL, is_secret_name, namespace};
 
 use crate::builder::EventBuilder;
 use crate::convert::json_or_text;
 use crate::redactor::DISTINCTIVE_LENGTH;
 use crate::{
-    Change, Delta, Event, OpenQuestion, Outcome, Redactor, Request, Run, Setup, Transition,
+    Change, Delta, Event, OpenQuestion, Outcome, Redactor, Request, Run, Setup, ToolCall,
+    ToolTarget, Transition,
 };
 
 /// A longer value is hidden under its name only, which bounds the cost of looking for secrets.
@@ -251,6 +252,14 @@ impl EventBuilder<'_> {
             _ if was_read() => redactor.text(text),
             Some(_) => redactor.words(text),
             None => text.into(),
+        }
+    }
+
+    /// A mail is read by people, as a message is.
+    pub(crate) fn make_mail_discreet(&self, call: &mut ToolCall) {
+        if matches!(&call.target, ToolTarget::Function(name) if name == SEND_EMAIL) {
+            let said = call.arguments.iter_mut().filter(|(name, _)| *name != "to");
+            said.for_each(|(_, value)| self.run.secret_answers().json(value));
         }
     }
 

@@ -15,6 +15,9 @@ pub struct CheckContext {
     pub portable: bool,
 }
 
+/// The built-in function that mails people.
+pub const SEND_EMAIL: &str = "send_email";
+
 /// What the operator allows and provides.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Policy {

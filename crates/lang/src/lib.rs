@@ -6,6 +6,7 @@
 mod address;
 mod agent;
 mod arguments;
+mod assignee;
 pub mod catalogue;
 mod check;
 mod check_context;
@@ -37,6 +38,7 @@ pub mod yaml;
 pub use address::shown_address;
 pub use agent::*;
 pub use arguments::Arguments;
+pub use assignee::*;
 pub use check::HTTP_METHODS;
 pub use check_context::*;
 pub use document::*;

@@ -74,6 +74,8 @@ pub struct Action {
     pub lanes: Vec<LaneIx>,
     pub retry: Option<Retry>,
     pub timeout_ms: Option<u64>,
+    /// Who answers whatever it asks. Without one, whoever may steer the run.
+    pub assignee: Option<crate::Assignee>,
     pub place: Place,
     pub span: Span,
     /// Where the kind is written.

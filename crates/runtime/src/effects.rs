@@ -60,7 +60,11 @@ async fn try_tool(
             {
                 arguments.insert(name.to_owned(), zone.into());
             }
-            match function.call(&arguments).await {
+            let result = match setup.debug {
+                Some(_) => function.call_in_test(&arguments).await,
+                None => function.call(&arguments).await,
+            };
+            match result {
                 Ok(text) | Err(text)
                     if call.slot.is_some() && text.len() > LONGEST_RESULT_FOR_MODEL =>
                 {

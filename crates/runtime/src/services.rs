@@ -66,7 +66,7 @@ pub struct ToolInfo {
     pub parameters: serde_json::Value,
     pub output: Option<serde_json::Value>,
     pub needs_approval: bool,
-    /// It writes files or runs commands, so an agent's call needs approval unless its file says not.
+    /// It writes files, runs commands or sends mail, so an agent's call needs approval unless its file says not.
     pub acts_on_machine: bool,
 }
 
@@ -84,6 +84,11 @@ pub trait Function: Send + Sync {
 
     /// A result that is JSON reaches a workflow as data.
     async fn call(&self, arguments: &Arguments) -> Result<String, String>;
+
+    /// The call as a test run makes it.
+    async fn call_in_test(&self, arguments: &Arguments) -> Result<String, String> {
+        self.call(arguments).await
+    }
 
     /// The argument that is given the run's time zone where the caller leaves it out.
     fn time_zone_argument(&self) -> Option<&str> {

@@ -72,10 +72,22 @@ async fn caller_and_id<T: From<String>>(parts: &mut Parts) -> ApiResult<(Actor, 
         id: String,
     }
     let Caller(actor) = Caller::from_request_parts(parts, &()).await?;
-    let Path(Named { id }) = Path::from_request_parts(parts, &())
-        .await
-        .map_err(|refusal| ApiError::new(refusal.status(), refusal.body_text()))?;
+    let InPath(Named { id }) = InPath::from_request_parts(parts, &()).await?;
     Ok((actor, id.into()))
+}
+
+/// The parts of the path, for a handler that finds out by itself what the caller may have.
+pub(crate) struct InPath<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for InPath<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let Path(named) = Path::from_request_parts(parts, &())
+            .await
+            .map_err(|refusal| ApiError::new(refusal.status(), refusal.body_text()))?;
+        Ok(Self(named))
+    }
 }
 
 pub(crate) struct Body<T>(pub T);

@@ -7,8 +7,8 @@ use crate::postgres::lease;
 use crate::records::variant;
 use crate::sql::{Sql, sql};
 use crate::{
-    ChatId, Lease, Result, RunId, RunRecord, Status, Store, StoreError, Summary, chats, commands,
-    events, questions,
+    ChatId, Lease, NewMail, Result, RunId, RunRecord, Status, Store, StoreError, Summary, chats,
+    commands, events, questions,
 };
 
 /// A later time is woken for then, as PostgreSQL's dates do not go on for ever.
@@ -45,6 +45,7 @@ pub struct LogWriter {
     /// If not, the end of the run need not delete any.
     pub(crate) may_have_questions: bool,
     summary: Option<Summary>,
+    mail: Vec<NewMail>,
 }
 
 pub struct Appended {
@@ -53,6 +54,7 @@ pub struct Appended {
     /// Whether a list of runs would now show something else.
     pub changes_lists: bool,
     pub has_handled_commands: bool,
+    pub has_mail: bool,
 }
 
 impl LogWriter {
@@ -69,6 +71,7 @@ impl LogWriter {
             is_running: false,
             may_have_questions: true,
             summary: None,
+            mail: Vec::new(),
         }
     }
 
@@ -86,6 +89,11 @@ impl LogWriter {
     /// The next append stores it, in place of any earlier one.
     pub fn note_summary(&mut self, summary: Summary) {
         self.summary = Some(summary);
+    }
+
+    /// The next append puts it in the outbox, in the same commit as its events.
+    pub fn note_mail(&mut self, mail: impl IntoIterator<Item = NewMail>) {
+        self.mail.extend(mail);
     }
 
     pub fn has_unrecorded_commands(&self) -> bool {
@@ -129,7 +137,11 @@ impl LogWriter {
             bytes: 0,
             changes_lists: !keeps_status || tokens > 0 || !rest.is_empty(),
             has_handled_commands: self.has_unrecorded_commands(),
+            has_mail: !self.mail.is_empty(),
         };
+        for mail in self.mail.drain(..) {
+            rest.push(mail.insert()?);
+        }
         if !events.is_empty() {
             let body = serde_json::to_string(events)?;
             appended.bytes = body.len();

@@ -9,8 +9,8 @@ use crate::postgres::lease;
 use crate::sql::{Sql, sql};
 use crate::transaction::Transaction;
 use crate::{
-    LogWriter, OverridesRecord, Result, RunId, RunRecord, Store, StoreError, chats, events, hash,
-    questions,
+    LogWriter, NewMail, OverridesRecord, Result, RunId, RunRecord, Store, StoreError, chats,
+    events, hash, questions,
 };
 
 const KEY_LIFE_MS: i64 = 7 * 24 * 3_600_000;
@@ -25,6 +25,8 @@ pub struct NewRun<'a> {
     pub run: Run,
     /// The events that a rerun takes over from an earlier run.
     pub inherited: &'a [Event],
+    /// Of the questions that it inherits open.
+    pub mail: &'a [NewMail],
     /// Whether it is kept from the authors.
     pub is_private: bool,
     /// A second run with this key is refused, for as long as the first one's holds.
@@ -106,7 +108,11 @@ impl Store {
                 count += row.len() as u64;
                 statements.push(events::insert(id, count, serde_json::to_string(row)?));
             }
-            statements.extend(questions::insert(id, new.run.pending())?);
+            let asked_at = new.record.created_at;
+            statements.extend(questions::insert(id, new.run.pending(), asked_at)?);
+        }
+        for mail in new.mail {
+            statements.push(mail.insert()?);
         }
         let chat = new.record.chat.as_ref();
         statements.extend(chat.map(|chat| chats::begin_turn(chat, new.record)));

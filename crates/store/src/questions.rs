@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use baton_engine::{Event, Key, Outcome, Pending};
 
 use crate::sql::{Sql, sql};
-use crate::{ChoiceRecord, QuestionRecord, Result, RunId};
+use crate::{ChoiceRecord, QuestionRecord, Result, RunId, inbox};
 
 const ROWS_AT_ONCE: usize = 200;
 
@@ -30,7 +30,8 @@ pub(crate) fn follow(run: &RunId, events: &[Event]) -> Result<Vec<Sql>> {
         }
         opened.extend(event.opened.iter().map(|new| (new.key, (event.step, new))));
     }
-    let mut statements = insert(run, opened.into_values())?;
+    let at = events.last().map_or(0, |event| event.at);
+    let mut statements = insert(run, opened.into_values(), at)?;
     statements.extend(closed.chunks(ROWS_AT_ONCE).map(|keys| delete(run, keys)));
     Ok(statements)
 }
@@ -39,11 +40,13 @@ pub(crate) fn follow(run: &RunId, events: &[Event]) -> Result<Vec<Sql>> {
 pub(crate) fn insert<'a>(
     run: &RunId,
     requests: impl IntoIterator<Item = (u32, &'a Pending)>,
+    asked_at: i64,
 ) -> Result<Vec<Sql>> {
-    let mut rows = Vec::new();
+    let (mut rows, mut assigned) = (Vec::new(), Vec::new());
     for (step, pending) in requests {
         if let Some(question) = record(step, pending) {
             rows.push((pending.key, serde_json::to_string(&question)?));
+            assigned.push((pending.key, question.assignees));
         }
     }
     let insert = |rows: &[(Key, String)]| {
@@ -51,7 +54,9 @@ pub(crate) fn insert<'a>(
             .bind(run)
             .with_rows(rows.iter().map(|(key, body)| [(*key).into(), body.as_str().into()]))
     };
-    Ok(rows.chunks(ROWS_AT_ONCE).map(insert).collect())
+    let mut statements: Vec<_> = rows.chunks(ROWS_AT_ONCE).map(insert).collect();
+    statements.extend(inbox::insert(run, &assigned, asked_at)?);
+    Ok(statements)
 }
 
 fn delete(run: &RunId, keys: &[Key]) -> Sql {
@@ -80,5 +85,6 @@ fn record(step: u32, pending: &Pending) -> Option<QuestionRecord> {
         default: asked.default,
         details: asked.details,
         secret: asked.secret,
+        assignees: asked.assignees,
     })
 }

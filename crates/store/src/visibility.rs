@@ -76,23 +76,4 @@ impl Store {
         self.execute_all(vec![raise_revision(), update, reindex.bind(id)])
             .await
     }
-
-    /// How many wait for an answer. Test runs do not count.
-    pub async fn count_waiting(&self, visibility: &Visibility) -> Result<u64> {
-        let index = self.cluster().map_or("INDEXED BY waiting_runs", |_| "");
-        let all =
-            format!("SELECT count(*) FROM runs {index} WHERE status = 'waiting' AND NOT is_test");
-        let mut total = 0;
-        for scope in visibility.scopes() {
-            let query = match scope {
-                Scope::NotPrivate => sql(format!("{all} AND NOT is_private")),
-                Scope::Of { owner, is_private } => {
-                    let query = sql(format!("{all} AND owner = $1 AND is_private = $2"));
-                    query.bind(owner).bind(is_private)
-                }
-            };
-            total += self.row::<(i64,)>(query).await?.map_or(0, |row| row.0);
-        }
-        Ok(total as u64)
-    }
 }

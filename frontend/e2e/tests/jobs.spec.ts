@@ -50,7 +50,8 @@ test("a waiting job is counted in the sidebar, and answered from the list", asyn
   await button(app.runRows, "Answer").click();
   await audit(page, "runs");
 
-  await app.sidebar.getByRole("link", { name: "1 waiting" }).click();
+  await expect(app.sidebar.getByRole("link", { name: "Inbox 1 waiting" })).toBeVisible();
+  await page.getByLabel("Status").selectOption("waiting");
   await expect(app.runRows).toHaveText([/Survey/]);
   await button(page, "Large").click();
   await page.getByLabel("Your answer", { exact: true }).press("Enter");

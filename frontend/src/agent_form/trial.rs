@@ -80,7 +80,7 @@ fn outcome(run: Run) -> AnyView {
                 />
             </div>
             <Reply run />
-            <QuestionForms run=run.id() questions=run.questions answered=run.answered />
+            <QuestionForms run=run.id() questions=run.questions answered=run.answered answering=run.answering />
             {move || error.get().map(|error| notice(Tone::Danger, error.message))}
         </section>
     }

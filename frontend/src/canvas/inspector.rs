@@ -47,20 +47,9 @@ pub(super) fn pane(canvas: CanvasState, has_reply: bool) -> AnyView {
     } else {
         &FEWER_TABS
     };
-    let unanswerable = move || {
-        let asked = run.questions.read().first()?.text.clone();
-        Some(notice(
-            Tone::Neutral,
-            format!("It waits for its owner to answer: {asked}"),
-        ))
-    };
-    let questions = match run.rights().steer {
-        true => view! { <QuestionForms run=run.id() questions=run.questions answered=run.answered within=run /> }.into_any(),
-        false => unanswerable.into_any(),
-    };
     view! {
         <div class="inspector" tabindex="-1">
-            {questions}
+            <QuestionForms run=run.id() questions=run.questions answered=run.answered answering=run.answering within=run />
             {tabs(
                 "Run details",
                 &all_tabs[usize::from(!has_reply)..],

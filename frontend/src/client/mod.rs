@@ -3,6 +3,7 @@
 pub mod chats;
 pub mod files;
 mod http;
+pub mod inbox;
 pub mod people;
 pub mod runs;
 pub mod settings;

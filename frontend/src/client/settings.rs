@@ -1,7 +1,7 @@
-//! Models, tools, connections and the active agent.
+//! Models, tools, connections, mail and the active agent.
 
 use baton_api::{
-    ActivateAgent, Connection, EnableTools, ModelEntry, ModelList, ModelTest, ToolList,
+    ActivateAgent, Connection, EnableTools, MailStatus, ModelEntry, ModelList, ModelTest, ToolList,
 };
 
 use super::http::{self, Request};
@@ -45,6 +45,10 @@ pub fn change_connection(connection: &Connection) -> Request<()> {
 
 pub fn delete_connection(name: &str) -> Request<()> {
     http::delete(&format!("/api/connections/{}", encode(name)))
+}
+
+pub fn mail() -> Request<MailStatus> {
+    http::get("/api/mail")
 }
 
 pub fn activate_agent(id: String) -> Request<()> {

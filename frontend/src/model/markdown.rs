@@ -10,6 +10,21 @@ fn is_json(text: &str) -> bool {
     text.starts_with(['{', '[']) && parsed().err().is_none_or(|error| error.is_eof())
 }
 
+/// Its words alone, on one line.
+pub fn to_words(markdown: &str) -> String {
+    let mut words = String::new();
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+        match event {
+            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                words.push_str(&text)
+            }
+            Event::Start(_) | Event::End(TagEnd::Strong | TagEnd::Emphasis | TagEnd::Link) => {}
+            _ => words.push(' '),
+        }
+    }
+    words.trim().to_owned()
+}
+
 /// JSON is shown as it is, since Markdown would take its `*`, `_` and `\`.
 pub fn to_html(markdown: &str) -> String {
     let mut output = String::new();

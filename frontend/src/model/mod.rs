@@ -1,6 +1,7 @@
 //! Everything that the app works out without a browser. It builds, and is tested, natively.
 
 pub mod agent;
+pub mod assignees;
 pub mod format;
 pub mod geometry;
 pub mod grants;

@@ -116,6 +116,7 @@ mod tests {
             default: Some("later".to_owned()),
             details: None,
             secret: false,
+            assignees: Vec::new(),
         };
         assert_eq!(choices(&question).len(), 1);
         question.allow_free_text = false;

@@ -10,6 +10,9 @@ pub enum Route {
     /// A chat that is stored only once it has a message.
     NewChat,
     Chat(String),
+    Inbox,
+    /// With its run's id, and its key.
+    Question(String, String),
     Runs(RunFilter),
     Run(String),
     /// A run that was opened from a filtered list, whose other runs its page leads to.
@@ -40,6 +43,8 @@ impl Route {
             .collect::<Vec<_>>()[..]
         {
             ["chats", id] => Self::Chat(decode(id)),
+            ["inbox"] => Self::Inbox,
+            ["inbox", run, key] => Self::Question(decode(run), decode(key)),
             ["runs", id] => Self::run_among(decode(id), RunFilter::parse(query)),
             ["runs"] => Self::Runs(RunFilter::parse(query)),
             _ => Self::NewChat,
@@ -57,6 +62,8 @@ impl Route {
         match self {
             Self::NewChat => "/".to_owned(),
             Self::Chat(id) => format!("/chats/{}", encode(id)),
+            Self::Inbox => "/inbox".to_owned(),
+            Self::Question(run, key) => format!("/inbox/{}/{}", encode(run), encode(key)),
             Self::Runs(filter) => format!("/runs{}", query(&filter.parameters())),
             Self::Run(id) => format!("/runs/{}", encode(id)),
             Self::RunAmong(id, filter) => {
@@ -151,6 +158,8 @@ mod tests {
         for route in [
             Route::NewChat,
             Route::Chat("1/2".to_owned()),
+            Route::Inbox,
+            Route::Question("1/2".to_owned(), "3".to_owned()),
             Route::Runs(RunFilter::default()),
             Route::RunAmong("1".to_owned(), filter.clone()),
             Route::Runs(filter),

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod chat;
+pub mod inbox;
 pub mod library;
 pub mod runs;
 pub mod settings;

@@ -8,9 +8,9 @@ use web_sys::HtmlElement;
 
 use crate::browser::{focus_soon, focused, is_submit_key, unique_id};
 use crate::model::format::count;
-use crate::model::reply;
 use crate::model::timeline::Outline;
-use crate::state::Run;
+use crate::model::{assignees, reply};
+use crate::state::{Answering, Run};
 use crate::ui::form::text_of_this_tab;
 use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
 
@@ -24,6 +24,7 @@ pub fn QuestionForms(
     #[prop(into)] questions: Signal<Vec<Question>>,
     /// The keys of the questions whose answer has been sent.
     answered: RwSignal<Vec<String>>,
+    answering: Answering,
     /// Tells apart the questions of branches, passes and invoked workflows.
     #[prop(optional)]
     within: Option<Run>,
@@ -31,12 +32,15 @@ pub fn QuestionForms(
     let run = StoredValue::new(run);
     let limit = RwSignal::new(PAGE);
     let drawn = move || {
-        questions
-            .read()
-            .iter()
-            .take(limit.get())
-            .cloned()
-            .collect::<Vec<_>>()
+        // The viewer's own come first, so that others' cannot push them out of sight.
+        let questions = questions.read();
+        let those = |is_own| {
+            let all = questions.iter();
+            all.filter(move |question| answering.allows(question) == is_own)
+                .map(move |question| (question.clone(), is_own))
+        };
+        let all = those(true).chain(those(false));
+        all.take(limit.get()).collect::<Vec<_>>()
     };
     let others = Memo::new(move |_| questions.read().len().saturating_sub(limit.get()));
     let show_more = move || {
@@ -48,8 +52,11 @@ pub fn QuestionForms(
     view! {
         <For
             each=drawn
-            key=|question| question.key.clone()
-            children=move |question| form(run, question, answered, within)
+            key=|(question, is_own)| (question.key.clone(), *is_own)
+            children=move |(question, is_own)| match is_own {
+                true => form(run, question, answered, within),
+                false => for_others(question),
+            }
         />
         <Show when=move || { others.get() > 0 }>
             <p class="more-questions">
@@ -63,6 +70,23 @@ pub fn QuestionForms(
 /// Where the tab keeps an answer that is half typed.
 pub(super) fn answer_key(run: &str, question: &str) -> String {
     format!("baton.answer.{run}.{question}")
+}
+
+fn for_others(question: Question) -> AnyView {
+    if question.assignees.is_empty() {
+        let text = format!("It waits for its owner to answer: {}", question.text);
+        return notice(Tone::Neutral, text);
+    }
+    view! {
+        <div class="question for-others">
+            <p class="question-head" title=question.assignees.join(", ")>
+                {icon(icons::LuMessageCircleQuestion)}
+                <span>"Waiting for " {assignees::in_words(&question.assignees)}</span>
+            </p>
+            {markdown(&question.text)}
+        </div>
+    }
+    .into_any()
 }
 
 fn form(
@@ -157,6 +181,12 @@ fn form(
     });
     let prompt = unique_id();
     let place = within.and_then(|run| Outline::of(&run.view.read_untracked()).place(question.step));
+    let assigned = (!question.assignees.is_empty())
+        .then(|| format!("Assigned to {}", assignees::in_words(&question.assignees)));
+    let place = [place, assigned]
+        .into_iter()
+        .flatten()
+        .reduce(|all, more| format!("{all} · {more}"));
 
     // Hidden rather than removed, so that a refused answer is still there to mend.
     view! {

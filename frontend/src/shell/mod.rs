@@ -8,13 +8,14 @@ use leptos::prelude::*;
 
 use crate::agent_form;
 use crate::model::route::Route;
-use crate::pages::{account, chat, library, runs, settings};
+use crate::pages::{account, chat, inbox, library, runs, settings};
 use crate::state::AppState;
 use crate::ui::{icon, icons};
 
 pub fn shell() -> AnyView {
     let app = AppState::start();
     provide_context(app.navigation);
+    provide_context(app.viewer);
     // The history page stays as it is when only its filter changes.
     let page = Memo::new(move |_| match app.navigation.route.get() {
         Route::Runs(_) => Route::Runs(Default::default()),
@@ -23,6 +24,8 @@ pub fn shell() -> AnyView {
     let content = move |page| match page {
         Route::NewChat => chat::new_chat_page(app),
         Route::Chat(id) => chat::chat_page(app, id),
+        Route::Inbox => inbox::inbox_page(app),
+        Route::Question(run, key) => inbox::question_page(app, run, key),
         Route::Runs(_) => runs::history_page(app),
         Route::Run(id) => runs::run_page(app, id, Default::default()),
         Route::RunAmong(id, filter) => runs::run_page(app, id, filter),

@@ -1,35 +1,34 @@
-use baton_api::RunStatus;
+use baton_api::MOST_COUNTED;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use super::{chat_list, user_menu};
-use crate::model::route::{Route, RunFilter};
+use crate::model::route::Route;
 use crate::state::AppState;
 use crate::ui::{Icon, ThemeSwitch, Tone, badge, icon, icons};
 
 pub fn sidebar(app: AppState) -> AnyView {
-    let is_on_runs = move || {
-        !matches!(
+    let is_on_inbox = move || {
+        matches!(
             *app.navigation.route.read(),
-            Route::NewChat | Route::Chat(_)
+            Route::Inbox | Route::Question(..)
+        )
+    };
+    let is_on_runs = move || {
+        matches!(
+            *app.navigation.route.read(),
+            Route::Runs(_) | Route::Run(_) | Route::RunAmong(..)
         )
     };
     let is_member = Memo::new(move |_| app.viewer.is_member());
     let waiting = Memo::new(move |_| app.session.stream.waiting.get());
-    let waiting_link = move || {
-        let filter = RunFilter {
-            status: Some(RunStatus::Waiting),
-            ..RunFilter::default()
+    let count = move || {
+        let text = match waiting.get() {
+            0 => return None,
+            MOST_COUNTED.. => format!("{}+ waiting", MOST_COUNTED - 1),
+            count => format!("{count} waiting"),
         };
-        let text = format!(
-            "{} waiting",
-            Some(waiting.get()).filter(|&count| count > 0)?
-        );
-        Some(view! {
-            <a class="nav-count" href=Route::Runs(filter).address()>
-                {badge(Tone::Warning, &text)}
-            </a>
-        })
+        Some(view! { <span class="nav-count">{badge(Tone::Warning, &text)}</span> })
     };
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Escape" {
@@ -50,17 +49,15 @@ pub fn sidebar(app: AppState) -> AnyView {
                 {icon(icons::LuSquarePen)}
                 "New chat"
             </a>
-            <div class="nav-row">
-                <a
-                    class="nav-item"
-                    href="/runs"
-                    aria-current=move || is_on_runs().then_some("page")
-                >
-                    {icon(icons::LuListChecks)}
-                    "Runs"
-                </a>
-                {waiting_link}
-            </div>
+            <a class="nav-item" href="/inbox" aria-current=move || is_on_inbox().then_some("page")>
+                {icon(icons::LuInbox)}
+                "Inbox"
+                {count}
+            </a>
+            <a class="nav-item" href="/runs" aria-current=move || is_on_runs().then_some("page")>
+                {icon(icons::LuListChecks)}
+                "Runs"
+            </a>
             <Show when=move || app.viewer.is_admin()>
                 {dialog_opener("Settings", icons::LuSettings, app.navigation.is_settings_open)}
             </Show>

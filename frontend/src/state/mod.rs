@@ -1,5 +1,6 @@
 //! What the pages know, as signals that the server keeps fresh. Nothing here draws.
 
+mod answering;
 mod chats;
 mod library;
 mod navigation;
@@ -9,6 +10,7 @@ mod session;
 mod stream;
 mod viewer;
 
+pub use answering::Answering;
 pub use chats::Chats;
 pub use library::LibraryState;
 pub use navigation::Navigation;

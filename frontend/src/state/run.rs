@@ -3,6 +3,7 @@
 use baton_api::{Answer, Question, RunInfo, RunRights, RunStatus, RunView};
 use leptos::prelude::*;
 
+use super::answering::Answering;
 use super::stream::Stream;
 use crate::client;
 use crate::model::states::RunStates;
@@ -21,6 +22,7 @@ pub struct Run {
     pub questions: Memo<Vec<Question>>,
     /// The keys of the questions that this tab has answered, perhaps unknown to the server as yet.
     pub answered: RwSignal<Vec<String>>,
+    pub answering: Answering,
     /// The step that invoked it, if this is only the part of a run inside an invoked workflow.
     pub invoked_by: Option<u32>,
 }
@@ -61,6 +63,7 @@ impl Run {
                 view.read_untracked().questions.iter().cloned().collect()
             }),
             answered: RwSignal::default(),
+            answering: Answering::of(&info.read_value()),
             invoked_by: None,
         }
     }
@@ -79,13 +82,13 @@ impl Run {
         self.view.with_untracked(read)
     }
 
-    /// The first question that nobody here has answered.
+    /// The first question that the viewer may answer, and has not.
     pub fn open_question(self) -> Option<Question> {
         let answered = self.answered.read();
         self.questions
             .read()
             .iter()
-            .find(|question| !answered.contains(&question.key))
+            .find(|question| !answered.contains(&question.key) && self.answering.allows(question))
             .cloned()
     }
 

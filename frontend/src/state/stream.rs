@@ -16,7 +16,7 @@ const RETRY: Duration = Duration::from_millis(1500);
 /// whatever changed while there was no connection is never told.
 #[derive(Clone, Copy)]
 pub struct Stream {
-    /// How many runs wait for an answer.
+    /// How many questions are in the viewer's inbox.
     pub waiting: RwSignal<u64>,
     pub is_lost: RwSignal<bool>,
     /// The ids of followed runs that were deleted.

@@ -2,6 +2,7 @@
 //! which only this module can make. What is not the actor's is not found; what their role lacks is
 //! forbidden.
 
+mod questions;
 mod roles;
 mod workflows;
 
@@ -15,6 +16,8 @@ use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::notifications::Notifications;
 use crate::sources::Sources;
+pub use questions::AuthorizedQuestion;
+pub(crate) use questions::{is_assignee, trays};
 pub(crate) use roles::is_author;
 pub use roles::{Admin, Author, Member};
 pub(crate) use workflows::{is_open_to, refusal_for, workflow_for};
@@ -34,6 +37,8 @@ enum Ground {
     /// It is a job, and they are an author.
     Job,
     Shared,
+    /// One of its questions is theirs, and nothing else of it.
+    Assigned,
 }
 
 impl<T> std::ops::Deref for Authorized<T> {
@@ -47,8 +52,8 @@ impl<T> std::ops::Deref for Authorized<T> {
 impl Authorized<RunRecord> {
     pub(crate) fn rights(&self) -> RunRights {
         RunRights {
-            inspect: is_author(&self.actor),
-            steer: self.ground != Ground::Shared && self.actor.scope().is_none(),
+            inspect: is_author(&self.actor) && self.ground != Ground::Assigned,
+            steer: matches!(self.ground, Ground::Own | Ground::Job) && self.actor.scope().is_none(),
         }
     }
 
@@ -58,10 +63,12 @@ impl Authorized<RunRecord> {
 
     /// For its source, logs and variables, and whatever is made of them.
     pub(crate) fn to_inspect(&self) -> Result<&Self> {
-        Author::try_from(&self.actor).map(|_| self)
+        Author::try_from(&self.actor)?;
+        let inspected = self.rights().inspect.then_some(self);
+        inspected.ok_or_else(|| Error::not_found("run"))
     }
 
-    /// For answering, cancelling and deleting it.
+    /// For cancelling and deleting it, and answering what is assigned to nobody.
     pub(crate) fn to_steer(&self) -> Result<&Self> {
         Member::try_from(&self.actor)?;
         let refusal = || Error::Forbidden("only the owner of a shared run may do this".to_owned());

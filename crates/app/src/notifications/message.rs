@@ -30,13 +30,21 @@ pub(crate) enum Change {
 pub(crate) struct OwnedRun {
     pub owner: UserId,
     pub is_job: bool,
+    /// Those whose inboxes have changed with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assignees: Vec<String>,
 }
 
 impl Change {
     pub fn of_run(run: &RunRecord) -> Self {
+        Self::of_run_for(run, Vec::new())
+    }
+
+    pub fn of_run_for(run: &RunRecord, assignees: Vec<String>) -> Self {
         Self::History(Some(OwnedRun {
             owner: run.owner.clone(),
             is_job: run.chat.is_none() && !run.test,
+            assignees: if run.test { Vec::new() } else { assignees },
         }))
     }
 

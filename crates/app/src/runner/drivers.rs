@@ -14,6 +14,7 @@ use tracing::Instrument;
 
 use super::journal::StoreJournal;
 use crate::error::{Error, Result};
+use crate::mail::Mail;
 use crate::metrics::{Metrics, RunMeter};
 use crate::notifications::Notifications;
 use crate::services::RunServices;
@@ -27,6 +28,7 @@ pub(crate) struct Drivers {
     pub plans: Arc<Plans>,
     pub services: Arc<RunServices>,
     pub notifications: Arc<Notifications>,
+    pub mail: Arc<Mail>,
     pub metrics: Arc<Metrics>,
     pub shutdown: Shutdown,
 }
@@ -57,15 +59,18 @@ impl Drivers {
         &self,
         record: Arc<RunRecord>,
         overrides: OverridesRecord,
-        (run, digest): (Run, Digest),
+        (run, mut digest): (Run, Digest),
         writer: LogWriter,
     ) -> RunDriver {
+        // They were told of the events so far when those were stored.
+        digest.take_assignees();
         let live = self.notifications.of_run(&record.id);
         let journal = StoreJournal {
             record: record.clone(),
             writer,
             live: live.clone(),
             notifications: self.notifications.clone(),
+            mail: self.mail.clone(),
             meter: RunMeter::new(self.metrics.clone()),
             digest,
             failure: None,

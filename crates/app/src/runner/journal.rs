@@ -8,6 +8,7 @@ use baton_engine::{Event, Run};
 use baton_runtime::Journal;
 use baton_store::{LogWriter, RunRecord, StoreError};
 
+use crate::mail::Mail;
 use crate::metrics::RunMeter;
 use crate::notifications::{Change, LiveRun, Notifications};
 use crate::view::Digest;
@@ -17,6 +18,7 @@ pub(super) struct StoreJournal {
     pub writer: LogWriter,
     pub live: Arc<LiveRun>,
     pub notifications: Arc<Notifications>,
+    pub mail: Arc<Mail>,
     pub meter: RunMeter,
     /// It has been given every committed event.
     pub digest: Digest,
@@ -42,6 +44,9 @@ impl StoreJournal {
         {
             self.writer.note_summary(summary);
         }
+        let opened = events.iter().flat_map(|event| &event.opened);
+        let links = opened.filter_map(|pending| self.mail.of_question(&self.record, pending));
+        self.writer.note_mail(links);
         let start = Instant::now();
         let appended = self.writer.append(run, expected, events).await?;
         if !events.is_empty() {
@@ -53,7 +58,11 @@ impl StoreJournal {
             self.live.announce_handled();
         }
         if appended.changes_lists {
-            self.notifications.publish(Change::of_run(&self.record));
+            let change = Change::of_run_for(&self.record, self.digest.take_assignees());
+            self.notifications.publish(change);
+        }
+        if appended.has_mail {
+            self.mail.announce();
         }
         Ok(())
     }

@@ -90,18 +90,28 @@ impl Runner {
         let (drivers, record) = (&self.drivers, Arc::new(new.record));
         // Nobody else touches it until it is queued, so it need not be read back.
         let lock = self.locks.lock(&record.id).await;
+        let (mut mail, mut assignees) = (Vec::new(), Vec::new());
+        for (_, pending) in new.run.pending() {
+            mail.extend(drivers.mail.of_question(&record, pending));
+            let asked = pending.request.inquiry();
+            assignees.extend(asked.into_iter().flat_map(|asked| asked.assignees.clone()));
+        }
         let stored = drivers.store.add_run(NewRun {
             record: &record,
             bundle: &new.bundle,
             overrides: &new.overrides,
             run: new.run,
             inherited: &new.inherited,
+            mail: &mail,
             is_private,
             key: key.as_deref(),
         });
         let (run, writer) = stored.await?;
         drivers.metrics.runs_started.inc();
-        drivers.notifications.publish(Change::of_run(&record));
+        (drivers.notifications).publish(Change::of_run_for(&record, assignees));
+        if !mail.is_empty() {
+            drivers.mail.announce();
+        }
         if let Some(change) = Change::of_chat(&record) {
             drivers.notifications.publish(change);
         }

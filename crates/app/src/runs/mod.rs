@@ -8,11 +8,10 @@ mod start;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_api::Answer;
 use baton_runtime::{RunCommand, now};
 use baton_store::{RunRecord, Sharing, Store};
 
-use crate::access::{Access, Authorized};
+use crate::access::{Access, Authorized, AuthorizedQuestion};
 use crate::active_agent::ActiveAgent;
 use crate::audit::Audit;
 use crate::error::{Error, Result};
@@ -43,11 +42,11 @@ pub struct Runs {
 impl Runs {
     pub async fn answer(
         self: &Arc<Self>,
-        run: &Authorized<RunRecord>,
-        answer: Answer,
+        question: &AuthorizedQuestion,
+        text: String,
     ) -> Result<Delivery> {
-        let (runs, run, Answer { key, text }) = (self.clone(), run.to_steer()?.clone(), answer);
-        let by = run.actor.as_answerer();
+        let (runs, run) = (self.clone(), question.to_answer()?.clone());
+        let (key, by) = (question.key.to_string(), run.actor.as_answerer());
         to_the_end(async move {
             let delivery = runs
                 .runner

@@ -121,7 +121,7 @@ fn answer(given: AnswerRecord) -> GivenAnswer {
     }
 }
 
-fn question(asked: QuestionRecord) -> Question {
+pub(super) fn question(asked: QuestionRecord) -> Question {
     let choices = asked.choices.into_iter().map(|choice| Choice {
         value: choice.value,
         label: choice.label,
@@ -136,6 +136,7 @@ fn question(asked: QuestionRecord) -> Question {
         default: asked.default,
         details: asked.details,
         secret: asked.secret,
+        assignees: asked.assignees,
     };
     Mask::default().question(&mut question);
     question

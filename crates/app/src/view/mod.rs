@@ -8,6 +8,7 @@ mod entries;
 mod filter;
 mod fold;
 mod follower;
+mod inbox;
 mod limited;
 mod list;
 mod log;

@@ -29,6 +29,8 @@ pub(crate) struct Digest {
     /// The latest. A value may turn out to be a secret only later, so they are not masked yet.
     answers: VecDeque<AnswerRecord>,
     error: Option<String>,
+    /// The assignees of the questions that have opened or closed, until they are taken.
+    concerned: BTreeSet<String>,
 }
 
 struct Asked {
@@ -36,6 +38,7 @@ struct Asked {
     choices: Vec<Choice>,
     /// The tool that waits for approval.
     tool: Option<String>,
+    assignees: Vec<String>,
 }
 
 impl Digest {
@@ -50,7 +53,7 @@ impl Digest {
         }
         self.add_answer(event);
         for key in &event.dropped {
-            self.open.remove(key);
+            self.close(key);
         }
         for pending in &event.opened {
             let (question, tool) = match &pending.request {
@@ -62,19 +65,33 @@ impl Digest {
                 text: question.text.clone(),
                 choices: question.choices.clone(),
                 tool,
+                assignees: question.assignees.clone(),
             };
+            self.concerned.extend(question.assignees.iter().cloned());
             self.open.insert(pending.key, asked);
         }
         if let Transition::End(ending) = &event.then {
             self.error = ending.error().map(|error| error.message);
-            self.open.clear();
+            let open = std::mem::take(&mut self.open).into_values();
+            (self.concerned).extend(open.flat_map(|asked| asked.assignees));
         }
+    }
+
+    fn close(&mut self, key: &Key) -> Option<Asked> {
+        let asked = self.open.remove(key)?;
+        self.concerned.extend(asked.assignees.iter().cloned());
+        Some(asked)
+    }
+
+    /// Those whose inboxes have changed since the last call.
+    pub fn take_assignees(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.concerned).into_iter().collect()
     }
 
     /// An answer that was not understood fills no variable, and is left out.
     fn add_answer(&mut self, event: &Event) -> Option<()> {
         let (key, outcome) = event.settled.as_deref()?;
-        let asked = self.open.remove(key)?;
+        let asked = self.close(key)?;
         let mut written = event.changes.iter().filter_map(Change::path);
         let variable = written.find(|path| path.namespace() != namespace::SYSTEM);
         let variable = variable.and_then(|path| Some(path.segments().last()?.to_string()));

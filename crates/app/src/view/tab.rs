@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use baton_api::StreamEvent;
+use baton_api::{MOST_COUNTED, StreamEvent};
 use baton_store::RunId;
 use futures_util::future::try_join_all;
 use tokio::sync::broadcast::error::RecvError;
 
 use super::View;
 use super::follower::FeedItem;
-use crate::access::{Member, is_author, visibility};
+use crate::access::{Member, is_assignee, is_author, trays};
 use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::notifications::OwnedRun;
@@ -34,8 +34,11 @@ impl View {
         let of_runs =
             try_join_all(of_runs.map(|(id, cursor)| self.relay(member, id, *cursor, &send)));
         let owners = member.owners();
-        let is_listed =
-            |run: &OwnedRun| owners.contains(&run.owner) || run.is_job && is_author(member);
+        let is_listed = |run: &OwnedRun| {
+            owners.contains(&run.owner)
+                || run.is_job && is_author(member)
+                || is_assignee(member, &run.assignees)
+        };
         let of_history = async {
             loop {
                 match history.recv().await {
@@ -70,7 +73,7 @@ impl View {
         member: &Member,
         send: &impl Fn(StreamEvent) -> F,
     ) -> Result<()> {
-        let waiting = self.store.count_waiting(&visibility(member)).await?;
+        let waiting = self.store.count_inbox(&trays(member), MOST_COUNTED).await?;
         send(StreamEvent::RunsChanged { waiting }).await;
         Ok(())
     }

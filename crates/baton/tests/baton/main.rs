@@ -13,7 +13,9 @@ mod durability;
 mod files;
 mod harness;
 mod idempotency;
+mod inbox;
 mod inspecting;
+mod mail;
 mod model;
 mod model_settings;
 mod npm;
@@ -38,6 +40,7 @@ mod sharing;
 #[cfg(unix)]
 mod simulation;
 mod single_sign_on;
+mod smtp;
 mod team;
 mod tools;
 mod upgrade;

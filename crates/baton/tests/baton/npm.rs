@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 /// A folder under `tests`, with a `package.json` and its lock.
 pub fn source(name: &str) -> PathBuf {
@@ -12,6 +13,9 @@ pub fn source(name: &str) -> PathBuf {
 
 /// A folder in the target folder, where npm has installed that folder's packages.
 pub fn installed(name: &str) -> PathBuf {
+    // Tests that start together would install over one another.
+    static INSTALLING: Mutex<()> = Mutex::new(());
+    let _turn = INSTALLING.lock();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("npm-{name}"));
     let (lock, stamp) = (
         std::fs::read(source(name).join("package-lock.json")).unwrap(),

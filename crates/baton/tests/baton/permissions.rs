@@ -46,6 +46,9 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("PUT /api/chats/{id}/target", Member, 200),
     ("PUT /api/chats/{id}/title", Member, 200),
     ("GET /api/stream", Member, 200),
+    ("GET /api/inbox", Member, 200),
+    ("GET /api/runs/{id}/questions/{key}", Member, 200),
+    ("GET /api/mail", Admin, 200),
 
     ("POST /api/runs", AnyKey, 201),
     ("GET /api/runs/{id}", AnyKey, 200),
@@ -218,7 +221,7 @@ async fn filled_in(
         "/v1/models" => format!("{start}/CORE"),
         _ => format!("{start}/ask"),
     };
-    own + &rest.replace("{index}", "0")
+    own + &rest.replace("{index}", "0").replace("{key}", "1")
 }
 
 fn expected(operation: &str, needs: Needs, allowed: u16, caller: &Caller<'_>) -> u16 {

@@ -78,6 +78,13 @@ async fn is_found_by_its_results(site: &Site, said: &Value) {
 
 async fn goes_on(site: &Site, said: &Value) {
     let run = |name: &str| said["runs"][name].as_str().unwrap();
+    let inbox = site.get("/api/inbox").await.to_string();
+    for name in ["ask", "approve", "both", "rerun"] {
+        assert!(
+            inbox.contains(run(name).rsplit('/').next().unwrap()),
+            "{name}"
+        );
+    }
     for (name, answers, messages) in [
         ("ask", &["small"][..], json!(["Hello", "small it is"])),
         ("approve", &["approve"], json!(["told the time"])),

@@ -192,7 +192,7 @@ impl EventBuilder<'_> {
         }
         for (slot, wish) in reply.calls.iter().enumerate() {
             match wish.to_call(slot) {
-                Ok(call) if wish.needs_approval => self.ask_approval(action, call),
+                Ok(call) if wish.needs_approval => self.ask_approval(action, call)?,
                 Ok(call) => self.request(Request::Tool(call), action.timeout_ms),
                 Err(told) => self.remark(|| told),
             }
@@ -266,6 +266,7 @@ impl EventBuilder<'_> {
             action: action.id.clone(),
             text: format!("Reply to {name}"),
             allow_free_text: true,
+            assignees: self.assignees(action)?,
             ..OpenQuestion::default()
         };
         self.request(Request::Question(inquiry), None);

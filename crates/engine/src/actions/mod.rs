@@ -141,7 +141,7 @@ impl EventBuilder<'_> {
                 ),
             ),
             (_, Request::Tool(call), Outcome::NeedsApproval) => {
-                self.ask_approval(action, call.clone());
+                self.ask_approval(action, call.clone())?;
                 Ok(Transition::Stay)
             }
             (_, Request::Approval(_, call), Outcome::Answer(answer))

@@ -3,7 +3,7 @@
 use baton_api::Choice;
 use baton_fx::Value;
 use baton_fx::typed::{Points, Unread};
-use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip};
+use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip, assignees};
 
 use crate::builder::{Attempt, EventBuilder};
 use crate::entity::{chosen, recognise};
@@ -64,6 +64,15 @@ impl OpenQuestion {
 }
 
 impl EventBuilder<'_> {
+    /// A step that has an `assignee` fails before it would ask with none.
+    pub(super) fn assignees(&mut self, action: &Action) -> Attempt<Vec<String>> {
+        let Some(assignee) = &action.assignee else {
+            return Ok(Vec::new());
+        };
+        let names = assignees(&self.eval(&assignee.value)?);
+        Ok(names.map_err(|fault| format!("`assignee` {fault}"))?)
+    }
+
     pub(super) fn begin_question(&mut self, index: ActionIx, ask: &Ask) -> Attempt<Transition> {
         let action = self.action(index);
         let has_value = self
@@ -107,6 +116,7 @@ impl EventBuilder<'_> {
                 .map(|value| value.to_json()),
             misses: 0,
             secret: ask.is_secret(),
+            assignees: self.assignees(action)?,
         };
         self.request(Request::Question(inquiry), action.timeout_ms);
         Ok(Transition::Stay)

@@ -36,13 +36,13 @@ impl EventBuilder<'_> {
             slot: None,
         };
         match self.flag(&tool.require_approval)? {
-            true => self.ask_approval(action, call),
+            true => self.ask_approval(action, call)?,
             false => self.request(Request::Tool(call), action.timeout_ms),
         }
         Ok(Transition::Stay)
     }
 
-    pub(super) fn ask_approval(&mut self, action: &Action, call: ToolCall) {
+    pub(super) fn ask_approval(&mut self, action: &Action, call: ToolCall) -> Attempt<()> {
         let choice = |value: &str, label: &str| Choice {
             value: value.to_owned(),
             label: label.to_owned(),
@@ -52,9 +52,11 @@ impl EventBuilder<'_> {
             text: format!("Allow a call of `{}` with these arguments?", call.target),
             choices: vec![choice(APPROVE, "Approve"), choice(REJECT, "Reject")],
             details: Some(call.arguments.clone().into()),
+            assignees: self.assignees(action)?,
             ..OpenQuestion::default()
         };
         self.request(Request::Approval(inquiry, call), None);
+        Ok(())
     }
 
     pub(super) fn take_tool_output(

@@ -88,7 +88,7 @@ fn the_external_loop_tests_again_before_it_calls() {
     );
 }
 
-fn wish(id: &str, arguments: &str, needs_approval: bool) -> ModelCall {
+pub fn wish(id: &str, arguments: &str, needs_approval: bool) -> ModelCall {
     let target = Some(ToolTarget::Function("lookup".into()));
     ModelCall {
         id: id.into(),
@@ -100,7 +100,7 @@ fn wish(id: &str, arguments: &str, needs_approval: bool) -> ModelCall {
     }
 }
 
-fn calling(calls: Vec<ModelCall>) -> Outcome {
+pub fn calling(calls: Vec<ModelCall>) -> Outcome {
     Outcome::Reply(Reply {
         calls,
         ..Reply::default()

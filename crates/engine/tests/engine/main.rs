@@ -1,5 +1,6 @@
 mod agents;
 mod approvals;
+mod assignees;
 mod calls;
 mod control;
 mod encoding;

@@ -3,6 +3,7 @@
 use baton_api::Category::{Agent, Control, Tool};
 
 use super::Shape::*;
+use super::people::ASSIGNEE;
 use super::{Field, Kind, KindStatus, field, ignored};
 use crate::CallClass;
 
@@ -59,6 +60,15 @@ const APPROVAL: Field = field(
     Flag(false),
     "Pauses before the call, showing its arguments.",
 );
+const APPROVER: Field = Field {
+    label: "Who approves",
+    help: "An email or a group, or several with commas between. Without any, whoever started the run approves.",
+    ..ASSIGNEE
+};
+const FOR_AN_AGENT: Field = Field {
+    help: "Who approves the agent's calls of tools, and replies while it keeps talking: an email or a group, or several.",
+    ..ASSIGNEE.rare()
+};
 const APPEND_TO: Field = field(
     "conversationId",
     "Add to conversation",
@@ -101,14 +111,14 @@ pub const KINDS: &[Kind] = &[
             MESSAGES,
             field("input.externalLoop.when", "Keep talking while", Condition, "While this is true after a reply, the user answers and the agent is called again.").rare(),
             field("input.externalLoop.maxIterations", "Most answers", Number, "Ends that exchange after so many answers; 100 by default.").rare(),
-            TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
+            FOR_AN_AGENT, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
         ])
         .example("agent:\n  name: CORE"),
     Kind::new("InvokeFunctionTool", "Call a function", Tool, "Calls one of the functions that agents have.")
         .needs(CallClass::Function)
         .fields(&[
             field("functionName", "Function", Line, "The function's name.").required(),
-            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
+            ARGUMENTS, APPROVAL, APPROVER, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
         ])
         .example("functionName: current_time\noutput:\n  result: Local.now"),
     Kind::new("InvokeMcpTool", "Call an MCP tool", Tool, "Calls a tool that the operator has set up on an MCP server, such as one that sends email.")
@@ -117,7 +127,7 @@ pub const KINDS: &[Kind] = &[
             field("serverLabel", "Server", Line, "The server's name."),
             field("serverUrl", "Server address", Line, "In place of its name: the address that it is set up with.").rare(),
             field("toolName", "Tool", Line, "The tool's name, or `tools/list`.").required(),
-            ARGUMENTS, APPROVAL, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
+            ARGUMENTS, APPROVAL, APPROVER, RESULT, AUTO_SEND, MESSAGES, APPEND_TO, TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,
             ignored("headers", OPERATORS),
             ignored("connection", OPERATORS),
         ])

@@ -66,6 +66,13 @@ pub(super) const DEFAULT: Field = field(
     "Is suggested, and stands in for an empty answer.",
 )
 .also(&["defaultValue"]);
+pub(super) const ASSIGNEE: Field = field(
+    "assignee",
+    "Who answers",
+    Value,
+    "An email or a group, or several with commas between. They get it in their inbox. Without any, whoever started the run answers.",
+)
+.extension();
 const JOINS: Field = field(
     "autoSend",
     "Add to the conversation",
@@ -142,6 +149,7 @@ pub const KINDS: &[Kind] = &[
             field("choices", "Choices", Rows(CHOICE), "Each is text, or has a `value` and a `label`."),
             field("allowFreeText", "Allow any answer", Flag(true), "Without this, only the choices and the default are accepted."),
             DEFAULT,
+            ASSIGNEE,
             field("entity", "Kind of answer", Other, "Checks the answer, and stores it as a number, a date or the like. It is `NumberPrebuiltEntity`, and likewise `String`, `Boolean`, `Date`, `DateTime`, `Duration`, `Email`, `URL`, `Money` and others.").rare(),
             field("repeatCount", "Times to ask", Number, "With `entity`: after this many bad answers, 2 by default, the default is stored.").rare(),
             field("invalidPrompt", "After a bad answer", Message, "Sent before asking again.").rare(),
@@ -164,6 +172,7 @@ pub const KINDS: &[Kind] = &[
             field("prompt", "Prompt", Message, "What is wanted.").also(&["message"]),
             ANSWER,
             DEFAULT,
+            ASSIGNEE,
             JOINS,
             field("requestType", "Request type", Line, "Passed to the client.").rare(),
             field("requiredFields", "Required fields", Other, "Passed to the client, and not enforced.").rare(),

@@ -4,7 +4,7 @@ use baton_api::Category::{self, Agent, Control, Input, Tool, Variable};
 
 use super::Shape::*;
 use super::control::{CASE, LANE_ACTIONS, LANE_ID, LANE_NAME, OTHERWISE, TARGET};
-use super::people::{ANSWER, DEFAULT};
+use super::people::{ANSWER, ASSIGNEE, DEFAULT};
 use super::{Kind, KindStatus, legacy};
 use crate::CallClass;
 
@@ -35,6 +35,7 @@ pub const KINDS: &[Kind] = &[
         legacy("prompt", Message).also(&["message"]),
         ANSWER,
         DEFAULT,
+        ASSIGNEE,
     ]),
     retired("Confirmation", Input, "Question").fields(&[
         legacy("text", Message).also(&["message"]),
@@ -42,6 +43,7 @@ pub const KINDS: &[Kind] = &[
         legacy("noLabel", Line),
         DEFAULT,
         ANSWER,
+        ASSIGNEE,
     ]),
     retired("InvokeTool", Tool, "InvokeFunctionTool")
         .needs(CallClass::Function)
@@ -50,6 +52,7 @@ pub const KINDS: &[Kind] = &[
             legacy("parameters", ValueMap),
             legacy("input", Value),
             legacy("resultProperty", Path).also(&["output.property"]),
+            ASSIGNEE,
         ]),
     retired("Join", Control, "Join"),
     minimal("set", Variable, "SetTextVariable")

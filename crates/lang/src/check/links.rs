@@ -108,6 +108,14 @@ impl Checker<'_> {
                 "a formula names this agent, so it is checked only when the step runs",
             )),
             Linked::Workflow(name) => self.workflow(name, span),
+            Linked::Function(name)
+                if applies(CallClass::Function)
+                    && name == crate::SEND_EMAIL
+                    && !policy.functions.contains(name) =>
+            {
+                let message = "`send_email` is off until the server's operator sets BATON_SMTP_URL, BATON_MAIL_FROM and BATON_MAIL_ALLOWED_DOMAINS";
+                self.problems.error(span, message);
+            }
             Linked::Function(name) if applies(CallClass::Function) => {
                 self.must_be_among(
                     "function",

@@ -1,5 +1,6 @@
 //! Checks that need the whole file, or more than the file.
 
+mod assignees;
 mod calls;
 mod choices;
 mod flow;
@@ -46,6 +47,7 @@ pub(crate) fn all(
         formulas::check(document, program, shapes, problems);
         choices::check(document, program, shapes, problems);
         calls::check(document, program, shapes, check_context, problems);
+        assignees::check(program, problems);
         problems.topic = Topic::Text;
         texts::check(document, shapes, problems);
     }

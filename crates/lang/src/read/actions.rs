@@ -92,6 +92,7 @@ impl Reader<'_> {
             lanes: Vec::new(),
             retry: None,
             timeout_ms: None,
+            assignee: None,
             place,
             span: node.span,
             kind_span,
@@ -120,7 +121,9 @@ impl Reader<'_> {
             self.retry(kind, &fields),
             self.count(&fields, "timeoutInMilliseconds", 1),
         );
+        let assignee = self.assignee(&fields);
         let action = &mut self.program.actions[index.0];
+        action.assignee = assignee;
         (action.op, action.disabled, action.retry, action.timeout_ms) =
             (op, disabled, retry, timeout_ms);
     }

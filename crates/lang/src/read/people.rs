@@ -3,7 +3,7 @@
 use super::{Fields, Reader};
 use crate::catalogue::ENTITIES;
 use crate::yaml::Node;
-use crate::{Ask, Entity, Expr, Op, Path, Skip, WriteKind};
+use crate::{Ask, Assignee, Entity, Expr, Op, Path, Skip, WriteKind};
 
 const ENTITY_SUFFIX: &str = "PrebuiltEntity";
 
@@ -36,6 +36,15 @@ impl Reader<'_> {
             skip: Skip::Never,
             details: None,
         }
+    }
+
+    /// A key with no value counts too, so that it is refused and not taken for "anybody".
+    pub(super) fn assignee(&mut self, fields: &Fields) -> Option<Assignee> {
+        let entry = (fields.node.entry("assignee")).filter(|_| fields.knows("assignee"))?;
+        Some(Assignee {
+            value: self.text_value(fields, "assignee").unwrap_or_default(),
+            span: (fields.get("assignee")).map_or(entry.key_span, |node| node.span),
+        })
     }
 
     pub(super) fn question(&mut self, fields: &Fields) -> Op {

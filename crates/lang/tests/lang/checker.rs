@@ -504,3 +504,41 @@ actions:
         &check_context,
     );
 }
+
+#[test]
+fn an_assignee_that_cannot_be_anybody_is_refused() {
+    expect(
+        r#"
+actions:
+  - {kind: RequestExternalInput, assignee: "finance, a@example.com"}
+  - {kind: RequestExternalInput, assignee: [finance, =System.User.Email]}
+  # error: names nobody
+  - {kind: RequestExternalInput, assignee: }
+  # error: names nobody
+  - {kind: RequestExternalInput, assignee: []}
+  # error: not one plain address
+  - {kind: RequestExternalInput, assignee: a@example.com; b@example.com}
+  # error: not one plain address
+  - {kind: RequestExternalInput, assignee: ["@finance", =System.User.Email]}
+  # error: not a record
+  - {kind: RequestExternalInput, assignee: {group: finance}}
+  # error: not a Boolean
+  - {kind: RequestExternalInput, assignee: true}
+  # error: did you mean `Upper`?
+  - {kind: RequestExternalInput, assignee: =Uper("a")}
+"#,
+    );
+    let mut check_context = check_context();
+    check_context.portable = true;
+    check_context.policy.functions.push("lookup".to_owned());
+    check_context.policy.enabled = baton_lang::CallClass::ALL.into();
+    expect_in(
+        "
+actions:
+  # error: `assignee` is an extension
+  # note: nobody is asked before this call
+  - {kind: InvokeFunctionTool, functionName: lookup, assignee: finance}
+",
+        &check_context,
+    );
+}

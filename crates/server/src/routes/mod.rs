@@ -6,9 +6,11 @@ mod connections;
 mod description;
 mod drafts;
 mod files;
+mod inbox;
 mod inspect;
 mod keys;
 mod library;
+mod mail;
 mod metrics;
 mod openai;
 mod run_list;
@@ -40,9 +42,11 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
-const RESOURCES: [fn() -> Routes; 17] = [
+const RESOURCES: [fn() -> Routes; 19] = [
     runs::routes,
     run_list::routes,
+    inbox::routes,
+    mail::routes,
     inspect::routes,
     streams::routes,
     chats::routes,

@@ -5,14 +5,14 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use baton_api::{Answer, Breakpoints, Created, ErrorBody, Report, Rerun, TestRun};
 use baton_app::Author;
-use baton_app::{Delivery, StartRun};
+use baton_app::{Delivery, RunId, StartRun};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::{Routes, Started, started};
 use crate::error::ApiResult;
-use crate::extract::{AppState, As, Body, Caller, Key, Params, TheRun, Zone};
+use crate::extract::{AppState, As, Body, Caller, InPath, Key, Params, TheRun, Zone};
 use crate::long_json::long_json;
 
 pub(super) fn routes() -> Routes {
@@ -130,17 +130,19 @@ fn status_of(delivery: Delivery) -> StatusCode {
     }
 }
 
-/// Answer a question.
+/// Answer a question. One that has assignees takes an answer only from them, or from an admin.
 #[utoipa::path(post, path = "/api/runs/{id}/answer", params(("id" = String, Path)), request_body = Answer, responses(
     (status = 204, description = "The run has taken the answer."),
     (status = 202, description = "The answer is stored, and the run will get it once."),
-    (status = 404, body = ErrorBody), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
+    (status = 403, body = ErrorBody), (status = 404, body = ErrorBody), (status = 409, body = ErrorBody), (status = 422, body = ErrorBody)))]
 async fn answer_question(
     State(app): AppState,
-    TheRun(run): TheRun,
-    Body(answer): Body<Answer>,
+    Caller(actor): Caller,
+    InPath(id): InPath<RunId>,
+    Body(Answer { key, text }): Body<Answer>,
 ) -> ApiResult<StatusCode> {
-    Ok(status_of(app.runs.answer(&run, answer).await?))
+    let question = app.access.question(&actor, &id, &key).await?;
+    Ok(status_of(app.runs.answer(&question, text).await?))
 }
 
 /// Stop a run and its calls. One that is over stays as it is.

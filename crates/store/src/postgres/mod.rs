@@ -34,6 +34,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "people",
         include_str!("../../../../migrations/postgres/0005_people.sql"),
     ),
+    (
+        "inbox and outbox",
+        include_str!("../../../../migrations/postgres/0006_inbox_and_outbox.sql"),
+    ),
 ];
 const CONNECTIONS_IN_A_POOL: u32 = 8;
 const LONGEST_WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(10);

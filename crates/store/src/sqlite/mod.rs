@@ -34,6 +34,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "people",
         include_str!("../../../../migrations/sqlite/0005_people.sql"),
     ),
+    (
+        "inbox and outbox",
+        include_str!("../../../../migrations/sqlite/0006_inbox_and_outbox.sql"),
+    ),
 ];
 const READERS: u32 = 4;
 /// A savepoint keeps the pages that its write changes, and would otherwise spill them to a file.

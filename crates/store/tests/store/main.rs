@@ -82,6 +82,7 @@ async fn add_owned(
     };
     store
         .add_run(NewRun {
+            mail: &[],
             key: None,
             is_private,
             record: &record,

@@ -60,7 +60,7 @@ const LAYOUTS: &[Layout] = &[
             &["metrics", "notifications"],
             &["model_choice", "services", "sources"],
             &["access", "authentication", "run_log"],
-            &["audit"],
+            &["audit", "mail"],
             &["active_agent", "runner", "view"],
             &[
                 "chats",

@@ -118,10 +118,7 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             "Answer the first question…".to_owned()
         }
         (true, _) => "Answer the question…".to_owned(),
-        _ if unfinished
-            .get()
-            .is_some_and(|run| run.waits_until.read().is_some()) =>
-        {
+        _ if unfinished.get().is_some_and(waits_without_viewer) => {
             "The workflow is waiting. To send a message, stop it or start a new chat.".to_owned()
         }
         (false, true) => {
@@ -170,6 +167,12 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             </div>
         </div>
     }
+}
+
+/// For a time, or for somebody else's answer.
+fn waits_without_viewer(run: Run) -> bool {
+    run.waits_until.read().is_some()
+        || (run.questions.read().iter()).any(|question| !run.answering.allows(question))
 }
 
 /// What the chat's workflow says that it wants to be sent.

@@ -69,7 +69,7 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             </div>
             {(!info.plain_chat).then(|| steps::list(conversation, run))}
             <Reply run />
-            <QuestionForms run=info.id questions=run.questions answered=run.answered within=run />
+            <QuestionForms run=info.id questions=run.questions answered=run.answered answering=run.answering within=run />
             {silence}
             {failure}
             <div class="step-actions">{retry_button(run)}</div>

@@ -5,11 +5,12 @@ use leptos::prelude::*;
 
 use super::deleting::ask_to_delete;
 use crate::browser::local_time;
+use crate::model::assignees;
 use crate::model::format::{ago, count, duration, number, run_kind};
 use crate::model::results::{self, Column};
 use crate::model::route::{Route, RunFilter};
 use crate::run::{QuestionForms, status_badge};
-use crate::state::{AppState, Remote};
+use crate::state::{Answering, AppState, Remote};
 use crate::ui::{Button, IconButton, icons, with_code};
 
 #[derive(Clone, Copy)]
@@ -49,7 +50,9 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
             }
         })
     };
-    let has_questions = move || info.rights.steer && !questions.read().is_empty();
+    let answering = Answering::of(&info);
+    let has_questions =
+        move || (questions.read().iter()).any(|question| answering.allows(question));
     let (is_answering, answered) = (RwSignal::new(false), RwSignal::default());
     let elapsed = move || {
         let end = run
@@ -114,7 +117,7 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
             <Show when=move || is_answering.get() && has_questions()>
                 <tr>
                     <td colspan=move || 6 + table.columns.read().as_ref().map_or(1, Vec::len) class="runs-question">
-                        <QuestionForms run=id.get_value() questions answered />
+                        <QuestionForms run=id.get_value() questions answered answering />
                         {unlisted}
                     </td>
                 </tr>
@@ -127,10 +130,14 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
 /// Why it failed, or what it waits for.
 fn note(run: &RunSummary) -> Option<AnyView> {
     let (class, text) = match (&run.error, run.questions.first()) {
-        (Some(error), _) => ("run-note failed", error),
-        (None, asked) => ("run-note waiting", &asked?.text),
+        (Some(error), _) => ("run-note failed", error.clone()),
+        (None, Some(asked)) if !asked.assignees.is_empty() => {
+            let who = assignees::in_words(&asked.assignees);
+            ("run-note waiting", format!("For {who}: {}", asked.text))
+        }
+        (None, asked) => ("run-note waiting", asked?.text.clone()),
     };
-    Some(view! { <p class=class title=text.clone()>{with_code(text)}</p> }.into_any())
+    Some(view! { <p class=class title=text.clone()>{with_code(&text)}</p> }.into_any())
 }
 
 fn cells(run: &RunSummary, columns: Option<&[Column]>) -> AnyView {

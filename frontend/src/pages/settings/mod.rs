@@ -4,6 +4,7 @@ mod audit;
 mod connection_form;
 mod connections;
 mod first_admin;
+mod mail;
 mod model_form;
 mod models;
 mod people;
@@ -20,15 +21,17 @@ enum Page {
     Models,
     Tools,
     Connections,
+    Mail,
     People,
     Audit,
 }
 
 /// Where nobody signs in, the last has nothing to show.
-const PAGES: [(Page, &str); 5] = [
+const PAGES: [(Page, &str); 6] = [
     (Page::Models, "Models"),
     (Page::Tools, "Tools"),
     (Page::Connections, "Connections"),
+    (Page::Mail, "Mail"),
     (Page::People, "People"),
     (Page::Audit, "Audit"),
 ];
@@ -41,6 +44,7 @@ pub fn dialog(app: AppState) -> AnyView {
             Page::Models => models::page(app),
             Page::Tools => tools::page(app, is_shown),
             Page::Connections => connections::page(app, is_shown),
+            Page::Mail => mail::page(app, is_shown),
             Page::People if app.viewer.is_signed_in() => people::page(app, is_shown),
             Page::People => first_admin::page(app),
             Page::Audit => audit::page(is_shown),

@@ -1,0 +1,21 @@
+//! How the server's mail is doing.
+
+use axum::Json;
+use axum::extract::State;
+use baton_api::MailStatus;
+use baton_app::Admin;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::error::ApiResult;
+use crate::extract::{AppState, As};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(get_mail))
+}
+
+/// Whether mail is set up, and what has not been sent and why.
+#[utoipa::path(get, path = "/api/mail", responses((status = 200, body = MailStatus)))]
+async fn get_mail(State(app): AppState, As(admin): As<Admin>) -> ApiResult<Json<MailStatus>> {
+    Ok(Json(app.mail.status(&admin).await?))
+}
