@@ -11,6 +11,7 @@ use std::sync::Arc;
 use baton_api::InputField;
 use baton_fx::{Name, Record, Value};
 use baton_lang::{Op, Path, Program, SEND_EMAIL, is_secret_name, namespace};
+use serde_json::Value as Json;
 
 use crate::builder::EventBuilder;
 use crate::convert::json_or_text;
@@ -259,7 +260,20 @@ impl EventBuilder<'_> {
     pub(crate) fn make_mail_discreet(&self, call: &mut ToolCall) {
         if matches!(&call.target, ToolTarget::Function(name) if name == SEND_EMAIL) {
             let said = call.arguments.iter_mut().filter(|(name, _)| *name != "to");
-            said.for_each(|(_, value)| self.run.secret_answers().json(value));
+            said.for_each(|(_, value)| self.make_json_discreet(value));
+        }
+    }
+
+    fn make_json_discreet(&self, json: &mut Json) {
+        match json {
+            Json::Object(fields) => fields
+                .values_mut()
+                .for_each(|one| self.make_json_discreet(one)),
+            Json::Array(items) => items
+                .iter_mut()
+                .for_each(|one| self.make_json_discreet(one)),
+            Json::String(text) => *text = self.discreet(text).into_owned(),
+            other => self.run.secret_answers().json(other),
         }
     }
 

@@ -79,6 +79,12 @@ test("a question from a chat is answered by its assignee, on a phone", async ({ 
   await requester.messageBox.press("Enter");
   await expect(requester.messageBox).toHaveValue("Approve");
 
+  const list = new App(await requester.page.context().newPage());
+  await list.page.goto("/runs");
+  await expect(list.runRows).toContainText("For finance: Pay");
+  await expect(button(list.runRows, "Answer")).toHaveCount(0);
+  await list.page.close();
+
   const address = `/inbox/${await requester.turn().root.getAttribute("data-run")}/1`;
   await page.goto(address);
   await expect(page.getByText("This question is not here")).toBeVisible();
@@ -222,7 +228,8 @@ test("an admin sees whether mail is set up, and what is stuck", async ({ app, ba
   }).toPass();
   await expect(panel).not.toContainText("hush");
   await audit(page, "mail-stuck");
-  await page.setViewportSize(PHONE);
+  await page.setViewportSize({ ...PHONE, width: 340 });
+  await expect(page.getByRole("tab", { name: "Audit" })).toBeInViewport({ ratio: 1 });
   await audit(page, "mail-stuck-phone");
   closed.close();
 });

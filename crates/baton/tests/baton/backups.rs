@@ -24,7 +24,7 @@ const SETTINGS: [(&str, &str); 3] = [
     ),
 ];
 
-fn command(site: &Site, name: &str, file: &Path) -> Output {
+pub fn command(site: &Site, name: &str, file: &Path) -> Output {
     let mut command = baton(site.folder.path());
     command
         .envs(site.env.clone())
@@ -40,7 +40,7 @@ fn refusal(output: Output) -> String {
 }
 
 /// A server that has never been started.
-fn new_site(old: &Site, database: &str) -> Site {
+pub fn new_site(old: &Site, database: &str) -> Site {
     let mut site = old.unstarted_in(tempfile::tempdir().unwrap().into());
     site.env.push(("DATABASE_URL", database.to_owned()));
     site

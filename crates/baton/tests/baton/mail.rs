@@ -2,9 +2,9 @@
 
 use std::process::Output;
 
-use reqwest::Method;
 use serde_json::{Value, json};
 
+use crate::backups;
 use crate::harness::{Site, baton};
 use crate::inbox::{PAY, answer, asking};
 use crate::smtp::{Mail, Mood, Smtp};
@@ -19,7 +19,7 @@ const REPORT: &str = r#"actions:
     arguments:
       to: =Workflow.Inputs.input
       subject: "Größe\r\nBcc: other@evil.test"
-      body: ="Hello" & Char(10) & "." & Char(10) & Local.password
+      body: ="Hello" & Char(10) & "." & Char(10) & "x" & Local.password
       attachments: [{name: tål.csv, content: "a,b\n1,ø\n"}]
 "#;
 const BRANCHES: &str = "actions:
@@ -69,6 +69,7 @@ async fn each_assignee_with_an_account_is_mailed_a_link(database: &str) {
     let gone = add(&admin, "gone", "member", &["finance"]).await;
     assert_eq!(change(&admin, &gone, json!({"disabled": true})).await, 200);
     add(&admin, "unknown", "member", &["finance"]).await;
+    add(&admin, "økonomi", "member", &["finance"]).await;
     add(&admin, "second", "member", &[]).await;
     let test = json!({"workflow": "pay", "text": PAY, "message": "finance"});
     admin
@@ -157,7 +158,7 @@ async fn send_email_goes_through_the_outbox(database: &str) {
     smtp.set(Mood::Down).await;
     let (_site, admin) = server(&smtp, database).await;
     let finished = async |run: &str| {
-        assert_eq!(admin.answer(run, "hunter2").await, 204);
+        assert_eq!(admin.answer(run, "abc").await, 204);
         admin.at_rest(run).await
     };
     let run = admin.run("report", "reader@example.com").await;
@@ -189,7 +190,31 @@ async fn send_email_goes_through_the_outbox(database: &str) {
         (status, &refusal["repeats"]),
         (409, &json!(["the tool `send_email` in `mail`"]))
     );
-    assert_eq!(admin.send(Method::DELETE, &run, Value::Null).await.0, 204);
+}
+
+async fn a_backup_holds_the_inbox_and_the_outbox(database: &str) {
+    let smtp = Smtp::start();
+    smtp.set(Mood::Down).await;
+    let (mut old, admin) = server(&smtp, database).await;
+    let run = asking(&admin, "finance").await;
+    first_problem(&admin).await;
+    let file = old.path("saved");
+    assert!(backups::command(&old, "backup", &file).status.success());
+    old.kill();
+    smtp.set(Mood::Up).await;
+    let mut new = match database {
+        "" => backups::new_site(&old, ""),
+        _ => backups::new_site(&old, &crate::scratch::postgres().await),
+    };
+    assert!(backups::command(&new, "restore", &file).status.success());
+    new.restart();
+    assert_eq!(smtp.mails(1).await[0].page(), page_of(&run, 1));
+    let approver = sign_in(&new, "approver").await;
+    assert_eq!(
+        approver.get("/api/inbox").await["questions"][0]["name"],
+        "Pay"
+    );
+    assert_eq!(answer(&approver, &run, "1", "yes").await, 204);
 }
 
 fn is_the_report(mails: &[Mail]) {
@@ -197,7 +222,7 @@ fn is_the_report(mails: &[Mail]) {
     let mail = &mails[0];
     assert_eq!(
         [&mail.subject, &mail.text],
-        ["Größe Bcc: other@evil.test", "Hello\n.\n***"]
+        ["Größe Bcc: other@evil.test", "Hello\n.\nx***"]
     );
     assert!(!mail.headers.contains(&"bcc".to_owned()));
     assert_eq!(json!(mail.attachments), json!([["tål.csv", "a,b\n1,ø\n"]]));
@@ -207,6 +232,7 @@ on_both_databases![
     each_assignee_with_an_account_is_mailed_a_link,
     a_dead_mail_server_and_a_kill_lose_nothing,
     send_email_goes_through_the_outbox,
+    a_backup_holds_the_inbox_and_the_outbox,
 ];
 
 #[tokio::test(flavor = "multi_thread")]
@@ -288,7 +314,7 @@ async fn baton_run_sends_at_once_and_a_workflow_test_never() {
         "--message",
         "reader@example.com",
         "--answer",
-        "hunter2",
+        "abc",
     ];
     assert_eq!(command(&smtp.env(), &[], &run).0, 0);
     is_the_report(&smtp.seen().await.mails);
@@ -301,7 +327,7 @@ async fn baton_run_sends_at_once_and_a_workflow_test_never() {
     let files = [
         (
             "report.test.yaml",
-            "answers: {ask: [hunter2]}\nreplies: {mail: [Sent.]}\nexpect: {messages: [Sent.]}",
+            "answers: {ask: [abc]}\nreplies: {mail: [Sent.]}\nexpect: {messages: [Sent.]}",
         ),
         ("pay.yaml", PAY),
         (

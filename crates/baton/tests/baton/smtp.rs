@@ -63,6 +63,7 @@ impl Smtp {
             .arg(npm::source("smtp").join("server.mjs"))
             .arg("hush/hush")
             .stdout(Stdio::piped())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap();
         let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();

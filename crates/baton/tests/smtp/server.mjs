@@ -33,6 +33,7 @@ async function read(stream, { envelope }) {
 const smtp = new SMTPServer({
   allowInsecureAuth: true,
   disableReverseLookup: true,
+  hideSMTPUTF8: true,
   onAuth({ username, password }, _, done) {
     seen.logins += 1;
     if (username === "baton" && password === process.argv[2]) return done(null, { user: username });

@@ -102,8 +102,14 @@ impl Smtp {
     }
 
     pub async fn send(&self, message: Message) -> Result<(), SendError> {
+        let is_ascii = |to: &lettre::Address| to.user().is_ascii() && to.domain().is_ascii();
+        let is_unusual = !message.envelope().to().iter().all(is_ascii);
         let sending = async { self.transport()?.send(message).await };
         match tokio::time::timeout(LONGEST_SENDING, sending).await {
+            // Not every server takes such an address, and that says nothing of the next one.
+            Ok(Err(error)) if is_unusual && error.is_client() => {
+                Err(SendError::Refused(cause(&error)))
+            }
             Ok(sent) => sent.map(drop).map_err(|error| self.explain(&error)),
             Err(_) => Err(SendError::Unreachable(
                 "the mail server did not answer within two minutes".to_owned(),

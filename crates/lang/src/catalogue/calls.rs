@@ -62,7 +62,7 @@ const APPROVAL: Field = field(
 );
 const APPROVER: Field = Field {
     label: "Who approves",
-    help: "An email or a group, or several with commas between. Without any, whoever started the run approves.",
+    help: "An email or a group, or several with commas between. Only they or an admin may approve.",
     ..ASSIGNEE
 };
 const FOR_AN_AGENT: Field = Field {

@@ -70,7 +70,7 @@ pub(super) const ASSIGNEE: Field = field(
     "assignee",
     "Who answers",
     Value,
-    "An email or a group, or several with commas between. They get it in their inbox. Without any, whoever started the run answers.",
+    "An email or a group, or several with commas between. It goes to their inbox, and only they or an admin may answer.",
 )
 .extension();
 const JOINS: Field = field(

@@ -3,7 +3,7 @@
 use baton_api::{QuestionEnd, QuestionView};
 use leptos::prelude::*;
 
-use crate::browser::{brief_time, local_time};
+use crate::browser::brief_time;
 use crate::client;
 use crate::model::format::count;
 use crate::model::route::Route;
@@ -41,7 +41,7 @@ pub fn question_page(app: AppState, run: String, key: String) -> AnyView {
             <EmptyState
                 icon=icons::LuInbox
                 title="This question is not here"
-                text="It has been withdrawn with its run, or it is for somebody else than you are signed in as."
+                text="Its run has been deleted, or it is for another account than the one that you are signed in to."
             >
                 <a class="button" href="/inbox">"Open your inbox"</a>
             </EmptyState>
@@ -110,7 +110,7 @@ fn sheet(loaded: Remote<QuestionView>, answered: RwSignal<Vec<String>>) -> AnyVi
     };
     view! {
         <div class="inbox-sheet">
-            <p class="muted">"Asked " {local_time(entry.asked_at)}</p>
+            <p class="muted">"Asked " {brief_time(entry.asked_at)}</p>
             <div class="reply">{messages}</div>
             <div aria-live="polite">{asked}</div>
             {ways_on}

@@ -35,7 +35,7 @@ pub(super) fn page(app: AppState, is_shown: Signal<bool>) -> AnyView {
     };
     view! {
         <div class="settings-lead">
-            <p class="muted">"Whoever is assigned a question is mailed a link to it."</p>
+            <p class="muted">"Mail tells people of the questions that are assigned to them."</p>
             <Button label="Refresh" icon=icons::LuRotateCw on_press=move || status.reload() />
         </div>
         {placeholder(status)}
@@ -79,7 +79,7 @@ fn row(app: AppState, mail: UnsentMail) -> AnyView {
         "A mail"
     };
     let state = match mail.problem {
-        None => "on its way".to_owned(),
+        None => "waiting to be sent".to_owned(),
         Some(_) => format!(
             "{} · next at {}",
             count(mail.attempts, "attempt"),

@@ -23,10 +23,12 @@ pub fn code_box(binding: Binding, label: &'static str, underlines: Memo<String>)
     let (editor, shape) = (binding.editor, binding.target.read_value().shape());
     let (parent, menu) = (NodeRef::new(), RwSignal::new(None));
     let has_words = binding.usual_wording().has_data();
+    let is_assignee = matches!(&*binding.target.read_value(), baton_edit::Target::Field { field, .. } if field.key == "assignee");
     let (kind, placeholder) = match shape {
         Shape::Path => ("line", "A name, such as total"),
         Shape::Condition => ("text", "=Local.total > 100"),
         Shape::Template | Shape::Message => ("text", ""),
+        Shape::Value if is_assignee => ("text", "Whoever started the run"),
         Shape::Value if has_words => ("text", "Text, a number or data"),
         Shape::Value => ("text", "Text or a number"),
         Shape::Line if label == "Label" => ("line", "As the value"),
