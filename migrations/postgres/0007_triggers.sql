@@ -28,6 +28,14 @@ CREATE TABLE trigger_log (
 );
 CREATE INDEX trigger_log_by_workflow ON trigger_log (workflow, number);
 
+CREATE TABLE watchers (
+    workflow TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES users (id),
+    mail TEXT,
+    mailed_at BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (workflow, account)
+);
+
 CREATE TABLE run_keys (
     hash TEXT PRIMARY KEY,
     run TEXT NOT NULL,

@@ -29,6 +29,15 @@ CREATE TABLE trigger_log (
 );
 CREATE INDEX trigger_log_by_workflow ON trigger_log (workflow, number);
 
+-- Who wants a mail when a triggered run fails, with the id and the time of the last such mail.
+CREATE TABLE watchers (
+    workflow TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES users (id),
+    mail TEXT,
+    mailed_at BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (workflow, account)
+);
+
 -- A key outlives its run, or deleting the run would let a repeated delivery in.
 CREATE TABLE run_keys (
     hash TEXT PRIMARY KEY,

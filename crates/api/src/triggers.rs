@@ -17,6 +17,14 @@ wire! {
         pub secret_made_at: Option<i64>,
         /// What became of its latest due times and deliveries, the latest first.
         pub log: Vec<TriggerEntry>,
+        /// Whether the caller is mailed when a triggered run fails. Absent if they cannot be.
+        pub mails_me: Option<bool>,
+    }
+
+    /// `PUT /api/failure-mail`
+    pub struct FailureMail {
+        pub workflow: String,
+        pub wanted: bool,
     }
 
     pub struct TriggerEntry {

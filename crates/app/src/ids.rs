@@ -1,4 +1,16 @@
-//! New ids and secrets.
+//! New ids and secrets, and ids in addresses.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+/// A file's id, whose slashes stay.
+pub(crate) fn in_a_path(id: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.');
+    utf8_percent_encode(id, ESCAPED).to_string()
+}
 
 pub(crate) fn new_id<T: From<String>>() -> T {
     uuid::Uuid::new_v4().simple().to_string().into()

@@ -30,7 +30,7 @@ impl Store {
 
     /// So that a later file with the same id inherits nothing.
     pub async fn forget_triggers(&self, workflow: &str) -> Result<()> {
-        let tables = ["schedules", "hook_secrets", "trigger_log"];
+        let tables = ["schedules", "hook_secrets", "trigger_log", "watchers"];
         let delete = |table| sql(format!("DELETE FROM {table} WHERE workflow = $1")).bind(workflow);
         self.execute_all(tables.map(delete).into()).await
     }

@@ -9,7 +9,7 @@ use crate::postgres::lease;
 use crate::sql::{Sql, sql};
 use crate::transaction::Transaction;
 use crate::{
-    DueTime, LogWriter, OverridesRecord, Result, RunId, RunRecord, Store, StoreError,
+    DueTime, LogWriter, NewMail, OverridesRecord, Result, RunId, RunRecord, Store, StoreError,
     TriggerRecord, UserId, chats, events, hash, questions, run_keys,
 };
 
@@ -24,6 +24,8 @@ pub struct NewRun<'a> {
     pub run: Run,
     /// The events that a rerun takes over from an earlier run.
     pub inherited: &'a [Event],
+    /// Of the questions that it inherits open.
+    pub mail: &'a [NewMail],
     /// Whether it is kept from the authors.
     pub is_private: bool,
     pub claims: &'a Claims,
@@ -108,7 +110,11 @@ impl Store {
                 count += row.len() as u64;
                 statements.push(events::insert(id, count, serde_json::to_string(row)?));
             }
-            statements.extend(questions::insert(id, new.run.pending())?);
+            let asked_at = new.record.created_at;
+            statements.extend(questions::insert(id, new.run.pending(), asked_at)?);
+        }
+        for mail in new.mail {
+            statements.extend(mail.insert()?);
         }
         if new.record.owner == UserId::trigger() {
             let due_time = new.claims.due_time.as_ref();

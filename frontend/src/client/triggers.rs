@@ -1,6 +1,6 @@
 //! Schedules and webhooks.
 
-use baton_api::{HookSecret, NewHookSecret, ScheduleTimes, TriggerStatus};
+use baton_api::{FailureMail, HookSecret, NewHookSecret, ScheduleTimes, TriggerStatus};
 
 use super::http::{self, Request};
 use crate::model::route::query;
@@ -16,6 +16,12 @@ pub fn make_secret(workflow: String) -> Request<HookSecret> {
     http::post("/api/hook-secrets")
         .with(&NewHookSecret { workflow })
         .giving()
+}
+
+pub fn set_failure_mail(workflow: String, wanted: bool) -> Request<()> {
+    http::put("/api/failure-mail")
+        .with(&FailureMail { workflow, wanted })
+        .giving_nothing()
 }
 
 pub fn next_times(cron: &str, time_zone: Option<&str>) -> Request<ScheduleTimes> {

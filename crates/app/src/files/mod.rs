@@ -20,7 +20,7 @@ use tokio::task::block_in_place;
 use crate::access::{Access, Author};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
-use crate::sources::{EXAMPLES, Sources};
+use crate::sources::{Sources, examples};
 use names::{check_name, free_id};
 pub use package::{LARGEST_ARCHIVE, Package, clash_of};
 use paths::{confined, new_path, slug, write_inside};
@@ -139,8 +139,8 @@ impl Files {
 
     /// The bundled examples, as shipped.
     pub fn examples(&self, _: &Author) -> Vec<FileText> {
-        let example = |(id, text): &(&str, &str)| file_text((*id).to_owned(), (*text).to_owned());
-        EXAMPLES.iter().map(example).collect()
+        let example = |(id, text): (&str, &str)| file_text(id.to_owned(), text.to_owned());
+        examples().map(example).collect()
     }
 
     /// A file's versions; without a file, the last version of each deleted one.

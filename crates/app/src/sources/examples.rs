@@ -6,13 +6,13 @@ use std::path::Path;
 use baton_lang::Document;
 
 macro_rules! examples {
-    ($($id:literal),* $(,)?) => {
-        &[$(($id, include_str!(concat!("../../../../assets/examples/", $id, ".yaml")))),*]
+    ($folder:literal: $($id:literal),* $(,)?) => {
+        &[$(($id, include_str!(concat!("../../../../assets/", $folder, "/", $id, ".yaml")))),*]
     };
 }
 
 /// Each file's id and text.
-pub(crate) const EXAMPLES: &[(&str, &str)] = examples![
+const EXAMPLES: &[(&str, &str)] = examples!["examples":
     "support-triage",
     "draft-and-review",
     "expense-report",
@@ -30,7 +30,7 @@ pub(crate) const EXAMPLES: &[(&str, &str)] = examples![
     "agents/writer",
 ];
 
-pub(crate) const TESTS: &[(&str, &str)] = examples![
+const TESTS: &[(&str, &str)] = examples!["examples":
     "support-triage.test",
     "draft-and-review.test",
     "expense-report.test",
@@ -42,6 +42,28 @@ pub(crate) const TESTS: &[(&str, &str)] = examples![
     "review-panel.test",
     "welcome-team.test",
 ];
+
+/// These need services of the team's own, so they are offered for copying, and not installed.
+const TEAM_EXAMPLES: &[(&str, &str)] = examples!["team-examples":
+    "invoice-intake",
+    "weekly-report",
+    "agents/invoice-reader",
+    "agents/ticket-summariser",
+];
+
+const TEAM_TESTS: &[(&str, &str)] = examples!["team-examples":
+    "invoice-intake.test",
+    "invoice-intake.rejected.test",
+    "weekly-report.test",
+];
+
+pub(crate) fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
+    EXAMPLES.iter().chain(TEAM_EXAMPLES).copied()
+}
+
+pub(crate) fn example_tests() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TESTS.iter().chain(TEAM_TESTS).copied()
+}
 
 pub(crate) fn is_bundled_example(document: &Document) -> bool {
     EXAMPLES.iter().any(|(_, text)| **text == *document.source)

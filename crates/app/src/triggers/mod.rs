@@ -9,13 +9,15 @@ mod scheduler;
 
 use std::sync::Arc;
 
-use baton_api::{HookSecret, ScheduleTime, ScheduleTimes, TriggerStatus};
+use baton_api::{FailureMail, HookSecret, ScheduleTime, ScheduleTimes, TriggerStatus};
 use baton_runtime::{DueTimes, now};
 use baton_store::Store;
 
 use crate::access::{Access, Author, workflow_for};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
+use crate::ids::in_a_path;
+use crate::mail::Mail;
 use crate::runs::Runs;
 use crate::sources::Sources;
 pub use envelope::Envelope;
@@ -28,6 +30,7 @@ pub struct Triggers {
     store: Store,
     access: Arc<Access>,
     audit: Audit,
+    mail: Arc<Mail>,
     runs: Arc<Runs>,
     sources: Arc<Sources>,
     floods: Floods,
@@ -35,11 +38,12 @@ pub struct Triggers {
 }
 
 impl Triggers {
-    pub(crate) fn new(runs: &Arc<Runs>) -> Self {
+    pub(crate) fn new(runs: &Arc<Runs>, mail: &Arc<Mail>) -> Self {
         Self {
             store: runs.store.clone(),
             access: runs.access.clone(),
             audit: runs.audit.clone(),
+            mail: mail.clone(),
             runs: runs.clone(),
             sources: runs.sources.clone(),
             floods: Floods::default(),
@@ -54,15 +58,33 @@ impl Triggers {
 
     pub async fn status(
         &self,
-        _: &Author,
+        author: &Author,
         workflow: &str,
-        hook_url: String,
+        origin: &str,
     ) -> Result<TriggerStatus> {
+        let watchers = self.store.watchers(workflow).await?;
+        let reader = author.person().filter(|_| self.mail.is_set_up());
         Ok(TriggerStatus {
-            hook_url,
+            mails_me: reader.map(|user| watchers.contains(&user.id)),
+            hook_url: format!("{origin}/hooks/{}", in_a_path(workflow)),
             secret_made_at: self.store.hook_secret(workflow).await?.map(|(_, at)| at),
             log: self.log.latest(workflow).await?,
         })
+    }
+
+    pub async fn set_failure_mail(&self, author: &Author, wish: FailureMail) -> Result<()> {
+        let user = author
+            .person()
+            .ok_or_else(|| Error::invalid("only somebody with an account can be mailed"))?;
+        workflow_for(
+            author,
+            &self.sources.library_for(&wish.workflow),
+            &wish.workflow,
+        )?;
+        Ok(self
+            .store
+            .set_watching(&wish.workflow, &user.id, wish.wanted)
+            .await?)
     }
 
     /// The one before stops working at once.

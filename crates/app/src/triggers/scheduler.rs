@@ -204,8 +204,15 @@ impl Triggers {
             Err(Error::Conflict(_)) => Ok(false),
             Err(fault @ (Error::Unavailable | Error::Internal(_))) => Err(fault),
             Err(refusal) => {
-                self.pass(due, TriggerOutcome::Refused, &reason_of(&refusal))
-                    .await
+                let is_first = self
+                    .pass(due, TriggerOutcome::Refused, &reason_of(&refusal))
+                    .await?;
+                let library = self.sources.as_last_seen();
+                let name = library
+                    .entry(workflow)
+                    .map_or(workflow, |own| &own.document.name);
+                self.mail.tell_of_refusal(workflow, name).await?;
+                Ok(is_first)
             }
         }
     }

@@ -47,6 +47,9 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("PUT /api/chats/{id}/target", Member, 200),
     ("PUT /api/chats/{id}/title", Member, 200),
     ("GET /api/stream", Member, 200),
+    ("GET /api/inbox", Member, 200),
+    ("GET /api/runs/{id}/questions/{key}", Member, 200),
+    ("GET /api/mail", Admin, 200),
 
     ("POST /api/runs", AnyKey, 201),
     ("GET /api/runs/{id}", AnyKey, 200),
@@ -92,6 +95,7 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("GET /api/triggers", Author, 200),
     ("GET /api/schedule-times", Author, 200),
     ("POST /api/hook-secrets", Author, 201),
+    ("PUT /api/failure-mail", Author, 204),
     // No role stands in for its secret.
     ("POST /hooks/{id}", Nothing, 401),
     // These two bodies are no archive, and no description.
@@ -145,6 +149,7 @@ fn body_of(operation: &str, site: &Site) -> Value {
         "POST /api/runs/{id}/rerun" => json!({"step": 0}),
         "PUT /api/runs/{id}/breakpoints" => json!({"steps": []}),
         "POST /api/test-runs" => json!({"workflow": "ask", "text": ASK}),
+        "PUT /api/failure-mail" => json!({"workflow": "ask", "wanted": true}),
         "PUT /api/active-agent" => json!({"id": "CORE"}),
         "POST /api/files" => json!({"name": unique, "text": ASK}),
         "PUT /api/files/{id}" => json!({"text": ASK}),
@@ -228,7 +233,7 @@ async fn filled_in(
         "/v1/models" => format!("{start}/CORE"),
         _ => format!("{start}/ask"),
     };
-    own + &rest.replace("{index}", "0")
+    own + &rest.replace("{index}", "0").replace("{key}", "1")
 }
 
 fn expected(operation: &str, needs: Needs, allowed: u16, caller: &Caller<'_>) -> u16 {

@@ -7,9 +7,11 @@ mod description;
 mod drafts;
 mod files;
 mod hooks;
+mod inbox;
 mod inspect;
 mod keys;
 mod library;
+mod mail;
 mod metrics;
 mod openai;
 mod run_list;
@@ -45,6 +47,8 @@ fn started(run: &RunRecord) -> Started {
 const RESOURCES: &[fn() -> Routes] = &[
     runs::routes,
     run_list::routes,
+    inbox::routes,
+    mail::routes,
     inspect::routes,
     streams::routes,
     chats::routes,

@@ -3,9 +3,8 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
-use baton_api::{ErrorBody, HookSecret, NewHookSecret, ScheduleTimes, TriggerStatus};
+use baton_api::{ErrorBody, FailureMail, HookSecret, NewHookSecret, ScheduleTimes, TriggerStatus};
 use baton_app::Author;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -14,17 +13,11 @@ use super::Routes;
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, Params, ServerConfig};
 
-/// What is left needs no quotes in a shell either.
-const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.');
-
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_status))
         .routes(routes!(make_secret))
+        .routes(routes!(set_failure_mail))
         .routes(routes!(get_next_times))
 }
 
@@ -44,10 +37,9 @@ async fn get_status(
     headers: HeaderMap,
     Params(OfWorkflow { workflow }): Params<OfWorkflow>,
 ) -> ApiResult<Json<TriggerStatus>> {
-    let path = utf8_percent_encode(&workflow, IN_A_PATH);
-    let hook_url = format!("{}/hooks/{path}", config.origin(&headers));
+    let origin = config.origin(&headers);
     Ok(Json(
-        app.triggers.status(&author, &workflow, hook_url).await?,
+        app.triggers.status(&author, &workflow, &origin).await?,
     ))
 }
 
@@ -61,6 +53,18 @@ async fn make_secret(
 ) -> ApiResult<(StatusCode, Json<HookSecret>)> {
     let secret = app.triggers.make_secret(&author, &workflow).await?;
     Ok((StatusCode::CREATED, Json(secret)))
+}
+
+/// Say whether the caller is to be mailed when a triggered run of a workflow fails.
+#[utoipa::path(put, path = "/api/failure-mail", request_body = FailureMail,
+    responses((status = 204), (status = 404, body = ErrorBody), (status = 422, body = ErrorBody)))]
+async fn set_failure_mail(
+    State(app): AppState,
+    As(author): As<Author>,
+    Body(wish): Body<FailureMail>,
+) -> ApiResult<StatusCode> {
+    app.triggers.set_failure_mail(&author, wish).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -35,6 +35,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0005_people.sql"),
     ),
     (
+        "inbox and outbox",
+        include_str!("../../../../migrations/sqlite/0006_inbox_and_outbox.sql"),
+    ),
+    (
         "triggers",
         include_str!("../../../../migrations/sqlite/0007_triggers.sql"),
     ),

@@ -83,6 +83,7 @@ async fn add_owned(
     store
         .add_run(NewRun {
             claims: &Default::default(),
+            mail: &[],
             is_private,
             record: &record,
             bundle: &bundle,

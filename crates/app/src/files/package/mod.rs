@@ -13,7 +13,7 @@ use baton_store::hash;
 
 use super::paths::{confined, new_path, write_inside};
 use crate::error::{Error, Result};
-use crate::sources::{EXAMPLES, TESTS};
+use crate::sources::{example_tests, examples};
 pub use archive::LARGEST_ARCHIVE;
 
 pub struct Package {
@@ -71,12 +71,12 @@ impl Package {
     }
 
     pub(crate) fn of_example(id: &str) -> Result<Self> {
-        let library = library_of(EXAMPLES.iter().copied());
+        let library = library_of(examples());
         let root = library
             .entry(id)
             .ok_or_else(|| Error::not_found("example"))?;
         let mut package = Self::with_what_it_needs(&library, root);
-        for (id, text) in TESTS {
+        for (id, text) in example_tests() {
             let workflow = id.split('.').next().unwrap_or(id);
             if package.members.iter().any(|member| member.id == workflow) {
                 let (id, text) = (id.to_string(), text.to_string());

@@ -1,5 +1,6 @@
 //! The form of a workflow's schedules and webhook, with what they have done lately.
 
+mod parts;
 mod recurrence;
 mod schedule;
 mod starts;
@@ -11,19 +12,15 @@ use baton_edit::Target;
 use baton_frontend::client;
 use baton_frontend::state::Remote;
 use baton_frontend::ui::{icon, icons};
-use baton_lang::catalogue::{Field, SCHEDULE, WORKFLOW};
+use baton_lang::catalogue::{SCHEDULE, WORKFLOW};
 use leptos::prelude::*;
 
 use super::super::state::Editor;
 use super::rows;
+use parts::field_of;
 
 /// A refusal makes no run, so no stream tells of it.
 const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
-
-fn field_of(fields: &'static [Field], key: &str) -> &'static Field {
-    let found = fields.iter().find(|field| field.key == key);
-    found.unwrap_or(&fields[0])
-}
 
 pub(super) fn form(editor: Editor) -> AnyView {
     let saved_id = Memo::new(move |_| Some(editor.document.file.read().as_ref()?.id.clone()));

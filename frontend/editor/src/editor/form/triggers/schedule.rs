@@ -1,18 +1,19 @@
 //! One schedule: when, in which zone, its next times, and what it starts a run with.
 
 use baton_api::ScheduleTimes;
-use baton_edit::{Address, Target, child};
+use baton_edit::{Address, EditableDocument, Key, Target, child};
 use baton_frontend::client;
 use baton_frontend::state::Remote;
 use baton_frontend::ui::with_code;
 use baton_lang::catalogue::{Field, SCHEDULE};
-use baton_lang::{cron_in_words, parse_cron};
+use baton_lang::{Recurrence, cron_in_words, parse_cron};
 use leptos::prelude::*;
 
 use super::super::super::state::Editor;
 use super::super::control::labelled;
 use super::super::fields::fields;
-use super::{field_of, recurrence};
+use super::parts::{field_of, loose_problems};
+use super::recurrence;
 
 pub(super) fn controls(
     editor: Editor,
@@ -33,7 +34,21 @@ pub(super) fn controls(
         key => key != "inputs" || has_inputs,
     };
     let others: Vec<_> = all.iter().copied().filter(is_other).collect();
+    let (cron, inputs) = (target("cron"), child(base, "inputs"));
+    let plain = all
+        .iter()
+        .filter(|field| !["cron", "inputs"].contains(&field.key));
+    let plain: Vec<_> = plain.map(|field| target(field.key)).collect();
+    let shown = move |draft: &EditableDocument| {
+        let line = Recurrence::read(&draft.field_text(&cron))
+            .is_none()
+            .then(|| cron.clone());
+        let values = (0..draft.row_count(&inputs))
+            .map(|row| Target::Value([&inputs[..], &[Key::At(row)]].concat()));
+        plain.iter().cloned().chain(line).chain(values).collect()
+    };
     view! {
+        {loose_problems(editor, base.clone(), shown)}
         {recurrence::controls(editor, target("cron"))}
         {labelled(editor, target("timeZone"), "Time zone")}
         {next_times(editor, target("cron"), target("timeZone"))}

@@ -2,9 +2,11 @@
 
 use baton_api::{TriggerEntry, TriggerOutcome, TriggerStatus};
 use baton_frontend::browser::{brief_time, local_time};
+use baton_frontend::client;
 use baton_frontend::model::route::encode;
 use baton_frontend::state::Remote;
-use baton_frontend::ui::{Tone, badge, placeholder, with_code};
+use baton_frontend::ui::form::check_box;
+use baton_frontend::ui::{Submission, Tone, badge, placeholder, with_code};
 use leptos::prelude::*;
 
 use super::super::super::state::Editor;
@@ -24,11 +26,37 @@ pub(super) fn section(
         <section class="starts" aria-label="Recent starts" hidden=move || saved_id.read().is_none() || is_idle()>
             <h3 class="form-label">"Recent starts"</h3>
             {placeholder(status)}
+            {failure_mail(saved_id, status)}
             <p class="muted" hidden=move || !is_empty()>"Nothing has come yet."</p>
             <ol>
                 <For each=move || keyed(log.get().unwrap_or_default()) key=|(key, _)| key.clone() children=|(_, entry)| row(entry) />
             </ol>
         </section>
+    }
+    .into_any()
+}
+
+fn failure_mail(saved_id: Memo<Option<String>>, status: Remote<TriggerStatus>) -> AnyView {
+    let stored = Memo::new(move |_| Some(status.value.read().as_ref()?.mails_me));
+    let (submission, is_ticked) = (Submission::default(), RwSignal::new(false));
+    Effect::new(move || is_ticked.set(stored.get() == Some(Some(true))));
+    let change = move |wanted: bool| {
+        is_ticked.set(wanted);
+        let request = client::triggers::set_failure_mail(
+            saved_id.get_untracked().unwrap_or_default(),
+            wanted,
+        );
+        submission.send_in_turn(async move {
+            let outcome = request.await;
+            is_ticked.try_set(wanted == outcome.is_ok());
+            outcome
+        });
+    };
+    view! {
+        <div hidden=move || stored.get().flatten().is_none()>
+            {check_box("Mail me when a triggered run fails", is_ticked.into(), Callback::new(change))}
+            {submission.notice()}
+        </div>
     }
     .into_any()
 }

@@ -18,7 +18,7 @@ use leptos::prelude::*;
 use super::super::super::state::Editor;
 use super::super::binding::Binding;
 use super::super::control::labelled;
-use super::field_of;
+use super::parts::{field_of, loose_problems};
 
 pub(super) fn section(
     editor: Editor,
@@ -57,6 +57,7 @@ pub(super) fn section(
         <fieldset class="rows">
             <legend class="form-label">"Webhook"</legend>
             {check_box("Let another system start it", has_one.into(), toggle)}
+            {loose_problems(editor, child(&[], "webhook"), move |_| vec![target("disabled")])}
             {move || has_one.get().then(|| untrack(details))}
         </fieldset>
     }
