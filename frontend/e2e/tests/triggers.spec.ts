@@ -111,3 +111,26 @@ test("a copy's triggers are off until somebody switches them on", async ({ app, 
   await expect(page.locator(".trigger.off")).toHaveText("WebhookOff");
   await audit(page, "triggers-off");
 });
+
+test("an author asks to be mailed of failures", async ({ app, baton }) => {
+  const { page } = app;
+  await page.goto("/healthz");
+  // Nothing fails here, so nothing is sent.
+  await baton.restartWith({ BATON_SMTP_URL: `smtp://${new URL(baton.address).host}`, BATON_MAIL_FROM: "baton@example.com" });
+  baton.writeFile("report.yaml", `${INPUTS}webhook: {}\n${STEPS}`);
+  const account = { email: "admin@example.com", password: "correct horse battery" };
+  await page.request.post("/api/users", { data: { ...account, name: "Admin", role: "admin" } });
+  await page.request.post("/api/session", { data: account });
+  await page.goto("/edit/report?pane=triggers");
+  const wish = new Editor(page).field("Mail me when a triggered run fails");
+
+  await page.route("**/api/failure-mail", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
+  await wish.press("Space");
+  await expect(page.getByRole("alert")).toHaveText("Not now.");
+  await expect(wish).not.toBeChecked();
+  await Promise.all([page.waitForResponse("**/api/failure-mail"), wish.press("Space")]);
+  await page.reload();
+  await expect(wish).toBeChecked();
+  await wish.scrollIntoViewIfNeeded();
+  await audit(page, "failure-mail");
+});
