@@ -69,9 +69,9 @@ pub fn single_sign_on(public_url: Option<&str>) -> Result<Option<Provider>> {
         (Some(issuer), Some(client_id), Some(origin)) => {
             let redirect = format!("{origin}{}", baton_server::CALLBACK);
             let provider = Provider::new(issuer, client_id, client_secret, redirect);
-            Ok(Some(
-                provider.context("BATON_OIDC_ISSUER must be an address")?,
-            ))
+            let mut provider = provider.context("BATON_OIDC_ISSUER must be an address")?;
+            provider.trusts_emails = is_on("BATON_OIDC_TRUST_EMAIL")?;
+            Ok(Some(provider))
         }
         _ => bail!(
             "single sign-on needs all of BATON_OIDC_ISSUER, BATON_OIDC_CLIENT_ID and BATON_PUBLIC_URL"

@@ -26,6 +26,8 @@ pub struct Provider {
     client_id: ClientId,
     client_secret: Option<ClientSecret>,
     redirect: RedirectUrl,
+    /// Whether an email counts as verified where the provider does not say.
+    pub trusts_emails: bool,
 }
 
 /// Its text is for the operator.
@@ -108,6 +110,7 @@ impl Provider {
             client_id: ClientId::new(client_id),
             client_secret: client_secret.map(ClientSecret::new),
             redirect: RedirectUrl::new(redirect)?,
+            trusts_emails: false,
         })
     }
 
@@ -176,7 +179,7 @@ impl Provider {
             issuer: id.issuer().to_string(),
             subject: id.subject().to_string(),
             email,
-            email_verified: email_verified.flatten(),
+            email_verified: (email_verified.flatten()).or(self.trusts_emails.then_some(true)),
             name: name.map(|name| name.to_string()),
             groups: groups
                 .iter()

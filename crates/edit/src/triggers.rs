@@ -54,6 +54,14 @@ impl EditableDocument {
 
     /// The text with every trigger switched off.
     pub fn with_triggers_off(&self) -> Result<String, Refusal> {
+        let may_have_some = || {
+            ["schedules", "webhook"]
+                .iter()
+                .any(|key| self.text().contains(key))
+        };
+        if !self.document.parsed && may_have_some() {
+            return Err("its triggers cannot be switched off until its YAML is mended".to_owned());
+        }
         if !self.program.has_live_triggers() {
             return Ok(self.text().to_owned());
         }
@@ -114,5 +122,6 @@ mod tests {
             assert_eq!(off.contains("# Why."), top.contains("# Why."), "{off}");
         }
         assert_eq!(read("").with_triggers_off().unwrap(), STEPS);
+        assert!(read("webhook: {}\nname: [\n").with_triggers_off().is_err());
     }
 }

@@ -23,6 +23,8 @@ use crate::{
 
 /// A longer value is hidden under its name only, which bounds the cost of looking for secrets.
 const LONGEST_SECRET: usize = 16 << 10;
+/// So are the secrets in a delivery beyond this many.
+const MOST_DELIVERED: usize = 100;
 
 /// The texts that a run treats as secrets.
 #[derive(Debug, Clone, Default)]
@@ -85,7 +87,9 @@ impl Secrets {
         for record in [&run.setup.inputs, &run.setup.global, &run.setup.env] {
             self.add_record(record);
         }
-        self.add(&run.setup.trigger.body, false);
+        let mut delivered = Self::default();
+        delivered.add(&run.setup.trigger.body, false);
+        self.0.extend(delivered.0.into_iter().take(MOST_DELIVERED));
     }
 
     fn add_record(&mut self, record: &Record) {

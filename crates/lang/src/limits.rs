@@ -13,3 +13,4 @@ pub const PATH_SEGMENTS: usize = 32;
 pub const STEPS: u64 = 1_000_000;
 /// In one workflow.
 pub const SCHEDULES: usize = 100;
+pub const SCHEDULE_ID_BYTES: usize = 200;

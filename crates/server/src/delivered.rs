@@ -17,7 +17,7 @@ pub(crate) async fn read(content_type: &str, body: Bytes) -> Result<Value> {
     match body.len() {
         0 => Ok(Value::Null),
         _ if kind.essence_str() == mime::MULTIPART_FORM_DATA => parts(content_type, body).await,
-        ..SHORT_BODY => whole(&kind, &body),
+        1..SHORT_BODY => whole(&kind, &body),
         _ => off_thread(move || whole(&kind, &body)).await?,
     }
 }

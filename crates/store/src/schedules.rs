@@ -98,12 +98,13 @@ impl Store {
         .await
     }
 
-    pub async fn delete_schedule(&self, schedule: &ScheduleRecord) -> Result<()> {
+    /// Gives whether it was the one to do so.
+    pub async fn delete_schedule(&self, schedule: &ScheduleRecord) -> Result<bool> {
         let delete = sql("DELETE FROM schedules WHERE workflow = $1 AND id = $2 AND due_at = $3");
         let delete = delete
             .bind(schedule.workflow.as_str())
             .bind(schedule.id.as_str())
             .bind(schedule.due_at);
-        self.execute(delete).await.map(drop)
+        Ok(self.execute(delete).await? > 0)
     }
 }

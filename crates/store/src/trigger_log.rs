@@ -7,6 +7,7 @@ use crate::sql::{Sql, sql};
 use crate::{DueTime, Result, RunId, RunRecord, Store};
 
 const ENTRIES_KEPT: i64 = 100;
+const TURNED_AWAY_KEPT: i64 = 20;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TriggerRecord {
@@ -26,6 +27,8 @@ pub enum TriggerOutcome {
     Repeated,
     Skipped,
     Refused,
+    /// Refused for what anybody could send. Few are kept, so that they cannot push out the rest.
+    TurnedAway,
 }
 
 impl TriggerRecord {
@@ -46,6 +49,7 @@ impl TriggerRecord {
             TriggerOutcome::Repeated => "repeated",
             TriggerOutcome::Skipped => "skipped",
             TriggerOutcome::Refused => "refused",
+            TriggerOutcome::TurnedAway => "turned_away",
         };
         sql("INSERT INTO trigger_log (workflow, schedule, at, outcome, reason, run) VALUES ($1, $2, $3, $4, $5, $6)")
             .bind(self.workflow.as_str())
@@ -84,11 +88,18 @@ impl Store {
     }
 
     pub async fn trim_trigger_log(&self, workflow: &str) -> Result<()> {
-        let delete = sql(
-            "DELETE FROM trigger_log WHERE workflow = $1
-             AND number <= (SELECT number FROM trigger_log WHERE workflow = $1 ORDER BY number DESC LIMIT 1 OFFSET $2)",
-        );
-        let delete = delete.bind(workflow).bind(ENTRIES_KEPT);
-        self.execute(delete).await.map(drop)
+        let trim = |(kind, kept): (&str, i64)| {
+            let rows =
+                format!("FROM trigger_log WHERE workflow = $1 AND outcome {kind} 'turned_away'");
+            sql(format!("DELETE {rows} AND number <= (SELECT number {rows} ORDER BY number DESC LIMIT 1 OFFSET $2)"))
+                .bind(workflow)
+                .bind(kept)
+        };
+        self.execute_all(
+            [("=", TURNED_AWAY_KEPT), ("<>", ENTRIES_KEPT)]
+                .map(trim)
+                .into(),
+        )
+        .await
     }
 }

@@ -130,11 +130,10 @@ impl Files {
             ))
         })?;
         self.keep(author, id, VersionCause::Deleted, &text).await?;
-        self.store.forget_triggers(id).await?;
         std::fs::remove_file(path)
             .map_err(|cause| Error::failed("the file cannot be deleted", cause))?;
         self.sources.library();
-        Ok(())
+        Ok(self.store.forget_triggers(id).await?)
     }
 
     /// The bundled examples, as shipped.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use baton_connect::mail::{Mailer, SendError};
 use baton_runtime::now;
-use baton_store::{ClaimedMail, Recipients, Store, UserRecord};
+use baton_store::{ClaimedMail, Recipients, Store};
 
 use super::Mail;
 use crate::access::{is_assignee, is_author};
@@ -110,12 +110,7 @@ impl Sender<'_> {
     /// Gives the failure that is soonest worth another attempt. One bad address keeps the mail from
     /// nobody else.
     async fn send_copies(&self, mail: &mut ClaimedMail) -> Result<Option<SendError>> {
-        let mut addresses = self.addresses(&mail.to).await?;
-        let is_for_people = matches!(mail.to, Recipients::People(_));
-        if addresses.is_empty() && is_for_people && self.store.has_users().await? {
-            let reason = "no enabled account has this email, or is in this group";
-            return Ok(Some(SendError::Refused(reason.to_owned())));
-        }
+        let (mut addresses, unknown) = self.addresses(&mail.to).await?;
         addresses.retain(|address| !mail.sent_to.contains(address));
         let mut failure = None;
         for address in addresses {
@@ -138,7 +133,13 @@ impl Sender<'_> {
                 return Ok(None);
             }
         }
-        Ok(failure)
+        let unknown = (!unknown.is_empty()).then(|| {
+            let names = unknown.join(", ");
+            SendError::Refused(format!(
+                "{names}: no enabled account has this email, or is in this group"
+            ))
+        });
+        Ok(failure.or(unknown))
     }
 
     /// Renews the claim, and ends if that is lost or the mail's question has closed.
@@ -151,19 +152,30 @@ impl Sender<'_> {
         }
     }
 
-    async fn addresses(&self, to: &Recipients) -> Result<Vec<String>> {
+    /// With the assignees that stand for no account.
+    async fn addresses(&self, to: &Recipients) -> Result<(Vec<String>, Vec<String>)> {
         let (names, watchers) = match to {
-            Recipients::Addresses(addresses) => return Ok(addresses.clone()),
+            Recipients::Addresses(addresses) => return Ok((addresses.clone(), Vec::new())),
             Recipients::People(names) => (&names[..], Vec::new()),
             Recipients::Watchers(workflow) => (&[][..], self.store.watchers(workflow).await?),
         };
-        let address = |user: UserRecord| {
-            let email = Some(user.email.clone()).filter(|_| !user.disabled)?;
-            let (is_watching, person) =
-                (watchers.contains(&user.id), Who::Person(user.into()).into());
-            (is_assignee(&person, names) || is_watching && is_author(&person)).then_some(email)
-        };
         let users = self.store.users().await?;
-        Ok(users.into_iter().filter_map(address).collect())
+        // With no accounts, the one who uses the server answers everything.
+        let mut unknown = if users.is_empty() {
+            Vec::new()
+        } else {
+            names.to_vec()
+        };
+        let mut addresses = Vec::new();
+        for user in users.into_iter().filter(|user| !user.disabled) {
+            let (email, is_watching) = (user.email.clone(), watchers.contains(&user.id));
+            let person = Who::Person(user.into()).into();
+            if is_assignee(&person, names) || is_watching && is_author(&person) {
+                unknown.retain(|name| !is_assignee(&person, std::slice::from_ref(name)));
+                addresses.push(email);
+            }
+        }
+        addresses.sort();
+        Ok((addresses, unknown))
     }
 }

@@ -9,7 +9,7 @@ use baton_store::RunRecord;
 
 use super::Runs;
 use super::edits::read_edits;
-use crate::access::Authorized;
+use crate::access::{Admin, Authorized};
 use crate::active_agent::plain_chat;
 use crate::error::{Error, Result};
 use crate::identity::Actor;
@@ -40,6 +40,16 @@ impl Runs {
             key: actor.key().map(|key| key.id.clone()),
             ..old.record.clone()
         };
+        let mut asked = (old.events.iter().flat_map(|event| &event.opened))
+            .filter_map(|pending| pending.request.inquiry());
+        if !request.variables.is_empty()
+            && !record.test
+            && Admin::try_from(actor).is_err()
+            && asked.any(|asked| !asked.assignees.is_empty())
+        {
+            let reason = "this run had an assigned question, so only an admin may change its variables; that could stand in for an approval";
+            return Err(Error::Forbidden(reason.to_owned()));
+        }
         // A chat that has moved on would lose what its later turns have left in `Global`.
         if let Some(chat) = &record.chat
             && (record.test

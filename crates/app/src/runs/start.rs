@@ -102,7 +102,9 @@ impl Runs {
                     message: setup.message.to_string(),
                     inputs: (inputs.map(|(name, value)| (name.to_string(), value.to_json())))
                         .collect(),
-                    time_zone: time_zone.or_else(|| setup.time_zone.clone()),
+                    // In another zone, a due time could fall on another day.
+                    time_zone: (time_zone.filter(|_| !setup.trigger.is_unattended()))
+                        .or_else(|| setup.time_zone.clone()),
                 };
                 let debug = setup.debug.as_ref().map(|_| DebugRequest {
                     offline: run.offline,

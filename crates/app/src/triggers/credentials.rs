@@ -14,15 +14,13 @@ use super::envelope::Envelope;
 const PREFIX: &str = "whsec_";
 const TOLERANCE_SECONDS: u64 = 5 * 60;
 /// Parts of the names under which senders and proxies prove who is calling.
-const PROOFS: [&str; 8] = [
-    "auth",
-    "signature",
-    "sig",
-    "hmac",
-    "jwt",
-    "oidc",
-    "key",
-    "session",
+const PROOFS: [&str; 6] = ["auth", "signature", "sig", "hmac", "jwt", "oidc"];
+/// Other headers that end in `-key` are taken for credentials.
+const PLAIN_KEYS: [&str; 4] = [
+    "idempotency-key",
+    "event-key",
+    "routing-key",
+    "partition-key",
 ];
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -106,9 +104,9 @@ fn bearer(line: &str, secret: &str) -> Option<Result<(), Unproven>> {
 pub(super) fn without_credentials(pairs: &[(String, String)], secret: &str) -> Record {
     let is_credential = |name: &str| {
         let name = name.to_ascii_lowercase();
-        // These two end in `key`, and only say which delivery and which kind of event it is.
-        !["idempotency-key", "x-event-key"].contains(&&*name)
-            && name.split(['-', '_']).any(|word| PROOFS.contains(&word))
+        let is_key = name == "key" || name.ends_with("-key");
+        is_key && !PLAIN_KEYS.iter().any(|plain| name.ends_with(plain))
+            || name.split(['-', '_']).any(|word| PROOFS.contains(&word))
     };
     (pairs.iter())
         .filter(|(name, _)| !is_secret_name(name) && !is_credential(name))

@@ -59,21 +59,26 @@ impl Triggers {
             .and_then(|own| own.document.program());
         (program.and_then(|program| program.webhook.as_ref())).ok_or_else(no_webhook)?;
         let refusal = Error::NotSignedIn("no secret has been made for this webhook".to_owned());
-        Err(self.record_refusal(workflow, refusal).await)
+        Err(self
+            .record(workflow, TriggerOutcome::TurnedAway, refusal)
+            .await)
     }
 
     /// For what anybody could send without end. Past a limit it is a flood, and is not recorded.
     pub async fn turn_away(&self, hook: &Hook, refusal: Error) -> Error {
         match self.floods.count_refusal(&hook.workflow) {
-            Ok(()) => self.record_refusal(&hook.workflow, refusal).await,
+            Ok(()) => {
+                self.record(&hook.workflow, TriggerOutcome::TurnedAway, refusal)
+                    .await
+            }
             Err(flood) => flood,
         }
     }
 
-    async fn record_refusal(&self, workflow: &str, refusal: Error) -> Error {
+    async fn record(&self, workflow: &str, outcome: TriggerOutcome, refusal: Error) -> Error {
         let refused = TriggerRecord {
             reason: Some(reason_of(&refusal)),
-            ..entry(workflow, TriggerOutcome::Refused)
+            ..entry(workflow, outcome)
         };
         self.log.add(refused).await;
         refusal
@@ -112,7 +117,9 @@ impl Triggers {
                 id
             }
             Err(refusal) => {
-                let refusal = self.record_refusal(workflow, refusal).await;
+                let refusal = self
+                    .record(workflow, TriggerOutcome::Refused, refusal)
+                    .await;
                 return Err(refusal_for(&sender, refusal));
             }
         };
@@ -173,9 +180,13 @@ impl Triggers {
 fn input_from(body: Value, declared: &[InputField]) -> Input {
     let (message, mut fields) = match body {
         Value::String(message) => {
-            return Input {
-                message,
-                ..Input::default()
+            // A run would take every field of a message that is a JSON object.
+            return match serde_json::from_str(&message) {
+                Ok(object @ Value::Object(_)) => input_from(object, declared),
+                _ => Input {
+                    message,
+                    ..Input::default()
+                },
             };
         }
         Value::Object(fields) => (

@@ -49,7 +49,9 @@ impl TriggerLog {
                 TriggerOutcome::Started => baton_api::TriggerOutcome::Started,
                 TriggerOutcome::Repeated => baton_api::TriggerOutcome::Repeated,
                 TriggerOutcome::Skipped => baton_api::TriggerOutcome::Skipped,
-                TriggerOutcome::Refused => baton_api::TriggerOutcome::Refused,
+                TriggerOutcome::Refused | TriggerOutcome::TurnedAway => {
+                    baton_api::TriggerOutcome::Refused
+                }
             },
             reason: entry.reason,
             run: entry.run.map(|id| id.to_string()),

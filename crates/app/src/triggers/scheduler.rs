@@ -1,10 +1,12 @@
 //! Starts a run at each due time. Every replica tries, and the database lets one through.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use baton_engine::TriggerKind;
 use baton_lang::Schedule;
+use baton_lang::limits::SCHEDULE_ID_BYTES;
 use baton_runtime::{DueTimes, Entry, Library, now};
 use baton_store::{Claims, DueTime, ScheduleRecord, TriggerOutcome, TriggerRecord};
 use futures_util::{StreamExt, stream};
@@ -51,8 +53,15 @@ impl Triggers {
         loop {
             let library = self.sources.as_last_seen();
             let is_new = (enrolled.as_ref()).is_none_or(|known| !Arc::ptr_eq(known, &library));
-            if is_new && self.enrol(&library, enrolled.as_deref()).await.is_ok() {
-                (enrolled, next_look) = (Some(library), 0);
+            if is_new {
+                match self.enrol(&library, enrolled.as_deref()).await {
+                    Ok(()) => enrolled = Some(library),
+                    Err(_) => {
+                        tokio::time::sleep(Duration::from_millis(PAUSE_AFTER_A_FAULT_MS as u64))
+                            .await
+                    }
+                }
+                next_look = 0;
             }
             // It is further off than it can be if the clock has been set back.
             if !(1..=BETWEEN_LOOKS_MS).contains(&(next_look - now())) {
@@ -66,9 +75,9 @@ impl Triggers {
         }
     }
 
-    /// It only adds. A row goes when its time comes and its file no longer wants it, so a file that
-    /// is away for a moment loses nothing.
+    /// It only adds. A row goes when its time comes and its file no longer wants it.
     async fn enrol(&self, library: &Library, known: Option<&Library>) -> Result<()> {
+        let mut outcome = Ok(());
         for entry in library
             .entries()
             .iter()
@@ -76,34 +85,68 @@ impl Triggers {
         {
             let id = &entry.document.id;
             let before = known.and_then(|known| known.entry(id));
-            if before.is_none_or(|before| !Arc::ptr_eq(&before.document, &entry.document)) {
-                let records = schedules(entry)
-                    .iter()
-                    .filter_map(|own| first_record(id, own));
-                self.store.put_schedules(&Vec::from_iter(records)).await?;
+            if before.is_some_and(|before| Arc::ptr_eq(&before.document, &entry.document)) {
+                continue;
+            }
+            // A file with a mistake may repeat an id, or have one that no index takes.
+            let mut ids = HashSet::new();
+            let records = (schedules(entry).iter())
+                .filter(|own| own.id.len() <= SCHEDULE_ID_BYTES && ids.insert(&own.id))
+                .filter_map(|own| first_record(id, own));
+            let stored = self.store.put_schedules(&Vec::from_iter(records)).await;
+            match stored.map_err(Error::from) {
+                Err(Error::Unavailable) => return Err(Error::Unavailable),
+                stored => outcome = outcome.and(stored),
             }
         }
-        Ok(())
+        outcome
     }
 
-    /// Gives the next due time.
+    /// Gives the time of the next look.
     async fn start_the_due(&self, up_since: i64) -> Result<Option<i64>> {
         let due = stream::iter(self.store.due_schedules(now()).await?);
-        let handled = due.map(|schedule| self.handle(schedule, up_since));
+        let handled = due.map(|schedule| self.handle_if_there(schedule, up_since));
         let handled: Vec<_> = handled.buffer_unordered(STARTS_AT_ONCE).collect().await;
-        handled.into_iter().collect::<Result<()>>()?;
-        Ok(self.store.next_due_time().await?)
+        match handled
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .contains(&false)
+        {
+            true => Ok(Some(now() + LONGEST_SLEEP_MS)),
+            false => Ok(self.store.next_due_time().await?),
+        }
     }
 
-    async fn handle(&self, stored: ScheduleRecord, up_since: i64) -> Result<()> {
+    /// A file may be away for a moment, as in a checkout, or be only on newer replicas. Its time
+    /// is then left as it is for a while, and this gives false.
+    async fn handle_if_there(&self, stored: ScheduleRecord, up_since: i64) -> Result<bool> {
         let library = self.sources.library_for(&stored.workflow);
-        let entry = library.entry(&stored.workflow);
-        let written =
-            entry.and_then(|entry| schedules(entry).iter().find(|own| own.id == stored.id));
+        let is_there =
+            |entry: &&Entry| !entry.document.parsed || !entry.document.source.trim().is_empty();
+        match library.entry(&stored.workflow).filter(is_there) {
+            Some(entry) => self.handle(stored, entry, up_since).await?,
+            None if now() < stored.due_at.max(up_since) + LATEST_START_MS => return Ok(false),
+            None if self.store.delete_schedule(&stored).await? => {
+                let reason = "its file was empty, or not in the agents folder";
+                self.log
+                    .add(not_started(
+                        &stored,
+                        stored.due_at,
+                        TriggerOutcome::Skipped,
+                        reason,
+                    ))
+                    .await;
+            }
+            None => {}
+        }
+        Ok(true)
+    }
+
+    async fn handle(&self, stored: ScheduleRecord, entry: &Entry, up_since: i64) -> Result<()> {
+        let written = schedules(entry).iter().find(|own| own.id == stored.id);
         // A file that cannot be read may still want it, and its start is refused for the mistake.
-        let is_wanted = written.map_or(entry.is_some_and(|own| !own.document.parsed), |own| {
-            !own.disabled
-        });
+        let is_unread = (entry.document.program()).is_some_and(|own| own.actions.is_empty());
+        let is_wanted = written.map_or(is_unread, |own| !own.disabled);
         let times = DueTimes::new(&stored.cron, &stored.time_zone)
             .ok()
             .filter(|_| is_wanted);
@@ -124,7 +167,7 @@ impl Triggers {
             Some(DueTime { schedule, at, next })
         });
         let Some(due) = due else {
-            return Ok(self.store.delete_schedule(&stored).await?);
+            return Ok(self.store.delete_schedule(&stored).await.map(drop)?);
         };
         let catches_up = written.is_none_or(|own| own.catches_up);
         let is_dealt_with = if is_missed(due.at) && !catches_up {
@@ -204,15 +247,14 @@ impl Triggers {
             Err(Error::Conflict(_)) => Ok(false),
             Err(fault @ (Error::Unavailable | Error::Internal(_))) => Err(fault),
             Err(refusal) => {
-                let is_first = self
-                    .pass(due, TriggerOutcome::Refused, &reason_of(&refusal))
-                    .await?;
                 let library = self.sources.as_last_seen();
                 let name = library
                     .entry(workflow)
                     .map_or(workflow, |own| &own.document.name);
+                // First, so that a crash between the two cannot lose the mail.
                 self.mail.tell_of_refusal(workflow, name).await?;
-                Ok(is_first)
+                self.pass(due, TriggerOutcome::Refused, &reason_of(&refusal))
+                    .await
             }
         }
     }

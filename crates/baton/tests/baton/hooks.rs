@@ -293,6 +293,10 @@ async fn each_kind_of_body_fills_only_the_declared_inputs() {
         assert_eq!(report["outputs"]["trigger"]["Body"]["extra"], "x", "{kind}");
         assert_eq!(report["variables"], json!({"Local": {}}));
     }
+    let untyped = [("content-type", "application/octet-stream")];
+    let (_, report) = sender.send(&site, "?wait=60", &untyped, object).await;
+    assert_eq!(report["outputs"]["inputs"]["amount"], 12.5);
+    assert_eq!(report["outputs"]["inputs"].get("extra"), None);
     let deep = format!(
         r#"{{"amount": 1, "a": {}{}}}"#,
         "[".repeat(100),
@@ -323,7 +327,7 @@ async fn each_kind_of_body_fills_only_the_declared_inputs() {
             "{cause}: {refusal}"
         );
     }
-    assert_eq!(count_runs(&site).await, 6);
+    assert_eq!(count_runs(&site).await, 7);
 }
 
 #[tokio::test]
@@ -345,7 +349,8 @@ async fn no_credential_reaches_the_run() {
         ("x-copy", secret),
         ("origin", "https://elsewhere.test"),
     ]);
-    let query = format!("?wait=60&team=north&access_token=hush-hush&copy={secret}");
+    let query =
+        format!("?wait=60&issue_key=north&key=hush-hush&access_token=hush-hush&copy={secret}");
     let body = json!({"amount": 1, "note": format!("use {secret}")}).to_string();
     let (_, report) = sender.send(&site, &query, &headers, body).await;
     let trigger = &report["outputs"]["trigger"];
@@ -353,7 +358,7 @@ async fn no_credential_reaches_the_run() {
         [&trigger["Kind"], &trigger["Headers"]["x-github-event"]],
         ["webhook", "push"]
     );
-    assert_eq!(trigger["Query"], json!({"team": "north"}));
+    assert_eq!(trigger["Query"], json!({"issue_key": "north"}));
     assert!(
         !report.to_string().contains("hush") && !report.to_string().contains(&secret[6..40]),
         "{report}"
@@ -364,6 +369,10 @@ async fn no_credential_reaches_the_run() {
 async fn a_flood_of_strangers_holds_up_no_sender() {
     let site = Site::start(&[("echo", ECHO)]).await;
     let sender = Sender::of(&site, "echo").await;
+    assert_eq!(
+        sender.send(&site, "", &[], vec![b'a'; 1 << 20]).await.0,
+        202
+    );
     for path in ["echo", "absent"] {
         let flood = join_all((0..300).map(|_| post(&site, path, &[], ""))).await;
         assert!(
@@ -374,7 +383,12 @@ async fn a_flood_of_strangers_holds_up_no_sender() {
         assert!(flood.iter().any(|(status, _)| *status == 429));
     }
     assert_eq!(sender.send(&site, "", &[], "").await.0, 202);
-    assert_eq!(count_runs(&site).await, 1);
+    assert_eq!(count_runs(&site).await, 2);
+    site.until("/api/triggers?workflow=echo", |status| {
+        status["log"][22].is_null()
+    })
+    .await;
+    assert_eq!(outcomes(&site, "echo").await[0], "started");
 }
 
 #[tokio::test]

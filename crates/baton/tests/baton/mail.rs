@@ -374,3 +374,34 @@ fn wrong_settings_and_arguments_are_named() {
         assert!(said.contains(expected), "{said}");
     }
 }
+
+#[tokio::test]
+async fn an_assignee_who_cannot_be_mailed_keeps_it_from_no_other() {
+    let smtp = Smtp::start();
+    let (_site, admin) = server(&smtp, "").await;
+    add(&admin, "abroad", "member", &[]).await;
+    for (names, count, cause) in [
+        ("abroad@example.com, finance", 1, "454"),
+        ("finance, fynance", 2, "fynance: no enabled account"),
+    ] {
+        let run = asking(&admin, names).await;
+        assert!(first_problem(&admin).await.contains(cause));
+        assert_eq!(
+            recipients(&smtp.seen().await.mails),
+            vec!["approver@example.com"; count]
+        );
+        assert_eq!(answer(&admin, &run, "1", "yes").await, 204);
+    }
+}
+
+#[tokio::test]
+async fn an_author_cannot_put_an_approval_into_a_rerun() {
+    let site = Site::start(&[("pay", PAY)]).await;
+    let admin = add(&site, "admin", "admin", &[]).await;
+    let author = add(&admin, "author", "author", &[]).await;
+    let rerun = format!("{}/rerun", asking(&admin, "finance").await);
+    let edited = json!({"step": 0, "variables": {"Local.verdict": "yes"}});
+    assert_eq!(author.post(&rerun, edited.clone()).await.0, 403);
+    assert_eq!(author.post(&rerun, json!({"step": 0})).await.0, 201);
+    assert_eq!(admin.post(&rerun, edited).await.0, 201);
+}

@@ -56,18 +56,18 @@ async fn each_due_time_has_one_run_through_kills(database: &str) {
         .map(|entry| entry["at"].as_i64().unwrap())
         .collect();
     times.sort();
-    let steps: Vec<_> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    // Only a server that is alone can miss a time, while it restarts.
-    assert!(
-        steps.iter().all(|step| *step == 1000
-            || *step > 1000 && log.iter().any(|entry| entry["outcome"] == "skipped")),
-        "{log:#?}"
-    );
+    // A server that restarts may miss times, and then records the first.
+    let is_missed =
+        |at: i64| (log.iter()).any(|entry| entry["at"] == at && entry["outcome"] == "skipped");
+    let follows =
+        |pair: &[i64]| pair[1] == pair[0] + 1000 || pair[1] > pair[0] && is_missed(pair[0]);
+    assert!(times.windows(2).all(follows), "{log:#?}");
     let mut logged: Vec<_> = (log.iter().filter_map(|entry| entry["run"].as_str()))
         .map(|id| format!("/api/runs/{id}"))
         .collect();
     let mut stored = runs_on(&site.get("/api/runs").await);
-    (logged.sort(), stored.sort());
+    logged.sort();
+    stored.sort();
     assert_eq!(logged, stored);
     for run in stored {
         let report = other.as_ref().unwrap_or(&site).at_rest(&run).await;
@@ -89,8 +89,13 @@ async fn a_time_that_cannot_run_is_recorded_with_why(database: &str) {
         "",
         "actions: [{kind: InvokeWorkflow, workflow: absent}]",
     );
+    let twice = asking.replace("[{id: tick", "[{id: tick, cron: '@daily'}, {id: tick");
     let site = Site::with(
-        &[("asking", &asking), ("broken", &broken)],
+        &[
+            ("a-repeated-id", &twice),
+            ("asking", &asking),
+            ("broken", &broken),
+        ],
         &[("DATABASE_URL", database)],
     )
     .await;
@@ -196,6 +201,19 @@ async fn an_idle_server_finds_a_new_file() {
     )
     .unwrap();
     until_logged(&site, "late", "started", 1).await;
+}
+
+#[tokio::test]
+async fn a_time_waits_for_a_file_that_is_away() {
+    let text = scheduled(EACH_SECOND, "overlap: allow", TELL);
+    let site = Site::start(&[("flow", &text)]).await;
+    until_logged(&site, "flow", "started", 1).await;
+    std::fs::write(site.path("agents/flow.yaml"), "").unwrap();
+    tokio::time::sleep(Duration::from_millis(2500)).await;
+    std::fs::write(site.path("agents/flow.yaml"), text).unwrap();
+    let log = until_logged(&site, "flow", "started", 5).await;
+    let at = |place: usize| log[place]["at"].as_i64().unwrap();
+    assert_eq!(at(4) - at(0), 4000, "{log:?}");
 }
 
 #[test]

@@ -316,3 +316,15 @@ async fn what_is_wrong_in_any_way_signs_nobody_in() {
         502
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_operator_can_vouch_for_a_provider_that_does_not_say() {
+    let mut setting = Setting::start("").await;
+    (setting.site.env).push(("BATON_OIDC_TRUST_EMAIL", "true".to_owned()));
+    setting.site.restart();
+    let mut denied = claims("one", "new");
+    denied["email_verified"] = false.into();
+    assert!(setting.arrive(denied).await.is_err());
+    let unsaid = json!({"sub": "one", "email": email("new")});
+    assert_eq!(setting.arrive(unsaid).await.unwrap()["role"], "member");
+}

@@ -49,19 +49,22 @@ async fn team(smtp: &Smtp, database: &str) -> (Site, Person, Arc<Mutex<Vec<Value
     (site, admin, booked)
 }
 
-/// Copies it as the app does, and makes these changes to its text.
-async fn copy_example(author: &Site, id: &str, changes: &[(&str, &str)]) {
+/// Copies it as the app does, switches it on, and has a schedule come in a few seconds.
+async fn copy_example(author: &Site, id: &str) {
     let (status, made) = author
         .post("/api/copies", json!({"id": id, "example": true}))
         .await;
     assert_eq!((status, &made["id"]), (201, &json!(id)));
     let path = format!("/api/files/{id}");
     let file = author.get(&path).await;
-    let mut text = file["text"].as_str().unwrap().to_owned();
-    for (old, new) in changes {
-        assert!(text.contains(old), "{text}");
-        text = text.replace(old, new);
-    }
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(8);
+    let text = (file["text"].as_str().unwrap())
+        .replace("disabled: true", "disabled: false")
+        .replace(
+            "0 7 * * MON",
+            &soon.strftime("'%S %M %H * * *'").to_string(),
+        )
+        .replace("Europe/Oslo", "UTC");
     let saved = author
         .send(
             Method::PUT,
@@ -91,12 +94,7 @@ async fn an_invoice_is_approved_by_mail_and_booked_once(database: &str) {
     let smtp = Smtp::start();
     let (site, admin, booked) = team(&smtp, database).await;
     add(&admin, "approver", "member", &["finance"]).await;
-    copy_example(
-        &admin,
-        "invoice-intake",
-        &[("disabled: true", "disabled: false")],
-    )
-    .await;
+    copy_example(&admin, "invoice-intake").await;
     let sender = Sender::of(&admin, "invoice-intake").await;
     site.model
         .reply_with(&[r#"{"supplier": "Paper Mill", "amount": 1250}"#; 2]);
@@ -139,14 +137,7 @@ async fn an_invoice_is_approved_by_mail_and_booked_once(database: &str) {
 async fn the_weekly_report_is_mailed_once(database: &str) {
     let smtp = Smtp::start();
     let (site, admin, _) = team(&smtp, database).await;
-    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(8);
-    let daily = soon.strftime("'%S %M %H * * *'").to_string();
-    let changes = [
-        ("0 7 * * MON", &*daily),
-        ("Europe/Oslo", "UTC"),
-        ("disabled: true", "disabled: false"),
-    ];
-    copy_example(&admin, "weekly-report", &changes).await;
+    copy_example(&admin, "weekly-report").await;
 
     let site = kill_midway(site, database).await;
     let admin = sign_in(&site, "admin").await;

@@ -1,7 +1,8 @@
 // A mail server on loopback, for the tests of mail. It prints its port, and that of its controls.
 //
 // `GET` there gives {mails, connections, logins}, and `PUT` {mood} sets how it behaves. It refuses
-// mail for `unknown@`, and quotes a wrong password back. Nobody trusts its certificate.
+// mail for `unknown@`, puts off that for `abroad@`, and
+// quotes a wrong password back. Nobody trusts its certificate.
 
 import { createServer as createHttpServer } from "node:http";
 import { createRequire } from "node:module";
@@ -40,6 +41,7 @@ const smtp = new SMTPServer({
     done(refusal(535, `${password} is the wrong password`));
   },
   onRcptTo({ address }, _, done) {
+    if (address.startsWith("abroad@")) return done(refusal(454, "relay access denied"));
     done(address.startsWith("unknown@") ? refusal(550, "no such mailbox") : undefined);
   },
   async onData(stream, session, done) {

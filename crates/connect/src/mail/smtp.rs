@@ -6,25 +6,25 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use baton_engine::Redactor;
-use lettre::transport::smtp::authentication::Credentials;
-use lettre::transport::smtp::client::{Tls, TlsParameters};
+use lettre::Message;
+use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
+use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
 use lettre::transport::smtp::extension::ClientId;
 use lettre::transport::smtp::{Error, SMTP_PORT, SUBMISSION_PORT, SUBMISSIONS_PORT};
-use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use percent_encoding::percent_decode_str;
+use tokio::time::timeout;
 use url::Url;
 
 use super::{SendError, SetupError};
 use crate::client::{cause, install_tls};
 
-const LONGEST_CONNECTING: Duration = Duration::from_secs(15);
-/// The library's own limit covers only connecting.
+/// With the greeting and the sign-in.
+const LONGEST_CONNECTING: Duration = Duration::from_secs(45);
 const LONGEST_SENDING: Duration = Duration::from_secs(120);
+const LONGEST_FAREWELL: Duration = Duration::from_secs(2);
 const LONGEST_REPLY: usize = 300;
-/// The replies that are about the connection or the sign-in, and not about one mail.
-const OF_THE_SESSION: [u16; 6] = [421, 454, 530, 534, 535, 538];
-
-type Transport = AsyncSmtpTransport<Tokio1Executor>;
+/// The replies to a mail that say that the server is closing, or wants a sign-in.
+const OF_THE_SESSION: [u16; 2] = [421, 530];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Encryption {
@@ -41,7 +41,7 @@ pub(super) struct Smtp {
     login: Option<(String, String)>,
     own_domain: String,
     /// Made for the first mail, as that reads the system's certificates.
-    transport: OnceLock<Transport>,
+    tls: OnceLock<TlsParameters>,
 }
 
 impl Smtp {
@@ -86,7 +86,7 @@ impl Smtp {
             encryption,
             login,
             own_domain: own_domain.to_owned(),
-            transport: OnceLock::new(),
+            tls: OnceLock::new(),
         })
     }
 
@@ -101,54 +101,60 @@ impl Smtp {
         self.encryption != Encryption::None
     }
 
+    /// The library's own transport would not tell a server that is down from one that dislikes a
+    /// mail, and counts a mail as sent only after the farewell.
     pub async fn send(&self, message: Message) -> Result<(), SendError> {
-        let is_ascii = |to: &lettre::Address| to.user().is_ascii() && to.domain().is_ascii();
-        let is_unusual = !message.envelope().to().iter().all(is_ascii);
-        let sending = async { self.transport()?.send(message).await };
-        match tokio::time::timeout(LONGEST_SENDING, sending).await {
-            // Not every server takes such an address, and that says nothing of the next one.
-            Ok(Err(error)) if is_unusual && error.is_client() => {
-                Err(SendError::Refused(cause(&error)))
-            }
-            Ok(sent) => sent.map(drop).map_err(|error| self.explain(&error)),
-            Err(_) => Err(SendError::Unreachable(
-                "the mail server did not answer within two minutes".to_owned(),
-            )),
-        }
+        let silence = || "the mail server did not answer in time".to_owned();
+        let mut connection = (timeout(LONGEST_CONNECTING, self.connect()).await)
+            .map_err(|_| SendError::Unreachable(silence()))?
+            .map_err(|error| SendError::Unreachable(self.explain(&error)))?;
+        let text = message.formatted();
+        let sent = timeout(LONGEST_SENDING, connection.send(message.envelope(), &text)).await;
+        let Err(error) = sent.map_err(|_| SendError::Deferred(silence()))? else {
+            let _ = timeout(LONGEST_FAREWELL, connection.quit()).await;
+            return Ok(());
+        };
+        let reason = self.explain(&error);
+        Err(match error.status().map(u16::from) {
+            Some(code) if OF_THE_SESSION.contains(&code) => SendError::Unreachable(reason),
+            // The second is a server that takes no address beyond ASCII.
+            _ if error.is_permanent() || error.is_client() => SendError::Refused(reason),
+            _ => SendError::Deferred(reason),
+        })
     }
 
-    fn transport(&self) -> Result<&Transport, Error> {
-        if let Some(transport) = self.transport.get() {
-            return Ok(transport);
+    async fn connect(&self) -> Result<AsyncSmtpConnection, Error> {
+        let name = ClientId::Domain(self.own_domain.clone());
+        let tls = (self.encryption == Encryption::FromTheStart).then(|| self.tls());
+        let server = (self.host.as_str(), self.port);
+        let mut connection =
+            AsyncSmtpConnection::connect_tokio1(server, None, &name, tls.transpose()?, None)
+                .await?;
+        if self.encryption == Encryption::StartTls {
+            connection.starttls(self.tls()?, &name).await?;
+        }
+        if let Some((user, password)) = self.login.clone() {
+            connection
+                .auth(DEFAULT_MECHANISMS, &Credentials::new(user, password))
+                .await?;
+        }
+        Ok(connection)
+    }
+
+    fn tls(&self) -> Result<TlsParameters, Error> {
+        if let Some(known) = self.tls.get() {
+            return Ok(known.clone());
         }
         install_tls();
-        let parameters = || TlsParameters::new(self.host.clone());
-        let mut builder = Transport::builder_dangerous(&self.host)
-            .port(self.port)
-            .timeout(Some(LONGEST_CONNECTING))
-            .hello_name(ClientId::Domain(self.own_domain.clone()))
-            .tls(match self.encryption {
-                Encryption::None => Tls::None,
-                Encryption::StartTls => Tls::Required(parameters()?),
-                Encryption::FromTheStart => Tls::Wrapper(parameters()?),
-            });
-        if let Some((user, password)) = self.login.clone() {
-            builder = builder.credentials(Credentials::new(user, password));
-        }
-        Ok(self.transport.get_or_init(|| builder.build()))
+        let made = TlsParameters::new(self.host.clone())?;
+        Ok(self.tls.get_or_init(|| made).clone())
     }
 
-    fn explain(&self, error: &Error) -> SendError {
+    fn explain(&self, error: &Error) -> String {
         let said = self.without_password(&cause(error));
-        let said = format!("{said:.LONGEST_REPLY$}");
-        let Some(code) = error.status().map(u16::from) else {
-            return SendError::Unreachable(format!("the mail server cannot be used: {said}"));
-        };
-        let reason = format!("the mail server said: {code} {said}");
-        match code {
-            _ if OF_THE_SESSION.contains(&code) => SendError::Unreachable(reason),
-            500.. => SendError::Refused(reason),
-            _ => SendError::Deferred(reason),
+        match error.status() {
+            Some(code) => format!("the mail server said: {code} {said:.LONGEST_REPLY$}"),
+            None => format!("the mail server cannot be used: {said:.LONGEST_REPLY$}"),
         }
     }
 

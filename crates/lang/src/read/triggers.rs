@@ -4,7 +4,7 @@ use baton_api::InputType;
 use serde_json::{Map, Value};
 
 use super::{Fields, Reader};
-use crate::limits::SCHEDULES;
+use crate::limits::{SCHEDULE_ID_BYTES, SCHEDULES};
 use crate::namespace::{self, INPUTS, SYSTEM};
 use crate::{Linked, Schedule, Webhook, catalogue, parse_cron};
 
@@ -38,6 +38,10 @@ impl Reader<'_> {
             let message = format!("another schedule has the id `{id}`");
             self.problems
                 .error(span_of("id").unwrap_or(cron_span), message);
+        }
+        if let Some(span) = span_of("id").filter(|_| id.len() > SCHEDULE_ID_BYTES) {
+            let message = format!("a schedule's id can have at most {SCHEDULE_ID_BYTES} bytes");
+            self.problems.error(span, message);
         }
         let cron = self.text(row, "cron");
         if let Some(Err(fault)) = cron.map(parse_cron) {

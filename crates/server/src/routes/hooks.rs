@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{FromRequest, Path, Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use baton_api::{Created, ErrorBody, Report, RunStatus};
 use baton_app::{App, Authorized, Envelope, Error, FeedItem, RunRecord};
+use futures_util::StreamExt;
+use tokio::sync::Semaphore;
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -19,6 +21,10 @@ use crate::long_json::long_json;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
+const SMALL_BODY: usize = 256 << 10;
+
+/// A signature is checked only once its body is read, so strangers could fill the memory.
+static LARGE_BODIES: Semaphore = Semaphore::const_new(8);
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(deliver))
@@ -90,15 +96,22 @@ fn time_to_wait(seconds: &str) -> Result<Duration, Error> {
 }
 
 async fn whole_body(request: Request) -> Result<Bytes, Error> {
-    match tokio::time::timeout(LONGEST_UPLOAD, Bytes::from_request(request, &())).await {
-        Ok(Ok(body)) => Ok(body),
-        Ok(Err(refusal)) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-            Err(Error::TooLarge(LONGEST_BODY >> 20))
+    let broken = || Error::Invalid("the body broke off, or took over a minute".to_owned());
+    let reading = async {
+        let (mut pieces, mut body, mut place) =
+            (request.into_body().into_data_stream(), Vec::new(), None);
+        while let Some(piece) = pieces.next().await {
+            body.extend_from_slice(&piece.map_err(|_| broken())?);
+            if body.len() > LONGEST_BODY {
+                return Err(Error::TooLarge(LONGEST_BODY >> 20));
+            }
+            if body.len() > SMALL_BODY && place.is_none() {
+                place = LARGE_BODIES.acquire().await.ok();
+            }
         }
-        _ => Err(Error::Invalid(
-            "the body broke off, or took over a minute".to_owned(),
-        )),
-    }
+        Ok(body.into())
+    };
+    (tokio::time::timeout(LONGEST_UPLOAD, reading).await).map_err(|_| broken())?
 }
 
 async fn report_within(

@@ -9,7 +9,7 @@ use crate::model::geometry::{Point, Rect, Size, size};
 
 pub const CARD: Size = size(240.0, 52.0);
 pub(super) const TERMINAL: Size = size(64.0, 24.0);
-pub(super) const TRIGGER: Size = size(CARD.width, 30.0);
+pub(super) const TRIGGER: Size = size(CARD.width, 36.0);
 /// Below each trigger. The style sheet draws a line of this length.
 pub(super) const TRIGGER_GAP: f64 = 8.0;
 pub(super) const TAG_HEIGHT: f64 = 22.0;
