@@ -145,6 +145,18 @@ async fn refuses_before_connecting() {
 }
 
 #[tokio::test]
+async fn trace_is_not_sent_with_a_credential() {
+    let trace = |url| HttpRequest {
+        method: "TRACE".to_owned(),
+        ..get_of(url)
+    };
+    assert_eq!(send(trace("http://api.test:PORT/echo")).await.1, 1);
+    let (outcome, hits) = send(trace("http://keyed.test:PORT/echo")).await;
+    assert!(matches!(outcome, Err(WebError::Unsent(cause)) if cause.contains("TRACE")));
+    assert_eq!(hits, 0);
+}
+
+#[tokio::test]
 async fn a_header_stays_one_header() {
     for (name, value) in [("X-Note", "a\r\nX-Other: b"), ("Host", "other.test")] {
         let headers = vec![(name.to_owned(), value.to_owned())];
