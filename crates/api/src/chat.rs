@@ -39,7 +39,10 @@ wire! {
     /// `POST /api/chats/{id}/messages` starts a turn and gives its [`RunView`]. It is refused with
     /// 409 while the last turn is unfinished: answer or cancel that run instead.
     pub struct ChatMessage {
+        #[serde(default)]
         pub text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub files: Vec<crate::Upload>,
         /// It counts only in plain chat.
         #[serde(default)]
         pub steering: crate::ModelOverrides,

@@ -30,6 +30,9 @@ wire! {
         pub messages: Vec<String>,
         /// How many came before those.
         pub earlier_messages: u64,
+        /// Those that it has sent. Each is at `files/{file}` under this route.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub files: Vec<crate::RunFile>,
         /// Absent while it waits.
         pub closed: Option<QuestionEnd>,
         pub may_answer: bool,

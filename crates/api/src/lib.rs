@@ -31,6 +31,7 @@ mod sharing;
 mod stream;
 mod testing;
 mod triggers;
+mod uploads;
 mod view;
 
 pub use agent_form::*;
@@ -53,6 +54,7 @@ pub use sharing::*;
 pub use stream::*;
 pub use testing::*;
 pub use triggers::*;
+pub use uploads::*;
 pub use view::*;
 
 /// A workflow's request to a private host carries this header, and every Baton server refuses it.

@@ -71,6 +71,7 @@ wire! {
         Boolean,
         Array,
         Object,
+        File,
     }
 
     /// `PUT /api/active-agent`

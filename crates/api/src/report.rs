@@ -15,6 +15,9 @@ wire! {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub truncated: bool,
         pub outputs: Value,
+        /// Those that it has written or sent.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub files: Vec<crate::RunFile>,
         /// `{"Local": {...}}`
         pub variables: Value,
         /// Action ids, in the order that they started.
@@ -41,6 +44,7 @@ impl Report {
             messages: Vec::new(),
             truncated: false,
             outputs: serde_json::json!({}),
+            files: Vec::new(),
             variables: serde_json::json!({"Local": {}}),
             steps: Vec::new(),
             question: None,

@@ -34,7 +34,11 @@ wire! {
     /// `POST /api/runs/{id}/answer`
     pub struct Answer {
         pub key: String,
+        #[serde(default)]
         pub text: String,
+        /// An upload's id, for a question that asks for a file.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub upload: Option<String>,
     }
 
     /// What is fixed when a run starts.
@@ -48,6 +52,9 @@ wire! {
         /// Absent for a background job, and for all but the chat's owner.
         pub chat: Option<String>,
         pub message: String,
+        /// Its message's attachments, and the files among its inputs.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub files: Vec<crate::RunFile>,
         /// Whether the offline stand-in answers in place of a model.
         pub offline: bool,
         /// The run that this one repeats.

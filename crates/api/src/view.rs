@@ -87,6 +87,8 @@ wire! {
     pub enum PartContent {
         /// Markdown, sent to the user.
         Text { text: String },
+        /// A download, sent to the user.
+        File { file: crate::RunFile },
         /// A question that has been answered.
         Answered {
             question: String,
@@ -124,6 +126,9 @@ wire! {
         /// The emails and groups that it is for, in lower case. Only they, or an admin, may answer.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub assignees: Vec<String>,
+/// It is answered with an upload.
+#[serde(default, skip_serializing_if = "std::ops::Not::not")]
+pub wants_file: bool,
     }
 
     pub struct Choice {

@@ -94,6 +94,7 @@ impl Chats {
             trigger: Trigger::Chat(chat),
             input: Input {
                 message: message.text,
+                attachments: message.files.into_iter().map(|file| file.upload).collect(),
                 time_zone,
                 ..Input::default()
             },

@@ -21,6 +21,8 @@ pub enum Error {
     /// It has the limit, in MiB.
     #[error("the request is larger than the limit of {0} MiB")]
     TooLarge(usize),
+    #[error("the file is larger than the limit of {} MiB", baton_api::LARGEST_UPLOAD >> 20)]
+    FileTooLarge,
     #[error(
         "the provider of single sign-on cannot be used just now; the server's log has the cause"
     )]
@@ -80,6 +82,7 @@ impl From<StoreError> for Error {
             StoreError::NoSuchRun => Self::not_found("run"),
             StoreError::NoSuchChat => Self::not_found("chat"),
             StoreError::NoSuchUser => Self::not_found("account"),
+            StoreError::NoSuchUpload => Self::invalid(error),
             StoreError::ChatBusy
             | StoreError::EmailTaken
             | StoreError::LastAdmin

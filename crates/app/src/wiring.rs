@@ -30,6 +30,7 @@ use crate::settings::{Settings, open_connections};
 use crate::sources::{Plans, Sources};
 use crate::token::Token;
 use crate::triggers::Triggers;
+use crate::uploads::Uploads;
 use crate::view::{ListUpkeep, View};
 
 #[derive(Clone)]
@@ -71,6 +72,7 @@ pub struct App {
     pub settings: Arc<Settings>,
     pub tests: Tests,
     pub triggers: Arc<Triggers>,
+    pub uploads: Uploads,
     pub view: View,
     /// Cancel it to stop. [`Background::run`] then ends within the grace of [`Config`].
     pub stopping: CancellationToken,
@@ -159,7 +161,11 @@ impl App {
             },
         };
         let runner = Runner::open(drivers, config.max_jobs).await?;
+        let uploads = Uploads {
+            store: store.clone(),
+        };
         let runs = Arc::new(Runs {
+            uploads: uploads.clone(),
             audit: audit.clone(),
             address: config.address,
             store: store.clone(),
@@ -255,6 +261,7 @@ impl App {
             stopping,
             store,
             triggers,
+            uploads,
         };
         Ok((app, background))
     }

@@ -7,6 +7,7 @@ mod check;
 mod eval;
 mod lsp;
 mod run;
+mod run_files;
 mod serve;
 mod settings;
 mod snippets;
@@ -70,10 +71,14 @@ enum Command {
     Restore(backup::Options),
     /// Add an account or set its password, even while the server runs
     User(user::Options),
+    /// Read one file for another Baton process
+    #[command(hide = true)]
+    ReadFile,
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    baton_documents::read_in_processes("read-file");
     let outcome = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(options) => serve::serve(options),
         Command::Run(options) => run::run(&options),
@@ -86,6 +91,9 @@ fn main() -> ExitCode {
         Command::Backup(options) => backup::back_up(options),
         Command::Restore(options) => backup::restore(options),
         Command::User(options) => user::run(options),
+        Command::ReadFile => baton_documents::serve_reading()
+            .map(|()| ExitCode::SUCCESS)
+            .map_err(Into::into),
         Command::Schema => print_json(&baton_lang::json_schema()).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {

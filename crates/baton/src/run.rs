@@ -10,13 +10,13 @@ use baton_api::{Diagnostic, Report, RunStatus};
 use baton_engine::Event;
 use baton_runtime::testing::GivenTrigger;
 use baton_runtime::{
-    Activity, DriveError, Driver, Journal, Launch, Library, SourceFile, StandIn, read_folder,
-    refusal,
+    Activity, DriveError, Driver, Journal, Launch, Library, LocalFiles, SourceFile, StandIn,
+    read_folder, refusal,
 };
 use serde_json::{Map, Value};
 
 use crate::terminal::Terminal;
-use crate::{REJECTED, print_json, settings, snippets};
+use crate::{REJECTED, print_json, run_files, settings, snippets};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -39,7 +39,13 @@ pub struct Options {
     /// One input; it wins over --inputs
     #[arg(long, value_name = "NAME=VALUE")]
     input: Vec<String>,
-    /// The answer to its next question
+    /// The file for an input, or with no name an attachment of the message
+    #[arg(long = "file", value_name = "[NAME=]PATH")]
+    files: Vec<String>,
+    /// The folder to save the files in that it makes
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The answer to its next question, or the path of a file that it asks for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Vec<String>,
     /// The time zone of its dates and times, such as Europe/Oslo [default: UTC]
@@ -121,13 +127,15 @@ async fn execute(options: &Options) -> Result<Report> {
     let choice = baton_app::uses_stand_in(&library, &entry, has_model, options.offline);
     let trigger: GivenTrigger =
         serde_json::from_str(&options.trigger).context("--trigger is not valid")?;
-    let launch = Launch {
+    let mut launch = Launch {
         trigger: (&trigger).into(),
         message: options.message.clone(),
         inputs: inputs(options)?,
         time_zone: options.time_zone.clone(),
         ..Launch::default()
     };
+    let files = Arc::new(LocalFiles::default());
+    run_files::give(&files, &options.files, &mut launch)?;
     let launched = library
         .launch(&entry, launch)
         .and_then(|(run, _)| match choice {
@@ -141,7 +149,13 @@ async fn execute(options: &Options) -> Result<Report> {
     show(&entry.diagnostics)?;
     let services = Arc::new(integrations.services(offline.then(StandIn::default)));
     let report = if options.json {
-        converse(Driver::new(run, services, |_: &Event| ()), options, None).await?
+        converse(
+            Driver::new(run, services, |_: &Event| ()),
+            options,
+            &files,
+            None,
+        )
+        .await?
     } else {
         let terminal = Terminal::new(offline);
         let mut driver = Driver::new(run, services, terminal.clone());
@@ -149,12 +163,18 @@ async fn execute(options: &Options) -> Result<Report> {
         let report = converse(
             driver,
             options,
+            &files,
             std::io::stdin().is_terminal().then_some(&terminal),
         )
         .await?;
         terminal.conclude(&report);
         report
     };
+    match &options.out {
+        Some(folder) => run_files::save(&files, &report.files, folder)?,
+        None if report.files.is_empty() || options.json => {}
+        None => writeln!(std::io::stderr(), "To keep its files, pass --out DIR.")?,
+    }
     Ok(Report {
         diagnostics: entry.diagnostics,
         offline,
@@ -166,8 +186,10 @@ async fn execute(options: &Options) -> Result<Report> {
 async fn converse(
     mut driver: Driver<impl Journal>,
     options: &Options,
+    files: &Arc<LocalFiles>,
     person: Option<&Terminal>,
 ) -> Result<Report> {
+    driver.files = files.clone();
     let mut given = options.answer.iter().cloned();
     loop {
         let activity = driver.advance().await?;
@@ -184,6 +206,17 @@ async fn converse(
             }
             driver.wait(activity).await?;
             continue;
+        };
+        let answer = match question
+            .wants_file
+            .then(|| run_files::open(files, answer.trim()))
+        {
+            None => answer,
+            Some(Ok(file)) => file.to_answer(),
+            Some(Err(reason)) => {
+                writeln!(std::io::stderr(), "Not accepted: {reason:#}.")?;
+                continue;
+            }
         };
         match driver.answer(&question.key, &answer).await {
             Err(DriveError::Refused(reason)) => {

@@ -152,9 +152,16 @@ impl Terminal {
             .iter()
             .filter(|_| streamed != Some(event.step))
         {
-            if let Change::Say(text) = change {
-                say(&format!("{text}\n\n"));
+            match change {
+                Change::Say(text) => say(&format!("{text}\n\n")),
+                Change::File { file, .. } => {
+                    tell(&format!("File: {}, {} bytes", file.name, file.size))
+                }
+                _ => {}
             }
+        }
+        if let Some((_, baton_engine::Outcome::Read { notes, .. })) = event.settled.as_deref() {
+            notes.iter().for_each(|note| tell(note));
         }
         if event.sends_a_cut_reply() {
             tell("That reply was cut off at its limit of tokens.");

@@ -182,7 +182,7 @@ impl Run {
                 Memory::new(
                     &self.setup,
                     seed,
-                    message,
+                    Message::new(Role::User, message),
                     inputs.clone(),
                     &[],
                     Record::new(),

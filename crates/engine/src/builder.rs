@@ -355,9 +355,12 @@ impl<'a> EventBuilder<'a> {
             Some(answerer) => answerer.email.as_deref(),
             None => (self.run.setup.user.as_ref()).and_then(|user| user.email.as_deref()),
         };
+        let file = baton_fx::File::in_answer(answer);
+        let text = if file.is_some() { "" } else { answer };
         self.identified(Message {
             author: author.map(Into::into),
-            ..Message::new(baton_fx::Role::User, answer)
+            files: file.into_iter().collect(),
+            ..Message::new(baton_fx::Role::User, text)
         })
     }
 

@@ -1,7 +1,7 @@
 //! Whether a typed answer is one of some choices, or of the kind that a question wants.
 
-use baton_fx::Value;
 use baton_fx::typed::{self, Points, Unread};
+use baton_fx::{File, Value};
 use baton_lang::Entity;
 use email_address::{EmailAddress, Options};
 use icu_casemap::CaseMapper;
@@ -66,6 +66,9 @@ pub(crate) fn recognise(
         }
         Entity::Email => text_if(is_email(text)),
         Entity::Url => text_if(is_url(text)),
+        Entity::File => File::in_answer(text)
+            .map(|file| file.to_value())
+            .ok_or(Unread::Invalid),
     }
 }
 

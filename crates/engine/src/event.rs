@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use baton_fx::{Message, Name, Record, Table, Value};
+use baton_fx::{File, Message, Name, Record, Table, Value};
 use baton_lang::Path;
 use serde::{Deserialize, Serialize};
 
@@ -112,6 +112,11 @@ pub enum Change {
     Append(Name, Vec<Message>),
     /// Sends text to the user.
     Say(Arc<str>),
+    /// Lists a file among the run's own, and perhaps sends it to the user.
+    File {
+        file: File,
+        is_sent: bool,
+    },
 }
 
 impl Change {
@@ -122,7 +127,7 @@ impl Change {
             | Self::Insert(path, ..)
             | Self::Replace(path, ..)
             | Self::Remove(path, _) => Some(path),
-            Self::Append(..) | Self::Say(_) => None,
+            Self::Append(..) | Self::Say(_) | Self::File { .. } => None,
         }
     }
 }

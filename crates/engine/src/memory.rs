@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use baton_fx::{Message, Name, Record, Role, Table, Value};
+use baton_fx::{Message, Name, Record, Table, Value};
 use baton_lang::{Names, Path, namespace};
 
 use crate::builder::Attempt;
@@ -38,7 +38,7 @@ impl Memory {
     pub fn new(
         setup: &Setup,
         seed: u64,
-        message: &str,
+        message: Message,
         inputs: Record,
         history: &[Message],
         global: Record,
@@ -48,10 +48,8 @@ impl Memory {
             id: format!("msg_{seed:016x}_{place}").into(),
             ..message
         };
-        let said = history
-            .iter()
-            .cloned()
-            .chain([Message::new(Role::User, message)]);
+        let is_said = !message.text().is_empty() || !message.files.is_empty();
+        let said = history.iter().cloned().chain([message]);
         let mut messages: Vec<Message> = said.enumerate().map(identified).collect();
         let last_message = messages
             .last()
@@ -59,7 +57,7 @@ impl Memory {
             .into_iter()
             .flatten()
             .collect::<Vec<_>>();
-        messages.truncate(history.len() + usize::from(!message.is_empty()));
+        messages.truncate(history.len() + usize::from(is_said));
         let nothing = || Value::from(Record::new());
         let conversation = [("Id", main.clone().into()), ("InTestMode", false.into())];
         let made_up_id = || format!("run_{:016x}", setup.seed);
@@ -133,7 +131,7 @@ impl Memory {
                     .or_default();
                 Arc::make_mut(known).extend_from_slice(messages);
             }
-            Change::Say(_) => {}
+            Change::Say(_) | Change::File { .. } => {}
         }
     }
 

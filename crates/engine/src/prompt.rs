@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use baton_fx::{ContentKind, Message, Record, Role};
+use baton_fx::{ContentKind, File, Message, Record, Role};
 use baton_lang::Agent;
 
 use crate::memory::Memory;
@@ -23,6 +23,8 @@ pub struct PromptMessage {
     pub role: Role,
     pub text: String,
     pub image_urls: Vec<String>,
+    /// A driver puts these into the text and the images before a model sees it.
+    pub files: Vec<File>,
     /// What led an assistant to its calls.
     pub reasoning: String,
     /// The tools that an assistant message calls.
@@ -37,6 +39,7 @@ impl PromptMessage {
             role,
             text: text.into(),
             image_urls: Vec::new(),
+            files: Vec::new(),
             reasoning: String::new(),
             calls: Vec::new(),
             answers: None,
@@ -54,6 +57,11 @@ impl PromptMessage {
                 _ => said.image_urls.push(part.value.to_string()),
             }
         }
+        for file in &message.files {
+            let gap = if said.text.is_empty() { "" } else { "\n" };
+            said.text += &format!("{gap}[Attached: {}]", file.name);
+        }
+        said.files.clone_from(&message.files);
         said
     }
 }

@@ -1,7 +1,7 @@
 //! What a run asks of the outside world, and what comes back. These are stored in events.
 
 use baton_api::Choice;
-use baton_fx::{Content, ContentKind, Message, Name, Record, Role, Value};
+use baton_fx::{Content, ContentKind, File, Message, Name, Record, Role, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::HeldCall;
@@ -32,11 +32,15 @@ impl Pending {
         (self.deadline).filter(|_| matches!(self.request, Request::Wait { .. }))
     }
 
-    /// Whether it is for a model, a tool or a service to settle.
+    /// Whether it is for a model, a tool, a service or the store of files to settle.
     pub fn is_call(&self) -> bool {
         let is_for_others = matches!(
             self.request,
-            Request::Model(_) | Request::Tool(_) | Request::Http(_)
+            Request::Model(_)
+                | Request::Tool(_)
+                | Request::Http(_)
+                | Request::ReadFile(_)
+                | Request::WriteFile(_)
         );
         is_for_others && self.reused.is_none()
     }
@@ -50,6 +54,9 @@ pub enum Request {
     Model(Option<AgentInput>),
     Tool(ToolCall),
     Http(HttpRequest),
+    ReadFile(FileToRead),
+    /// It has the file's name. [`Run::file_content`](crate::Run::file_content) gives the rest.
+    WriteFile(String),
     Question(OpenQuestion),
     /// A question on whether this call may be made.
     Approval(OpenQuestion, ToolCall),
@@ -88,7 +95,13 @@ impl Request {
     pub fn is_work(&self) -> bool {
         matches!(
             self,
-            Self::Model(_) | Self::Tool(_) | Self::Http(_) | Self::Delay | Self::Wait { .. }
+            Self::Model(_)
+                | Self::Tool(_)
+                | Self::Http(_)
+                | Self::ReadFile(_)
+                | Self::WriteFile(_)
+                | Self::Delay
+                | Self::Wait { .. }
         )
     }
 }
@@ -152,6 +165,14 @@ pub struct HttpRequest {
     pub timeout_ms: Option<u64>,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FileToRead {
+    pub file: File,
+    pub is_table: bool,
+    pub sheet: Option<Name>,
+    pub columns: Vec<(Name, baton_lang::ColumnType)>,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct OpenQuestion {
     pub action: Name,
@@ -168,6 +189,8 @@ pub struct OpenQuestion {
     /// Emails and groups. The engine takes any answer: who gave it is for a server to check.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assignees: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wants_file: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -178,6 +201,14 @@ pub enum Outcome {
     /// The tool was not called, as it demands approval.
     NeedsApproval,
     Http(HttpResponse),
+    Read {
+        /// It is not stored, as the event's change holds it.
+        #[serde(skip)]
+        content: Value,
+        /// What was passed over or left as text, and why.
+        notes: Vec<String>,
+    },
+    Written(File),
     Answer(String),
     Failed(String),
     /// The call failed before anything was sent.

@@ -119,7 +119,10 @@ fn digest(run: &Run, thread: &Thread, memory: &Memory, request: &Request) -> Opt
             let agent = run.plan.agent(&thread.program, &brief.agent).ok()?;
             let messages = opening(agent, brief, memory).into_iter();
             let messages: Value = messages
-                .map(|said| json!([said.role.as_str(), said.text, said.image_urls]))
+                .map(|mut said| {
+                    (said.image_urls).extend(said.files.iter().map(|file| file.id.to_string()));
+                    json!([said.role.as_str(), said.text, said.image_urls])
+                })
                 .collect();
             let schema = agent.output.as_ref().map(|output| &output.schema);
             let settings = format!("{:?}", (&agent.models, &agent.options));

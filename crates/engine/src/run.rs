@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use baton_api::{Question, Report, RunError, RunStatus};
-use baton_fx::{Record, Value};
+use baton_api::{Question, Report, RunError, RunFile, RunStatus};
+use baton_fx::{File, Message, Record, Role, Value};
 use baton_lang::{Path, Program, StepCap, namespace};
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +56,7 @@ impl Run {
         let memory = Memory::new(
             &setup,
             setup.seed,
-            &setup.message,
+            Message::new(Role::User, &setup.message).with_files(setup.files.clone()),
             setup.inputs.clone(),
             &setup.history,
             setup.global.clone(),
@@ -256,6 +256,11 @@ impl Run {
                 .collect(),
             truncated: self.has_sent_a_cut_reply,
             outputs: space(namespace::OUTPUTS),
+            files: self
+                .files()
+                .iter()
+                .map(|(file, _)| wire_file(file))
+                .collect(),
             variables: serde_json::json!({"Local": space(namespace::LOCAL)}),
             steps: output.steps.iter().map(|id| id.to_string()).collect(),
             question: questions.first().cloned(),
@@ -306,6 +311,15 @@ impl Run {
     }
 }
 
+pub fn wire_file(file: &File) -> RunFile {
+    RunFile {
+        id: file.id.to_string(),
+        name: file.name.to_string(),
+        media_type: file.media_type.to_string(),
+        size: file.size,
+    }
+}
+
 impl Ending {
     pub fn status(&self) -> RunStatus {
         match self {
@@ -341,11 +355,12 @@ impl OpenQuestion {
             default: self
                 .default
                 .as_ref()
-                .filter(|_| !self.secret)
+                .filter(|_| !self.secret && !self.wants_file)
                 .map(Value::render),
             details: self.details.clone(),
             secret: self.secret,
             assignees: self.assignees.clone(),
+            wants_file: self.wants_file,
         }
     }
 }

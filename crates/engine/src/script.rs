@@ -74,7 +74,12 @@ impl Thread {
             Request::Tool(call) | Request::Approval(_, call) if call.slot.is_some() => return None,
             Request::Model(_) | Request::Tool(_) | Request::Http(_) | Request::Delay => false,
             Request::Question(_) | Request::Approval(..) => true,
-            Request::Watch | Request::Wait { .. } | Request::Breakpoint(_) | Request::Held(..) => {
+            Request::ReadFile(_)
+            | Request::WriteFile(_)
+            | Request::Watch
+            | Request::Wait { .. }
+            | Request::Breakpoint(_)
+            | Request::Held(..) => {
                 return None;
             }
         };

@@ -99,7 +99,7 @@ impl Secrets {
                 | Change::Insert(path, _, value)
                 | Change::Replace(path, _, value) => self.add(value, path.is_secret()),
                 Change::Patch(_, delta) => self.add_delta(delta, false),
-                Change::Remove(..) | Change::Append(..) | Change::Say(_) => {}
+                Change::Remove(..) | Change::Append(..) | Change::Say(_) | Change::File { .. } => {}
             }
         }
         match event.settled.as_deref() {

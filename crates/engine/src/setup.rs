@@ -3,19 +3,22 @@
 use std::sync::Arc;
 
 use baton_api::{InputField, InputType};
-use baton_fx::{Message, Record, Value};
+use baton_fx::{File, Message, Record, Value};
 use baton_lang::ValueType;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::Trigger;
-use crate::convert::{convert, same};
+use crate::convert::{brief, convert, same};
 use crate::entity::chosen;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Setup {
     pub message: Arc<str>,
+    /// The attachments of the message.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<File>,
     /// As [`resolve_inputs`] gives them.
     pub inputs: Record,
     /// A chat's earlier turns.
@@ -57,6 +60,28 @@ pub struct User {
 }
 
 impl Setup {
+    /// The files that its starter gave it.
+    pub fn own_files(&self) -> Vec<File> {
+        let mut files = self.files.clone();
+        let among_inputs = File::all_in(&self.inputs.clone().into());
+        files.extend((among_inputs.into_iter()).filter(|file| !self.files.contains(file)));
+        files
+    }
+
+    /// Those, and the ones that it knows of from its trigger and its chat.
+    pub fn all_files(&self) -> Vec<File> {
+        let mut files = self.own_files();
+        files.extend(File::all_in(&self.trigger.body));
+        files.extend(File::all_in(&self.global.clone().into()));
+        files.extend(self.history.iter().flat_map(|said| said.files.clone()));
+        files
+    }
+
+    /// Whether the file came only with an earlier turn of its chat.
+    pub fn had_earlier(&self, file: &File) -> bool {
+        !self.files.contains(file) && self.history.iter().any(|said| said.files.contains(file))
+    }
+
     /// A name is checked when its run starts, and the zone database never drops one.
     pub fn zone(&self) -> TimeZone {
         let zone = self.time_zone.as_deref().and_then(baton_fx::time_zone);
@@ -76,6 +101,8 @@ impl Setup {
 pub enum InputError {
     #[error("the input `{0}` is required")]
     Missing(String),
+    #[error("the input `{0}` is required; attach a file")]
+    MissingFile(String),
     #[error("the input `{0}` is not valid: {1}")]
     Invalid(String, String),
     #[error("the input `{0}` must be a whole number, not {1}")]
@@ -93,11 +120,32 @@ pub fn resolve_inputs(
     named: Record,
     zone: &TimeZone,
 ) -> Result<Record, Vec<InputError>> {
-    let mut inputs = if named.is_empty() {
-        inputs_in_message(declared, message)
-    } else {
-        named
+    resolve_inputs_with_files(declared, (message, &[]), named, zone)
+}
+
+/// A message's attachments fill the file inputs that are not given by name, in order.
+pub fn resolve_inputs_with_files(
+    declared: &[InputField],
+    (message, files): (&str, &[File]),
+    named: Record,
+    zone: &TimeZone,
+) -> Result<Record, Vec<InputError>> {
+    let (of_files, others): (Vec<_>, Vec<_>) =
+        (declared.iter()).partition(|field| field.value_type == InputType::File);
+    let is_file_input = |name: &str| of_files.iter().any(|field| field.name == name);
+    let mut inputs = match named.iter().all(|(name, _)| is_file_input(name)) {
+        true => inputs_in_message(&others, message),
+        false => Record::new(),
     };
+    for (name, value) in named.iter() {
+        inputs.set(name.clone(), value.clone());
+    }
+    let unnamed = of_files
+        .iter()
+        .filter(|field| named.get(&field.name).is_none());
+    for (field, file) in unnamed.zip(files) {
+        inputs.set(field.name.as_str().into(), file.to_value());
+    }
     if inputs.get("input").is_none()
         && !(message.is_empty() && declared.iter().any(|field| field.name == "input"))
     {
@@ -131,7 +179,7 @@ pub fn resolve_inputs(
     }
 }
 
-fn inputs_in_message(declared: &[InputField], message: &str) -> Record {
+fn inputs_in_message(declared: &[&InputField], message: &str) -> Record {
     if let Ok(json @ serde_json::Value::Object(_)) = serde_json::from_str(message)
         && let Value::Record(inputs) = Value::from_json(&json)
     {
@@ -158,10 +206,10 @@ fn is_missing(value: &Value, field: &InputField) -> bool {
 fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<Value, InputError> {
     let name = || field.name.clone();
     let Some(value) = value else {
-        return if field.required {
-            Err(InputError::Missing(name()))
-        } else {
-            Ok(Value::Blank)
+        return match field.value_type {
+            _ if !field.required => Ok(Value::Blank),
+            InputType::File => Err(InputError::MissingFile(name())),
+            _ => Err(InputError::Missing(name())),
         };
     };
     let into = match field.value_type {
@@ -170,6 +218,11 @@ fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<
         InputType::Boolean => ValueType::Boolean,
         InputType::Array => ValueType::Table(None),
         InputType::Object => ValueType::Record(None),
+        InputType::File => {
+            let refusal =
+                || InputError::Invalid(name(), format!("it must be a file, not {}", brief(&value)));
+            return Ok(File::from_value(&value).ok_or_else(refusal)?.to_value());
+        }
     };
     let mut value = convert(value, &into, zone)
         .map_err(|reason| InputError::Invalid(name(), reason.message))?;

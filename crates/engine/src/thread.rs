@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use baton_api::LaneRole;
-use baton_fx::{Message, Name, Table, Value};
+use baton_fx::{File, Message, Name, Table, Value};
 use baton_lang::{ActionIx, Path, Place, Program};
 
 use crate::memory::Memory;
@@ -55,6 +55,8 @@ pub(crate) struct Lineage {
 pub(crate) struct ThreadOutput {
     pub lines: Vec<Line>,
     pub steps: Vec<Name>,
+    /// Each with whether it was sent.
+    pub files: Vec<(File, bool)>,
     /// Kept only by a thread that merges.
     pub changes: Vec<Change>,
     /// The variables that `changes` holds whole, so that later patches of them can follow.
@@ -67,6 +69,7 @@ impl ThreadOutput {
     pub fn extend_transcript(&mut self, other: &Self) {
         self.lines.extend_from_slice(&other.lines);
         self.steps.extend_from_slice(&other.steps);
+        self.files.extend_from_slice(&other.files);
     }
 }
 
@@ -227,6 +230,9 @@ impl Thread {
     pub fn change(&mut self, change: &Change) {
         if let Change::Say(text) = change {
             return self.add_line(Speech::Message, text.clone());
+        }
+        if let Change::File { file, is_sent } = change {
+            return self.output.files.push((file.clone(), *is_sent));
         }
         self.memory.apply(change);
         if self.lineage.merges {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use baton_fx::{Message, Name, Role};
+use baton_fx::{File, Message, Name, Role};
 use baton_lang::{MASK, Op};
 
 use crate::run::ROOT;
@@ -56,13 +56,15 @@ impl Thread {
         let is_secret = question.secret || matches!(self.op()?, Op::Ask(ask) if ask.is_secret());
         let choice = question.choices.iter().find(|one| one.value == *answer);
         let shown = choice.map_or(answer, |choice| &choice.label);
+        let file = File::in_answer(answer);
+        let shown = file.as_ref().map_or(&**shown, |file| &file.name);
         self.add_line(Speech::Answer, if is_secret { MASK } else { shown }.into());
         Some(())
     }
 }
 
 impl Run {
-    fn output(&self) -> ThreadOutput {
+    pub(crate) fn output(&self) -> ThreadOutput {
         let mut output = ThreadOutput::default();
         self.gather(ROOT, &mut output);
         output

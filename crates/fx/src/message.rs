@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::file::File;
 use crate::value::{Record, Table, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +14,8 @@ pub struct Message {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub author: Option<Arc<str>>,
     pub content: Vec<Content>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<File>,
     /// A record, or Blank for none.
     #[serde(default, skip_serializing_if = "Value::is_blank")]
     pub metadata: Value,
@@ -123,8 +126,13 @@ impl Message {
             role,
             author: None,
             content: vec![Content::text(text)],
+            files: Vec::new(),
             metadata: Value::Blank,
         }
+    }
+
+    pub fn with_files(self, files: Vec<File>) -> Self {
+        Self { files, ..self }
     }
 
     /// The text parts, joined with nothing between.
@@ -146,7 +154,7 @@ impl Message {
             Value::Blank => Record::new().into(),
             other => other.clone(),
         };
-        Value::Record(Record::of([
+        let mut record = Record::of([
             ("Id", self.id.clone().into()),
             ("Role", self.role.as_str().into()),
             ("Author", optional(&self.author)),
@@ -156,10 +164,14 @@ impl Message {
                 "Content",
                 Value::Table(self.content.iter().map(Content::to_value).collect()),
             ),
-        ]))
+        ]);
+        if !self.files.is_empty() {
+            record.set("Files".into(), File::table(&self.files));
+        }
+        record.into()
     }
 
-    /// The messages that a value stands for: text, a message, a `{role, text}` or
+    /// The messages that a value stands for: text, a file, a message, a `{role, text}` or
     /// `{role, content}` record, or a table of those. Blank is none, and anything else is
     /// rendered into one user message.
     pub fn list_from(value: &Value) -> Vec<Message> {
@@ -194,6 +206,7 @@ impl Message {
             role,
             author: text_field(record, &["Author", "author"]),
             content,
+            files: first_field(record, &["Files", "files"]).map_or(Vec::new(), File::all_in),
             metadata,
         })
     }
@@ -204,6 +217,9 @@ fn collect(value: &Value, messages: &mut Vec<Message>) -> bool {
     match value {
         Value::Blank => {}
         Value::Text(text) => messages.push(Message::new(Role::User, text)),
+        _ if let Some(file) = File::from_value(value) => {
+            messages.push(Message::new(Role::User, "").with_files(vec![file]))
+        }
         Value::Record(record) => match Message::from_record(record) {
             Some(message) => messages.push(message),
             None => return false,

@@ -2,7 +2,7 @@
 
 use baton_fx::Name;
 
-use crate::{Arguments, Expr, Path};
+use crate::{Arguments, ColumnType, Expr, Path};
 
 #[derive(Debug, Clone, Default)]
 pub enum Op {
@@ -44,6 +44,8 @@ pub enum Op {
     Tool(Box<ToolUse>),
     Http(Box<HttpCall>),
     Invoke(Box<WorkflowCall>),
+    ReadFile(Box<FileRead>),
+    WriteFile(Box<FileWrite>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -163,6 +165,7 @@ pub enum Entity {
     Url,
     /// The first number in the answer, as text.
     Quantity,
+    File,
 }
 
 /// When a question whose variable already has a value is not asked.
@@ -220,6 +223,23 @@ pub struct WorkflowCall {
     pub inputs: Expr,
     pub auto_send: Expr,
     pub store_result: Option<Path>,
+}
+
+#[derive(Debug, Clone)]
+pub struct FileRead {
+    pub file: Expr,
+    pub variable: Path,
+    pub is_table: bool,
+    pub sheet: Expr,
+    pub columns: Vec<(Name, ColumnType)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct FileWrite {
+    pub name: Expr,
+    pub content: Expr,
+    pub variable: Option<Path>,
+    pub auto_send: Expr,
 }
 
 impl Op {

@@ -13,7 +13,9 @@ use tracing::Instrument;
 
 use crate::partial_reply::{OnReplyPiece, PartialReply};
 use crate::spans::Spans;
-use crate::{CallError, Services, ask_agent, effects, now, with_overrides};
+use crate::{
+    CallError, Files, LocalFiles, Services, ask_agent, effects, files, now, with_overrides,
+};
 
 /// Between batches a busy run commits, and listens for commands.
 const BATCH: usize = 512;
@@ -84,6 +86,7 @@ pub struct Driver<J> {
     services: Arc<Services>,
     journal: J,
     pub overrides: ModelOverrides,
+    pub files: Arc<dyn Files>,
     pub on_reply_piece: OnReplyPiece,
     /// If not, requests are committed, and their calls are left for later or for another driver.
     pub starts_calls: bool,
@@ -116,6 +119,7 @@ impl<J: Journal> Driver<J> {
             services,
             journal,
             overrides: ModelOverrides::default(),
+            files: Arc::new(LocalFiles::default()),
             on_reply_piece: Arc::new(|_| ()),
             starts_calls: true,
             uncommitted: Vec::new(),
@@ -359,6 +363,16 @@ impl<J: Journal> Driver<J> {
                     let failed = |error: CallError| Outcome::Failed(error.to_string());
                     (sent.unwrap_or_else(failed), None)
                 }),
+                Request::ReadFile(request) => {
+                    let (held, setup) = (self.files.clone(), self.run.setup().clone());
+                    (self.calls)
+                        .spawn(async move { (files::read(&*held, request, &setup).await, None) })
+                }
+                Request::WriteFile(name) => {
+                    let (held, content) = (self.files.clone(), self.run.file_content(key, now()));
+                    (self.calls)
+                        .spawn(async move { (files::write(&*held, name, content).await, None) })
+                }
                 Request::Model(_) => self.start_model(step, key),
                 _ => continue,
             };
@@ -367,7 +381,7 @@ impl<J: Journal> Driver<J> {
     }
 
     fn start_model(&mut self, step: u32, key: Key) -> AbortHandle {
-        let Some(prompt) = self.run.prompt(key) else {
+        let Some(mut prompt) = self.run.prompt(key) else {
             return self.calls.spawn(async {
                 let reason = "the step's agent is not among the run's files";
                 (Outcome::Failed(reason.to_owned()), None)
@@ -384,7 +398,11 @@ impl<J: Journal> Driver<J> {
         // A model that was given a secret may repeat it, and only its whole reply can be masked.
         let secrets = self.run.secret_answers();
         let is_streamed = !prompt.messages.iter().any(|said| secrets.finds(&said.text));
+        let (held, setup) = (self.files.clone(), self.run.setup().clone());
         let calling = async move {
+            if let Err(cause) = files::put_into(&mut prompt.messages, &*held, &setup).await {
+                return (Outcome::Unsent(cause), None);
+            }
             let on_text = |text: &str| {
                 if is_streamed {
                     on_reply_piece(draft.add(text));

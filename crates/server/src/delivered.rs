@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use axum::body::Bytes;
-use baton_app::{Error, Result, off_thread};
+use baton_app::{Delivered, Error, FilePart, Result, off_thread};
 use mime::Mime;
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
@@ -12,14 +12,22 @@ use serde_json::{Map, Value};
 const SHORT_BODY: usize = 64 << 10;
 
 /// JSON as it is, a form as a record of texts, and anything else as text.
-pub(crate) async fn read(content_type: &str, body: Bytes) -> Result<Value> {
+pub(crate) async fn read(content_type: &str, body: Bytes) -> Result<Delivered> {
     let kind = content_type.parse().unwrap_or(mime::TEXT_PLAIN);
-    match body.len() {
-        0 => Ok(Value::Null),
-        _ if kind.essence_str() == mime::MULTIPART_FORM_DATA => parts(content_type, body).await,
-        ..SHORT_BODY => whole(&kind, &body),
-        _ => off_thread(move || whole(&kind, &body)).await?,
-    }
+    let body = match body.len() {
+        0 => Value::Null,
+        _ if may_have_files(content_type) => return parts(content_type, body).await,
+        ..SHORT_BODY => whole(&kind, &body)?,
+        _ => off_thread(move || whole(&kind, &body)).await??,
+    };
+    Ok(Delivered {
+        body,
+        files: Vec::new(),
+    })
+}
+
+pub(crate) fn may_have_files(content_type: &str) -> bool {
+    (content_type.parse()).is_ok_and(|kind: Mime| kind.essence_str() == mime::MULTIPART_FORM_DATA)
 }
 
 fn text<'a>(bytes: &'a [u8], what: &str) -> Result<&'a str> {
@@ -56,19 +64,35 @@ fn whole(kind: &Mime, body: &[u8]) -> Result<Value> {
     Ok(fields.into())
 }
 
-async fn parts(content_type: &str, body: Bytes) -> Result<Value> {
+async fn parts(content_type: &str, body: Bytes) -> Result<Delivered> {
     let invalid =
         |cause| Error::Invalid(format!("the body is not a valid multipart form: {cause}"));
     let boundary = multer::parse_boundary(content_type).map_err(invalid)?;
     let once = futures_util::stream::iter([Ok::<_, Infallible>(body)]);
     let (mut form, mut fields) = (multer::Multipart::new(once, boundary), Map::new());
+    let mut files = Vec::new();
     while let Some(part) = form.next_field().await.map_err(invalid)? {
         let name = part.name().unwrap_or_default().to_owned();
+        let file_name = part.file_name().map(str::to_owned);
         let bytes = part.bytes().await.map_err(invalid)?;
-        let value = text(&bytes, &format!("the part `{name:.100}`"))?;
-        add(&mut fields, name, value);
+        match file_name {
+            // A browser sends this for a picker that was left empty.
+            Some(file_name) if file_name.is_empty() && bytes.is_empty() => {}
+            Some(file_name) => files.push(FilePart {
+                field: name,
+                name: file_name,
+                bytes: bytes.into(),
+            }),
+            None => {
+                let value = text(&bytes, &format!("the part `{name:.100}`"))?;
+                add(&mut fields, name, value);
+            }
+        }
     }
-    Ok(fields.into())
+    Ok(Delivered {
+        body: fields.into(),
+        files,
+    })
 }
 
 /// A name that comes again has a list.

@@ -54,7 +54,7 @@ impl From<Error> for ApiError {
             Error::NotFound(_) => StatusCode::NOT_FOUND,
             Error::NotSignedIn(_) => StatusCode::UNAUTHORIZED,
             Error::TooManyAttempts { .. } | Error::Flooded { .. } => StatusCode::TOO_MANY_REQUESTS,
-            Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Error::TooLarge(_) | Error::FileTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Error::ProviderDown => StatusCode::BAD_GATEWAY,
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::Conflict(_) | Error::WouldRepeat(_) => StatusCode::CONFLICT,

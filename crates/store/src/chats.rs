@@ -79,7 +79,7 @@ impl Store {
     pub async fn delete_chat(&self, id: &ChatId) -> Result<()> {
         let delete = sql("DELETE FROM chats WHERE id = $1");
         self.execute(delete.bind(id)).await?;
-        self.forget_unused_bundles().await
+        self.forget_unused().await
     }
 
     /// Whether the turn is for the chat's last message.
@@ -120,20 +120,26 @@ pub(crate) async fn recall(
     setup: &mut Setup,
 ) -> Result<()> {
     let turns = sql(
-        "SELECT info, reply FROM runs WHERE chat = $1 AND ended_at IS NOT NULL ORDER BY position DESC LIMIT $2",
+        "SELECT info, reply, status FROM runs WHERE chat = $1 AND ended_at IS NOT NULL ORDER BY position DESC LIMIT $2",
     );
-    let turns: Vec<(String, Option<String>)> =
+    let turns: Vec<(String, Option<String>, String)> =
         db.rows(turns.bind(chat).bind(TURNS_REMEMBERED)).await?;
     // The last message's runs, and where its turn begins in the history.
     let (mut attempts, mut start) = (Vec::new(), 0);
-    for (info, reply) in turns.into_iter().rev() {
-        let turn: RunRecord = serde_json::from_str(&info)?;
+    for (info, reply, status) in turns.into_iter().rev() {
+        let mut turn: RunRecord = serde_json::from_str(&info)?;
         match turn.origin.as_ref().is_some_and(|id| attempts.contains(id)) {
             true => setup.history.truncate(start),
             false => (attempts, start) = (Vec::new(), setup.history.len()),
         }
         attempts.extend([turn.id].into_iter().chain(turn.origin));
-        setup.history.push(Message::new(Role::User, &turn.message));
+        // A file that a model has refused would fail every later turn too.
+        if status == crate::Status::Failed.as_str() {
+            turn.files.clear();
+        }
+        setup
+            .history
+            .push(Message::new(Role::User, &turn.message).with_files(turn.files));
         let lines = match reply.as_deref().map(serde_json::from_str).transpose()? {
             Some(Reply::Text(text)) => vec![(false, text)],
             Some(Reply::Lines(lines)) => lines,
@@ -157,7 +163,8 @@ pub(crate) async fn recall(
 
 /// A chat with no title takes one from its first message.
 pub(crate) fn begin_turn(chat: &ChatId, turn: &RunRecord) -> Sql {
-    let line = turn.message.trim().lines().next().unwrap_or("");
+    let file = turn.files.first().map(|file| &*file.name);
+    let line = turn.message.trim().lines().next().or(file).unwrap_or("");
     let title: String = line.chars().take(TITLE_CHARACTERS).collect();
     sql("UPDATE chats SET updated_at = $2, title = CASE title WHEN '' THEN $3 ELSE title END WHERE id = $1")
         .bind(chat)

@@ -53,6 +53,8 @@ pub enum StoreError {
     NoSuchChat,
     #[error("there is no such run")]
     NoSuchRun,
+    #[error("this upload does not exist, or has expired; upload the file again")]
+    NoSuchUpload,
     #[error("the run is over: it is {}", .0.as_str())]
     RunIsOver(Status),
 }

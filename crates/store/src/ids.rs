@@ -40,7 +40,7 @@ macro_rules! ids {
     )*};
 }
 
-ids![RunId, ChatId, UserId];
+ids![RunId, ChatId, FileKey, UserId];
 
 /// Besides accounts, three more ids own things.
 impl UserId {

@@ -9,8 +9,8 @@ use crate::postgres::lease;
 use crate::sql::{Sql, sql};
 use crate::transaction::Transaction;
 use crate::{
-    DueTime, LogWriter, NewMail, OverridesRecord, Result, RunId, RunRecord, Store, StoreError,
-    TriggerRecord, UserId, chats, events, hash, questions, run_keys,
+    DueTime, HeldFiles, LogWriter, NewMail, OverridesRecord, Result, RunId, RunRecord, Store,
+    StoreError, TriggerRecord, UserId, chats, events, files, hash, questions, run_keys,
 };
 
 /// Inherited events are stored in rows of this many, so that they too are read a page at a time.
@@ -29,6 +29,7 @@ pub struct NewRun<'a> {
     /// Whether it is kept from the authors.
     pub is_private: bool,
     pub claims: &'a Claims,
+    pub files: &'a HeldFiles,
 }
 
 /// What only one run can have. Another is refused with [`StoreError::KeyTaken`].
@@ -66,6 +67,7 @@ impl Store {
             .map(|key| run_keys::claim(key, record));
         let claims: Vec<_> = due_time.chain(keys).collect();
         let mut setup = run.setup().clone();
+        let (held, in_chat) = (new.files.clone(), record.chat.clone());
         let written = self.write(|mut db| {
             Box::pin(async move {
                 let mut all = vec![add_row];
@@ -90,6 +92,11 @@ impl Store {
                 all.push(add_start.bind(serde_json::to_string(&setup)?));
                 all.extend(rest);
                 add(&mut db, all).await?;
+                for upload in &held.uploads {
+                    files::claim(&mut db, &id, upload).await?;
+                }
+                let copies = held.copies(&id, in_chat.as_ref(), &setup.all_files());
+                db.execute_all(copies).await?;
                 Ok(chat.map(|_| setup))
             })
         });

@@ -16,7 +16,11 @@ pub(crate) fn follow(run: &RunId, events: &[Event]) -> Result<Vec<Sql>> {
         let settled = event.settled.as_deref().filter(|(_, outcome)| {
             !matches!(
                 outcome,
-                Outcome::Reply(_) | Outcome::Tool(_) | Outcome::Http(_)
+                Outcome::Reply(_)
+                    | Outcome::Tool(_)
+                    | Outcome::Http(_)
+                    | Outcome::Read { .. }
+                    | Outcome::Written(_)
             )
         });
         for key in settled
@@ -86,5 +90,6 @@ fn record(step: u32, pending: &Pending) -> Option<QuestionRecord> {
         details: asked.details,
         secret: asked.secret,
         assignees: asked.assignees,
+        wants_file: asked.wants_file,
     })
 }

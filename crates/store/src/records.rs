@@ -15,6 +15,9 @@ pub struct RunRecord {
     /// Absent for a background job.
     pub chat: Option<ChatId>,
     pub message: String,
+    /// Its message's attachments, and the files among its inputs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<baton_fx::File>,
     /// Whether the offline stand-in answers in place of a model.
     pub offline: bool,
     /// The run that this one repeats.
@@ -92,6 +95,8 @@ pub struct QuestionRecord {
     pub secret: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assignees: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wants_file: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -116,7 +116,7 @@ impl Store {
     pub async fn delete_run(&self, id: &RunId) -> Result<()> {
         let delete = sql("DELETE FROM runs WHERE id = $1");
         self.execute(delete.bind(id)).await?;
-        self.forget_unused_bundles().await
+        self.forget_unused().await
     }
 
     /// Files a run under another workflow's id.
@@ -137,10 +137,12 @@ impl Store {
     pub async fn delete_jobs_before(&self, time: i64) -> Result<()> {
         let delete = "DELETE FROM runs WHERE position IN (SELECT position FROM runs WHERE chat IS NULL AND ended_at < $1 LIMIT 500)";
         while self.execute(sql(delete).bind(time)).await? > 0 {}
-        self.forget_unused_bundles().await
+        self.forget_unused().await
     }
 
-    pub(crate) async fn forget_unused_bundles(&self) -> Result<()> {
+    /// The files and sources that have lost their last run.
+    pub(crate) async fn forget_unused(&self) -> Result<()> {
+        self.forget_unused_files(0).await?;
         let delete =
             sql("DELETE FROM bundles WHERE NOT EXISTS (SELECT 1 FROM starts WHERE bundle = hash)");
         match self.execute(delete).await {

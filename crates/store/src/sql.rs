@@ -32,6 +32,7 @@ pub(crate) enum Value {
     Text(Option<String>),
     Number(Option<i64>),
     Flag(bool),
+    Bytes(Vec<u8>),
 }
 
 pub(crate) fn sql(text: impl Into<Cow<'static, str>>) -> Sql {
@@ -89,6 +90,7 @@ impl Sql {
         Option<String>: Encode<'static, D> + Type<D>,
         Option<i64>: Encode<'static, D> + Type<D>,
         bool: Encode<'static, D> + Type<D>,
+        Vec<u8>: Encode<'static, D> + Type<D>,
     {
         let query = sqlx::query(AssertSqlSafe(self.text.into_owned())).persistent(self.is_common);
         self.values
@@ -97,6 +99,7 @@ impl Sql {
                 Value::Text(text) => query.bind(text),
                 Value::Number(number) => query.bind(number),
                 Value::Flag(flag) => query.bind(flag),
+                Value::Bytes(bytes) => query.bind(bytes),
             })
     }
 

@@ -219,8 +219,7 @@ async fn exchange(
     }: &Call,
     key: Option<&str>,
 ) -> Result<String> {
-    let unreachable =
-        |_| Failure::from("Baton cannot be reached. Check that it is running.".to_owned());
+    let unreachable = |_| no_answer();
     let mut request = RequestBuilder::new(address).method(method.clone());
     request = request.abort_signal(abort.as_deref());
     if *method == Method::POST
@@ -247,14 +246,23 @@ async fn exchange(
     if response.ok() {
         return Ok(body);
     }
-    let status = response.status();
-    let failure = parse(&body)
+    Err(refusal(response.status(), &body))
+}
+
+pub(super) fn no_answer() -> Failure {
+    "Baton cannot be reached. Check that it is running."
+        .to_owned()
+        .into()
+}
+
+pub(super) fn refusal(status: u16, body: &str) -> Failure {
+    let failure = parse(body)
         .map(explain)
         .unwrap_or_else(|_| format!("The server refused, with status {status}.").into());
-    Err(Failure {
+    Failure {
         status: Some(status),
         ..failure
-    })
+    }
 }
 
 fn explain(

@@ -11,6 +11,7 @@ pub mod sharing;
 pub mod stream;
 pub mod triggers;
 mod unanswered;
+pub mod uploads;
 
 pub use http::{Call, Failure, Request, Result, parse, time_zone};
 pub use unanswered::Unanswered;

@@ -16,6 +16,7 @@ fn sample(input: &InputField) -> Value {
         InputType::Boolean => json!(true),
         InputType::Array => json!([]),
         InputType::Object => json!({}),
+        InputType::File => json!({"upload": "ID"}),
     })
 }
 

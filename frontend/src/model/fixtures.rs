@@ -54,6 +54,7 @@ pub struct Run(pub RunView);
 impl Run {
     pub fn new(nodes: Vec<Node>) -> Self {
         let info = RunInfo {
+            files: Vec::new(),
             id: "run".to_owned(),
             workflow: "workflow".to_owned(),
             name: "Workflow".to_owned(),

@@ -24,6 +24,14 @@ pub fn count(amount: u64, noun: &str) -> String {
     )
 }
 
+pub fn file_size(bytes: u64) -> String {
+    match bytes {
+        ..1024 => count(bytes, "byte"),
+        1024..0x10_0000 => format!("{} KB", bytes >> 10),
+        _ => format!("{}.{} MB", bytes >> 20, ((bytes * 10) >> 20) % 10),
+    }
+}
+
 pub fn duration(milliseconds: i64) -> String {
     match milliseconds {
         ..1 => "<1 ms".to_owned(),

@@ -27,9 +27,13 @@ pub fn options(field: &InputField) -> Vec<String> {
 
 /// The input that a plain message fills: the only one, or else the first without a default.
 pub fn filled_by_message(fields: &[InputField]) -> Option<&InputField> {
-    match fields {
+    let fields: Vec<_> = fields
+        .iter()
+        .filter(|field| field.value_type != InputType::File)
+        .collect();
+    match fields[..] {
         [only] => Some(only),
-        _ => fields.iter().find(|field| field.default.is_none()),
+        _ => fields.into_iter().find(|field| field.default.is_none()),
     }
 }
 
@@ -52,9 +56,20 @@ impl InputError {
             Self::NotOfType(InputType::Number) => "Enter a number, such as 12.5.",
             Self::NotOfType(InputType::Boolean) => "Choose true or false.",
             Self::NotOfType(InputType::Array) => "Enter a JSON list, such as [1, 2].",
+            Self::NotOfType(InputType::File) => "This file has not been uploaded yet.",
             Self::NotOfType(InputType::Object) => "Enter a JSON object, such as {\"a\": 1}.",
         }
     }
+}
+
+/// What a file's control holds: the id of its upload, which is empty until that is done, and its name.
+pub fn file_text(upload: &str, name: &str) -> String {
+    format!("{upload}/{name}")
+}
+
+pub fn upload_in(text: &str) -> Option<&str> {
+    let (upload, _) = text.split_once('/')?;
+    Some(upload).filter(|upload| !upload.is_empty())
 }
 
 /// What the control shows is what the run gets: one that was emptied does not stand for its default.
@@ -75,6 +90,11 @@ pub fn parse(field: &InputField, text: &str) -> Result<Option<Value>, InputError
         InputType::Boolean => Value::is_boolean,
         InputType::Array => Value::is_array,
         InputType::Object => Value::is_object,
+        InputType::File => {
+            return upload_in(text)
+                .map(|id| Some(serde_json::json!({"upload": id})))
+                .ok_or(InputError::NotOfType(InputType::File));
+        }
     };
     serde_json::from_str(text)
         .ok()

@@ -19,6 +19,11 @@ pub fn is_silent(view: &RunView) -> bool {
     !contents.any(|content| matches!(content, PartContent::Text { .. }))
 }
 
+pub fn has_files(view: &RunView) -> bool {
+    let mut contents = view.parts.iter().map(|part| &part.content);
+    contents.any(|content| matches!(content, PartContent::File { .. }))
+}
+
 pub fn has_timed_out(view: &RunView, question: &str) -> bool {
     let mut contents = view.parts.iter().rev().map(|part| &part.content);
     contents.any(|content| matches!(content, PartContent::TimedOut { key, .. } if key == question))
@@ -53,7 +58,7 @@ pub fn listed_steps(states: &RunStates, limit: usize) -> Vec<&NodeStatus> {
 
 /// Without choices there would be no other way to answer.
 pub fn takes_text(question: &Question) -> bool {
-    question.allow_free_text || question.choices.is_empty()
+    !question.wants_file && (question.allow_free_text || question.choices.is_empty())
 }
 
 /// The value of the choice that the default names, as an answer would, or else the default itself.
@@ -117,6 +122,7 @@ mod tests {
             details: None,
             secret: false,
             assignees: Vec::new(),
+            wants_file: false,
         };
         assert_eq!(choices(&question).len(), 1);
         question.allow_free_text = false;

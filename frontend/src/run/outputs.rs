@@ -1,6 +1,6 @@
 //! What a completed run gave as `Workflow.Outputs`.
 
-use baton_api::RunStatus;
+use baton_api::{RunFile, RunStatus};
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -8,6 +8,7 @@ use crate::client;
 use crate::model::grid::Grid;
 use crate::model::results::in_words;
 use crate::state::{Remote, Run};
+use crate::ui::files::download;
 use crate::ui::placeholder;
 
 /// Only a run that has written one asks the server.
@@ -20,11 +21,11 @@ pub(super) fn outputs(run: Run) -> AnyView {
 }
 
 fn loaded(id: String) -> AnyView {
+    let run = id.clone();
     let remote = Remote::new(move || Some(client::runs::outputs(&id)));
     let list = move || {
         let outputs = remote.value.get()?;
-        let entry =
-            |(name, value): (String, Value)| view! { <dt>{name}</dt> <dd>{shown(&value)}</dd> };
+        let entry = |(name, value): (String, Value)| view! { <dt>{name}</dt> <dd>{shown(&run, &value)}</dd> };
         (!outputs.is_empty()).then(|| {
             view! {
                 <div class="outputs" role="group" aria-label="Outputs">
@@ -39,7 +40,12 @@ fn loaded(id: String) -> AnyView {
 }
 
 /// A list of records is a table. A long one ends in the server's note of what it has cut.
-fn shown(value: &Value) -> AnyView {
+fn shown(run: &str, value: &Value) -> AnyView {
+    if value.get("MediaType").is_some()
+        && let Ok(file) = client::parse::<RunFile>(&value.to_string())
+    {
+        return download(run, None, &file);
+    }
     let items = value.as_array().map_or(&[][..], Vec::as_slice);
     let (cut, items) = match items.split_last() {
         Some((Value::String(note), records)) => (Some(note.clone()), records),

@@ -9,8 +9,9 @@ use web_sys::HtmlElement;
 use crate::browser::{focus_soon, focused, is_submit_key, unique_id};
 use crate::model::format::count;
 use crate::model::timeline::Outline;
-use crate::model::{assignees, reply};
+use crate::model::{assignees, inputs, reply};
 use crate::state::{Answering, Run};
+use crate::ui::files::file_picker;
 use crate::ui::form::text_of_this_tab;
 use crate::ui::{Button, Tone, ValueTree, icon, icons, markdown, notice, toast};
 
@@ -103,16 +104,21 @@ fn form(
             question.default.clone().unwrap_or_default(),
         ),
     };
-    let refusal = RwSignal::new(None);
+    let (refusal, wants_file) = (RwSignal::new(None), question.wants_file);
     let send = move |text: String| {
         if answered.read_untracked().contains(&key.read_value()) {
             return;
         }
+        let upload = inputs::upload_in(&text)
+            .filter(|_| wants_file)
+            .map(str::to_owned);
+        let text = if wants_file { String::new() } else { text };
         let (run, answer) = (
             run.get_value(),
             Answer {
                 key: key.get_value(),
                 text,
+                upload,
             },
         );
         refusal.set(None);
@@ -149,7 +155,11 @@ fn form(
         let on_press = move || send(own.clone());
         view! { <Button label look on_press attr:value=value /> }.into_any()
     };
-    let choices: Vec<_> = reply::choices(&question).into_iter().map(choice).collect();
+    let choices: Vec<_> = reply::choices(&question)
+        .into_iter()
+        .filter(|_| !wants_file)
+        .map(choice)
+        .collect();
     let placeholder = if question.secret {
         "Type your answer. It stays hidden"
     } else if choices.is_empty() {
@@ -173,6 +183,17 @@ fn form(
                     on:keydown=on_key
                 ></textarea>
                 <button type="submit" class="button primary">
+                    "Answer"
+                </button>
+            </div>
+        }
+        .into_any()
+    });
+    let picker = wants_file.then(|| {
+        view! {
+            <div class="question-text">
+                {file_picker("Your answer", text)}
+                <button type="submit" class="button primary" disabled=move || inputs::upload_in(&text.read()).is_none()>
                     "Answer"
                 </button>
             </div>
@@ -206,7 +227,7 @@ fn form(
                     .clone()
                     .map(|value| view! { <ValueTree name="Details" value is_open=true /> })}
                 <div class="question-choices">{choices}</div>
-                {text_box}
+                {text_box.or(picker)}
                 {move || refusal.get().map(|message| notice(Tone::Danger, message))}
             </fieldset>
         </form>

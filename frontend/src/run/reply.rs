@@ -1,6 +1,6 @@
 //! What a run has said to the user, and is saying.
 
-use baton_api::{PartContent, RunStatus, RunView, StepState};
+use baton_api::{PartContent, RunInfo, RunStatus, RunView, StepState};
 use leptos::prelude::*;
 
 use super::outputs::outputs;
@@ -9,6 +9,7 @@ use crate::browser::{brief_time, recall_in_tab};
 use crate::model::format::count;
 use crate::model::markdown::to_html;
 use crate::state::Run;
+use crate::ui::files::download;
 use crate::ui::{Button, Tone, badge, icon, icons, markdown, notice};
 
 /// How many parts are drawn at first, from the end.
@@ -56,6 +57,17 @@ pub fn Reply(run: Run) -> impl IntoView {
     }
 }
 
+/// The files that it was started with.
+pub fn given_files(run: &RunInfo) -> AnyView {
+    if run.files.is_empty() {
+        return ().into_any();
+    }
+    let files: Vec<_> = (run.files.iter())
+        .map(|file| download(&run.id, None, file))
+        .collect();
+    view! { <div class="files given">{files}</div> }.into_any()
+}
+
 fn wait_note(until: i64) -> AnyView {
     let words = format!(
         "Waiting until {}. It then goes on by itself, even if this page is closed.",
@@ -95,6 +107,7 @@ fn unfit_reply(run: Run, step: u32, text: String) -> AnyView {
 fn part(run: Run, step: u32, content: PartContent) -> AnyView {
     match content {
         PartContent::Text { text } => markdown(&text),
+        PartContent::File { file } => download(&run.id(), None, &file),
         PartContent::Answered {
             question,
             answer,

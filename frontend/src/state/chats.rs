@@ -75,22 +75,39 @@ impl Chats {
         Ok(())
     }
 
-    pub fn send(self, chat: &str, text: String) -> client::Request<RunView> {
+    pub fn send(
+        self,
+        chat: &str,
+        text: String,
+        files: Vec<baton_api::Upload>,
+    ) -> client::Request<RunView> {
         let steering = self.steering.get_untracked();
-        client::chats::send(chat, &ChatMessage { text, steering })
+        client::chats::send(
+            chat,
+            &ChatMessage {
+                text,
+                files,
+                steering,
+            },
+        )
     }
 
     /// Stores a chat with its first message, goes there, and gives its id.
-    pub async fn start(self, text: String) -> client::Result<String> {
+    pub async fn start(
+        self,
+        text: String,
+        files: Vec<baton_api::Upload>,
+    ) -> client::Result<String> {
         let target = self.target.get_untracked();
         // A message that is sent again must go to the chat that may have it already.
-        let unanswered = Unanswered::new("new chat", (&target, &text));
+        let uploads: Vec<_> = files.iter().map(|file| &file.upload).collect();
+        let unanswered = Unanswered::new("new chat", (&target, &text, uploads));
         let (id, is_resend) = match unanswered.recall() {
             Some(id) => (id, true),
             None => (client::chats::create(target).await?.id, false),
         };
         unanswered.keep(&id);
-        let view = match self.send(&id, text).await {
+        let view = match self.send(&id, text, files).await {
             Ok(view) => view,
             Err(failure) if failure.is_in_doubt() => return Err(failure),
             Err(failure) => {

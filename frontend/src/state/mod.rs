@@ -1,6 +1,7 @@
 //! What the pages know, as signals that the server keeps fresh. Nothing here draws.
 
 mod answering;
+mod attachments;
 mod chats;
 mod library;
 mod navigation;
@@ -11,6 +12,7 @@ mod stream;
 mod viewer;
 
 pub use answering::Answering;
+pub use attachments::{Attachment, Attachments, Progress};
 pub use chats::Chats;
 pub use library::LibraryState;
 pub use navigation::Navigation;

@@ -27,6 +27,8 @@ pub fn action_icon(category: Category, kind: &str) -> AnyView {
     let glyph = match kind {
         "Foreach" => icons::LuRepeat,
         "Wait" => icons::LuHourglass,
+        "ReadFile" => icons::LuFile,
+        "WriteFile" => icons::LuDownload,
         "GotoAction" => icons::LuCornerUpLeft,
         "Parallel" => icons::LuGitFork,
         "InvokeWorkflow" => icons::LuWorkflow,

@@ -6,6 +6,7 @@ mod dialog;
 mod double_press;
 mod drag;
 mod feedback;
+pub mod files;
 pub mod form;
 mod icon;
 mod list_grid;

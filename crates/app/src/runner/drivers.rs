@@ -19,6 +19,7 @@ use crate::metrics::{Metrics, RunMeter};
 use crate::notifications::Notifications;
 use crate::services::RunServices;
 use crate::sources::Plans;
+use crate::uploads::{RunFiles, Uploads};
 use crate::view::Digest;
 
 pub(super) type RunDriver = Box<Driver<StoreJournal>>;
@@ -77,6 +78,12 @@ impl Drivers {
         };
         let mut driver = Driver::new(run, self.services.get(record.offline), journal);
         driver.trace_as(record.id.as_str());
+        driver.files = Arc::new(RunFiles {
+            uploads: Uploads {
+                store: self.store.clone(),
+            },
+            run: record.id.clone(),
+        });
         driver.overrides = ModelOverrides {
             model: overrides.model,
             reasoning_effort: overrides.reasoning_effort,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use baton_engine::{Event, Run};
 use baton_runtime::Bundle;
-use baton_store::{Claims, NewRun, OverridesRecord, RunRecord, StoreError};
+use baton_store::{Claims, HeldFiles, NewRun, OverridesRecord, RunRecord, StoreError};
 
 use crate::error::Result;
 use crate::notifications::Change;
@@ -42,6 +42,7 @@ pub(crate) struct CheckedRun {
     /// It has had `inherited` applied.
     pub run: Run,
     pub inherited: Vec<Event>,
+    pub files: HeldFiles,
 }
 
 impl Runner {
@@ -105,6 +106,7 @@ impl Runner {
             mail: &mail,
             is_private,
             claims: &claims,
+            files: &new.files,
         });
         let (run, writer) = stored.await?;
         drivers.metrics.runs_started.inc();

@@ -21,6 +21,7 @@ use crate::runner::{Delivery, Runner};
 use crate::services::RunServices;
 use crate::sources::Sources;
 use crate::sync::to_the_end;
+use crate::uploads::Uploads;
 pub use request::{Input, Source, StartRun, Trigger};
 pub(crate) use start::Started;
 
@@ -38,15 +39,24 @@ pub struct Runs {
     pub(crate) runner: Arc<Runner>,
     pub(crate) services: Arc<RunServices>,
     pub(crate) sources: Arc<Sources>,
+    pub(crate) uploads: Uploads,
 }
 
 impl Runs {
     pub async fn answer(
         self: &Arc<Self>,
         question: &AuthorizedQuestion,
-        text: String,
+        mut text: String,
+        upload: Option<String>,
     ) -> Result<Delivery> {
         let (runs, run) = (self.clone(), question.to_answer()?.clone());
+        if let Some(id) = upload {
+            let upload = self.uploads.find(&run.actor, &id).await?;
+            self.store.give_file(&run.id, &upload).await?;
+            text = upload.file.to_answer();
+        } else if baton_fx::File::in_answer(&text).is_some() {
+            return Err(Error::invalid("a file is given as an `upload`"));
+        }
         let (key, by) = (question.key.to_string(), run.actor.as_answerer());
         to_the_end(async move {
             let delivery = runs
@@ -130,6 +140,11 @@ impl Runs {
             if let Some(retention) = retention {
                 let _ = self.delete_old_jobs(retention).await;
             }
+            let _ = self
+                .store
+                .forget_unused_files(now())
+                .await
+                .map_err(Error::from);
             tokio::time::sleep(BETWEEN_CLEANINGS).await;
             let _ = self.cancel_forgotten_tests().await;
             let _ = self.store.forget_old_keys(now()).await.map_err(Error::from);

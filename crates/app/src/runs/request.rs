@@ -1,7 +1,7 @@
 //! What anybody who wants a run started asks for.
 
 use baton_api::{ModelOverrides, Rerun, TestRun};
-use baton_store::{ChatRecord, RunId, RunRecord};
+use baton_store::{ChatRecord, RunId, RunRecord, StoredFile};
 use serde_json::{Map, Value};
 
 use crate::access::Authorized;
@@ -46,7 +46,14 @@ pub enum Trigger {
 #[derive(Default)]
 pub struct Input {
     pub message: String,
+    /// The ids of the uploads that are attached to the message.
+    pub attachments: Vec<String>,
+    /// The attachments of a message that is sent again.
+    pub files: Vec<baton_fx::File>,
+    /// One that is `{"upload": id}` becomes that file.
     pub inputs: Map<String, Value>,
+    /// The files that are among the inputs already.
+    pub stored: Vec<StoredFile>,
     /// The IANA name of the starter's zone.
     pub time_zone: Option<String>,
 }
@@ -88,6 +95,7 @@ impl StartRun {
                 message: job.message.unwrap_or_default(),
                 inputs: job.inputs.unwrap_or_default(),
                 time_zone,
+                ..Input::default()
             },
             debug: None,
         }
@@ -104,6 +112,7 @@ impl StartRun {
                 message: test.message,
                 inputs: test.inputs,
                 time_zone,
+                ..Input::default()
             },
             debug: Some(DebugRequest {
                 breakpoints: test.breakpoints,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use baton_api::{Rerun, RerunSource};
 use baton_engine::{DebugOptions, Inheritance, Run, Setup};
 use baton_runtime::{Bundle, env_record, now};
-use baton_store::RunRecord;
+use baton_store::{HeldFiles, RunRecord};
 
 use super::Runs;
 use super::edits::read_edits;
@@ -113,6 +113,10 @@ fn inherit(
     let (run, inherited) = inheritance.hand_over(&fresh, edits, record.created_at)?;
     // Nobody is asked for consent to a rerun that cannot be.
     consent.map(|()| CheckedRun {
+        files: HeldFiles {
+            inherited: record.origin.clone(),
+            ..HeldFiles::default()
+        },
         record,
         bundle,
         overrides: old.overrides,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use baton_api::EntryKind;
 use baton_engine::{DebugOptions, Reuse, Run, Secrets, Setup, TriggerKind};
 use baton_runtime::{Entry, Launch, Library, SourceFile, now};
-use baton_store::{Claims, OverridesRecord, RunId, RunRecord};
+use baton_store::{Claims, HeldFiles, OverridesRecord, RunId, RunRecord};
 use serde_json::json;
 
 use super::Runs;
@@ -19,6 +19,8 @@ use crate::ids::new_id;
 use crate::runner::CheckedRun;
 use crate::sync::off_thread;
 use crate::view::refuse_to_repeat;
+
+const MOST_ATTACHMENTS: usize = 20;
 
 pub(crate) enum Started {
     Now(Authorized<RunRecord>),
@@ -103,6 +105,8 @@ impl Runs {
                     inputs: (inputs.map(|(name, value)| (name.to_string(), value.to_json())))
                         .collect(),
                     time_zone: time_zone.or_else(|| setup.time_zone.clone()),
+                    files: setup.files.clone(),
+                    ..Input::default()
                 };
                 let debug = setup.debug.as_ref().map(|_| DebugRequest {
                     offline: run.offline,
@@ -125,12 +129,13 @@ impl Runs {
         actor: &Actor,
         source: Source,
         trigger: Trigger,
-        input: Input,
+        mut input: Input,
         debug: Option<DebugRequest>,
     ) -> Result<CheckedRun> {
         if debug.is_some() {
             Author::try_from(actor)?;
         }
+        let mut files = self.take_uploads(actor, &mut input).await?;
         let library;
         let (mut agent, mut overrides) = (None, OverridesRecord::default());
         let entry = match source {
@@ -169,6 +174,7 @@ impl Runs {
             run_id: Some(RunId::to_string(&id)),
             run_url: self.url_of(&id),
             message: input.message,
+            files: input.files,
             inputs: input.inputs,
             time_zone: input.time_zone,
             detail: true,
@@ -191,6 +197,7 @@ impl Runs {
             if let Some(id) = &debug.pinned {
                 let log = self.logs.load(&self.access.run(actor, id).await?).await?;
                 past = Some(log.fresh.setup().clone());
+                files.inherited = Some(id.clone());
                 let mut reuse = off_thread(move || Reuse::of(log.fresh, &log.events)).await??;
                 reuse.has_stand_in = matches!(offline, Ok(true));
                 options.reuse = Some(reuse);
@@ -209,6 +216,7 @@ impl Runs {
         let name = agent.as_ref().map_or(&entry.document.name, |id| {
             library.entry(id).map_or(id, |agent| &agent.document.name)
         });
+        files.origin.clone_from(&origin);
         let redactor = Secrets::of(&run, &[]).redactor();
         let record = RunRecord {
             id,
@@ -217,6 +225,7 @@ impl Runs {
             workflow: agent.unwrap_or_else(|| entry.document.id.clone()),
             chat,
             message: redactor.words(&run.setup().message).into_owned(),
+            files: run.setup().own_files(),
             offline: offline?,
             origin,
             created_at: now(),
@@ -231,6 +240,28 @@ impl Runs {
             overrides,
             run,
             inherited: Vec::new(),
+            files,
+        })
+    }
+
+    /// Puts file values in place of the uploads that the input names.
+    async fn take_uploads(&self, actor: &Actor, input: &mut Input) -> Result<HeldFiles> {
+        let mut uploads = std::mem::take(&mut input.stored);
+        if input.attachments.len() > MOST_ATTACHMENTS {
+            return Err(Error::invalid("a message has a limit of 20 files"));
+        }
+        for id in &input.attachments {
+            let upload = self.uploads.find(actor, id).await?;
+            input.files.push(upload.file.clone());
+            uploads.push(upload);
+        }
+        // A trigger has no uploads, and a delivery's fields mean what its sender meant.
+        for value in input.inputs.values_mut().filter(|_| !actor.is_trigger()) {
+            uploads.extend(self.uploads.put_in(actor, value).await?);
+        }
+        Ok(HeldFiles {
+            uploads,
+            ..HeldFiles::default()
         })
     }
 
@@ -263,6 +294,7 @@ fn starting_like(run: &Run, past: &Setup) -> Run {
     };
     if setup.message.is_empty() {
         setup.message = past.message.clone();
+        setup.files = past.files.clone();
         for (name, value) in past.inputs.iter() {
             let given = setup.inputs.get(name);
             if given.is_some_and(|given| given.is_blank() || given.as_text() == Some("")) {

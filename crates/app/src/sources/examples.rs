@@ -43,10 +43,14 @@ const TESTS: &[(&str, &str)] = examples!["examples":
     "welcome-team.test",
 ];
 
-/// These need services of the team's own, so they are offered for copying, and not installed.
+/// These need services or files of the team's own, so they are offered for copying, and not installed.
 const TEAM_EXAMPLES: &[(&str, &str)] = examples!["team-examples":
     "invoice-intake",
+    "invoice-check",
+    "sort-tickets",
     "weekly-report",
+    "agents/invoice-clerk",
+    "agents/team-picker",
     "agents/invoice-reader",
     "agents/ticket-summariser",
 ];
@@ -54,6 +58,9 @@ const TEAM_EXAMPLES: &[(&str, &str)] = examples!["team-examples":
 const TEAM_TESTS: &[(&str, &str)] = examples!["team-examples":
     "invoice-intake.test",
     "invoice-intake.rejected.test",
+    "invoice-check.test",
+    "invoice-check.mismatch.test",
+    "sort-tickets.test",
     "weekly-report.test",
 ];
 

@@ -3,12 +3,13 @@
 use baton_api::InputField;
 use baton_engine::{Redactor, TriggerKind};
 use baton_runtime::now;
-use baton_store::{Claims, RunId, RunRecord, TriggerOutcome, TriggerRecord};
+use baton_store::{Claims, RunId, RunRecord, StoredFile, TriggerOutcome, TriggerRecord};
 use serde_json::{Map, Value, json};
 
 use super::Triggers;
 use super::credentials::{core_of, without_credentials};
-use super::envelope::Envelope;
+use super::envelope::{Delivered, Envelope};
+use super::file_parts::store_parts;
 use super::log::reason_of;
 use crate::access::{Authorized, refusal_for};
 use crate::error::{Error, Result};
@@ -22,6 +23,19 @@ const DELIVERY_IDS: [&str; 3] = ["webhook-id", "x-github-delivery", "idempotency
 pub struct Hook {
     workflow: String,
     secret: String,
+}
+
+impl Hook {
+    /// Whether its secret is there as a Bearer token, which needs no body to be checked.
+    pub fn is_proven_by(&self, headers: &[(String, String)]) -> bool {
+        let is_bearer = |(name, _): &&(String, String)| name == "authorization";
+        let envelope = Envelope {
+            headers: headers.iter().filter(is_bearer).cloned().collect(),
+            query: Vec::new(),
+            body: &[],
+        };
+        envelope.prove(&self.secret, now()).is_ok()
+    }
 }
 
 /// A delivery whose run is stored.
@@ -84,7 +98,7 @@ impl Triggers {
         &self,
         hook: &Hook,
         envelope: &Envelope<'_>,
-        content: impl Future<Output = Result<Value>>,
+        content: impl Future<Output = Result<Delivered>>,
     ) -> Result<Accepted> {
         let workflow = &hook.workflow;
         let admitted = match envelope.prove(&hook.secret, now()) {
@@ -98,7 +112,16 @@ impl Triggers {
             workflow: workflow.clone(),
             name: "Webhook".to_owned(),
         });
-        let id = match self.start_delivered(hook, &sender, envelope, content).await {
+        let mut files = Vec::new();
+        let started = self
+            .start_delivered(hook, &sender, envelope, content, &mut files)
+            .await;
+        if !matches!(started, Ok(Started::Now(_))) {
+            for file in &files {
+                self.runs.uploads.discard(&file.key).await;
+            }
+        }
+        let id = match started {
             Ok(Started::Now(run)) => {
                 self.log.note_growth(workflow);
                 run.id.clone()
@@ -129,7 +152,8 @@ impl Triggers {
         Hook { workflow, secret }: &Hook,
         sender: &Actor,
         envelope: &Envelope<'_>,
-        content: impl Future<Output = Result<Value>>,
+        content: impl Future<Output = Result<Delivered>>,
+        files: &mut Vec<StoredFile>,
     ) -> Result<Started> {
         let library = self.sources.library_for(workflow);
         let document = &library.entry(workflow).ok_or_else(no_webhook)?.document;
@@ -142,7 +166,8 @@ impl Triggers {
             None if document.parsed => return Err(no_webhook()),
             _ => {}
         }
-        let mut body = content.await?;
+        let mut body =
+            store_parts(&self.runs.uploads, content.await?, &program.inputs, files).await?;
         Redactor::new([core_of(secret)]).json(&mut body);
         let ids = DELIVERY_IDS.map(|name| Some((name, envelope.header(name)?)));
         let claims = Claims {
@@ -161,7 +186,10 @@ impl Triggers {
                 headers: without_credentials(&envelope.headers, secret),
                 query: without_credentials(&envelope.query, secret),
             }),
-            input: input_from(body, &program.inputs),
+            input: Input {
+                stored: files.clone(),
+                ..input_from(body, &program.inputs)
+            },
             debug: None,
         };
         self.runs.start_once(sender, request, claims).await
@@ -200,6 +228,6 @@ fn input_from(body: Value, declared: &[InputField]) -> Input {
     Input {
         message,
         inputs,
-        time_zone: None,
+        ..Input::default()
     }
 }

@@ -13,3 +13,17 @@ impl Envelope<'_> {
         Some(value.as_str()).filter(|value| !value.is_empty())
     }
 }
+
+/// What its body holds.
+#[derive(Default)]
+pub struct Delivered {
+    pub body: serde_json::Value,
+    /// The parts of a form that have a file's name. They are not in `body`.
+    pub files: Vec<FilePart>,
+}
+
+pub struct FilePart {
+    pub field: String,
+    pub name: String,
+    pub bytes: Vec<u8>,
+}

@@ -3,6 +3,7 @@
 mod credentials;
 mod deliveries;
 mod envelope;
+mod file_parts;
 mod floods;
 mod log;
 mod scheduler;
@@ -20,7 +21,7 @@ use crate::ids::in_a_path;
 use crate::mail::Mail;
 use crate::runs::Runs;
 use crate::sources::Sources;
-pub use envelope::Envelope;
+pub use envelope::{Delivered, Envelope, FilePart};
 use floods::Floods;
 use log::TriggerLog;
 

@@ -187,6 +187,7 @@ impl Triggers {
                 message: written.map(|own| own.message.clone()).unwrap_or_default(),
                 inputs: written.map(|own| own.inputs.clone()).unwrap_or_default(),
                 time_zone: Some(time_zone.clone()),
+                ..Input::default()
             },
             debug: None,
         };

@@ -29,8 +29,6 @@ const FIXED: [&str; 9] = [
     "Waiting question",
     "Error",
 ];
-/// What starts a formula, with the wide forms that some spreadsheets take too.
-const SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 /// A spreadsheet rounds a number with more.
 const MOST_DIGITS: usize = 15;
 
@@ -164,18 +162,10 @@ impl Sheet {
 }
 
 /// Puts an apostrophe before what a spreadsheet would take for a formula, or for a number that it
-/// would change. One that splits at semicolons or tabs sees a new cell after each of those, and
-/// after a line break.
+/// would change.
 fn as_text(text: &str) -> String {
-    let mut kept = String::from(if would_change(text) { "'" } else { "" });
-    for piece in text.split_inclusive([';', '\t', '\n', '\r']) {
-        let is_padding = |letter: char| letter.is_whitespace() || letter == '"';
-        if piece.trim_start_matches(is_padding).starts_with(SIGNS) {
-            kept.push('\'');
-        }
-        kept.push_str(piece);
-    }
-    kept
+    let mark = if would_change(text) { "'" } else { "" };
+    format!("{mark}{}", baton_documents::without_formulas(text))
 }
 
 /// A plain number and an ISO date come out as they went in. Other figures are read as one of those.

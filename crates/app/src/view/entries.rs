@@ -83,7 +83,7 @@ fn variable_change(mask: &Mask, run: &Run, thread: u32, change: &Change) -> Opti
             places.iter().map(row).collect::<Table>().into(),
             Value::Blank,
         ),
-        Change::Append(..) | Change::Say(_) => return None,
+        Change::Append(..) | Change::Say(_) | Change::File { .. } => return None,
     };
     Some(VariableChange {
         path: format!("{path}{suffix}"),
@@ -159,6 +159,10 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
                 ),
             );
         }
+        Some(Outcome::Read { notes, .. }) => {
+            notes.iter().for_each(|note| add("Note", text(mask, note)))
+        }
+        Some(Outcome::Written(file)) => add("File", data(mask, file.to_value().to_json())),
         Some(Outcome::Answer(answer)) => add("Answer", text(mask, &shown_answer(event, answer))),
         _ => {}
     }
@@ -294,6 +298,10 @@ fn what_went(
             let until = run.setup().time_in_words(pending.deadline?);
             ("Waiting".to_owned(), text(mask, &format!("Until {until}.")))
         }
-        Request::Watch | Request::Breakpoint(_) => return None,
+        Request::ReadFile(read) => (
+            "File".to_owned(),
+            data(mask, read.file.to_value().to_json()),
+        ),
+        Request::WriteFile(_) | Request::Watch | Request::Breakpoint(_) => return None,
     })
 }

@@ -65,6 +65,7 @@ impl View {
                 question,
             },
             messages: story.messages.into(),
+            files: story.files.into(),
             earlier_messages: story.earlier_messages,
             may_answer: story.closed.is_none() && asked.may_answer().is_ok(),
             closed: story.closed,
@@ -84,6 +85,7 @@ fn place(text: &str) -> Option<InboxPlace> {
 struct Story {
     key: String,
     messages: VecDeque<String>,
+    files: VecDeque<baton_api::RunFile>,
     earlier_messages: u64,
     asked: Option<(i64, Question)>,
     closed: Option<QuestionEnd>,
@@ -98,17 +100,18 @@ impl Fold for Story {
         self.closed = updates.iter().find_map(|update| self.end(update, event.at));
         for update in updates.into_iter().filter(|_| self.closed.is_none()) {
             match update {
-                RunUpdate::Said { part } => {
-                    if let PartContent::Text { text } = part.content {
-                        self.messages.push_back(text);
-                    }
-                }
+                RunUpdate::Said { part } => match part.content {
+                    PartContent::Text { text } => self.messages.push_back(text),
+                    PartContent::File { file } => self.files.push_back(file),
+                    _ => {}
+                },
                 RunUpdate::Asked { question } if question.key == self.key => {
                     self.asked = Some((event.at, question));
                 }
                 _ => {}
             }
         }
+        (self.files).drain(..self.files.len().saturating_sub(MOST_MESSAGES));
         while self.messages.len() > MOST_MESSAGES {
             self.messages.pop_front();
             self.earlier_messages += 1;

@@ -137,6 +137,7 @@ pub(super) fn question(asked: QuestionRecord) -> Question {
         details: asked.details,
         secret: asked.secret,
         assignees: asked.assignees,
+        wants_file: asked.wants_file,
     };
     Mask::default().question(&mut question);
     question

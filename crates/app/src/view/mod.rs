@@ -4,6 +4,7 @@
 mod chat;
 mod conditions;
 mod csv;
+mod downloads;
 mod entries;
 mod filter;
 mod fold;
@@ -33,6 +34,7 @@ use crate::access::Access;
 use crate::notifications::Notifications;
 use crate::run_log::RunLogs;
 pub(crate) use chat::chat_summary;
+pub use downloads::Download;
 pub use filter::RunQuery;
 pub use follower::{FeedItem, Follower};
 pub(crate) use side_effects::refuse_to_repeat;

@@ -1,9 +1,12 @@
 //! A run's status and results, for programs.
 
+use std::collections::HashSet;
+
 use baton_api::Report;
 use baton_store::RunRecord;
 
 use super::View;
+use super::downloads::shown_files;
 use super::fold::Pass;
 use super::limited::limit_report;
 use super::mask::Mask;
@@ -26,13 +29,17 @@ impl View {
 
 /// Outputs are what the caller ran the workflow for, so no name hides one. Only a secret answer
 /// is kept out of them, unless the file declares that output.
-fn report(record: &RunRecord, mut replay: Replay) -> Report {
+fn report(record: &Authorized<RunRecord>, mut replay: Replay) -> Report {
     let (mask, run) = (replay.mask(), replay.run);
     let mut report = Report {
         id: Some(record.id.to_string()),
         offline: record.offline,
         ..run.report()
     };
+    if !record.rights().inspect {
+        let shown: HashSet<_> = shown_files(&run).into_iter().map(|file| file.id).collect();
+        report.files.retain(|file| shown.contains(&*file.id));
+    }
     let outputs = report.outputs.as_object_mut().into_iter().flatten();
     outputs
         .filter(|(name, _)| !run.plan().root().outputs.contains(name))

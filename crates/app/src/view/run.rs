@@ -79,6 +79,7 @@ pub(super) fn run_info(record: &Authorized<RunRecord>, sharing: Option<Sharing>)
             .filter(|_| record.is_own())
             .map(ToString::to_string),
         message: record.message.clone(),
+        files: record.files.iter().map(baton_engine::wire_file).collect(),
         offline: record.offline,
         origin: record.origin.as_ref().map(ToString::to_string),
         created_at: record.created_at,

@@ -49,6 +49,12 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         Change::Say(text) => Some(said(PartContent::Text {
             text: text.to_string(),
         })),
+        Change::File {
+            file,
+            is_sent: true,
+        } => Some(said(PartContent::File {
+            file: baton_engine::wire_file(file),
+        })),
         _ => None,
     }));
     updates.extend(
@@ -120,7 +126,11 @@ pub(super) fn shown_answer(event: &Event, answer: &str) -> String {
         || event.changes.iter().any(|change| {
             matches!(change, Change::Set(path, value) if path.is_secret() && !matches!(value, Value::Boolean(_)))
         });
-    if is_secret { MASK } else { answer }.to_owned()
+    match baton_fx::File::in_answer(answer) {
+        _ if is_secret => MASK.to_owned(),
+        Some(file) => file.name.to_string(),
+        None => answer.to_owned(),
+    }
 }
 
 fn started(index: u32, at: i64, start: &Start) -> RunUpdate {

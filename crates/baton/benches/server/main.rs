@@ -8,6 +8,7 @@ mod growth;
 mod hooks;
 mod model;
 mod server;
+mod tables;
 mod timers;
 
 use std::io::Write;
@@ -60,6 +61,9 @@ async fn main() -> Result<()> {
     }
     if is_wanted("files") {
         growth::files().await?;
+    }
+    if is_wanted("tables") {
+        tables::filter_a_csv().await?;
     }
     if is_wanted("chat") {
         growth::chat().await?;

@@ -47,5 +47,6 @@ mod team;
 mod tools;
 mod unattended;
 mod upgrade;
+mod uploads;
 mod values;
 mod waits;

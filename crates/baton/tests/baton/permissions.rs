@@ -56,6 +56,10 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("GET /api/runs/{id}/events", AnyKey, 200),
     ("GET /api/runs/{id}/view", AnyKey, 200),
     ("GET /api/runs/{id}/outputs", AnyKey, 200),
+    // The body is no form, and the run has no such file. `uploads.rs` has who gets one that it has.
+    ("POST /api/uploads", AnyKey, 422),
+    ("GET /api/runs/{id}/files/{file}", AnyKey, 404),
+    ("GET /api/runs/{id}/questions/{key}/files/{file}", Member, 404),
     ("GET /api/runs", Member, 200),
     ("GET /api/runs.csv", Member, 200),
     ("GET /api/run-paths", Member, 200),
@@ -233,7 +237,10 @@ async fn filled_in(
         "/v1/models" => format!("{start}/CORE"),
         _ => format!("{start}/ask"),
     };
-    own + &rest.replace("{index}", "0").replace("{key}", "1")
+    own + &rest
+        .replace("{index}", "0")
+        .replace("{key}", "1")
+        .replace("{file}", "none")
 }
 
 fn expected(operation: &str, needs: Needs, allowed: u16, caller: &Caller<'_>) -> u16 {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use baton_fx::{Content, ContentKind, Message, Record, Role, Value};
+use baton_fx::{Content, ContentKind, File, Message, Record, Role, Value};
 use baton_lang::{Action, AgentCall, Op, Path, namespace};
 
 use crate::builder::{Attempt, EventBuilder};
@@ -68,6 +68,16 @@ impl EventBuilder<'_> {
             .map(|arguments| self.record(arguments, "input.arguments"))
             .transpose()?
             .unwrap_or_default();
+        // A file goes along whole, and its argument names it.
+        let mut files = Vec::new();
+        let named = |(name, value): (&baton_fx::Name, &Value)| match File::from_value(value) {
+            Some(file) => {
+                files.push(file.clone());
+                (name.clone(), file.name.into())
+            }
+            None => (name.clone(), value.clone()),
+        };
+        let given: Record = given.iter().map(named).collect();
         let mut arguments = Record::new();
         for (_, written, name) in
             placeholders(&agent.instructions).filter(|(.., name)| !name.is_empty())
@@ -91,6 +101,9 @@ impl EventBuilder<'_> {
                 self.put_ahead(&lines(&|_| true), &mut input)
             }
             unplaced => self.put_ahead(&unplaced, &mut input),
+        }
+        if !files.is_empty() {
+            input.push(self.identified(Message::new(Role::User, "").with_files(files)));
         }
         if input.is_empty() && held.is_empty() {
             if call.messages.is_some() || call.arguments.is_some() {

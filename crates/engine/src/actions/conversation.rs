@@ -98,8 +98,9 @@ impl EventBuilder<'_> {
     /// The value as messages, each with an id.
     pub(super) fn messages(&mut self, expr: &Expr) -> Attempt<Vec<Message>> {
         let messages = Message::list_from(&self.eval(expr)?).into_iter();
-        let said =
-            messages.filter(|message| message.content.iter().any(|part| !part.value.is_empty()));
+        let said = messages.filter(|message| {
+            !message.files.is_empty() || message.content.iter().any(|part| !part.value.is_empty())
+        });
         Ok(said
             .map(|message| {
                 if message.id.is_empty() {

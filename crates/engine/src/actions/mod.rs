@@ -3,6 +3,7 @@
 pub(crate) mod agent;
 mod choose;
 mod conversation;
+mod files;
 mod http;
 mod invoke;
 mod question;
@@ -47,10 +48,7 @@ impl EventBuilder<'_> {
                 self.assign(variable, value)?;
             }
             Op::EditTable(edit) => self.edit_table(edit)?,
-            Op::Send(message) => {
-                let text = self.text(message)?;
-                self.say(&text);
-            }
+            Op::Send(message) => self.send(message)?,
             Op::Plain(kind, arguments) => {
                 let unknown = || format!("this program cannot run `{kind}`");
                 behaviour_of(kind).ok_or_else(unknown)?(self, arguments)?
@@ -100,6 +98,8 @@ impl EventBuilder<'_> {
             Op::Tool(tool) => return self.use_tool(action, tool),
             Op::Http(call) => return self.send_http(action, call),
             Op::Invoke(call) => return self.invoke(action, call),
+            Op::ReadFile(read) => return self.read_file(read),
+            Op::WriteFile(write) => return self.write_file(write),
         }
         Ok(Transition::DONE)
     }
@@ -160,6 +160,11 @@ impl EventBuilder<'_> {
             (Op::Tool(tool), _, Outcome::Tool(output)) => self.take_tool_output(tool, output),
             (Op::Tool(tool), _, Outcome::Answer(_)) => self.take_rejection(tool),
             (Op::Http(call), _, Outcome::Http(response)) => self.take_response(call, response),
+            (Op::ReadFile(read), _, Outcome::Read { content, .. }) => {
+                self.set(&read.variable, content.clone())?;
+                Ok(Transition::DONE)
+            }
+            (Op::WriteFile(write), _, Outcome::Written(file)) => self.take_written(write, file),
             _ => Err(agent::UNEXPECTED.to_owned().into()),
         }
     }

@@ -1,8 +1,8 @@
 //! Asking a person, and judging the answer.
 
 use baton_api::Choice;
-use baton_fx::Value;
 use baton_fx::typed::{Points, Unread};
+use baton_fx::{File, Value};
 use baton_lang::{Action, ActionIx, Ask, Entity, Expr, Op, Skip, assignees};
 
 use crate::builder::{Attempt, EventBuilder};
@@ -14,6 +14,13 @@ impl OpenQuestion {
     /// The answer as it counts: a choice's value for its label, the default for nothing.
     pub(crate) fn accept(&self, op: &Op, answer: &str) -> Result<String, Refusal> {
         let (trimmed, default) = (answer.trim(), self.default.as_ref().map(Value::render));
+        let refusal = |reason: &str| Err(Refusal::Unacceptable(reason.to_owned()));
+        match (self.wants_file, File::in_answer(answer)) {
+            (true, Some(_)) => return Ok(answer.to_owned()),
+            (true, None) => return refusal("this question asks for a file"),
+            (false, Some(_)) => return refusal("this question takes no file"),
+            (false, None) => {}
+        }
         let is_approval = self
             .choices
             .first()
@@ -117,6 +124,7 @@ impl EventBuilder<'_> {
             misses: 0,
             secret: ask.is_secret(),
             assignees: self.assignees(action)?,
+            wants_file: ask.entity == Some(Entity::File),
         };
         self.request(Request::Question(inquiry), action.timeout_ms);
         Ok(Transition::Stay)

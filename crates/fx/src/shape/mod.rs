@@ -220,9 +220,24 @@ impl ValueShape {
                 ("Id", text(), "The message's id."),
                 ("Metadata", ValueShape::any_record(), "Data kept with it."),
                 ("Content", ValueShape::table(part), "Its text and images."),
+                (
+                    "Files",
+                    ValueShape::table(ValueShape::file()).or_blank(),
+                    "Its attachments.",
+                ),
             ])
         });
         MESSAGE.clone()
+    }
+
+    pub fn file() -> Self {
+        let text = || ValueShape::from(Kind::Text);
+        ValueShape::described([
+            ("Name", text(), "The file's name."),
+            ("MediaType", text(), "Such as application/pdf."),
+            ("Size", Kind::Number.into(), "In bytes."),
+            ("Id", text(), "What the run knows the file by."),
+        ])
     }
 
     pub fn is_unknown(&self) -> bool {

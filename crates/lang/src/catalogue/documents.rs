@@ -102,7 +102,9 @@ pub const WORKFLOW: &[Field] = &[
 const TYPE: Field = field(
     "type",
     "Type",
-    Word(&["string", "integer", "number", "boolean", "array", "object"]),
+    Word(&[
+        "string", "integer", "number", "boolean", "array", "object", "file",
+    ]),
     "`string` by default.",
 )
 .also(&["kind"]);

@@ -4,6 +4,7 @@
 mod calls;
 mod control;
 mod documents;
+mod files;
 mod people;
 mod retired;
 mod triggers;
@@ -301,6 +302,7 @@ pub const COMMON: &[Field] = &[
 pub fn kinds() -> impl Iterator<Item = &'static Kind> {
     [
         variables::KINDS,
+        files::KINDS,
         control::KINDS,
         people::KINDS,
         calls::KINDS,

@@ -32,6 +32,7 @@ pub const ENTITIES: &[(Entity, &[&str])] = &[
     (Entity::Duration, &["Duration"]),
     (Entity::Email, &["Email"]),
     (Entity::Url, &["URL"]),
+    (Entity::File, &["File"]),
     (
         Entity::Quantity,
         &[
@@ -108,7 +109,7 @@ const PART: &[Field] = &[
 pub const KINDS: &[Kind] = &[
     Kind::new("SendActivity", "Send a message", Talk, "Sends text to the user. It joins no conversation.")
         .aliases(&["SendMessage"])
-        .fields(&[field("activity", "Message", Message, "What to say. It may hold data and Markdown.").also(&["message"]).required()])
+        .fields(&[field("activity", "Message", Message, "What to say. It may hold data and Markdown. A file alone is sent as a download.").also(&["message"]).required()])
         .example("activity: Hello!"),
     Kind::new("CreateConversation", "Start a conversation", Talk, "Makes an empty conversation for agents to share.")
         .fields(&[field("conversationId", "Store its id in", Path, "The variable that gets the new id.").required()])
@@ -150,7 +151,7 @@ pub const KINDS: &[Kind] = &[
             field("allowFreeText", "Allow any answer", Flag(true), "Without this, only the choices and the default are accepted."),
             DEFAULT,
             ASSIGNEE,
-            field("entity", "Kind of answer", Other, "Checks the answer, and stores it as a number, a date or the like. It is `NumberPrebuiltEntity`, and likewise `String`, `Boolean`, `Date`, `DateTime`, `Duration`, `Email`, `URL`, `Money` and others.").rare(),
+            field("entity", "Kind of answer", Other, "Checks the answer, and stores it as a number, a date or the like. It is `NumberPrebuiltEntity`, and likewise `String`, `Boolean`, `Date`, `DateTime`, `Duration`, `Email`, `URL`, `File`, `Money` and others.").rare(),
             field("repeatCount", "Times to ask", Number, "With `entity`: after this many bad answers, 2 by default, the default is stored.").rare(),
             field("invalidPrompt", "After a bad answer", Message, "Sent before asking again.").rare(),
             field("unrecognizedPrompt", "After an empty answer", Message, "Sent before asking again.").rare(),

@@ -191,6 +191,8 @@ impl Reader<'_> {
             "Foreach" => self.foreach(fields),
             "Parallel" => self.parallel(fields),
             "Wait" => self.wait(fields),
+            "ReadFile" => self.read_file(fields),
+            "WriteFile" => self.write_file(fields),
             "BreakLoop" => Op::Break,
             "ContinueLoop" => Op::Continue,
             "GotoAction" | "Goto" => self.goto(fields),

@@ -5,6 +5,7 @@ mod arguments;
 mod calls;
 mod control;
 mod fields;
+mod files;
 mod minimal;
 mod people;
 mod templates;

@@ -8,7 +8,7 @@ use super::{Fields, Reader};
 use crate::yaml::{Entry, Node};
 use crate::{Linked, OwnAgent, catalogue};
 
-const INPUT_TYPES: [(&str, InputType); 12] = [
+const INPUT_TYPES: [(&str, InputType); 13] = [
     ("string", InputType::String),
     ("str", InputType::String),
     ("integer", InputType::Integer),
@@ -21,6 +21,7 @@ const INPUT_TYPES: [(&str, InputType); 12] = [
     ("list", InputType::Array),
     ("object", InputType::Object),
     ("dict", InputType::Object),
+    ("file", InputType::File),
 ];
 
 impl Reader<'_> {
@@ -126,6 +127,9 @@ impl Reader<'_> {
             .and_then(|node| self.word_among(node, "type", &INPUT_TYPES.map(|(word, _)| word)));
         let value_type = INPUT_TYPES.iter().find(|(known, _)| Some(*known) == word);
         let value_type = value_type.map_or(InputType::String, |(_, value_type)| *value_type);
+        if let Some(node) = written_type.filter(|_| value_type == InputType::File) {
+            self.link(node.span, crate::Linked::Extension("type: file"));
+        }
         let typed = |node: &Node| match node.text() {
             Some(text) if value_type == InputType::String => text.into(),
             _ => node.json(),

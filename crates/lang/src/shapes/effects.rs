@@ -10,8 +10,8 @@ use super::state::{Held, State};
 use super::{Evaluator, Signature};
 use crate::arguments::Argument;
 use crate::{
-    ActionIx, AgentCall, Ask, CheckContext, Entity, Expr, Foreach, Op, OwnAgent, Path, Program,
-    Skip, TableEdit, TableOperation, ToolUse, ValueType,
+    ActionIx, AgentCall, Ask, CheckContext, ColumnType, Entity, Expr, FileRead, Foreach, Op,
+    OwnAgent, Path, Program, Skip, TableEdit, TableOperation, ToolUse, ValueType,
 };
 
 fn text_of(expr: &Expr) -> Option<&str> {
@@ -95,8 +95,32 @@ fn recognised(entity: Entity) -> ValueShape {
         Entity::Number => Kind::Number.into(),
         Entity::Boolean => Kind::Boolean.into(),
         Entity::Date => Kind::Date.into(),
+        Entity::File => ValueShape::file(),
         Entity::DateTime | Entity::DateTimeAsWritten => Kind::DateTime.into(),
         Entity::Duration => ValueShape::from(Kind::Time).join(&Kind::Text.into()),
+    }
+}
+
+/// A table has the columns that are named, and perhaps others.
+fn content_of(read: &FileRead) -> ValueShape {
+    use ColumnType::*;
+    let column = |(name, into): &(baton_fx::Name, ColumnType)| {
+        let shape: ValueShape = match into {
+            Text => Kind::Text.into(),
+            Number | PointNumber | CommaNumber => Kind::Number.into(),
+            Boolean => Kind::Boolean.into(),
+            Date => Kind::Date.into(),
+            DateTime => Kind::DateTime.into(),
+            Time => Kind::Time.into(),
+            DayFirstDate | MonthFirstDate => {
+                ValueShape::from(Kind::Date).join(&Kind::DateTime.into())
+            }
+        };
+        (name.clone(), shape.or_blank().into())
+    };
+    match read.is_table {
+        true => ValueShape::table(ValueShape::record(read.columns.iter().map(column), true)),
+        false => Kind::Text.into(),
     }
 }
 
@@ -234,6 +258,8 @@ impl Effects<'_, '_> {
                 self.store(&call.store_response, ValueShape::UNKNOWN);
             }
             Op::Invoke(call) => self.store(&call.store_result, gives),
+            Op::ReadFile(read) => self.set(&read.variable, content_of(read)),
+            Op::WriteFile(write) => self.store(&write.variable, ValueShape::file()),
             Op::Nothing
             | Op::Choose { .. }
             | Op::Foreach(_)

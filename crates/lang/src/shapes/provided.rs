@@ -130,6 +130,7 @@ pub(super) fn input(field: &InputField) -> (Name, FieldShape) {
         InputType::Boolean => Kind::Boolean.into(),
         InputType::Array => ValueShape::table(ValueShape::UNKNOWN),
         InputType::Object => ValueShape::any_record(),
+        InputType::File => ValueShape::file(),
     };
     let description = (!field.description.is_empty()).then(|| field.description.as_str().into());
     (

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use baton_api::{Diagnostic, Severity, Span};
-use baton_engine::{Plan, Run, Setup, resolve_inputs, take_out_secrets};
-use baton_fx::{Message, Record, Value};
+use baton_engine::{Plan, Run, Setup, resolve_inputs_with_files, take_out_secrets};
+use baton_fx::{File, Message, Record, Value};
 use baton_lang::Linked;
 
 use super::{Entry, Library};
@@ -15,6 +15,8 @@ use crate::bundle::env_record;
 #[derive(Debug, Clone, Default)]
 pub struct Launch {
     pub message: String,
+    /// The message's attachments. The driver's [`Files`](crate::Files) must have their bytes.
+    pub files: Vec<File>,
     pub inputs: serde_json::Map<String, serde_json::Value>,
     /// A chat's earlier turns.
     pub history: Vec<Message>,
@@ -99,11 +101,13 @@ impl Library {
         let zone = zone(time_zone.as_deref().unwrap_or("UTC"))
             .map_err(|reason| refuse(vec![reason.to_string()]))?;
         let declared = &plan.root().inputs;
-        let mut inputs = resolve_inputs(declared, &launch.message, named, &zone)
+        let said = (&*launch.message, &*launch.files);
+        let mut inputs = resolve_inputs_with_files(declared, said, named, &zone)
             .map_err(|reasons| refuse(reasons.iter().map(ToString::to_string).collect()))?;
         let setup = Setup {
             message: take_out_secrets(&launch.message, declared, &mut inputs).into(),
             inputs,
+            files: launch.files,
             time_zone,
             history: launch.history,
             global: launch.global,

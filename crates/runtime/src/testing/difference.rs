@@ -36,7 +36,11 @@ impl std::fmt::Display for Difference {
 }
 
 /// The first difference of each sort.
-pub(super) fn compare(run: &Run, expect: &Expectation) -> Vec<Difference> {
+pub(super) fn compare(
+    run: &Run,
+    expect: &Expectation,
+    samples: &super::Samples,
+) -> Vec<Difference> {
     let (report, senders) = (run.report(), run.senders());
     let texts = |list: &Vec<Json>| -> Vec<Json> {
         let text = |item| text_of(item).trim().into();
@@ -55,8 +59,15 @@ pub(super) fn compare(run: &Run, expect: &Expectation) -> Vec<Difference> {
     let steps = expect.steps.as_ref().map(texts).and_then(|expected| {
         first_difference("steps", &expected.into(), &report.steps.clone().into())
     });
+    let files = expect.files.as_ref().and_then(|expected| {
+        let (actual, mut expected) = (samples.contents(run, expected), expected.clone());
+        for content in expected.values_mut().filter(|content| !content.is_array()) {
+            *content = text_of(content).trim().into();
+        }
+        first_difference("files", &expected.into(), &actual)
+    });
     let status = status_difference(&report, expect).map(Difference::from);
-    let found: Vec<_> = [status, messages, outputs, steps]
+    let found: Vec<_> = [status, messages, outputs, files, steps]
         .into_iter()
         .flatten()
         .collect();

@@ -21,6 +21,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub struct WorkflowTest {
     #[serde(skip_serializing_if = "is_default")]
     pub message: String,
+    /// The attachments of the message.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Vec<Value>,
     #[serde(skip_serializing_if = "is_default")]
     pub inputs: Map<String, Value>,
     /// A chat's earlier turns, as `{role, text}`.
@@ -65,6 +68,9 @@ pub struct Expectation {
     pub messages: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "is_default")]
     pub outputs: Option<Value>,
+    /// The text or the rows of each file that it makes, by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Option<Map<String, Value>>,
     #[serde(skip_serializing_if = "is_default")]
     pub steps: Option<Vec<Value>>,
 }
@@ -257,6 +263,8 @@ pub(super) fn written(outcome: &Outcome) -> Value {
         Outcome::Failed(cause) => json!({"fails": cause}),
         Outcome::Unsent(cause) => json!({"unreachable": cause}),
         Outcome::Elapsed => json!({"timesOut": true}),
+        // No script holds these.
+        Outcome::Read { .. } | Outcome::Written(_) => Value::Null,
     }
 }
 

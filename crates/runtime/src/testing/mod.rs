@@ -3,6 +3,7 @@
 mod difference;
 mod file;
 mod record;
+mod samples;
 mod trigger;
 mod yaml;
 
@@ -12,13 +13,14 @@ use std::sync::Arc;
 
 use baton_api::TestResult;
 use baton_engine::{DebugOptions, Event, Outcome, Run, Setup};
-use baton_fx::{Message, Value};
+use baton_fx::{File, Message, Value};
 use baton_lang::{CallClass, Linked, McpServerFacts, Policy, namespace};
 
 use crate::{Entry, Launch, Library, SourceFile, is_test_file, read_text, yaml_files};
 pub use difference::Difference;
 use difference::compare;
 pub use file::{Expectation, WorkflowTest};
+use samples::Samples;
 pub use trigger::GivenTrigger;
 
 /// Why a test could not be read, written or run.
@@ -40,6 +42,8 @@ pub enum TestError {
     NoWorkflow(String),
     #[error("the workflow has no step `{0}`")]
     NoStep(String),
+    #[error("the file `{0}` cannot be used: {1}")]
+    Sample(String, std::io::Error),
     #[error("the workflow cannot start: {0}")]
     CannotStart(String),
     #[error("the step `{0}` made a call that `replies` has nothing for")]
@@ -137,7 +141,7 @@ impl Tester {
             .map_err(TestError::from)
             .and_then(|text| WorkflowTest::parse(&text));
         let differences = test
-            .and_then(|test| self.run(&test, workflow))
+            .and_then(|test| self.run_in(path.parent(), &test, workflow))
             .unwrap_or_else(|problem| vec![problem.to_string().into()]);
         TestResult {
             name: path
@@ -156,17 +160,40 @@ impl Tester {
         test: &WorkflowTest,
         workflow: &str,
     ) -> Result<Vec<Difference>, TestError> {
-        Ok(compare(&self.play(test, workflow)?, &test.expect))
+        self.run_in(None, test, workflow)
+    }
+
+    /// The files that the test names are in `folder`.
+    fn run_in(
+        &mut self,
+        folder: Option<&Path>,
+        test: &WorkflowTest,
+        workflow: &str,
+    ) -> Result<Vec<Difference>, TestError> {
+        let samples = Samples::new(folder);
+        let run = self.play(test, workflow, &samples)?;
+        Ok(compare(&run, &test.expect, &samples))
     }
 
     /// Takes the workflow as far as the test's script lets it go.
-    fn play(&mut self, test: &WorkflowTest, workflow: &str) -> Result<Run, TestError> {
+    fn play(
+        &mut self,
+        test: &WorkflowTest,
+        workflow: &str,
+        samples: &Samples,
+    ) -> Result<Run, TestError> {
         let library = Library::new(self.files.clone(), self.policy.clone(), test.env.clone());
         let entry = library.entry(workflow);
         let entry = entry.ok_or_else(|| TestError::NoWorkflow(workflow.to_owned()))?;
-        let (mut run, mut ids) = (launch(&library, entry, test)?, Vec::new());
+        let (test, files) =
+            samples.load(test, entry.document.program().map(|program| &**program))?;
+        let (mut run, mut ids) = (launch(&library, entry, &test, files)?, Vec::new());
         let mut now = test.now.map_or_else(crate::now, |now| now.as_millisecond());
-        while let Some(event) = run.next(now).or_else(|| pass_time(&run, now)) {
+        while let Some(event) = run
+            .next(now)
+            .or_else(|| samples.settle_next(&run, now))
+            .or_else(|| pass_time(&run, now))
+        {
             run.apply(&event)?;
             now = event.at;
             if let Some(start) = event.start {
@@ -208,8 +235,14 @@ fn pass_time(run: &Run, now: i64) -> Option<Event> {
     run.settle(key, Outcome::Elapsed, deadline.max(now)).ok()
 }
 
-fn launch(library: &Library, entry: &Entry, test: &WorkflowTest) -> Result<Run, TestError> {
+fn launch(
+    library: &Library,
+    entry: &Entry,
+    test: &WorkflowTest,
+    files: Vec<File>,
+) -> Result<Run, TestError> {
     let launch = Launch {
+        files,
         message: test.message.clone(),
         inputs: test.inputs.clone(),
         time_zone: test.time_zone.clone(),

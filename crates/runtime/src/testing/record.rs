@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use baton_api::RunStatus;
 use baton_engine::{Event, Mismatch, Outcome, Plan, Redactor, Run, Script, Secrets, Transition};
-use baton_fx::Record;
+use baton_fx::{File, Record};
 use serde_json::{Map, Value, json};
 
 use super::file::{Expectation, WorkflowTest, written};
+use super::samples::Samples;
 use super::{TestError, Tester};
 
 impl Tester {
@@ -23,7 +24,7 @@ impl Tester {
         // A test has one time for the whole run, and draws its random numbers with no pauses and
         // no tool calls between. Where it takes the same path, its own texts are what is right.
         if obstacle.is_none()
-            && let Ok(played) = self.play(&test, workflow)
+            && let Ok(played) = self.play(&test, workflow, &Samples::new(None))
         {
             let report = played.report();
             test.expect.messages = Some(report.messages.into_iter().map(Value::from).collect());
@@ -56,7 +57,12 @@ impl Tester {
         };
         let is_an_edit =
             |event: &Event| event.then == Transition::Rerun && !event.changes.is_empty();
-        if events.iter().any(is_an_edit) {
+        let gives_a_file = |event: &Event| matches!(event.settled.as_deref(), Some((_, Outcome::Answer(answer))) if File::in_answer(answer).is_some());
+        if !fresh.setup().all_files().is_empty() || events.iter().any(gives_a_file) {
+            Some(
+                "it was given a file, which a test does not keep; write one that names a sample file",
+            )
+        } else if events.iter().any(is_an_edit) {
             Some(
                 "a variable was changed by hand in the middle of it; run the workflow from its start",
             )
@@ -130,6 +136,7 @@ impl WorkflowTest {
             .map(|said| json!({"role": said.role.as_str(), "text": said.text()}));
         let mut test = Self {
             message: setup.message.to_string(),
+            files: Vec::new(),
             inputs,
             history: history.collect(),
             global: fields(&setup.global),
@@ -158,6 +165,7 @@ impl WorkflowTest {
                 fails_at: report.error.and_then(|error| error.action),
                 messages: Some(report.messages.into_iter().map(Value::from).collect()),
                 outputs: Some(report.outputs),
+                files: None,
                 steps: Some(report.steps.into_iter().map(Value::from).collect()),
             },
         };

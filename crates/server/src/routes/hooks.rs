@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{FromRequest, Path, Request, State};
+use axum::extract::{DefaultBodyLimit, FromRequest, Path, Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use baton_api::{Created, ErrorBody, Report, RunStatus};
+use baton_api::{Created, ErrorBody, LARGEST_UPLOAD, Report, RunStatus};
 use baton_app::{App, Authorized, Envelope, Error, FeedItem, RunRecord};
 use utoipa_axum::routes;
 
@@ -39,7 +39,7 @@ async fn deliver(
     request: Request,
 ) -> ApiResult<Response> {
     let hook = app.triggers.hook(&id).await?;
-    let headers = (request.headers().iter())
+    let headers: Vec<_> = (request.headers().iter())
         .map(|(name, value)| {
             (
                 name.to_string(),
@@ -52,7 +52,13 @@ async fn deliver(
     let content_type = request.headers().get(header::CONTENT_TYPE).cloned();
     let content_type = content_type.as_ref().and_then(|value| value.to_str().ok());
     let wait = wait.first().map(|(_, seconds)| time_to_wait(seconds));
-    let (wait, body) = match (wait.transpose(), whole_body(request).await) {
+    // A signature is checked against the whole body, which a stranger must not make us hold.
+    let limit =
+        match content_type.is_some_and(delivered::may_have_files) && hook.is_proven_by(&headers) {
+            true => LONGEST_BODY + LARGEST_UPLOAD as usize,
+            false => LONGEST_BODY,
+        };
+    let (wait, body) = match (wait.transpose(), whole_body(request, limit).await) {
         (Ok(wait), Ok(body)) => (wait, body),
         (Err(refusal), _) | (_, Err(refusal)) => {
             return Err(app.triggers.turn_away(&hook, refusal).await.into());
@@ -89,11 +95,12 @@ fn time_to_wait(seconds: &str) -> Result<Duration, Error> {
     Ok(wait.ok_or_else(refusal)?.min(LONGEST_WAIT))
 }
 
-async fn whole_body(request: Request) -> Result<Bytes, Error> {
+async fn whole_body(mut request: Request, limit: usize) -> Result<Bytes, Error> {
+    DefaultBodyLimit::max(limit).apply(&mut request);
     match tokio::time::timeout(LONGEST_UPLOAD, Bytes::from_request(request, &())).await {
         Ok(Ok(body)) => Ok(body),
         Ok(Err(refusal)) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-            Err(Error::TooLarge(LONGEST_BODY >> 20))
+            Err(Error::TooLarge(limit >> 20))
         }
         _ => Err(Error::Invalid(
             "the body broke off, or took over a minute".to_owned(),

@@ -22,6 +22,7 @@ mod sharing;
 mod streams;
 mod tests;
 mod triggers;
+mod uploads;
 mod users;
 
 use std::sync::{Arc, LazyLock};
@@ -47,6 +48,7 @@ fn started(run: &RunRecord) -> Started {
 const RESOURCES: &[fn() -> Routes] = &[
     runs::routes,
     run_list::routes,
+    uploads::routes,
     inbox::routes,
     mail::routes,
     inspect::routes,

@@ -139,10 +139,10 @@ async fn answer_question(
     State(app): AppState,
     Caller(actor): Caller,
     InPath(id): InPath<RunId>,
-    Body(Answer { key, text }): Body<Answer>,
+    Body(Answer { key, text, upload }): Body<Answer>,
 ) -> ApiResult<StatusCode> {
     let question = app.access.question(&actor, &id, &key).await?;
-    Ok(status_of(app.runs.answer(&question, text).await?))
+    Ok(status_of(app.runs.answer(&question, text, upload).await?))
 }
 
 /// Stop a run and its calls. One that is over stays as it is.

@@ -145,12 +145,18 @@ impl Batch {
         for<'r> Option<String>: Decode<'r, R::Database> + Type<R::Database>,
         for<'r> Option<i64>: Decode<'r, R::Database> + Type<R::Database>,
         for<'r> bool: Decode<'r, R::Database> + Type<R::Database>,
+        for<'r> Vec<u8>: Decode<'r, R::Database> + Type<R::Database>,
     {
         let mut values = Vec::new();
         for (place, (_, kind)) in table.columns.iter().enumerate() {
             values.push(match kind.as_str() {
                 "BOOLEAN" => Value::Flag(row.try_get(place)?),
                 "INTEGER" | "BIGINT" => Value::Number(row.try_get(place)?),
+                "BLOB" => {
+                    let bytes: Vec<u8> = row.try_get(place)?;
+                    self.bytes += bytes.len();
+                    Value::Bytes(bytes)
+                }
                 _ => {
                     let text: Option<String> = row.try_get(place)?;
                     self.bytes += text.as_ref().map_or(0, String::len);

@@ -42,6 +42,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "triggers",
         include_str!("../../../../migrations/postgres/0007_triggers.sql"),
     ),
+    (
+        "files",
+        include_str!("../../../../migrations/postgres/0008_files.sql"),
+    ),
 ];
 const CONNECTIONS_IN_A_POOL: u32 = 8;
 const LONGEST_WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(10);

@@ -42,6 +42,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "triggers",
         include_str!("../../../../migrations/sqlite/0007_triggers.sql"),
     ),
+    (
+        "files",
+        include_str!("../../../../migrations/sqlite/0008_files.sql"),
+    ),
 ];
 const READERS: u32 = 4;
 /// A savepoint keeps the pages that its write changes, and would otherwise spill them to a file.

@@ -66,6 +66,7 @@ async fn add_owned(
         .launch(&library.entries()[0], Launch::default())
         .unwrap();
     let record = RunRecord {
+        files: Vec::new(),
         id: id.into(),
         workflow: "w".into(),
         name: "w".into(),
@@ -83,6 +84,7 @@ async fn add_owned(
     store
         .add_run(NewRun {
             claims: &Default::default(),
+            files: &Default::default(),
             mail: &[],
             is_private,
             record: &record,

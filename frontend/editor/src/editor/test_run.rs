@@ -7,6 +7,7 @@ use baton_frontend::model::format;
 use baton_frontend::model::inputs::{self, InputError};
 use baton_frontend::model::route::RunFilter;
 use baton_frontend::state::Remote;
+use baton_frontend::ui::files::file_picker;
 use baton_frontend::ui::form::{FormDialog, check_box, choices, drop_down, form_row, watched};
 use baton_frontend::ui::{Submission, list_grid, toast};
 use leptos::prelude::*;
@@ -31,7 +32,8 @@ pub fn ask(editor: Editor) {
     }
 }
 
-fn list_box(editor: Editor, input: &InputField) -> AnyView {
+/// For a list, or a file.
+fn special_box(editor: Editor, input: &InputField) -> AnyView {
     let (typed, name) = (editor.test_run.inputs, input.name.clone());
     let text = typed.read_untracked().get(&name).cloned();
     let text = watched(
@@ -40,8 +42,11 @@ fn list_box(editor: Editor, input: &InputField) -> AnyView {
             typed.write().insert(name.clone(), text.clone());
         },
     );
-    let grid = list_grid(&input.name, text, input.default.is_some());
-    form_row(&input.name, &input.description, grid)
+    let control = match input.value_type {
+        InputType::File => file_picker(&input.name, text),
+        _ => list_grid(&input.name, text, input.default.is_some()),
+    };
+    form_row(&input.name, &input.description, control)
 }
 
 fn text_box(editor: Editor, name: String, label: String, initial: String, help: String) -> AnyView {
@@ -159,8 +164,8 @@ pub fn dialog(editor: Editor) -> AnyView {
     };
     let input = |input: &InputField| {
         let options = inputs::options(input);
-        if options.is_empty() && input.value_type == InputType::Array {
-            return list_box(editor, input);
+        if options.is_empty() && matches!(input.value_type, InputType::Array | InputType::File) {
+            return special_box(editor, input);
         }
         let help = if options.is_empty() {
             input.description.clone()

@@ -1,15 +1,17 @@
 //! Where messages are written. While a run waits, what is written answers it.
 
-use baton_api::Answer;
+use baton_api::{Answer, InputField, InputType};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
+use super::attaching;
 use super::conversation::Conversation;
 use super::draft::Draft;
 use super::late_answer::LateAnswer;
 use crate::browser::{focus_soon, is_submit_key};
 use crate::model::inputs;
-use crate::state::{AppState, Run};
+use crate::state::{AppState, Progress, Run};
+use crate::ui::files::attachment_list;
 use crate::ui::{IconButton, Submission, Tone, attempt, icon, icons, notice};
 
 const TEXT_BOX: &str = ".composer textarea";
@@ -26,6 +28,16 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
     let is_secret = Memo::new(move |_| asked.get().is_some_and(|(_, question)| question.secret));
     let draft = Draft::open(conversation.map(Conversation::id).as_deref(), is_secret);
     let (text, submission) = (draft.text, Submission::default());
+    let attachments = attaching::open(conversation.map(Conversation::id).as_deref());
+    let is_dropping = attaching::take_drops(attachments);
+    // An answer is a text or one file. What else is attached stays for the next message.
+    let files = Memo::new(move |_| match asked.get() {
+        None => attachments.ready(),
+        Some((_, question)) if question.wants_file => {
+            Some(attachments.ready()?.into_iter().take(1).collect())
+        }
+        Some(_) => Some(Vec::new()),
+    });
     let (late, warning) = (LateAnswer::watch(asked, text), RwSignal::new(None));
     let is_busy = Memo::new(move |_| unfinished.get().is_some() && asked.read().is_none());
     let obstacle = Memo::new(move |_| obstacle(app).filter(|_| unfinished.get().is_none()));
@@ -36,7 +48,8 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             || is_loading()
             || submission.is_busy.get()
             || obstacle.read().is_some()
-            || text.read().trim().is_empty()
+            || (files.read().as_ref())
+                .is_none_or(|files| files.is_empty() && text.read().trim().is_empty())
     });
 
     let send = move || {
@@ -44,10 +57,19 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             return;
         }
         focus_soon(TEXT_BOX);
+        let files = files.get_untracked().unwrap_or_default();
         // A message that is sent again is no answer to the question that its own run has asked.
-        let is_resend =
-            conversation.is_some_and(|open| open.is_resend(text.read_untracked().trim()));
+        let is_resend = conversation.is_some_and(|open| {
+            open.is_resend(
+                text.read_untracked().trim(),
+                &untrack(|| attachments.ready()).unwrap_or_default(),
+            )
+        });
         let asked = asked.get_untracked().filter(|_| !is_resend);
+        let files = match is_resend {
+            true => untrack(|| attachments.ready()).unwrap_or_default(),
+            false => files,
+        };
         let is_secret = asked.as_ref().is_some_and(|(_, question)| question.secret);
         let last = conversation.and_then(|open| open.turns.read_untracked().last().copied());
         warning.set(late.objection(last, asked.is_some()).filter(|_| !is_resend));
@@ -64,17 +86,29 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
         let answering =
             (asked.as_ref()).map(|(run, question)| (run.id(), question.key.clone(), run.answered));
         conversation.inspect(|conversation| conversation.scroll_to_end());
+        let chat = conversation.map(Conversation::id);
         submission.send(async move {
+            let upload = files.first().map(|file| file.upload.clone());
+            let is_text_unsent = answering.is_some() && upload.is_some();
             let new_chat = match (answering, conversation) {
                 (Some((run, key, answered)), _) => {
-                    Run::answer(&run, Answer { key, text }, answered)
+                    Run::answer(&run, Answer { key, text, upload }, answered)
                         .await
                         .map(|()| None)
                 }
-                (None, Some(conversation)) => conversation.send(text).await.map(|()| None),
-                (None, None) => app.chats.start(text).await.map(Some),
+                (None, Some(conversation)) => {
+                    conversation.send(text, files.clone()).await.map(|()| None)
+                }
+                (None, None) => app.chats.start(text, files.clone()).await.map(Some),
             };
+            if new_chat.is_ok() && !files.is_empty() {
+                attaching::forget(chat.as_deref());
+                let is_sent = |id: &String| files.iter().any(|file| file.upload == *id);
+                attachments
+                    .remove(&|one| matches!(&one.progress, Progress::Stored(id) if is_sent(id)));
+            }
             match &new_chat {
+                Ok(_) if is_text_unsent => sending.put_back(),
                 Ok(new_chat) => sending.arrived(new_chat.as_deref()),
                 Err(_) => {
                     sending.put_back();
@@ -117,6 +151,9 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
         {
             "Answer the first question…".to_owned()
         }
+        (true, _) if asked.get().is_some_and(|(_, question)| question.wants_file) => {
+            "Attach a file to answer…".to_owned()
+        }
         (true, _) => "Answer the question…".to_owned(),
         _ if unfinished.get().is_some_and(waits_without_viewer) => {
             "The workflow is waiting. To send a message, stop it or start a new chat.".to_owned()
@@ -132,7 +169,8 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             {submission.notice()}
             <div role="status">{move || warning.get().map(|message| notice(Tone::Warning, message))}</div>
             {move || obstacle.get().map(|message| notice(Tone::Warning, message))}
-            <div class="composer">
+            <div class="composer" class:dropping=is_dropping>
+                {attachment_list(attachments, TEXT_BOX.to_owned())}
                 <textarea
                     aria-label="Message"
                     class:secret=is_secret
@@ -141,8 +179,10 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
                     placeholder=placeholder
                     bind:value=text
                     on:keydown=on_key
+                    on:paste=move |event| attaching::paste(attachments, &event)
                 ></textarea>
                 <div class="composer-bar">
+                    {attaching::button(attachments)}
                     {target_chip(app, target, name)}
                     <Show when=move || {
                         target.read().is_none()
@@ -178,6 +218,10 @@ fn waits_without_viewer(run: Run) -> bool {
 /// What the chat's workflow says that it wants to be sent.
 fn wanted_input(app: AppState) -> Option<String> {
     let entry = app.library.entry(&app.chats.target.get()?)?;
+    let is_file = |input: &&InputField| input.value_type == InputType::File && input.required;
+    if let Some(input) = entry.inputs.iter().find(is_file) {
+        return Some(format!("Attach a file. {}", input.description));
+    }
     let input = inputs::filled_by_message(&entry.inputs)?;
     Some(input.description.clone()).filter(|description| !description.is_empty())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use baton_api::{Chat, RunView};
+use baton_api::{Chat, RunView, Upload};
 use leptos::html;
 use leptos::prelude::*;
 
@@ -89,16 +89,19 @@ impl Conversation {
     }
 
     /// Whether this message may have started a turn already.
-    pub fn is_resend(self, text: &str) -> bool {
-        let request = self.app.chats.send(&self.id(), text.to_owned());
+    pub fn is_resend(self, text: &str, files: &[Upload]) -> bool {
+        let request = self
+            .app
+            .chats
+            .send(&self.id(), text.to_owned(), files.to_vec());
         request.call.is_resend()
     }
 
-    pub async fn send(self, text: String) -> client::Result<()> {
+    pub async fn send(self, text: String, files: Vec<Upload>) -> client::Result<()> {
         let Some(id) = self.id.try_get_value() else {
             return Ok(());
         };
-        let view = self.app.chats.send(&id, text).await?;
+        let view = self.app.chats.send(&id, text, files).await?;
         if let Some(run) = self.adopt(&view) {
             if !self.turns.read_untracked().contains(&run) {
                 self.expect_news();

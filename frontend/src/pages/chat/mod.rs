@@ -1,5 +1,6 @@
 //! The chat pages.
 
+mod attaching;
 mod composer;
 mod conversation;
 mod draft;

@@ -7,7 +7,9 @@ use super::conversation::Conversation;
 use super::steps;
 use crate::model::format::{count, duration};
 use crate::model::reply;
-use crate::run::{QuestionForms, Reply, offline_badge, retry_button, share_button, status_badge};
+use crate::run::{
+    QuestionForms, Reply, given_files, offline_badge, retry_button, share_button, status_badge,
+};
 use crate::state::Run;
 use crate::ui::{IconButton, Tone, copy_text, icon, icons, notice};
 
@@ -37,7 +39,9 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
     };
     let silence = move || {
         let is_silent = run.status.get() == RunStatus::Completed
-            && run.stored(|view| reply::is_silent(view) && !view.has_outputs);
+            && run.stored(|view| {
+                reply::is_silent(view) && !view.has_outputs && !reply::has_files(view)
+            });
         let text = match info.plain_chat {
             true => "The reply was empty.",
             false => "The workflow ended without sending a message.",
@@ -57,7 +61,9 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             data-run-status=move || run.status.get().as_str()
             data-sleeping=move || run.waits_until.read().is_some()
         >
+            {given_files(&info)}
             {match info.origin {
+                None if info.message.is_empty() && !info.files.is_empty() => ().into_any(),
                 None => view! { <p class="bubble">{info.message}</p> }.into_any(),
                 Some(_) => rerun_note(info.message),
             }}

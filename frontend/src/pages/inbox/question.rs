@@ -9,6 +9,7 @@ use crate::model::format::count;
 use crate::model::route::Route;
 use crate::run::QuestionForms;
 use crate::state::{Answering, AppState, Remote};
+use crate::ui::files::download;
 use crate::ui::{EmptyState, PageHead, icon, icons, markdown, placeholder};
 
 pub fn question_page(app: AppState, run: String, key: String) -> AnyView {
@@ -66,15 +67,17 @@ fn sheet(loaded: Remote<QuestionView>, answered: RwSignal<Vec<String>>) -> AnyVi
     };
     let said = Memo::new(move |_| {
         let view = loaded.value.get()?;
-        Some((view.earlier_messages, view.messages))
+        Some((view.earlier_messages, view.messages, view.files))
     });
+    let (run, key) = (entry.run.clone(), entry.question.key.clone());
     let messages = move || {
-        let (earlier, messages) = said.get()?;
+        let (earlier, messages, files) = said.get()?;
         let left_out =
             (earlier > 0).then(|| format!("After {}:", count(earlier, "earlier message")));
         Some(view! {
             {left_out.map(|words| view! { <p class="muted">{words}</p> })}
             {messages.iter().map(|text| markdown(text)).collect_view()}
+            {files.iter().map(|file| download(&run, Some(&key), file)).collect_view()}
         })
     };
     let state = Memo::new(move |_| {

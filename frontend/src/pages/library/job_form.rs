@@ -13,6 +13,7 @@ use crate::browser::{
 use crate::client;
 use crate::model::inputs::{self, InputError};
 use crate::model::route::Route;
+use crate::ui::files::file_picker;
 use crate::ui::form::FormDialog;
 use crate::ui::{Submission, list_grid};
 
@@ -153,7 +154,10 @@ fn control(
     Effect::new(move || text.with(|_| problem.set(None)));
     let options = inputs::options(&declared);
     let is_list = options.is_empty() && declared.value_type == InputType::Array;
-    let control = if !options.is_empty() {
+    let is_file = declared.value_type == InputType::File;
+    let control = if is_file {
+        file_picker(&declared.name, text)
+    } else if !options.is_empty() {
         let option = |value: String| {
             let selected = value == text.get_untracked();
             view! {
@@ -183,7 +187,7 @@ fn control(
         <{..}
             id=id.clone()
             aria-describedby=help.clone()
-            aria-required=(!is_list).then(|| is_required.to_string())
+            aria-required=(!is_list && !is_file).then(|| is_required.to_string())
             aria-invalid=move || problem.get().is_some().to_string()
         />
     };

@@ -48,7 +48,7 @@ pub fn run_page(app: AppState, id: String, filter: RunFilter) -> AnyView {
 
 fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
     let info = run.info.get_value();
-    let tests = info.test;
+    let (tests, files) = (info.test, crate::run::given_files(&info));
     let neighbours = neighbours::buttons(
         app,
         run.id(),
@@ -119,6 +119,7 @@ fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
                 {neighbours}
             </div>
         </PageHead>
+        {files}
         <Canvas run is_visible=true is_page=true />
     }
     .into_any()

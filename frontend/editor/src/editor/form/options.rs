@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::super::state::Editor;
 
-const ENTITIES: [(&str, &str); 9] = [
+const ENTITIES: [(&str, &str); 10] = [
     ("String", "Text"),
     ("Number", "A number"),
     ("Money", "An amount of money"),
@@ -17,6 +17,7 @@ const ENTITIES: [(&str, &str); 9] = [
     ("Duration", "A length of time"),
     ("Email", "An email address"),
     ("URL", "A web address"),
+    ("File", "A file"),
 ];
 
 fn text_at(editor: Editor, base: &[Key], key: &str) -> Option<String> {

@@ -1,0 +1,43 @@
+//! What is in a file: its [`pages`] of text, or its [`table`]. And the other way, [`write()`].
+//!
+//! A file is read whole, or an [`Error`] says why not. Reading blocks, and a program that has
+//! called [`read_in_processes`] does it within limits of time and memory.
+
+mod error;
+mod isolation;
+mod names;
+mod pdf;
+mod table;
+mod text;
+mod write;
+
+pub use error::Error;
+pub use isolation::{read_in_processes, serve_reading};
+pub use names::{media_type, safe_name};
+pub use table::{Rows, TableOptions};
+pub use write::{without_formulas, write};
+
+use isolation::{Content, Job};
+
+/// The largest file, in bytes.
+pub const LARGEST_FILE: usize = 50 << 20;
+
+/// The text of each page of a PDF. Any other document is one page.
+pub fn pages(name: &str, bytes: &[u8]) -> Result<Vec<String>, Error> {
+    match isolation::read(&Job::Pages(name.to_owned()), bytes)? {
+        Content::Pages(pages) => Ok(pages),
+        Content::Table(_) => Err(Error::Breakdown),
+    }
+}
+
+/// All the pages, parted by empty lines.
+pub fn text(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    Ok(pages(name, bytes)?.join("\n\n"))
+}
+
+pub fn table(name: &str, bytes: &[u8], options: TableOptions) -> Result<Rows, Error> {
+    match isolation::read(&Job::Table(name.to_owned(), options), bytes)? {
+        Content::Table(rows) => Ok(rows),
+        Content::Pages(_) => Err(Error::Breakdown),
+    }
+}
