@@ -17,7 +17,7 @@ pub(crate) async fn read(content_type: &str, body: Bytes) -> Result<Delivered> {
     let body = match body.len() {
         0 => Value::Null,
         _ if may_have_files(content_type) => return parts(content_type, body).await,
-        ..SHORT_BODY => whole(&kind, &body)?,
+        1..SHORT_BODY => whole(&kind, &body)?,
         _ => off_thread(move || whole(&kind, &body)).await??,
     };
     Ok(Delivered {
