@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::ids::new_id;
 use crate::notifications::{Change, Notifications};
-use crate::runs::{Input, Runs, Source, StartRun, Trigger};
+use crate::runs::{Input, InputFiles, Runs, Source, StartRun, Trigger};
 use crate::sources::Sources;
 use crate::view::chat_summary;
 
@@ -94,7 +94,10 @@ impl Chats {
             trigger: Trigger::Chat(chat),
             input: Input {
                 message: message.text,
-                attachments: message.files.into_iter().map(|file| file.upload).collect(),
+                files: Box::new(InputFiles {
+                    uploads: message.files.into_iter().map(|file| file.upload).collect(),
+                    ..InputFiles::default()
+                }),
                 time_zone,
                 ..Input::default()
             },

@@ -6,6 +6,7 @@ mod backup;
 mod check;
 mod eval;
 mod lsp;
+mod report;
 mod run;
 mod run_files;
 mod serve;

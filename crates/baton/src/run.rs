@@ -15,6 +15,7 @@ use baton_runtime::{
 };
 use serde_json::{Map, Value};
 
+use crate::report::WholeReport;
 use crate::terminal::Terminal;
 use crate::{REJECTED, print_json, run_files, settings, snippets};
 
@@ -69,14 +70,14 @@ pub struct Options {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(options: &Options) -> Result<ExitCode> {
-    let report = match execute(options).await {
-        Err(error) if options.json => Report::rejected(vec![refusal(format!("{error:#}"))]),
-        report => report?,
+    let whole = match execute(options).await {
+        Err(error) if options.json => Report::rejected(vec![refusal(format!("{error:#}"))]).into(),
+        whole => whole?,
     };
     if options.json {
-        print_json(&report)?;
+        print_json(&whole)?;
     }
-    Ok(ExitCode::from(match report.status {
+    Ok(ExitCode::from(match whole.report.status {
         RunStatus::Completed => 0,
         RunStatus::Rejected => REJECTED,
         RunStatus::Waiting => 3,
@@ -102,7 +103,7 @@ fn inputs(options: &Options) -> Result<Map<String, Value>> {
     Ok(inputs)
 }
 
-async fn execute(options: &Options) -> Result<Report> {
+async fn execute(options: &Options) -> Result<WholeReport> {
     let integrations = settings::integrations_of_a_command()?;
     let folder = settings::agents_dir(options.agents.as_deref(), &options.file);
     let file = SourceFile::read(&folder, &options.file);
@@ -144,11 +145,13 @@ async fn execute(options: &Options) -> Result<Report> {
         });
     let (run, offline) = match launched {
         Ok(launched) => launched,
-        Err(diagnostics) => return Ok(show(&diagnostics).map(|()| Report::rejected(diagnostics))?),
+        Err(diagnostics) => {
+            return Ok(show(&diagnostics).map(|()| Report::rejected(diagnostics).into())?);
+        }
     };
     show(&entry.diagnostics)?;
     let services = Arc::new(integrations.services(offline.then(StandIn::default)));
-    let report = if options.json {
+    let WholeReport { report, locals } = if options.json {
         converse(
             Driver::new(run, services, |_: &Event| ()),
             options,
@@ -160,26 +163,27 @@ async fn execute(options: &Options) -> Result<Report> {
         let terminal = Terminal::new(offline);
         let mut driver = Driver::new(run, services, terminal.clone());
         driver.on_reply_piece = terminal.on_reply_piece();
-        let report = converse(
+        let whole = converse(
             driver,
             options,
             &files,
             std::io::stdin().is_terminal().then_some(&terminal),
         )
         .await?;
-        terminal.conclude(&report);
-        report
+        terminal.conclude(&whole.report);
+        whole
     };
     match &options.out {
         Some(folder) => run_files::save(&files, &report.files, folder)?,
         None if report.files.is_empty() || options.json => {}
         None => writeln!(std::io::stderr(), "To keep its files, pass --out DIR.")?,
     }
-    Ok(Report {
+    let report = Report {
         diagnostics: entry.diagnostics,
         offline,
         ..report
-    })
+    };
+    Ok(WholeReport { report, locals })
 }
 
 /// Questions get the `--answer`s in turn, and after those whatever a person types.
@@ -188,7 +192,7 @@ async fn converse(
     options: &Options,
     files: &Arc<LocalFiles>,
     person: Option<&Terminal>,
-) -> Result<Report> {
+) -> Result<WholeReport> {
     driver.files = files.clone();
     let mut given = options.answer.iter().cloned();
     loop {
@@ -202,7 +206,11 @@ async fn converse(
             .and_then(|question| given.next().or_else(|| person?.ask(question)));
         let Some((question, answer)) = question.zip(answer) else {
             if activity == Activity::AtRest {
-                return Ok(driver.run().report());
+                let (report, locals) = (
+                    driver.run().report_without_variables(),
+                    driver.run().locals(),
+                );
+                return Ok(WholeReport { report, locals });
             }
             driver.wait(activity).await?;
             continue;

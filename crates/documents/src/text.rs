@@ -9,6 +9,7 @@ use crate::{Error, pdf, table};
 
 /// No line is to be broken.
 const HTML_WIDTH: usize = 1 << 20;
+const WIDE_GAP: &str = "    ";
 
 pub(crate) fn pages(name: &str, bytes: &[u8]) -> Result<Vec<String>, Error> {
     let pages = match Format::of(name, bytes) {
@@ -48,7 +49,15 @@ fn html(source: &str) -> Result<String, Error> {
     let layout = layout.no_table_borders().allow_width_overflow();
     let text = layout.string_from_read(source.as_bytes(), HTML_WIDTH);
     let text = text.map_err(Error::damaged)?;
-    let lines: Vec<_> = text.trim().lines().map(str::trim_end).collect();
+    // Each cell of a table is padded to the longest of its column.
+    let unpadded = |line: &str| {
+        let cells = line
+            .trim_end()
+            .split(WIDE_GAP)
+            .filter(|cell| !cell.is_empty());
+        cells.map(str::trim_start).collect::<Vec<_>>().join("\t")
+    };
+    let lines: Vec<_> = text.trim().lines().map(unpadded).collect();
     Ok(lines.join("\n"))
 }
 

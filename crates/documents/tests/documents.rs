@@ -293,3 +293,75 @@ fn a_name_leads_to_no_other_folder() {
         );
     }
 }
+
+#[test]
+fn a_cover_sheet_is_passed_over_unless_it_is_asked_for() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    workbook
+        .add_worksheet()
+        .write_column(0, 0, ["About", "Made by hand"])
+        .unwrap();
+    workbook
+        .add_worksheet()
+        .write_row_matrix(2, 1, [["a", "b"], ["x", "y"]])
+        .unwrap();
+    let bytes = workbook.save_to_buffer().unwrap();
+    let (found, notes) = read("a.xlsx", &bytes, &[]).unwrap();
+    assert_eq!(found, json!([{"a": "x", "b": "y"}]));
+    assert!(notes.contains("`Sheet2` was read"), "{notes}");
+    let of_sheet = |name: &str| {
+        let options = TableOptions {
+            sheet: Some(name.to_owned()),
+            ..TableOptions::default()
+        };
+        table("a.xlsx", &bytes, options).map(|rows| Value::from(rows.into_table()).to_json())
+    };
+    assert_eq!(of_sheet("sheet1"), Ok(json!([{"About": "Made by hand"}])));
+    assert!(
+        of_sheet("Sums")
+            .unwrap_err()
+            .to_string()
+            .contains("its sheets are `Sheet1`, `Sheet2`")
+    );
+}
+
+#[test]
+fn a_long_cell_of_a_page_does_not_swell_the_others() {
+    let html = format!(
+        "<table><tr><td>{}<td>b<tr><td>c<td>d</table>",
+        "a".repeat(500)
+    );
+    assert!(text("a.html", html.as_bytes()).unwrap().ends_with("\nc\td"));
+}
+
+#[test]
+fn a_pdf_gives_its_filled_fields_and_lines_written_the_short_way() {
+    use pdf_extract::{Dictionary, Document, Object, Stream};
+    let dictionary =
+        |entries: &[(&str, Object)]| Object::from(Dictionary::from_iter(entries.to_vec()));
+    let mut document = Document::load_mem(&sample("latex.pdf")).unwrap();
+    let font = dictionary(&[
+        ("Type", "Font".into()),
+        ("Subtype", "Type1".into()),
+        ("BaseFont", "Helvetica".into()),
+    ]);
+    let fonts = dictionary(&[("F", document.add_object(font).into())]);
+    let lines = b"BT /F 10 Tf 12 TL 50 700 Td (One) Tj (Two) ' 0 0 (Three) \" ET";
+    let content = document.add_object(Stream::new(Dictionary::new(), lines.into()));
+    let field = document.add_object(dictionary(&[
+        ("T", Object::string_literal("Sum")),
+        ("V", Object::string_literal("42")),
+    ]));
+    let page = document
+        .get_dictionary_mut(document.get_pages()[&1])
+        .unwrap();
+    page.set("Resources", dictionary(&[("Font", fonts)]));
+    page.set("Contents", content);
+    page.set("Annots", vec![field.into()]);
+    let mut bytes = Vec::new();
+    document.save_to(&mut bytes).unwrap();
+    assert_eq!(
+        pages("a.pdf", &bytes).unwrap()[0],
+        "One\nTwo\nThree\nSum: 42"
+    );
+}

@@ -238,7 +238,18 @@ impl Run {
         }
     }
 
+    pub fn locals(&self) -> Value {
+        self.value_at(ROOT, &Path::whole(namespace::LOCAL))
+    }
+
     pub fn report(&self) -> Report {
+        let mut report = self.report_without_variables();
+        report.variables[namespace::LOCAL] = self.locals().to_json();
+        report
+    }
+
+    /// As JSON, a large table takes several times the memory that it does in the run.
+    pub fn report_without_variables(&self) -> Report {
         let mut output = ThreadOutput::default();
         self.gather(ROOT, &mut output);
         let space = |name| self.value_at(ROOT, &Path::whole(name)).to_json();
@@ -261,7 +272,6 @@ impl Run {
                 .iter()
                 .map(|(file, _)| wire_file(file))
                 .collect(),
-            variables: serde_json::json!({"Local": space(namespace::LOCAL)}),
             steps: output.steps.iter().map(|id| id.to_string()).collect(),
             question: questions.first().cloned(),
             questions,

@@ -22,7 +22,7 @@ use crate::services::RunServices;
 use crate::sources::Sources;
 use crate::sync::to_the_end;
 use crate::uploads::Uploads;
-pub use request::{Input, Source, StartRun, Trigger};
+pub use request::{Input, InputFiles, Source, StartRun, Trigger};
 pub(crate) use start::Started;
 
 const BETWEEN_CLEANINGS: Duration = Duration::from_secs(3600);

@@ -46,16 +46,21 @@ pub enum Trigger {
 #[derive(Default)]
 pub struct Input {
     pub message: String,
-    /// The ids of the uploads that are attached to the message.
-    pub attachments: Vec<String>,
-    /// The attachments of a message that is sent again.
-    pub files: Vec<baton_fx::File>,
     /// One that is `{"upload": id}` becomes that file.
     pub inputs: Map<String, Value>,
-    /// The files that are among the inputs already.
-    pub stored: Vec<StoredFile>,
+    pub files: Box<InputFiles>,
     /// The IANA name of the starter's zone.
     pub time_zone: Option<String>,
+}
+
+#[derive(Default)]
+pub struct InputFiles {
+    /// The ids of the uploads that are to be attached to the message.
+    pub uploads: Vec<String>,
+    /// Those that are attached, as when a message is sent again.
+    pub attached: Vec<baton_fx::File>,
+    /// Those whose values are among the inputs already.
+    pub stored: Vec<StoredFile>,
 }
 
 #[derive(Default)]

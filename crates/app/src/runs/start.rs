@@ -10,7 +10,7 @@ use baton_store::{Claims, HeldFiles, OverridesRecord, RunId, RunRecord};
 use serde_json::json;
 
 use super::Runs;
-use super::request::{DebugRequest, Input, Source, StartRun, Trigger};
+use super::request::{DebugRequest, Input, InputFiles, Source, StartRun, Trigger};
 use crate::access::{Author, Authorized, Member, refusal_for, workflow_for};
 use crate::active_agent::plain_chat;
 use crate::error::{Error, Result};
@@ -107,8 +107,10 @@ impl Runs {
                     // In another zone, a due time could fall on another day.
                     time_zone: (time_zone.filter(|_| !setup.trigger.is_unattended()))
                         .or_else(|| setup.time_zone.clone()),
-                    files: setup.files.clone(),
-                    ..Input::default()
+                    files: Box::new(InputFiles {
+                        attached: setup.files.clone(),
+                        ..InputFiles::default()
+                    }),
                 };
                 let debug = setup.debug.as_ref().map(|_| DebugRequest {
                     offline: run.offline,
@@ -176,7 +178,7 @@ impl Runs {
             run_id: Some(RunId::to_string(&id)),
             run_url: self.url_of(&id),
             message: input.message,
-            files: input.files,
+            files: input.files.attached,
             inputs: input.inputs,
             time_zone: input.time_zone,
             detail: true,
@@ -248,13 +250,13 @@ impl Runs {
 
     /// Puts file values in place of the uploads that the input names.
     async fn take_uploads(&self, actor: &Actor, input: &mut Input) -> Result<HeldFiles> {
-        let mut uploads = std::mem::take(&mut input.stored);
-        if input.attachments.len() > MOST_ATTACHMENTS {
+        let mut uploads = std::mem::take(&mut input.files.stored);
+        if input.files.uploads.len() > MOST_ATTACHMENTS {
             return Err(Error::invalid("a message has a limit of 20 files"));
         }
-        for id in &input.attachments {
+        for id in &input.files.uploads {
             let upload = self.uploads.find(actor, id).await?;
-            input.files.push(upload.file.clone());
+            input.files.attached.push(upload.file.clone());
             uploads.push(upload);
         }
         // A trigger has no uploads, and a delivery's fields mean what its sender meant.

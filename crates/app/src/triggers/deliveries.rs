@@ -14,7 +14,7 @@ use super::log::reason_of;
 use crate::access::{Authorized, refusal_for};
 use crate::error::{Error, Result};
 use crate::identity::{Actor, Who};
-use crate::runs::{Input, Source, StartRun, Started, Trigger};
+use crate::runs::{Input, InputFiles, Source, StartRun, Started, Trigger};
 
 /// The headers by which senders say that they are sending something again.
 const DELIVERY_IDS: [&str; 3] = ["webhook-id", "x-github-delivery", "idempotency-key"];
@@ -194,7 +194,10 @@ impl Triggers {
                 query: without_credentials(&envelope.query, secret),
             }),
             input: Input {
-                stored: files.clone(),
+                files: Box::new(InputFiles {
+                    stored: files.clone(),
+                    ..InputFiles::default()
+                }),
                 ..input_from(body, &program.inputs)
             },
             debug: None,

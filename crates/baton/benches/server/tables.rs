@@ -42,8 +42,8 @@ pub async fn filter_a_csv() -> Result<()> {
             .split("\"Id\":\"")
             .last()
             .and_then(|rest| rest.split('"').next());
-        let file = server.open(&format!("{run}/files/{}", id.context("no file")?));
-        let lines = file.await?.text().await?.lines().count();
+        let file = format!("{run}/files/{}", id.context("no file")?);
+        let lines = server.open(&file).await?.text().await?.lines().count();
         let time = start.elapsed().as_secs_f64();
         ensure!(lines == rows / 2 + 1, "{lines} lines came back");
         println!(

@@ -21,7 +21,7 @@ pub(crate) use workbook::as_text as workbook_as_text;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct TableOptions {
-    /// Without one, the first that is shown and has cells.
+    /// Without one, the first that is shown and holds a table.
     pub sheet: Option<String>,
     pub columns: Vec<(Name, ColumnType)>,
     /// The IANA name of the zone that a time with an offset is moved to. Absent means UTC.

@@ -47,17 +47,27 @@ pub(super) fn grid(bytes: &[u8], sheet: Option<&str>) -> Result<Grid, Error> {
         grid.lines = lines(&mut workbook, name)?;
         return Ok(grid);
     }
-    let mut rest = shown.iter();
-    while grid.lines.is_empty()
-        && let Some(name) = rest.next()
-    {
-        grid.lines = lines(&mut workbook, name)?;
-        if !grid.lines.is_empty() && rest.len() > 0 {
-            let others = listed(rest.clone());
-            (grid.notes).push(format!(
-                "The sheet `{name}` was read. `sheet` can pick another: {others}."
-            ));
+    let mut chosen = None;
+    for name in &shown {
+        let lines = lines(&mut workbook, name)?;
+        // A cover or a note has no two rows of several cells.
+        let is_table = lines
+            .iter()
+            .filter(|line| line.filled() > 1)
+            .nth(1)
+            .is_some();
+        if is_table || grid.lines.is_empty() {
+            (grid.lines, chosen) = (lines, Some(name));
         }
+        if is_table {
+            break;
+        }
+    }
+    if let Some(chosen) = chosen.filter(|_| shown.len() > 1) {
+        let others = listed(shown.iter().filter(|name| *name != chosen));
+        (grid.notes).push(format!(
+            "The sheet `{chosen}` was read. `sheet` can pick another: {others}."
+        ));
     }
     Ok(grid)
 }
