@@ -10,13 +10,14 @@ use baton_api::{Diagnostic, Report, RunStatus};
 use baton_engine::Event;
 use baton_runtime::testing::GivenTrigger;
 use baton_runtime::{
-    Activity, DriveError, Driver, Journal, Launch, Library, SourceFile, StandIn, read_folder,
-    refusal,
+    Activity, DriveError, Driver, Journal, Launch, Library, LocalFiles, SourceFile, StandIn,
+    read_folder, refusal,
 };
 use serde_json::{Map, Value};
 
+use crate::report::WholeReport;
 use crate::terminal::Terminal;
-use crate::{REJECTED, print_json, settings, snippets};
+use crate::{REJECTED, print_json, run_files, settings, snippets};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -39,7 +40,13 @@ pub struct Options {
     /// One input; it wins over --inputs
     #[arg(long, value_name = "NAME=VALUE")]
     input: Vec<String>,
-    /// The answer to its next question
+    /// The file for an input, or with no name an attachment of the message
+    #[arg(long = "file", value_name = "[NAME=]PATH")]
+    files: Vec<String>,
+    /// The folder to save the files in that it makes
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The answer to its next question, or the path of a file that it asks for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Vec<String>,
     /// The time zone of its dates and times, such as Europe/Oslo [default: UTC]
@@ -63,14 +70,14 @@ pub struct Options {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(options: &Options) -> Result<ExitCode> {
-    let report = match execute(options).await {
-        Err(error) if options.json => Report::rejected(vec![refusal(format!("{error:#}"))]),
-        report => report?,
+    let whole = match execute(options).await {
+        Err(error) if options.json => Report::rejected(vec![refusal(format!("{error:#}"))]).into(),
+        whole => whole?,
     };
     if options.json {
-        print_json(&report)?;
+        print_json(&whole)?;
     }
-    Ok(ExitCode::from(match report.status {
+    Ok(ExitCode::from(match whole.report.status {
         RunStatus::Completed => 0,
         RunStatus::Rejected => REJECTED,
         RunStatus::Waiting => 3,
@@ -96,7 +103,7 @@ fn inputs(options: &Options) -> Result<Map<String, Value>> {
     Ok(inputs)
 }
 
-async fn execute(options: &Options) -> Result<Report> {
+async fn execute(options: &Options) -> Result<WholeReport> {
     let integrations = settings::integrations_of_a_command()?;
     let folder = settings::agents_dir(options.agents.as_deref(), &options.file);
     let file = SourceFile::read(&folder, &options.file);
@@ -121,13 +128,15 @@ async fn execute(options: &Options) -> Result<Report> {
     let choice = baton_app::uses_stand_in(&library, &entry, has_model, options.offline);
     let trigger: GivenTrigger =
         serde_json::from_str(&options.trigger).context("--trigger is not valid")?;
-    let launch = Launch {
+    let mut launch = Launch {
         trigger: (&trigger).into(),
         message: options.message.clone(),
         inputs: inputs(options)?,
         time_zone: options.time_zone.clone(),
         ..Launch::default()
     };
+    let files = Arc::new(LocalFiles::default());
+    run_files::give(&files, &options.files, &mut launch)?;
     let launched = library
         .launch(&entry, launch)
         .and_then(|(run, _)| match choice {
@@ -136,38 +145,55 @@ async fn execute(options: &Options) -> Result<Report> {
         });
     let (run, offline) = match launched {
         Ok(launched) => launched,
-        Err(diagnostics) => return Ok(show(&diagnostics).map(|()| Report::rejected(diagnostics))?),
+        Err(diagnostics) => {
+            return Ok(show(&diagnostics).map(|()| Report::rejected(diagnostics).into())?);
+        }
     };
     show(&entry.diagnostics)?;
     let services = Arc::new(integrations.services(offline.then(StandIn::default)));
-    let report = if options.json {
-        converse(Driver::new(run, services, |_: &Event| ()), options, None).await?
+    let WholeReport { report, locals } = if options.json {
+        converse(
+            Driver::new(run, services, |_: &Event| ()),
+            options,
+            &files,
+            None,
+        )
+        .await?
     } else {
         let terminal = Terminal::new(offline);
         let mut driver = Driver::new(run, services, terminal.clone());
         driver.on_reply_piece = terminal.on_reply_piece();
-        let report = converse(
+        let whole = converse(
             driver,
             options,
+            &files,
             std::io::stdin().is_terminal().then_some(&terminal),
         )
         .await?;
-        terminal.conclude(&report);
-        report
+        terminal.conclude(&whole.report);
+        whole
     };
-    Ok(Report {
+    match &options.out {
+        Some(folder) => run_files::save(&files, &report.files, folder)?,
+        None if report.files.is_empty() || options.json => {}
+        None => writeln!(std::io::stderr(), "To keep its files, pass --out DIR.")?,
+    }
+    let report = Report {
         diagnostics: entry.diagnostics,
         offline,
         ..report
-    })
+    };
+    Ok(WholeReport { report, locals })
 }
 
 /// Questions get the `--answer`s in turn, and after those whatever a person types.
 async fn converse(
     mut driver: Driver<impl Journal>,
     options: &Options,
+    files: &Arc<LocalFiles>,
     person: Option<&Terminal>,
-) -> Result<Report> {
+) -> Result<WholeReport> {
+    driver.files = files.clone();
     let mut given = options.answer.iter().cloned();
     loop {
         let activity = driver.advance().await?;
@@ -180,10 +206,25 @@ async fn converse(
             .and_then(|question| given.next().or_else(|| person?.ask(question)));
         let Some((question, answer)) = question.zip(answer) else {
             if activity == Activity::AtRest {
-                return Ok(driver.run().report());
+                let (report, locals) = (
+                    driver.run().report_without_variables(),
+                    driver.run().locals(),
+                );
+                return Ok(WholeReport { report, locals });
             }
             driver.wait(activity).await?;
             continue;
+        };
+        let answer = match question
+            .wants_file
+            .then(|| run_files::open(files, answer.trim()))
+        {
+            None => answer,
+            Some(Ok(file)) => file.to_answer(),
+            Some(Err(reason)) => {
+                writeln!(std::io::stderr(), "Not accepted: {reason:#}.")?;
+                continue;
+            }
         };
         match driver.answer(&question.key, &answer).await {
             Err(DriveError::Refused(reason)) => {

@@ -1,7 +1,7 @@
 //! What anybody who wants a run started asks for.
 
 use baton_api::{ModelOverrides, Rerun, TestRun};
-use baton_store::{ChatRecord, RunId, RunRecord};
+use baton_store::{ChatRecord, RunId, RunRecord, StoredFile};
 use serde_json::{Map, Value};
 
 use crate::access::Authorized;
@@ -46,9 +46,21 @@ pub enum Trigger {
 #[derive(Default)]
 pub struct Input {
     pub message: String,
+    /// One that is `{"upload": id}` becomes that file.
     pub inputs: Map<String, Value>,
+    pub files: Box<InputFiles>,
     /// The IANA name of the starter's zone.
     pub time_zone: Option<String>,
+}
+
+#[derive(Default)]
+pub struct InputFiles {
+    /// The ids of the uploads that are to be attached to the message.
+    pub uploads: Vec<String>,
+    /// Those that are attached, as when a message is sent again.
+    pub attached: Vec<baton_fx::File>,
+    /// Those whose values are among the inputs already.
+    pub stored: Vec<StoredFile>,
 }
 
 #[derive(Default)]
@@ -88,6 +100,7 @@ impl StartRun {
                 message: job.message.unwrap_or_default(),
                 inputs: job.inputs.unwrap_or_default(),
                 time_zone,
+                ..Input::default()
             },
             debug: None,
         }
@@ -104,6 +117,7 @@ impl StartRun {
                 message: test.message,
                 inputs: test.inputs,
                 time_zone,
+                ..Input::default()
             },
             debug: Some(DebugRequest {
                 breakpoints: test.breakpoints,
