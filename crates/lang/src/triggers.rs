@@ -17,12 +17,13 @@ pub struct Schedule {
     /// Without one, UTC.
     pub time_zone: Option<String>,
     pub message: String,
-    pub inputs: serde_json::Map<String, serde_json::Value>,
+    pub inputs: Vec<(String, serde_json::Value)>,
     /// Whether a run starts while the one before is unfinished.
     pub may_overlap: bool,
     pub catches_up: bool,
     pub disabled: bool,
     pub cron_span: Span,
+    pub zone_span: Span,
     /// Where its inputs are written, or else its cron line.
     pub inputs_span: Span,
 }

@@ -5,7 +5,7 @@ use croner::Cron;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::library::{UnknownZone, zone};
+use crate::time_zone::{UnknownZone, zone};
 
 /// All its times are milliseconds since the Unix epoch.
 pub struct DueTimes {

@@ -22,6 +22,7 @@ mod sample;
 mod services;
 mod spans;
 pub mod testing;
+mod time_zone;
 mod toolbox;
 
 pub use async_trait::async_trait;
@@ -41,6 +42,7 @@ pub use offline::StandIn;
 pub use partial_reply::{OnReplyPiece, ReplyPiece};
 pub use reasoning::{END_OF_THOUGHT, end_of_thought};
 pub use services::*;
+pub use time_zone::UnknownZone;
 
 /// Milliseconds since the Unix epoch.
 pub fn now() -> i64 {

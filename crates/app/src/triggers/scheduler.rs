@@ -228,7 +228,10 @@ impl Triggers {
             }),
             input: Input {
                 message: written.map(|own| own.message.clone()).unwrap_or_default(),
-                inputs: written.map(|own| own.inputs.clone()).unwrap_or_default(),
+                inputs: written
+                    .into_iter()
+                    .flat_map(|own| own.inputs.clone())
+                    .collect(),
                 time_zone: Some(time_zone.clone()),
                 ..Input::default()
             },

@@ -217,7 +217,24 @@ async fn what_names_a_file_follows_its_new_name() {
 
 #[tokio::test]
 async fn a_copied_example_has_its_own_agents_and_passes_its_tests() {
-    let site = Site::start(&[("sorter", "name: Ticket sorter\ninstructions: Mine.")]).await;
+    // All that the team examples ask for. Nothing is run, so none of it is called.
+    let smtp = crate::smtp::Smtp::start();
+    let mut env = smtp.env();
+    env.extend([
+        ("WORKFLOW_FUNCTION_ACTIONS_ENABLED", "true"),
+        ("WORKFLOW_HTTP_ACTIONS_ENABLED", "true"),
+        ("WORKFLOW_HTTP_ALLOWED_HOSTS", "service.test"),
+    ]);
+    let site = Site::with(
+        &[("sorter", "name: Ticket sorter\ninstructions: Mine.")],
+        &env,
+    )
+    .await;
+    for name in ["ledger", "helpdesk"] {
+        let connection = json!({"name": name, "base_url": "https://service.test",
+            "auth": {"type": "header", "header": "X-Key"}, "secret": "hush-hush"});
+        assert_eq!(site.post("/api/connections", connection).await.0, 201);
+    }
     let examples = site.get("/api/examples").await;
     let ids = examples.as_array().unwrap().iter().map(|file| &file["id"]);
     for id in ids.chain([&json!("support-triage")]) {

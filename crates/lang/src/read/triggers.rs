@@ -1,7 +1,7 @@
 //! A workflow's `schedules` and `webhook`.
 
 use baton_api::InputType;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Fields, Reader};
 use crate::limits::{SCHEDULE_ID_BYTES, SCHEDULES};
@@ -49,18 +49,13 @@ impl Reader<'_> {
                 .hint("For example, `0 7 * * MON` is every Monday at 07:00.");
         }
         let time_zone = self.text(row, "timeZone").map(str::to_owned);
-        match (
-            time_zone.clone().zip(span_of("timeZone")),
-            &self.program.time_zone,
-        ) {
-            (Some((zone, span)), _) => self.link(span, Linked::TimeZone(zone)),
-            (None, Some(own)) if own != "UTC" => {
-                let message = format!(
-                    "this schedule has no `timeZone`, so its times are in UTC and not in {own}"
-                );
-                self.problems.note(cron_span, message);
-            }
-            (None, _) => {}
+        if let (None, Some(own)) = (&time_zone, &self.program.time_zone)
+            && own != "UTC"
+        {
+            let message = format!(
+                "this schedule has no `timeZone`, so its times are in UTC and not in {own}"
+            );
+            self.problems.note(cron_span, message);
         }
         let schedule = Schedule {
             id,
@@ -72,15 +67,14 @@ impl Reader<'_> {
             catches_up: self.switch(row, "catchUp"),
             disabled: self.switch(row, "disabled"),
             cron_span,
+            zone_span: span_of("timeZone").unwrap_or(cron_span),
             inputs_span: span_of("inputs").unwrap_or(cron_span),
         };
         // A message may fill an input, as in a chat. Only the server can tell.
         let is_judged = !schedule.disabled && schedule.message.is_empty();
         for input in self.program.inputs.iter().filter(|_| is_judged) {
-            let is_given = schedule
-                .inputs
-                .get(&input.name)
-                .is_some_and(|value| !value.is_null());
+            let is_given = (schedule.inputs.iter())
+                .any(|(name, value)| *name == input.name && !value.is_null());
             if input.required && input.default.is_none() && !is_given {
                 let message = format!("this schedule needs a value for the input `{}`", input.name);
                 self.problems.error(schedule.inputs_span, message);
@@ -89,8 +83,8 @@ impl Reader<'_> {
         schedule
     }
 
-    fn scheduled_inputs(&mut self, row: &Fields) -> Map<String, Value> {
-        let mut inputs = Map::new();
+    fn scheduled_inputs(&mut self, row: &Fields) -> Vec<(String, Value)> {
+        let mut inputs = Vec::new();
         for entry in self.entries(row.get("inputs"), "inputs") {
             let (name, declared) = (&*entry.key, &self.program.inputs);
             let field = declared.iter().find(|field| field.name == name);
@@ -111,7 +105,7 @@ impl Reader<'_> {
                 Some(text) if is_text || entry.value.is_respelt() => text.into(),
                 _ => entry.value.json(),
             };
-            inputs.insert(name.to_owned(), value);
+            inputs.push((name.to_owned(), value));
         }
         inputs
     }

@@ -10,6 +10,7 @@ use baton_lang::Linked;
 use super::{Entry, Library};
 use crate::Bundle;
 use crate::bundle::env_record;
+use crate::time_zone::zone;
 
 /// What a run starts from.
 #[derive(Debug, Clone, Default)]
@@ -32,14 +33,6 @@ pub struct Launch {
     pub run_url: Option<String>,
     /// `System.Trigger`. By default, it is a job.
     pub trigger: baton_engine::Trigger,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("`{0}` is not a time zone; give a name such as `Europe/Oslo`")]
-pub struct UnknownZone(String);
-
-pub(crate) fn zone(name: &str) -> Result<jiff::tz::TimeZone, UnknownZone> {
-    baton_fx::time_zone(name).ok_or_else(|| UnknownZone(name.to_owned()))
 }
 
 /// A reason not to start that has no place in the file.

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use baton_api::{Diagnostic, EntryKind, Span};
 use baton_lang::{CheckContext, Document, Link, Linked, OwnAgent, Policy};
 
+use crate::time_zone::zone;
 use crate::{Env, ReadError, SourceFile, read_document, reply_schema};
-pub(crate) use launch::zone;
-pub use launch::{Launch, UnknownZone, refusal};
+pub use launch::{Launch, refusal};
 
 #[derive(Debug, Clone)]
 pub struct Library {

@@ -6,14 +6,16 @@ use baton_fx::Value;
 use baton_lang::Program;
 use jiff::tz::TimeZone;
 
-use crate::{DueTimes, now};
+use crate::{DueTimes, ScheduleError, now};
 
 pub(super) fn faults(program: &Program) -> Vec<(Span, String)> {
     let mut faults = Vec::new();
     for schedule in &program.schedules {
-        // A line that is not valid has been reported.
-        if let Ok(Err(never)) = DueTimes::new(&schedule.cron, "UTC").map(|due| due.after(now())) {
-            faults.push((schedule.cron_span, never.to_string()));
+        match DueTimes::new(&schedule.cron, schedule.zone()).and_then(|due| due.after(now())) {
+            // The reader has reported a line that is not valid.
+            Ok(_) | Err(ScheduleError::Cron(_)) => {}
+            Err(ScheduleError::Zone(zone)) => faults.push((schedule.zone_span, zone.to_string())),
+            Err(never) => faults.push((schedule.cron_span, never.to_string())),
         }
         let named = (schedule.inputs.iter())
             .map(|(name, json)| (name.as_str().into(), Value::from_json(json)))
