@@ -115,7 +115,9 @@ impl Uploads {
         };
         for item in items {
             let only = item.as_object().filter(|fields| fields.len() == 1);
-            if let Some(id) = only.and_then(|fields| fields.get("upload")?.as_str()) {
+            let id = only.and_then(|fields| fields.get("upload")?.as_str());
+            // An input of another kind may have a field of that name.
+            if let Some(id) = id.filter(|id| uuid::Uuid::try_parse(id).is_ok()) {
                 let stored = self.find(actor, id).await?;
                 *item = stored.file.to_value().to_json();
                 found.push(stored);

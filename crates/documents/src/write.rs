@@ -147,12 +147,18 @@ fn delimited(sheet: &Sheet, delimiter: u8) -> Result<Vec<u8>, Error> {
 
 /// Text that an author or a model has laid out as CSV may hold a user's words too.
 fn redelimited(text: &str, delimiter: u8) -> Result<Vec<u8>, Error> {
+    let has_semicolons = delimiter == b',' && crate::table::delimited::delimiter_of(text) == b';';
+    let (delimiter, point) = if has_semicolons {
+        (b';', ',')
+    } else {
+        (delimiter, '.')
+    };
     let mut reader = csv::ReaderBuilder::new();
     let reader = reader.has_headers(false).flexible(true);
     let mut reader = reader.delimiter(delimiter).from_reader(text.as_bytes());
     let mut writer = csv_writer(delimiter);
     for record in reader.records() {
-        let guarded = |field: &str| match field.parse::<f64>() {
+        let guarded = |field: &str| match field.replace(point, ".").parse::<f64>() {
             Ok(_) => field.to_owned(),
             Err(_) => without_formulas(field).into_owned(),
         };

@@ -1,4 +1,4 @@
-//! The samples were made by Chromium's printer, LibreOffice, pdfTeX and qpdf.
+//! The samples were made by Chromium's printer, LibreOffice, pdfTeX, qpdf and openpyxl.
 
 use baton_documents::{Error, TableOptions, pages, safe_name, table, text, write};
 use baton_fx::Value;
@@ -364,4 +364,22 @@ fn a_pdf_gives_its_filled_fields_and_lines_written_the_short_way() {
         pages("a.pdf", &bytes).unwrap()[0],
         "One\nTwo\nThree\nSum: 42"
     );
+}
+
+#[test]
+fn a_title_that_spans_the_table_is_not_taken_for_its_header() {
+    let csv = "Sales report;;Printed March\nName;Team;Total\nDesk;North;12\nLamp;South;7\n";
+    assert!(refusal(csv, &[]).contains("not clear whether the header"));
+}
+
+#[test]
+fn text_with_semicolons_is_written_with_them() {
+    let csv = "Name;Note;Total\r\nA;\"x;y\";-1,50\r\n";
+    assert_eq!(write("a.csv", &csv.into()).unwrap(), csv.as_bytes());
+}
+
+#[test]
+fn a_formula_with_no_saved_result_is_not_read_as_blank() {
+    let error = read("a.xlsx", &sample("unsaved-formula.xlsx"), &[]).unwrap_err();
+    assert!(error.to_string().contains("row 3"), "{error}");
 }

@@ -34,7 +34,7 @@ impl File {
             _ => None,
         };
         Some(Self {
-            id: text("Id")?,
+            id: text("Id").filter(|id| is_ours(id))?,
             name: text("Name")?,
             media_type: text("MediaType")?,
             size: record.get("Size")?.as_f64()? as u64,
@@ -64,6 +64,23 @@ impl File {
 
     pub fn in_answer(answer: &str) -> Option<Self> {
         let is_record = answer.trim_start().starts_with('{');
-        serde_json::from_str(answer).ok().filter(|_| is_record)
+        let file = serde_json::from_str::<Self>(answer).ok();
+        file.filter(|file| is_record && is_ours(&file.id))
     }
+}
+
+/// Another system's record may have the same four fields.
+fn is_ours(id: &str) -> bool {
+    id.strip_prefix("file_")
+        .is_some_and(|rest| rest.len() == 32)
+}
+
+#[test]
+fn a_record_with_the_same_fields_is_no_file() {
+    let text = r#"{"Id": "42", "Name": "a.pdf", "MediaType": "application/pdf", "Size": 1}"#;
+    let record = Value::from_json(&serde_json::from_str(text).unwrap());
+    assert_eq!(
+        [File::from_value(&record), File::in_answer(text)],
+        [None, None]
+    );
 }

@@ -15,6 +15,7 @@ use tokio::sync::Semaphore;
 
 /// The kinds that providers take.
 const IMAGES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+const MOST_FOR_MODEL: usize = 64 << 20;
 const LARGEST_IMAGE: usize = 20 << 20;
 /// More than this would fill a model's whole context.
 const LONGEST_TEXT_FOR_MODEL: usize = 1 << 20;
@@ -222,11 +223,23 @@ pub(crate) async fn put_into(
     files: &dyn Files,
     setup: &Setup,
 ) -> Result<(), String> {
-    for message in messages {
+    let mut room = MOST_FOR_MODEL;
+    // The latest first, so that it is an earlier turn's file that finds no room.
+    for message in messages.iter_mut().rev() {
         for file in std::mem::take(&mut message.files) {
             let wanted = file.clone();
             let work = move |found| for_model(&wanted, found);
-            match in_turn(files.open(&file.id), work).await {
+            let part = match room {
+                0 => Err(format!(
+                    "`{}` cannot be given to a model: the files of one call have a limit of 64 MiB",
+                    file.name
+                )),
+                _ => in_turn(files.open(&file.id), work).await,
+            };
+            if let Ok(ForModel::Image(sent) | ForModel::Text(sent)) = &part {
+                room = room.saturating_sub(sent.len());
+            }
+            match part {
                 Ok(ForModel::Image(address)) => message.image_urls.push(address),
                 Ok(ForModel::Text(text)) => message.text.push_str(&text),
                 // Or it would fail every later turn of its chat.

@@ -41,6 +41,7 @@ pub struct InboxRow {
 #[derive(Default)]
 pub struct QuestionStanding {
     pub is_open: bool,
+    pub wants_file: bool,
     /// None in a test run.
     pub assignees: Vec<String>,
 }
@@ -91,13 +92,20 @@ fn names(trays: &[Tray]) -> impl Iterator<Item = [Value; 1]> {
 impl Store {
     pub async fn question_standing(&self, run: &RunId, key: Key) -> Result<QuestionStanding> {
         let query = sql(
-            "SELECT EXISTS (SELECT 1 FROM questions WHERE run = position AND number = $2),
+            "SELECT (SELECT body FROM questions WHERE run = position AND number = $2),
              (SELECT assignees FROM assignments WHERE run = position AND question = $2) FROM runs WHERE id = $1",
         );
-        let row: Option<(bool, Option<String>)> = self.row(query.bind(run).bind(key)).await?;
-        let (is_open, assignees) = row.ok_or(StoreError::NoSuchRun)?;
+        let row: Option<(Option<String>, Option<String>)> =
+            self.row(query.bind(run).bind(key)).await?;
+        let (open, assignees) = row.ok_or(StoreError::NoSuchRun)?;
+        let open: Option<crate::QuestionRecord> =
+            serde_json::from_str(open.as_deref().unwrap_or("null"))?;
         let assignees = serde_json::from_str(assignees.as_deref().unwrap_or("[]"))?;
-        Ok(QuestionStanding { is_open, assignees })
+        Ok(QuestionStanding {
+            is_open: open.is_some(),
+            wants_file: open.is_some_and(|question| question.wants_file),
+            assignees,
+        })
     }
 
     /// The latest first. Each tray is read in its index's order, so a page costs what it holds.

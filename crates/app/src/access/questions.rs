@@ -46,6 +46,10 @@ impl AuthorizedQuestion {
         self.run.ground != Ground::Assigned
     }
 
+    pub(crate) fn wants_file(&self) -> bool {
+        self.standing.wants_file
+    }
+
     pub(crate) fn may_answer(&self) -> Result<()> {
         let (actor, assignees) = (&self.run.actor, &self.standing.assignees);
         Member::try_from(actor)?;

@@ -51,6 +51,9 @@ impl Runs {
     ) -> Result<Delivery> {
         let (runs, run) = (self.clone(), question.to_answer()?.clone());
         if let Some(id) = upload {
+            if !question.wants_file() {
+                return Err(Error::invalid("this question takes no file"));
+            }
             let upload = self.uploads.find(&run.actor, &id).await?;
             self.store.give_file(&run.id, &upload).await?;
             text = upload.file.to_answer();

@@ -64,7 +64,7 @@ fn unguarded(cell: &str) -> &str {
 }
 
 /// The one that cuts the most lines into the same number of cells, beginning with a line of names.
-fn delimiter_of(text: &str) -> u8 {
+pub(crate) fn delimiter_of(text: &str) -> u8 {
     let fit = |delimiter: u8| {
         let lines: Vec<_> = lines(text, delimiter).take(ROWS_LOOKED_AT).collect();
         let widths = || lines.iter().map(|line| line.cells.len());

@@ -106,6 +106,20 @@ fn likeliest(top: &[Line], source: Source) -> Result<usize, Error> {
             "it is not clear whether the header is {above} or {here}, which has more cells; name some of its columns under `columns`"
         )));
     }
+    // A title at the left and a date at the right reach as far as a header does.
+    if let Some(below) = top.get(place + 1)
+        && header.filled() < below.filled()
+        && !header.cells[0].is_blank()
+        && !below.cells.iter().any(is_figure)
+        && top[place + 2..]
+            .iter()
+            .any(|line| line.cells.iter().any(is_figure))
+    {
+        let below = source.place(below.number);
+        return Err(Error::Table(format!(
+            "it is not clear whether the header is {here} or {below}, which has more cells; name some of its columns under `columns`"
+        )));
+    }
     if (header.cells.iter()).all(|cell| cell.is_blank() || is_figure(cell)) {
         return Err(Error::Table(format!(
             "{here} has only figures, so it is no header; put a row of names above it"

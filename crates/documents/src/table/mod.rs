@@ -3,7 +3,7 @@
 
 mod columns;
 mod dates;
-mod delimited;
+pub(crate) mod delimited;
 mod header;
 mod json;
 mod numbers;

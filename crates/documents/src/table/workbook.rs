@@ -89,6 +89,18 @@ pub(crate) fn as_text(bytes: &[u8]) -> Result<String, Error> {
 
 fn lines(workbook: &mut Workbook, sheet: &str) -> Result<Vec<Line>, Error> {
     let range = workbook.worksheet_range(sheet).map_err(refusal)?;
+    let formulas = workbook.worksheet_formula(sheet).map_err(refusal)?;
+    let (top, left) = formulas.start().unwrap_or_default();
+    let mut places =
+        (formulas.used_cells()).map(|(row, column, _)| (top + row as u32, left + column as u32));
+    if let Some((row, _)) =
+        places.find(|place| matches!(range.get_value(*place), None | Some(Data::Empty)))
+    {
+        return Err(Error::Table(format!(
+            "a formula in row {} of `{sheet}` has no saved result; open the file in a spreadsheet program, and save it",
+            row + 1
+        )));
+    }
     let first = range.start().map_or(0, |(row, _)| row as usize) + 1;
     let lines = range.rows().zip(first..).map(|(row, number)| Line {
         number,
