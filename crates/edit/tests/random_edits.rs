@@ -124,8 +124,14 @@ fn edit(draft: &EditableDocument, random: &mut Rng) -> Option<EditableDocument> 
             &text.unwrap_or_else(|why| panic!("{why}\n{address:?} to {to:?}\n{before}")),
         )
     };
+    // Random steps can make an approval, whose two steps stay together. The model has single steps.
+    let below = Place {
+        index: from.index + 1,
+        ..from
+    };
+    let is_of_approval = draft.splits_approval(from) || draft.splits_approval(below);
     let after = match random.u8(..5) {
-        0 if draft.program.actions.len() < 16 => {
+        0 if draft.program.actions.len() < 16 && !draft.splits_approval(to) => {
             let kinds: Vec<_> = catalogue::kinds()
                 .filter(|kind| kind.is_offered())
                 .collect();
@@ -151,7 +157,7 @@ fn edit(draft: &EditableDocument, random: &mut Rng) -> Option<EditableDocument> 
             assert_eq!(inventory(before), inventory(&rest));
             after
         }
-        2 if draft.can_move(step, to) => {
+        2 if draft.can_move(step, to) && !is_of_approval => {
             let after = read(draft.move_step(step, to).map(|edit| edit.text));
             let moved = std::mem::replace(model.at(address)?, Tree::text("hole"));
             list(&mut model, destination).insert(to.index, moved);
