@@ -18,6 +18,9 @@ wire! {
         /// Those that it has written or sent.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub files: Vec<crate::RunFile>,
+        /// The passages that it has shown as its sources.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub sources: Vec<crate::Passage>,
         /// `{"Local": {...}}`
         pub variables: Value,
         /// Action ids, in the order that they started.
@@ -45,6 +48,7 @@ impl Report {
             truncated: false,
             outputs: serde_json::json!({}),
             files: Vec::new(),
+            sources: Vec::new(),
             variables: serde_json::json!({"Local": {}}),
             steps: Vec::new(),
             question: None,

@@ -4,7 +4,7 @@ wire! {
     /// `GET /api/models`. `PUT` there replaces the models that can be edited, in the order given.
     #[derive(Default)]
     pub struct ModelList {
-        /// The default model is the first.
+        /// The default model is the first that is not for embeddings.
         pub models: Vec<ModelEntry>,
         /// Changes whenever the list does. A `PUT` that has it gets 409 unless it is still the latest.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,6 +38,8 @@ wire! {
         #[default]
         Chat,
         Responses,
+        /// It answers for no agent. The first such model helps to search knowledge bases.
+        Embeddings,
     }
 
     pub struct ModelTest {
@@ -51,6 +53,8 @@ wire! {
     pub struct ToolList {
         pub functions: Vec<ToolEntry>,
         pub servers: Vec<McpServerEntry>,
+        /// The names of the knowledge bases.
+        pub knowledge: Vec<String>,
         /// Where the operator lists MCP servers.
         pub mcp_file: String,
     }

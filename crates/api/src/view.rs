@@ -89,6 +89,8 @@ wire! {
         Text { text: String },
         /// A download, sent to the user.
         File { file: crate::RunFile },
+        /// The passages that the text before this rests on.
+        Sources { passages: Vec<crate::Passage> },
         /// A question that has been answered.
         Answered {
             question: String,

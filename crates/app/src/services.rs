@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use baton_connect::Integrations;
+use baton_knowledge::{Bases, Searcher};
 use baton_runtime::{Entry, Library, Services, StandIn, refusal};
 
 use crate::error::{Error, Result};
@@ -15,8 +16,12 @@ const STAND_IN: StandIn = StandIn {
     pace: Duration::from_millis(25),
 };
 
+/// So long a search waits for embeddings, before it goes by words alone.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 pub(crate) struct RunServices {
     integrations: Arc<Integrations>,
+    pub bases: Arc<Bases>,
     /// Whether the stand-in answers for every agent.
     pub offline: bool,
     /// With models, and with the stand-in.
@@ -24,8 +29,13 @@ pub(crate) struct RunServices {
 }
 
 impl RunServices {
-    pub fn new(integrations: Arc<Integrations>, offline: bool) -> Self {
+    pub fn new(
+        integrations: Arc<Integrations>,
+        agents: Option<&std::path::Path>,
+        offline: bool,
+    ) -> Self {
         Self {
+            bases: Bases::new(agents, &integrations.settings().data_dir),
             integrations,
             offline,
             built: Mutex::default(),
@@ -34,15 +44,25 @@ impl RunServices {
 
     pub fn get(&self, uses_stand_in: bool) -> Arc<Services> {
         let build = || {
-            Arc::new(
-                self.integrations
-                    .services(uses_stand_in.then_some(STAND_IN)),
-            )
+            Arc::new(Services {
+                knowledge: Some(Arc::new(self.searcher(uses_stand_in))),
+                ..(self.integrations).services(uses_stand_in.then_some(STAND_IN))
+            })
         };
         let mut built = locked(&self.built);
         built[usize::from(uses_stand_in)]
             .get_or_insert_with(build)
             .clone()
+    }
+
+    /// With the stand-in, no model is called.
+    pub fn searcher(&self, uses_stand_in: bool) -> Searcher {
+        let embedder = self.integrations.models.embedder();
+        Searcher {
+            bases: self.bases.clone(),
+            embedder: embedder.filter(|_| !uses_stand_in && !self.offline),
+            patience: PATIENCE,
+        }
     }
 
     pub fn forget(&self) {

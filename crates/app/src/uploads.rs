@@ -39,8 +39,6 @@ impl Uploads {
         name: &str,
         body: impl Stream<Item = Result<impl AsRef<[u8]>>>,
     ) -> Result<String> {
-        // Some browsers send the whole path.
-        let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
         let stored = self.store(Some(actor), name, body).await?;
         Ok(stored.key.to_string())
     }

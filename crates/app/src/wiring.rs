@@ -16,7 +16,7 @@ use crate::authentication::Authenticator;
 use crate::chats::Chats;
 use crate::completions::Completions;
 use crate::drafting::Drafting;
-use crate::files::{Files, Tests};
+use crate::files::{Files, Knowledge, Tests};
 use crate::library::Listing;
 use crate::mail::Mail;
 use crate::metrics::Metrics;
@@ -64,6 +64,7 @@ pub struct App {
     pub drafting: Drafting,
     pub files: Files,
     pub keys: Keys,
+    pub knowledge: Knowledge,
     pub library: Listing,
     pub mail: Arc<Mail>,
     pub metrics: Arc<Metrics>,
@@ -106,7 +107,11 @@ impl App {
         let (notifications, bus) = Notifications::open(&store).await?;
         let (integrations, stopping) = (Arc::new(integrations), CancellationToken::new());
         let metrics = Arc::new(Metrics::new(store.clone()));
-        let services = Arc::new(RunServices::new(integrations.clone(), config.offline));
+        let services = Arc::new(RunServices::new(
+            integrations.clone(),
+            config.agents_dir.as_deref(),
+            config.offline,
+        ));
         let sources = Arc::new(Sources::new(
             config.agents_dir,
             integrations.clone(),
@@ -230,15 +235,23 @@ impl App {
                 notifications: notifications.clone(),
                 sources: sources.clone(),
             },
+            knowledge: Knowledge {
+                access: access.clone(),
+                audit: audit.clone(),
+                services: services.clone(),
+                sources: sources.clone(),
+                store: store.clone(),
+            },
             library: Listing {
                 active_agent: active_agent.clone(),
-                services,
+                services: services.clone(),
                 sources: sources.clone(),
             },
             tests: Tests {
                 audit: audit.clone(),
                 store: store.clone(),
                 access: access.clone(),
+                bases: services.bases.clone(),
                 logs: logs.clone(),
                 sources,
             },

@@ -56,7 +56,7 @@ pub fn check(options: &Options) -> Result<ExitCode> {
         let library = libraries.entry(folder.clone()).or_insert_with(|| {
             let library = Library::new(
                 read_folder(&folder),
-                integrations.policy(),
+                integrations.policy_in(&folder),
                 integrations.env.clone(),
             );
             if options.portable {

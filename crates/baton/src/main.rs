@@ -9,6 +9,7 @@ mod lsp;
 mod report;
 mod run;
 mod run_files;
+mod search;
 mod serve;
 mod settings;
 mod snippets;
@@ -52,6 +53,8 @@ enum Command {
     Lsp(lsp::Options),
     /// Run the *.test.yaml files of workflows, with no model and no network
     Test(test::Options),
+    /// Find the passages in a folder of documents that best fit a question
+    Search(search::Options),
     /// Work out a Power Fx formula
     Eval {
         #[arg(allow_hyphen_values = true, required_unless_present = "jsonl")]
@@ -86,6 +89,7 @@ fn main() -> ExitCode {
         Command::Check(options) => check::check(&options),
         Command::Lsp(options) => lsp::serve(options),
         Command::Test(options) => test::test(&options),
+        Command::Search(options) => search::search(&options),
         Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
         Command::Export(options) => archive::export(&options),
         Command::Import(options) => archive::import(options),

@@ -107,7 +107,13 @@ async fn execute(options: &Options) -> Result<WholeReport> {
     let integrations = settings::integrations_of_a_command()?;
     let folder = settings::agents_dir(options.agents.as_deref(), &options.file);
     let file = SourceFile::read(&folder, &options.file);
-    let library_of = |files| Library::new(files, integrations.policy(), integrations.env.clone());
+    let library_of = |files| {
+        Library::new(
+            files,
+            integrations.policy_in(&folder),
+            integrations.env.clone(),
+        )
+    };
     // The folder may be large, so it is read only if the file needs something from it.
     let mut library = library_of(Vec::new());
     let mut entry = library.check_unsaved(file.clone());
@@ -150,7 +156,14 @@ async fn execute(options: &Options) -> Result<WholeReport> {
         }
     };
     show(&entry.diagnostics)?;
-    let services = Arc::new(integrations.services(offline.then(StandIn::default)));
+    let services = Arc::new(baton_runtime::Services {
+        knowledge: Some(Arc::new(crate::search::searcher(
+            &integrations,
+            Some(&folder),
+            offline,
+        ))),
+        ..integrations.services(offline.then(StandIn::default))
+    });
     let WholeReport { report, locals } = if options.json {
         converse(
             Driver::new(run, services, |_: &Event| ()),

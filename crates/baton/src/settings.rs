@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use baton_api::ModelProtocol;
 use baton_app::Database;
 use baton_connect::mail::Mailer;
 use baton_connect::models::ModelConfig;
@@ -208,13 +209,13 @@ async fn read_connections(data_dir: &Path) -> Result<Vec<Connection>> {
 }
 
 pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {
-    let model = text("OPENAI_MODEL").map(|model| ModelConfig {
+    let config = |model: String, protocol| ModelConfig {
         name: model.clone(),
         model,
         base_url: text("OPENAI_BASE_URL").unwrap_or_else(|| "https://api.openai.com/v1".to_owned()),
         api_key: text("OPENAI_API_KEY").unwrap_or_default(),
-        protocol: baton_api::ModelProtocol::Chat,
-    });
+        protocol,
+    };
     let mut enabled = Vec::new();
     for class in CallClass::ALL {
         enabled.extend(is_on(class.flag())?.then_some(class));
@@ -225,7 +226,9 @@ pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {
             .context("CODING_ENABLED needs a folder in CODING_WORKSPACE_DIR")
     };
     let settings = Settings {
-        model,
+        model: text("OPENAI_MODEL").map(|model| config(model, ModelProtocol::Chat)),
+        embeddings: text("OPENAI_EMBEDDING_MODEL")
+            .map(|model| config(model, ModelProtocol::Embeddings)),
         enabled,
         max_steps: max_steps()?,
         allowed_hosts: list("WORKFLOW_HTTP_ALLOWED_HOSTS")

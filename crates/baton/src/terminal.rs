@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use baton_api::{Question, Report};
-use baton_engine::{Change, Event, Pending, Run, StepResult, Transition};
+use baton_engine::{Change, Event, Found, Outcome, Pending, Run, StepResult, Transition};
 use baton_runtime::{Journal, OnReplyPiece, async_trait};
 
 #[derive(Clone, Default)]
@@ -160,7 +160,16 @@ impl Terminal {
                 _ => {}
             }
         }
-        if let Some((_, baton_engine::Outcome::Read { notes, .. })) = event.settled.as_deref() {
+        for change in &event.changes {
+            if let Change::Sources(hits) = change {
+                let mut places: Vec<_> = hits.iter().map(|hit| hit.passage().place()).collect();
+                places.dedup();
+                tell(&format!("Sources: {}", places.join("; ")));
+            }
+        }
+        if let Some((_, Outcome::Read { notes, .. } | Outcome::Found(Found { notes, .. }))) =
+            event.settled.as_deref()
+        {
             notes.iter().for_each(|note| tell(note));
         }
         if event.sends_a_cut_reply() {

@@ -40,8 +40,9 @@ pub fn test(options: &Options) -> Result<ExitCode> {
         options.path.display(),
         folder.display()
     );
+    let bases = baton_knowledge::Bases::new(Some(&folder), &settings::data_dir(None));
     let (mut tester, mut output, mut failed) = (
-        Tester::new(files, settings::max_steps()?),
+        Tester::new(files, settings::max_steps()?).searching(move |asked| bases.search(asked)),
         std::io::stdout().lock(),
         0,
     );

@@ -14,11 +14,13 @@ type Files = &'static [(&'static str, &'static [u8])];
 /// Empty without the `ui` feature.
 static EMBEDDED: Files = include!(concat!(env!("OUT_DIR"), "/ui_files.rs"));
 
-const APP_PAGES: [&str; 6] = [
+const APP_PAGES: [&str; 8] = [
     "/",
     "/chats/{id}",
     "/inbox",
     "/inbox/{id}/{key}",
+    "/knowledge",
+    "/knowledge/{name}",
     "/runs",
     "/runs/{id}",
 ];

@@ -20,6 +20,8 @@ pub struct Settings {
     pub data_dir: PathBuf,
     /// The model that the environment names, which is then the default.
     pub model: Option<ModelConfig>,
+    /// The model for embeddings that the environment names.
+    pub embeddings: Option<ModelConfig>,
     pub max_steps: Option<u64>,
     pub enabled: Vec<CallClass>,
     pub allowed_hosts: Vec<String>,
@@ -61,8 +63,9 @@ impl Integrations {
                 OpenError::Workspace(settings.workspace.clone().unwrap_or_default(), cause)
             })?;
         functions.extend(settings.mailer.as_ref().and_then(Mailer::function));
+        let from_env = settings.model.iter().chain(&settings.embeddings).cloned();
         Ok(Self {
-            models: Arc::new(ModelSet::open(file("models.json"), settings.model.clone())?),
+            models: Arc::new(ModelSet::open(file("models.json"), from_env)?),
             mcp: Arc::new(McpPool::open(&settings.mcp_file, file("mcp-tools.json"))?),
             env: settings.env_allowed.iter().filter_map(value).collect(),
             web: Arc::new(GuardedWeb::new(
@@ -92,6 +95,7 @@ impl Integrations {
                 .chain(self.settings.private_hosts.iter().map(ToString::to_string))
                 .collect(),
             connections: self.web.connections.origins(),
+            knowledge: None,
             env_allowed: self.settings.env_allowed.clone(),
             functions: self
                 .functions
@@ -104,6 +108,14 @@ impl Integrations {
             mcp_servers: self.mcp.facts(),
             mcp_signatures: self.mcp.signatures(),
             models: self.models.names(),
+        }
+    }
+
+    /// The policy for the files of an agents folder, which knows that folder's knowledge bases.
+    pub fn policy_in(&self, folder: &std::path::Path) -> Policy {
+        Policy {
+            knowledge: Some(baton_runtime::knowledge_bases(folder)),
+            ..self.policy()
         }
     }
 
@@ -124,6 +136,7 @@ impl Integrations {
             functions: self.functions.clone(),
             mcp: Some(self.mcp.clone()),
             web: Some(self.web.clone()),
+            knowledge: None,
             policy: self.policy(),
         }
     }

@@ -18,16 +18,27 @@ pub use table::{Rows, TableOptions};
 pub use write::{without_formulas, write};
 
 use isolation::{Content, Job};
+use names::Format;
 
 /// The largest file, in bytes.
 pub const LARGEST_FILE: usize = 50 << 20;
 
 /// The text of each page of a PDF. Any other document is one page.
 pub fn pages(name: &str, bytes: &[u8]) -> Result<Vec<String>, Error> {
+    // No parser reads plain text, and a process for each file would cost more than the reading.
+    if matches!(Format::of(name, bytes), Format::Text | Format::Json) && bytes.len() <= LARGEST_FILE
+    {
+        return text::pages(name, bytes);
+    }
     match isolation::read(&Job::Pages(name.to_owned()), bytes)? {
         Content::Pages(pages) => Ok(pages),
         Content::Table(_) => Err(Error::Breakdown),
     }
+}
+
+/// Whether its [`pages`] are ones that a reader can turn to.
+pub fn has_pages(name: &str, bytes: &[u8]) -> bool {
+    Format::of(name, bytes) == Format::Pdf
 }
 
 /// All the pages, parted by empty lines.

@@ -105,6 +105,7 @@ impl Run {
                 frame.phase = Phase::Agent(Box::new(AgentExchange {
                     brief: brief.clone(),
                     rounds: Vec::new(),
+                    sources: Vec::new(),
                     replied: false,
                     answers,
                 }));
@@ -441,6 +442,14 @@ impl Frame {
             (Request::Tool(call) | Request::Approval(_, call), _) => {
                 exchange.rounds.last_mut()?.calls.get_mut(call.slot?)?.1 =
                     tool_result_for_model(outcome);
+                if let Outcome::Found(found) = outcome {
+                    for hit in &found.hits {
+                        let is_same = |own: &crate::Hit| own.passage() == hit.passage();
+                        if !exchange.sources.iter().any(is_same) {
+                            exchange.sources.push(hit.clone());
+                        }
+                    }
+                }
             }
             _ => {}
         }

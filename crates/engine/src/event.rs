@@ -6,7 +6,7 @@ use baton_fx::{File, Message, Name, Record, Table, Value};
 use baton_lang::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::{Delta, Key, Outcome, Pending, Rename};
+use crate::{Delta, Hit, Key, Outcome, Pending, Rename};
 
 /// The version of the encoding of events and of [`Setup`](crate::Setup).
 pub const FORMAT_VERSION: u32 = 2;
@@ -117,6 +117,8 @@ pub enum Change {
         file: File,
         is_sent: bool,
     },
+    /// Shows the user the passages that an answer rests on.
+    Sources(Vec<Hit>),
 }
 
 impl Change {
@@ -127,7 +129,7 @@ impl Change {
             | Self::Insert(path, ..)
             | Self::Replace(path, ..)
             | Self::Remove(path, _) => Some(path),
-            Self::Append(..) | Self::Say(_) | Self::File { .. } => None,
+            Self::Append(..) | Self::Say(_) | Self::File { .. } | Self::Sources(_) => None,
         }
     }
 }

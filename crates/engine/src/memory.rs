@@ -131,7 +131,7 @@ impl Memory {
                     .or_default();
                 Arc::make_mut(known).extend_from_slice(messages);
             }
-            Change::Say(_) | Change::File { .. } => {}
+            Change::Say(_) | Change::File { .. } | Change::Sources(_) => {}
         }
     }
 

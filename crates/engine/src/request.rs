@@ -4,8 +4,8 @@ use baton_api::Choice;
 use baton_fx::{Content, ContentKind, File, Message, Name, Record, Role, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::HeldCall;
 use crate::event::is_default;
+use crate::{Found, HeldCall, Search};
 
 /// Names one request within a run.
 pub type Key = u64;
@@ -32,7 +32,7 @@ impl Pending {
         (self.deadline).filter(|_| matches!(self.request, Request::Wait { .. }))
     }
 
-    /// Whether it is for a model, a tool, a service or the store of files to settle.
+    /// Whether it is for a model, a tool, a service, a knowledge base or the store of files to settle.
     pub fn is_call(&self) -> bool {
         let is_for_others = matches!(
             self.request,
@@ -41,6 +41,7 @@ impl Pending {
                 | Request::Http(_)
                 | Request::ReadFile(_)
                 | Request::WriteFile(_)
+                | Request::Search(_)
         );
         is_for_others && self.reused.is_none()
     }
@@ -57,6 +58,7 @@ pub enum Request {
     ReadFile(FileToRead),
     /// It has the file's name. [`Run::file_content`](crate::Run::file_content) gives the rest.
     WriteFile(String),
+    Search(Search),
     Question(OpenQuestion),
     /// A question on whether this call may be made.
     Approval(OpenQuestion, ToolCall),
@@ -100,6 +102,7 @@ impl Request {
                 | Self::Http(_)
                 | Self::ReadFile(_)
                 | Self::WriteFile(_)
+                | Self::Search(_)
                 | Self::Delay
                 | Self::Wait { .. }
         )
@@ -137,6 +140,10 @@ pub enum ToolTarget {
         url: String,
         tool: String,
     },
+    Knowledge {
+        base: String,
+        limit: usize,
+    },
 }
 
 impl std::fmt::Display for ToolTarget {
@@ -147,6 +154,7 @@ impl std::fmt::Display for ToolTarget {
                 write!(f, "{}/{tool}", baton_lang::shown_address(url))
             }
             Self::Mcp { label, tool, .. } => write!(f, "{label}/{tool}"),
+            Self::Knowledge { base, .. } => write!(f, "file_search/{base}"),
         }
     }
 }
@@ -209,6 +217,7 @@ pub enum Outcome {
         notes: Vec<String>,
     },
     Written(File),
+    Found(Found),
     Answer(String),
     Failed(String),
     /// The call failed before anything was sent.

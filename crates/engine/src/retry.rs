@@ -18,7 +18,7 @@ impl Request {
     /// Whether it may change something outside the run. Nobody knows what a tool does.
     pub fn has_side_effects(&self) -> bool {
         match self {
-            Self::Tool(_) => true,
+            Self::Tool(call) => !matches!(call.target, crate::ToolTarget::Knowledge { .. }),
             Self::Http(request) => !["GET", "HEAD", "OPTIONS"].contains(&request.method.as_str()),
             _ => false,
         }

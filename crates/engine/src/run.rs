@@ -272,6 +272,7 @@ impl Run {
                 .iter()
                 .map(|(file, _)| wire_file(file))
                 .collect(),
+            sources: output.sources.iter().map(crate::Hit::passage).collect(),
             steps: output.steps.iter().map(|id| id.to_string()).collect(),
             question: questions.first().cloned(),
             questions,

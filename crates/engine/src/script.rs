@@ -19,7 +19,7 @@ pub(crate) const STEP: &str = "step";
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Script {
-    /// Of models, tools and services.
+    /// Of models, tools, services and searches.
     pub replies: BTreeMap<String, Vec<Outcome>>,
     pub answers: BTreeMap<String, Vec<Outcome>>,
 }
@@ -72,7 +72,11 @@ impl Thread {
     fn script_key(&self, request: &Request, renamed: Option<&Name>) -> Option<ScriptKey> {
         let is_answer = match request {
             Request::Tool(call) | Request::Approval(_, call) if call.slot.is_some() => return None,
-            Request::Model(_) | Request::Tool(_) | Request::Http(_) | Request::Delay => false,
+            Request::Model(_)
+            | Request::Tool(_)
+            | Request::Http(_)
+            | Request::Search(_)
+            | Request::Delay => false,
             Request::Question(_) | Request::Approval(..) => true,
             Request::ReadFile(_)
             | Request::WriteFile(_)

@@ -103,7 +103,11 @@ impl Secrets {
                 | Change::Insert(path, _, value)
                 | Change::Replace(path, _, value) => self.add(value, path.is_secret()),
                 Change::Patch(_, delta) => self.add_delta(delta, false),
-                Change::Remove(..) | Change::Append(..) | Change::Say(_) | Change::File { .. } => {}
+                Change::Remove(..)
+                | Change::Append(..)
+                | Change::Say(_)
+                | Change::File { .. }
+                | Change::Sources(_) => {}
             }
         }
         match event.settled.as_deref() {

@@ -9,7 +9,7 @@ use baton_lang::{ActionIx, Path, Place, Program};
 
 use crate::memory::Memory;
 use crate::transcript::{Line, Speech};
-use crate::{AgentInput, Change, Exit, Failure, ModelCall, Pending};
+use crate::{AgentInput, Change, Exit, Failure, Hit, ModelCall, Pending};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Thread {
@@ -57,6 +57,7 @@ pub(crate) struct ThreadOutput {
     pub steps: Vec<Name>,
     /// Each with whether it was sent.
     pub files: Vec<(File, bool)>,
+    pub sources: Vec<Hit>,
     /// Kept only by a thread that merges.
     pub changes: Vec<Change>,
     /// The variables that `changes` holds whole, so that later patches of them can follow.
@@ -70,6 +71,7 @@ impl ThreadOutput {
         self.lines.extend_from_slice(&other.lines);
         self.steps.extend_from_slice(&other.steps);
         self.files.extend_from_slice(&other.files);
+        self.sources.extend_from_slice(&other.sources);
     }
 }
 
@@ -126,6 +128,8 @@ pub(crate) struct Fork {
 pub(crate) struct AgentExchange {
     pub brief: AgentInput,
     pub rounds: Vec<Round>,
+    /// What its searches have found, each once.
+    pub sources: Vec<Hit>,
     /// Whether the input has had its final reply.
     pub replied: bool,
     /// Answers taken by the external loop.
@@ -233,6 +237,9 @@ impl Thread {
         }
         if let Change::File { file, is_sent } = change {
             return self.output.files.push((file.clone(), *is_sent));
+        }
+        if let Change::Sources(hits) = change {
+            return self.output.sources.extend_from_slice(hits);
         }
         self.memory.apply(change);
         if self.lineage.merges {

@@ -27,6 +27,8 @@ pub struct Policy {
     pub allowed_hosts: Vec<String>,
     /// The origin of each, such as `https://api.example.com`, by its name. A workflow test knows none.
     pub connections: BTreeMap<String, Option<String>>,
+    /// The names of the knowledge bases, where those are known.
+    pub knowledge: Option<Vec<String>>,
     pub env_allowed: Vec<String>,
     pub functions: Vec<String>,
     pub mcp_servers: Vec<McpServerFacts>,

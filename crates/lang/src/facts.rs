@@ -73,6 +73,7 @@ pub enum Linked {
     },
     Url(String),
     Connection(String),
+    Knowledge(String),
     /// The address of a step that names a connection.
     ConnectionUrl {
         connection: String,

@@ -165,8 +165,20 @@ fn tool(tool: &Node, problems: &mut Problems) -> Option<Node> {
             ));
         }
         "mcp" => return Some(mcp_server(tool, problems)),
-        "file_search" | "azure_ai_search" => {
-            "the functions that read files in CODING_WORKSPACE_DIR, or an MCP server that searches your documents"
+        "file_search" => {
+            let keys = entries([
+                ("kind", part("type")),
+                ("vectorStoreIds", part("vector_store_ids")),
+                ("maximumResultCount", part("max_num_results")),
+            ]);
+            if let Some(filter) = at(tool, "filters").filter(|filter| filter.map().is_some()) {
+                let message = "a search cannot be filtered; put the documents that it may find in a knowledge base of their own";
+                problems.error(filter.span, message);
+            }
+            return Some(map(keys, tool.span));
+        }
+        "azure_ai_search" => {
+            "`file_search` on a knowledge base, or an MCP server that searches your documents"
         }
         "code_interpreter" => {
             "the shell function that CODING_ENABLED turns on, or an MCP server that runs code"

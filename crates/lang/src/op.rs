@@ -46,6 +46,7 @@ pub enum Op {
     Invoke(Box<WorkflowCall>),
     ReadFile(Box<FileRead>),
     WriteFile(Box<FileWrite>),
+    Search(Box<KnowledgeSearch>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -232,6 +233,14 @@ pub struct FileRead {
     pub is_table: bool,
     pub sheet: Expr,
     pub columns: Vec<(Name, ColumnType)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct KnowledgeSearch {
+    pub knowledge: String,
+    pub query: Expr,
+    pub limit: usize,
+    pub variable: Path,
 }
 
 #[derive(Debug, Clone)]

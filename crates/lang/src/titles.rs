@@ -96,6 +96,7 @@ pub(crate) fn content(program: &Program, action: &Action) -> Option<String> {
         Op::Http(call) => led(&words(&call.method), words(&call.url))?,
         Op::ReadFile(read) => led("Read", words(&read.file))?,
         Op::WriteFile(write) => led("Write", prose(&write.name))?,
+        Op::Search(search) => led("Search", search.knowledge.clone())?,
         Op::Invoke(call) => led("Run", call.workflow.clone())?,
         Op::End { whole_run: true } => "End the whole run".to_owned(),
         Op::Nothing | Op::Parallel { .. } | Op::Break | Op::Continue | Op::End { .. } => {

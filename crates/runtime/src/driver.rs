@@ -373,6 +373,8 @@ impl<J: Journal> Driver<J> {
                     (self.calls)
                         .spawn(async move { (files::write(&*held, name, content).await, None) })
                 }
+                Request::Search(search) => (self.calls)
+                    .spawn(async move { (effects::search(&services, &search).await, None) }),
                 Request::Model(_) => self.start_model(step, key),
                 _ => continue,
             };

@@ -1,6 +1,6 @@
 //! Carries out one request of a run, within what the operator allows.
 
-use baton_engine::{HttpRequest, Outcome, Setup, ToolCall, ToolOutput, ToolTarget};
+use baton_engine::{HttpRequest, Outcome, Search, Setup, ToolCall, ToolOutput, ToolTarget};
 use baton_lang::CallClass;
 use serde_json::json;
 
@@ -76,6 +76,17 @@ async fn try_tool(
                 result => result.map_or_else(ToolOutput::error, ToolOutput::text),
             }
         }
+        ToolTarget::Knowledge { base, limit } => match call.arguments.get("query") {
+            Some(serde_json::Value::String(query)) => {
+                let asked = Search {
+                    knowledge: base.clone(),
+                    query: query.clone(),
+                    limit: *limit,
+                };
+                return Ok(search(services, &asked).await);
+            }
+            _ => ToolOutput::error("`query` must be the text to search for."),
+        },
         ToolTarget::Mcp { label, url, tool } => {
             require(CallClass::Mcp)?;
             let (servers, label) = mcp_server(services, label, url)?;
@@ -99,6 +110,14 @@ async fn try_tool(
             }
         }
     }))
+}
+
+pub(crate) async fn search(services: &Services, search: &Search) -> Outcome {
+    let found = match &services.knowledge {
+        Some(knowledge) => knowledge.search(search).await,
+        None => Err("this program has no knowledge bases".to_owned()),
+    };
+    found.map_or_else(Outcome::Unsent, Outcome::Found)
 }
 
 pub(crate) async fn send_http(

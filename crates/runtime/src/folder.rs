@@ -86,15 +86,16 @@ pub fn read_text(path: &Path) -> Result<String, ReadError> {
     String::from_utf8(bytes).map_err(|_| ReadError::NotUtf8)
 }
 
+pub fn is_yaml(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ext| ext.eq_ignore_ascii_case("yaml") || ext.eq_ignore_ascii_case("yml"))
+}
+
 /// Every YAML file at any depth, by name. Hidden files and folders are passed over.
 pub fn yaml_files(folder: &Path) -> Vec<PathBuf> {
     let is_visible = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !name.starts_with('.') && name != "node_modules"
-    };
-    let is_yaml = |path: &PathBuf| {
-        path.extension()
-            .is_some_and(|ext| ext.eq_ignore_ascii_case("yaml") || ext.eq_ignore_ascii_case("yml"))
     };
     let entries = WalkDir::new(folder)
         .follow_links(true)
@@ -105,7 +106,7 @@ pub fn yaml_files(folder: &Path) -> Vec<PathBuf> {
         .flatten()
         .filter(|entry| entry.file_type().is_file())
         .map(DirEntry::into_path)
-        .filter(is_yaml)
+        .filter(|path| is_yaml(path))
         .collect()
 }
 
@@ -123,4 +124,19 @@ pub fn read_folder(folder: &Path) -> Vec<SourceFile> {
         .filter(|path| !is_test_file(path))
         .map(|path| SourceFile::read(folder, path))
         .collect()
+}
+
+/// Inside an agents folder. Each folder in it is a knowledge base.
+pub const KNOWLEDGE_FOLDER: &str = "knowledge";
+
+/// Their names, in order.
+pub fn knowledge_bases(folder: &Path) -> Vec<String> {
+    let entries = folder.join(KNOWLEDGE_FOLDER).read_dir();
+    let entries = entries.into_iter().flatten().flatten();
+    let mut names: Vec<_> = (entries.filter(|entry| entry.path().is_dir()))
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(|name| !name.starts_with('.'))
+        .collect();
+    names.sort();
+    names
 }

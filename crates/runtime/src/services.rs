@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use baton_api::ModelOverrides;
-use baton_engine::{HttpRequest, HttpResponse, PromptMessage, Reply, ToolOutput};
+use baton_engine::{Found, HttpRequest, HttpResponse, PromptMessage, Reply, Search, ToolOutput};
 use baton_lang::{Agent, Policy, Signature};
 
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
@@ -18,6 +18,7 @@ pub struct Services {
     pub functions: Vec<Arc<dyn Function>>,
     pub mcp: Option<Arc<dyn McpServers>>,
     pub web: Option<Arc<dyn Web>>,
+    pub knowledge: Option<Arc<dyn Knowledge>>,
     /// Checked again at each call, as a run may outlive the settings that it started under.
     pub policy: Policy,
 }
@@ -30,6 +31,7 @@ impl Services {
             functions: Vec::new(),
             mcp: None,
             web: None,
+            knowledge: None,
             policy: Policy::default(),
         }
     }
@@ -123,6 +125,25 @@ pub enum WebError {
     Unsent(String),
     #[error("{0}")]
     Unanswered(String),
+}
+
+/// Searches knowledge bases. An error is a sentence for the step's log.
+#[async_trait]
+pub trait Knowledge: Send + Sync {
+    async fn search(&self, search: &Search) -> Result<Found, String>;
+}
+
+/// A model that turns texts into vectors, which lie near each other if the texts mean the same.
+#[async_trait]
+pub trait Embedder: Send + Sync {
+    /// What people call it.
+    fn name(&self) -> String;
+
+    /// It differs between models whose vectors cannot be compared, and holds no key.
+    fn id(&self) -> String;
+
+    /// One for each text, in order. An error is a sentence that holds no key.
+    async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, String>;
 }
 
 /// The agent, with a run's own choices over what its file says.

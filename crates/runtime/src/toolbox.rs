@@ -34,6 +34,18 @@ pub(crate) async fn tools_of(
                 let info = found.ok_or_else(|| no_function(services, name))?;
                 tools.push(function(info, *approval));
             }
+            ToolGrant::Knowledge {
+                base,
+                limit,
+                name,
+                description,
+            } => {
+                let mut info = file_search(base);
+                info.name = name.clone().unwrap_or(info.name);
+                info.description = description.clone().unwrap_or(info.description);
+                let (base, limit) = (base.clone(), *limit);
+                tools.push((info, ToolTarget::Knowledge { base, limit }));
+            }
             ToolGrant::Everything => {
                 tools.extend(functions().map(|info| function(info, None)));
                 for server in services
@@ -92,6 +104,22 @@ pub(crate) async fn tools_of(
         tools[place].0.name = name;
     }
     Ok(tools)
+}
+
+fn file_search(base: &str) -> ToolInfo {
+    let query = "The words to search for, in the documents' language.";
+    ToolInfo {
+        name: "file_search".to_owned(),
+        description: format!(
+            "Searches the team's documents on `{base}`, and gives the passages that fit best. Search before you answer a question that they may cover."
+        ),
+        parameters: serde_json::json!({
+            "type": "object",
+            "properties": {"query": {"type": "string", "description": query}},
+            "required": ["query"],
+        }),
+        ..ToolInfo::default()
+    }
 }
 
 pub(crate) fn no_function(services: &Services, name: &str) -> CallError {

@@ -1,10 +1,12 @@
 //! Baton's HTTP API: routes, sign-in and event streams. What they do is in `baton-app`.
 
+mod attachment;
 mod config;
 mod cookies;
 mod delivered;
 mod error;
 mod extract;
+mod form;
 mod guard;
 mod long_json;
 mod own_requests;

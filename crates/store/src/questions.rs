@@ -21,6 +21,7 @@ pub(crate) fn follow(run: &RunId, events: &[Event]) -> Result<Vec<Sql>> {
                     | Outcome::Http(_)
                     | Outcome::Read { .. }
                     | Outcome::Written(_)
+                    | Outcome::Found(_)
             )
         });
         for key in settled

@@ -4,7 +4,7 @@ use baton_api::{McpServerEntry, ToolEntry, ToolList};
 use leptos::prelude::*;
 use serde_json::Value;
 
-use crate::model::grants::{self, FUNCTION, MCP};
+use crate::model::grants::{self, FILE_SEARCH, FUNCTION, MCP};
 use crate::state::Remote;
 use crate::ui::form::check_box;
 use crate::ui::{Tone, notice, placeholder};
@@ -14,7 +14,8 @@ pub(super) fn section(tools: RwSignal<Value>, known: Remote<ToolList>) -> AnyVie
         let list = known.value.get()?;
         let functions = list.functions.into_iter().map(|own| function(tools, own));
         let servers = list.servers.into_iter().map(|own| server(tools, own));
-        Some(functions.chain(servers).collect_view())
+        let bases = list.knowledge.into_iter().map(|own| knowledge(tools, own));
+        Some(bases.chain(functions).chain(servers).collect_view())
     };
     view! {
         <fieldset>
@@ -35,6 +36,12 @@ fn grant_box(
     let is_granted = Signal::derive(move || grants::has(&tools.read(), kind, &name.read_value()));
     let set = move |is_on| grants::set(&mut tools.write(), kind, &name.read_value(), is_on);
     (is_granted, check_box(label, is_granted, Callback::new(set)))
+}
+
+fn knowledge(tools: RwSignal<Value>, base: String) -> AnyView {
+    let label = format!("Search the documents in {base}");
+    let (_, grant) = grant_box(tools, FILE_SEARCH, StoredValue::new(base), &label);
+    view! { <li>{grant}</li> }.into_any()
 }
 
 fn function(tools: RwSignal<Value>, tool: ToolEntry) -> AnyView {

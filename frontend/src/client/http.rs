@@ -47,6 +47,15 @@ impl Failure {
         self.status == Some(404)
     }
 
+    /// For a deletion, which has nothing to do if somebody else was first.
+    pub fn unless_gone(self) -> Result<()> {
+        if self.is_not_found() {
+            Ok(())
+        } else {
+            Err(self)
+        }
+    }
+
     pub fn is_conflict(&self) -> bool {
         self.status == Some(409)
     }

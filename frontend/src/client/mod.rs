@@ -4,6 +4,7 @@ pub mod chats;
 pub mod files;
 mod http;
 pub mod inbox;
+pub mod knowledge;
 pub mod people;
 pub mod runs;
 pub mod settings;

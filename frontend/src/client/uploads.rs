@@ -8,6 +8,9 @@ use web_sys::{File, FormData, ProgressEvent, XmlHttpRequest};
 use super::http::{self, Result};
 use crate::model::route::encode;
 
+/// Where a file goes that is for a run.
+pub const UPLOADS: &str = "/api/uploads";
+
 /// Dropping it breaks the upload off.
 pub struct Uploading {
     request: XmlHttpRequest,
@@ -24,6 +27,7 @@ impl Drop for Uploading {
 
 /// `fetch` cannot tell how much has been sent. `on_progress` is given that, from 0 to 1.
 pub fn upload(
+    address: &str,
     file: &File,
     on_progress: impl Fn(f64) + 'static,
     on_end: impl Fn(Result<Created>) + 'static,
@@ -47,7 +51,7 @@ pub fn upload(
         .map(|listener| listener.as_ref().unchecked_ref());
     request.upload().ok()?.set_onprogress(Some(progress));
     request.set_onloadend(Some(end));
-    request.open("POST", "/api/uploads").ok()?;
+    request.open("POST", address).ok()?;
     request.send_with_opt_form_data(Some(&form)).ok()?;
     Some(Uploading {
         request,

@@ -5,13 +5,23 @@ use serde_json::{Value, json};
 
 pub const FUNCTION: &str = "function";
 pub const MCP: &str = "mcp";
+pub const FILE_SEARCH: &str = "file_search";
 const MODE: &str = "approvalMode";
 const ALLOWED: &str = "allowedTools";
 const ASKING: &str = "alwaysRequireApprovalTools";
 
+/// The key that says what a grant of this kind is for.
+fn name_key(kind: &str) -> &'static str {
+    if kind == FILE_SEARCH {
+        "knowledge"
+    } else {
+        "name"
+    }
+}
+
 fn is_for(grant: &Value, kind: &str, name: &str) -> bool {
     let own_kind = grant["kind"].as_str().unwrap_or(FUNCTION);
-    own_kind.eq_ignore_ascii_case(kind) && grant.get("name").unwrap_or(grant) == name
+    own_kind.eq_ignore_ascii_case(kind) && grant.get(name_key(kind)).unwrap_or(grant) == name
 }
 
 fn find<'a>(tools: &'a Value, kind: &str, name: &str) -> &'a Value {
@@ -54,7 +64,7 @@ pub fn has(tools: &Value, kind: &str, name: &str) -> bool {
 pub fn set(tools: &mut Value, kind: &str, name: &str, is_granted: bool) {
     let grants = tools.as_array().into_iter().flatten();
     let others = grants.filter(|grant| !is_for(grant, kind, name)).cloned();
-    let own = is_granted.then(|| json!({"kind": kind, "name": name}));
+    let own = is_granted.then(|| json!({"kind": kind, name_key(kind): name}));
     *tools = others.chain(own).collect();
     if kind == MCP {
         put(tools, kind, name, MODE, "always".into());

@@ -19,9 +19,15 @@ pub fn is_silent(view: &RunView) -> bool {
     !contents.any(|content| matches!(content, PartContent::Text { .. }))
 }
 
+/// Downloads, or passages of documents.
 pub fn has_files(view: &RunView) -> bool {
     let mut contents = view.parts.iter().map(|part| &part.content);
-    contents.any(|content| matches!(content, PartContent::File { .. }))
+    contents.any(|content| {
+        matches!(
+            content,
+            PartContent::File { .. } | PartContent::Sources { .. }
+        )
+    })
 }
 
 pub fn has_timed_out(view: &RunView, question: &str) -> bool {

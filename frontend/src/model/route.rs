@@ -13,6 +13,8 @@ pub enum Route {
     Inbox,
     /// With its run's id, and its key.
     Question(String, String),
+    /// With a base's name. Without, it shows the first.
+    Knowledge(Option<String>),
     Runs(RunFilter),
     Run(String),
     /// A run that was opened from a filtered list, whose other runs its page leads to.
@@ -45,6 +47,8 @@ impl Route {
             ["chats", id] => Self::Chat(decode(id)),
             ["inbox"] => Self::Inbox,
             ["inbox", run, key] => Self::Question(decode(run), decode(key)),
+            ["knowledge"] => Self::Knowledge(None),
+            ["knowledge", name] => Self::Knowledge(Some(decode(name))),
             ["runs", id] => Self::run_among(decode(id), RunFilter::parse(query)),
             ["runs"] => Self::Runs(RunFilter::parse(query)),
             _ => Self::NewChat,
@@ -64,6 +68,8 @@ impl Route {
             Self::Chat(id) => format!("/chats/{}", encode(id)),
             Self::Inbox => "/inbox".to_owned(),
             Self::Question(run, key) => format!("/inbox/{}/{}", encode(run), encode(key)),
+            Self::Knowledge(None) => "/knowledge".to_owned(),
+            Self::Knowledge(Some(name)) => format!("/knowledge/{}", encode(name)),
             Self::Runs(filter) => format!("/runs{}", query(&filter.parameters())),
             Self::Run(id) => format!("/runs/{}", encode(id)),
             Self::RunAmong(id, filter) => {
@@ -159,6 +165,8 @@ mod tests {
             Route::NewChat,
             Route::Chat("1/2".to_owned()),
             Route::Inbox,
+            Route::Knowledge(None),
+            Route::Knowledge(Some("HR & pay".to_owned())),
             Route::Question("1/2".to_owned(), "3".to_owned()),
             Route::Runs(RunFilter::default()),
             Route::RunAmong("1".to_owned(), filter.clone()),

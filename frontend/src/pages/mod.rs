@@ -3,6 +3,7 @@
 pub mod account;
 pub mod chat;
 pub mod inbox;
+pub mod knowledge;
 pub mod library;
 pub mod runs;
 pub mod settings;

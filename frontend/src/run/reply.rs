@@ -10,6 +10,7 @@ use crate::model::format::count;
 use crate::model::markdown::to_html;
 use crate::state::Run;
 use crate::ui::files::download;
+use crate::ui::passages::sources;
 use crate::ui::{Button, Tone, badge, icon, icons, markdown, notice};
 
 /// How many parts are drawn at first, from the end.
@@ -108,6 +109,7 @@ fn part(run: Run, step: u32, content: PartContent) -> AnyView {
     match content {
         PartContent::Text { text } => markdown(&text),
         PartContent::File { file } => download(&run.id(), None, &file),
+        PartContent::Sources { passages } => sources(passages),
         PartContent::Answered {
             question,
             answer,
@@ -151,6 +153,12 @@ fn part(run: Run, step: u32, content: PartContent) -> AnyView {
             Tone::Warning,
             "This reply was cut off at its limit of tokens.".to_owned(),
         ),
+        PartContent::ToolCall { name, failed: false } if name.starts_with("file_search/") => view! {
+            <p class="tool-call">
+                {icon(icons::LuBookOpen)} "Searched " <code>{name.replacen("file_search/", "", 1)}</code>
+            </p>
+        }
+        .into_any(),
         PartContent::ToolCall { name, failed } => view! {
             <p class="tool-call">
                 {icon(icons::LuWrench)} "Used " <code>{name}</code>

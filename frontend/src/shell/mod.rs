@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use crate::agent_form;
 use crate::model::route::Route;
-use crate::pages::{account, chat, inbox, library, runs, settings};
+use crate::pages::{account, chat, inbox, knowledge, library, runs, settings};
 use crate::state::AppState;
 use crate::ui::{icon, icons};
 
@@ -16,9 +16,10 @@ pub fn shell() -> AnyView {
     let app = AppState::start();
     provide_context(app.navigation);
     provide_context(app.viewer);
-    // The history page stays as it is when only its filter changes.
+    // A page stays as it is when only its filter, or its knowledge base, changes.
     let page = Memo::new(move |_| match app.navigation.route.get() {
         Route::Runs(_) => Route::Runs(Default::default()),
+        Route::Knowledge(_) => Route::Knowledge(None),
         other => other,
     });
     let content = move |page| match page {
@@ -26,6 +27,7 @@ pub fn shell() -> AnyView {
         Route::Chat(id) => chat::chat_page(app, id),
         Route::Inbox => inbox::inbox_page(app),
         Route::Question(run, key) => inbox::question_page(app, run, key),
+        Route::Knowledge(_) => knowledge::page(app),
         Route::Runs(_) => runs::history_page(app),
         Route::Run(id) => runs::run_page(app, id, Default::default()),
         Route::RunAmong(id, filter) => runs::run_page(app, id, filter),

@@ -20,6 +20,7 @@ pub fn sidebar(app: AppState) -> AnyView {
             Route::Runs(_) | Route::Run(_) | Route::RunAmong(..)
         )
     };
+    let is_on_knowledge = move || matches!(*app.navigation.route.read(), Route::Knowledge(_));
     let is_member = Memo::new(move |_| app.viewer.is_member());
     let waiting = Memo::new(move |_| app.session.stream.waiting.get());
     let count = move || {
@@ -57,6 +58,15 @@ pub fn sidebar(app: AppState) -> AnyView {
             <a class="nav-item" href="/runs" aria-current=move || is_on_runs().then_some("page")>
                 {icon(icons::LuListChecks)}
                 "Runs"
+            </a>
+            <a
+                class="nav-item"
+                href="/knowledge"
+                hidden=move || !app.viewer.is_author()
+                aria-current=move || is_on_knowledge().then_some("page")
+            >
+                {icon(icons::LuBookOpen)}
+                "Knowledge"
             </a>
             <Show when=move || app.viewer.is_admin()>
                 {dialog_opener("Settings", icons::LuSettings, app.navigation.is_settings_open)}

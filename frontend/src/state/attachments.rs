@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use web_sys::File;
 
 use crate::browser::unique_id;
-use crate::client::uploads::{Uploading, upload};
+use crate::client::uploads::{UPLOADS, Uploading, upload};
 
 #[derive(Clone, PartialEq)]
 pub enum Progress {
@@ -64,6 +64,7 @@ impl Attachments {
         }
         let (on_progress, on_end) = (set.clone(), set.clone());
         let uploading = upload(
+            UPLOADS,
             file,
             move |part| on_progress(Progress::Sending(part)),
             move |answer| match answer {

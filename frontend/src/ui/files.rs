@@ -1,7 +1,7 @@
 //! Choosing files, and downloading them.
 
 use baton_api::RunFile;
-use leptos::ev::DragEvent;
+use leptos::ev::{self, DragEvent};
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{File, FileList};
@@ -20,8 +20,40 @@ pub fn files_in(list: Option<FileList>) -> Vec<File> {
 }
 
 /// Whether files are being dragged, and not text.
-pub fn drags_files(event: &DragEvent) -> bool {
+fn drags_files(event: &DragEvent) -> bool {
     (event.data_transfer()).is_some_and(|data| data.types().includes(&"Files".into(), 0))
+}
+
+/// Takes the files that are dropped anywhere on the page. Gives whether some are held over it.
+pub fn take_drops(on_files: Callback<Vec<File>>) -> RwSignal<bool> {
+    let is_over = RwSignal::new(false);
+    // A picker on the page takes its own. Left alone, the browser would open the file in our place.
+    let is_ours = |event: &DragEvent| {
+        let is_free = drags_files(event) && !event.default_prevented();
+        if is_free {
+            event.prevent_default();
+        }
+        is_free
+            && document()
+                .query_selector("dialog[open]")
+                .ok()
+                .flatten()
+                .is_none()
+    };
+    let listeners = [
+        window_event_listener(ev::dragover, move |event| is_over.set(is_ours(&event))),
+        window_event_listener(ev::dragleave, move |_| is_over.set(false)),
+        window_event_listener(ev::drop, move |event| {
+            is_over.set(false);
+            if is_ours(&event) {
+                on_files.run(files_in(
+                    event.data_transfer().and_then(|data| data.files()),
+                ));
+            }
+        }),
+    ];
+    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+    is_over
 }
 
 /// With a question's key, it is for that question's assignees.

@@ -29,6 +29,7 @@ pub fn action_icon(category: Category, kind: &str) -> AnyView {
         "Wait" => icons::LuHourglass,
         "ReadFile" => icons::LuFile,
         "WriteFile" => icons::LuDownload,
+        "SearchKnowledge" => icons::LuBookOpen,
         "GotoAction" => icons::LuCornerUpLeft,
         "Parallel" => icons::LuGitFork,
         "InvokeWorkflow" => icons::LuWorkflow,

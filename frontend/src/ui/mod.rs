@@ -12,6 +12,7 @@ mod icon;
 mod list_grid;
 mod page_head;
 mod pager;
+pub mod passages;
 mod requests;
 mod secret;
 mod tabs;

@@ -1,6 +1,7 @@
 //! Reading, saving and deleting the agents folder's files, and their versions.
 
 mod agent_form;
+mod knowledge;
 mod names;
 mod package;
 mod paths;
@@ -21,6 +22,7 @@ use crate::access::{Access, Author};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::sources::{Sources, examples};
+pub use knowledge::Knowledge;
 use names::{check_name, free_id};
 pub use package::{LARGEST_ARCHIVE, Package, clash_of};
 use paths::{confined, new_path, slug, write_inside};

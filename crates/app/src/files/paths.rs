@@ -49,13 +49,17 @@ pub(super) fn write_inside(folder: &Path, path: &Path, text: &str) -> Result<()>
     if text.len() > limits::FILE_BYTES {
         return Err(Error::invalid("the file is larger than the limit of 2 MiB"));
     }
+    write_bytes_inside(folder, path, text.as_bytes())
+}
+
+pub(super) fn write_bytes_inside(folder: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
     let path = confined(folder, path)?;
     let permissions = path.metadata().map(|file| file.permissions()).ok();
     #[cfg(unix)]
     let permissions = permissions.or(Some(std::os::unix::fs::PermissionsExt::from_mode(0o644)));
     path.parent()
         .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| baton_connect::write_atomically(&path, text.as_bytes(), permissions))
+        .and_then(|()| baton_connect::write_atomically(&path, bytes, permissions))
         .map_err(|cause| Error::failed("the file cannot be written", cause))
 }
 

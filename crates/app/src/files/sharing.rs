@@ -107,6 +107,9 @@ impl Files {
         if let Some(clash) = preview.files.iter().find_map(clash_of) {
             return Err(Error::Conflict(clash));
         }
+        if copy.example {
+            package.add_example_documents(folder)?;
+        }
         self.add(author, &package, &preview, &library, folder)
             .await?;
         Ok(preview.workflow)

@@ -19,6 +19,7 @@ pub struct Tests {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,
     pub(crate) audit: Audit,
+    pub(crate) bases: Arc<baton_knowledge::Bases>,
     pub(crate) logs: RunLogs,
     pub(crate) sources: Arc<Sources>,
 }
@@ -92,7 +93,9 @@ impl Tests {
             files.retain(|file| file.id != workflow || text.is_none());
             files.extend(text.map(|text| SourceFile::new(&workflow, text)));
             let found = tests_in(folder, &files);
-            let mut tester = Tester::new(files, max_steps);
+            let bases = self.bases.clone();
+            let mut tester =
+                Tester::new(files, max_steps).searching(move |asked| bases.search(asked));
             let own = found.iter().filter(|(_, id)| *id == workflow);
             TestResults {
                 tests: own

@@ -8,13 +8,31 @@ use baton_connect::models::{ModelConfig, ModelSet};
 use baton_engine::PromptMessage;
 use baton_fx::Role;
 use baton_lang::{Agent, MASK, shown_address};
-use baton_runtime::{Services, ask_agent};
+use baton_runtime::{Embedder, Services, ask_agent};
 
 use super::Settings;
 use crate::access::Admin;
 use crate::error::{Error, Result};
 
 const TEST_LIMIT: Duration = Duration::from_secs(60);
+
+async fn in_time<T>(
+    call: impl Future<Output = std::result::Result<T, impl ToString>>,
+) -> Result<T> {
+    (tokio::time::timeout(TEST_LIMIT, call).await)
+        .map_err(|_| Error::invalid("the model did not answer within a minute"))?
+        .map_err(Error::invalid)
+}
+
+async fn test_embeddings(embedder: &dyn Embedder) -> Result<ModelTest> {
+    let start = Instant::now();
+    let vectors = in_time(embedder.embed(vec!["Hello.".to_owned()])).await?;
+    Ok(ModelTest {
+        reply: format!("a vector of {} numbers", vectors.concat().len()),
+        milliseconds: start.elapsed().as_millis() as u64,
+        remarks: Vec::new(),
+    })
+}
 
 impl Settings {
     pub async fn models(&self, _: &Admin) -> Result<ModelList> {
@@ -56,7 +74,7 @@ impl Settings {
                 admin,
                 "settings.models",
                 "models",
-                &self.services.model_names().join(", "),
+                &Vec::from_iter(models.all().into_iter().map(|model| model.name)).join(", "),
             )
             .await;
         Ok(self.listed_models())
@@ -64,8 +82,12 @@ impl Settings {
 
     /// Asks a model for a word just as plain chat would, tools and all, to see that it answers.
     pub async fn test_model(&self, _: &Admin, entry: ModelEntry) -> Result<ModelTest> {
+        let models = Arc::new(ModelSet::only(self.config_of(entry)?));
+        if let Some(embedder) = models.embedder() {
+            return test_embeddings(&*embedder).await;
+        }
         let services = Services {
-            models: Arc::new(ModelSet::only(self.config_of(entry)?)),
+            models,
             ..self.integrations.services(None)
         };
         let (agent, start) = (Arc::new(Agent::core()), Instant::now());
@@ -75,10 +97,7 @@ impl Settings {
             PromptMessage::new(Role::User, "Say hello."),
         ];
         let asking = ask_agent(&services, agent, messages, &|_| ());
-        let reply = tokio::time::timeout(TEST_LIMIT, asking)
-            .await
-            .map_err(|_| Error::invalid("the model did not answer within a minute"))?
-            .map_err(Error::invalid)?;
+        let reply = in_time(asking).await?;
         Ok(ModelTest {
             reply: match reply.calls.first() {
                 Some(call) if reply.text.trim().is_empty() => {
@@ -101,9 +120,9 @@ impl Settings {
             protocol: config.protocol,
             api_key: None,
             has_key: !config.api_key.is_empty(),
-            fixed: place == 0 && set.from_env().is_some(),
+            fixed: place < set.from_env().len(),
         };
-        let models: Vec<_> = set.list().into_iter().enumerate().map(entry).collect();
+        let models: Vec<_> = set.all().into_iter().enumerate().map(entry).collect();
         let revision = Some(baton_store::hash(&serde_json::json!(models).to_string()));
         ModelList { models, revision }
     }
@@ -119,7 +138,7 @@ impl Settings {
             ));
         }
         let known = match entry.fixed {
-            true => self.integrations.models.list(),
+            true => self.integrations.models.all(),
             false => self.integrations.models.stored(),
         };
         let stored =

@@ -46,6 +46,7 @@ impl Settings {
                 .map(|function| entry(function.describe(), true))
                 .collect(),
             servers: futures_util::future::join_all(mcp.facts().into_iter().map(server)).await,
+            knowledge: self.services.bases.names(),
             mcp_file: match is_admin {
                 true => self.integrations.settings().mcp_file.display().to_string(),
                 false => String::new(),

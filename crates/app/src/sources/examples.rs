@@ -47,9 +47,11 @@ const TESTS: &[(&str, &str)] = examples!["examples":
 const TEAM_EXAMPLES: &[(&str, &str)] = examples!["team-examples":
     "invoice-intake",
     "invoice-check",
+    "policy-question",
     "sort-tickets",
     "weekly-report",
     "agents/invoice-clerk",
+    "agents/policy-writer",
     "agents/team-picker",
     "agents/invoice-reader",
     "agents/ticket-summariser",
@@ -60,8 +62,23 @@ const TEAM_TESTS: &[(&str, &str)] = examples!["team-examples":
     "invoice-intake.rejected.test",
     "invoice-check.test",
     "invoice-check.mismatch.test",
+    "policy-question.test",
+    "policy-question.unknown.test",
     "sort-tickets.test",
     "weekly-report.test",
+];
+
+macro_rules! documents {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!("../../../../assets/team-examples/", $path)))),*]
+    };
+}
+
+/// The path and the text of each document that an example searches.
+pub(crate) const EXAMPLE_DOCUMENTS: &[(&str, &str)] = documents![
+    "knowledge/sample-policies/expenses.md",
+    "knowledge/sample-policies/leave.md",
+    "knowledge/sample-policies/remote-work.md",
 ];
 
 pub(crate) fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {

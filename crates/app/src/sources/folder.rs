@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use baton_api::CORE_AGENT;
 use baton_connect::Integrations;
-use baton_runtime::{Entry, Library, SourceFile, is_test_file, yaml_files};
+use baton_runtime::{Entry, Library, SourceFile, is_test_file, knowledge_bases, yaml_files};
 
 use crate::sync::locked;
 
@@ -87,6 +87,9 @@ impl Folder {
         let _scanning = locked(&self.scanning);
         let known = locked(&self.known).clone();
         let (stamps, files) = self.read(known.as_deref());
+        let bases = Some(self.path.as_deref().map_or_else(Vec::new, knowledge_bases));
+        // Any file may name a knowledge base that has come or gone.
+        let known = known.filter(|known| known.library.check_context().policy.knowledge == bases);
         let (library, has_changed) = match &known {
             Some(known) if known.files == files => (known.library.clone(), false),
             Some(known) => {
@@ -94,8 +97,9 @@ impl Folder {
                 (Arc::new(library), true)
             }
             None => {
-                let empty =
-                    Library::new(Vec::new(), integrations.policy(), integrations.env.clone());
+                let mut policy = integrations.policy();
+                policy.knowledge = bases;
+                let empty = Library::new(Vec::new(), policy, integrations.env.clone());
                 (
                     Arc::new(empty.with_files(files.iter().map(Arc::as_ref))),
                     true,

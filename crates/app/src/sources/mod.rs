@@ -15,7 +15,7 @@ use baton_runtime::{Entry, Library};
 use crate::error::{Error, Result};
 use crate::notifications::{Change, Notifications};
 pub use examples::install_examples;
-pub(crate) use examples::{example_tests, examples, is_bundled_example};
+pub(crate) use examples::{EXAMPLE_DOCUMENTS, example_tests, examples, is_bundled_example};
 use folder::Folder;
 pub(crate) use plans::Plans;
 

@@ -83,7 +83,9 @@ fn variable_change(mask: &Mask, run: &Run, thread: u32, change: &Change) -> Opti
             places.iter().map(row).collect::<Table>().into(),
             Value::Blank,
         ),
-        Change::Append(..) | Change::Say(_) | Change::File { .. } => return None,
+        Change::Append(..) | Change::Say(_) | Change::File { .. } | Change::Sources(_) => {
+            return None;
+        }
     };
     Some(VariableChange {
         path: format!("{path}{suffix}"),
@@ -161,6 +163,16 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
         }
         Some(Outcome::Read { notes, .. }) => {
             notes.iter().for_each(|note| add("Note", text(mask, note)))
+        }
+        Some(Outcome::Found(found)) => {
+            add(
+                "Passages",
+                data(mask, baton_engine::Hit::table(&found.hits).to_json()),
+            );
+            found
+                .notes
+                .iter()
+                .for_each(|note| add("Note", text(mask, note)))
         }
         Some(Outcome::Written(file)) => add("File", data(mask, file.to_value().to_json())),
         Some(Outcome::Answer(answer)) => add("Answer", text(mask, &shown_answer(event, answer))),
@@ -301,6 +313,10 @@ fn what_went(
         Request::ReadFile(read) => (
             "File".to_owned(),
             data(mask, read.file.to_value().to_json()),
+        ),
+        Request::Search(search) => (
+            format!("Search of {}", search.knowledge),
+            text(mask, &search.query),
         ),
         Request::WriteFile(_) | Request::Watch | Request::Breakpoint(_) => return None,
     })

@@ -55,6 +55,9 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         } => Some(said(PartContent::File {
             file: baton_engine::wire_file(file),
         })),
+        Change::Sources(hits) => Some(said(PartContent::Sources {
+            passages: hits.iter().map(baton_engine::Hit::passage).collect(),
+        })),
         _ => None,
     }));
     updates.extend(

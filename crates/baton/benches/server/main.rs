@@ -6,6 +6,7 @@ mod accounts;
 mod finding;
 mod growth;
 mod hooks;
+mod knowledge;
 mod model;
 mod server;
 mod tables;
@@ -64,6 +65,9 @@ async fn main() -> Result<()> {
     }
     if is_wanted("tables") {
         tables::filter_a_csv().await?;
+    }
+    if is_wanted("knowledge") {
+        knowledge::index_and_search().await?;
     }
     if is_wanted("chat") {
         growth::chat().await?;

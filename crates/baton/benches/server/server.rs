@@ -146,9 +146,15 @@ impl Server {
         Ok(request.json(&body).send().await?)
     }
 
+    pub fn agents(&self) -> std::path::PathBuf {
+        self.folder.path().join("agents")
+    }
+
     pub fn write_file(&self, id: &str, text: &str) -> Result<()> {
-        let path = self.folder.path().join(format!("agents/{id}.yaml"));
-        Ok(std::fs::write(path, text)?)
+        Ok(std::fs::write(
+            self.agents().join(format!("{id}.yaml")),
+            text,
+        )?)
     }
 
     fn command(&self) -> Command {

@@ -19,6 +19,7 @@ const SCHEDULES_IN_A_FILE: usize = 20;
 pub async fn timers() -> Result<()> {
     let mut server = Server::start_fresh(&Model::start().await?).await?;
     server.write_file("nap", NAP)?;
+    println!("nothing waiting: {}", idle_cost(&server).await?);
     let park = async |_| {
         let run = start(&server, "30 days").await?;
         loop {

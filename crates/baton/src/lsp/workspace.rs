@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use baton_api::Diagnostic;
 use baton_edit::EditableDocument;
 use baton_ide::{Ide, LineIndex};
-use baton_runtime::{Env, Library, Policy, SourceFile, is_test_file, read_folder};
+use baton_runtime::{Env, Library, Policy, SourceFile, is_test_file, knowledge_bases, read_folder};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -192,6 +192,7 @@ impl Workspace {
                 .is_none_or(|then| then.elapsed() > DISK_INTERVAL)
             {
                 (folder.on_disk, folder.read_at) = (read_folder(root), Some(Instant::now()));
+                folder.library.set_knowledge(knowledge_bases(root));
             }
             let inside = |file: &OpenFile| {
                 let path = file

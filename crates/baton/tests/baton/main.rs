@@ -16,6 +16,7 @@ mod hooks;
 mod idempotency;
 mod inbox;
 mod inspecting;
+mod knowledge;
 mod mail;
 mod model;
 mod model_settings;

@@ -106,6 +106,16 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("POST /api/archives", Author, 422),
     ("POST /api/drafts", Author, 422),
 
+    ("GET /api/knowledge", Author, 200),
+    ("PUT /api/knowledge/{name}", Author, 204),
+    ("GET /api/knowledge/{name}", Author, 200),
+    ("DELETE /api/knowledge/{name}", Author, 204),
+    ("GET /api/knowledge/{name}/search", Author, 200),
+    ("GET /api/knowledge/{name}/documents", Author, 200),
+    ("DELETE /api/knowledge/{name}/documents", Author, 204),
+    // The body is no form.
+    ("POST /api/knowledge/{name}/documents", Author, 422),
+
     ("GET /api/tools", Author, 200),
     // There is no such MCP server.
     ("PUT /api/tools", Admin, 422),
@@ -193,6 +203,10 @@ async fn filled_in(
     if path == "/api/connections/{name}" {
         assert_eq!(admin.post("/api/connections", connection()).await.0, 201);
         return path.replace("{name}", "billing");
+    }
+    if path.starts_with("/api/knowledge/") {
+        crate::knowledge::write(admin, "notes/a.txt", "A note.");
+        return path.replace("{name}", "notes") + "?source=a.txt&query=note";
     }
     let Some((start, rest)) = path.split_once("/{id}") else {
         return path

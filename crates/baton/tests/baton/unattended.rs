@@ -254,7 +254,7 @@ fn the_tests_of_the_team_examples_pass() {
     let output = baton(data.path()).args(["test", folder]).output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
     assert!(
-        output.status.success() && said.matches("ok  ").count() == 6,
+        output.status.success() && said.matches("ok  ").count() == 8,
         "{output:?}"
     );
 }

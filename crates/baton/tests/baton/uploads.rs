@@ -36,7 +36,7 @@ const LARGE: &[u8] = b"id,sum\r\n007,12.5\r\n";
 const FORM: (&str, &str) = ("content-type", "multipart/form-data; boundary=edge");
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-fn form(field: &str, name: &str, bytes: &[u8]) -> Vec<u8> {
+pub fn form(field: &str, name: &str, bytes: &[u8]) -> Vec<u8> {
     let head = format!(
         "--edge\r\nContent-Disposition: form-data; name=\"{field}\"; filename=\"{name}\"\r\n\r\n"
     );
@@ -44,7 +44,11 @@ fn form(field: &str, name: &str, bytes: &[u8]) -> Vec<u8> {
 }
 
 async fn send_form(site: &Site, body: Vec<u8>) -> (u16, Value) {
-    let request = site.request(Method::POST, "/api/uploads");
+    send_form_to(site, "/api/uploads", body).await
+}
+
+pub async fn send_form_to(site: &Site, path: &str, body: Vec<u8>) -> (u16, Value) {
+    let request = site.request(Method::POST, path);
     let response = request
         .header(FORM.0, FORM.1)
         .body(body)

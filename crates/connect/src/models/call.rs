@@ -82,8 +82,8 @@ impl Caller {
         });
         let (chunks, habits) = self.ask(config, request, known).await?;
         let reader: Box<dyn Reader> = match config.protocol {
-            ModelProtocol::Chat => Box::<chat::Reader>::default(),
             ModelProtocol::Responses => Box::<responses::Reader>::default(),
+            _ => Box::<chat::Reader>::default(),
         };
         let shown = Shown {
             on_text,
@@ -118,8 +118,8 @@ impl Caller {
                 habits,
             };
             match config.protocol {
-                ModelProtocol::Chat => chat::body(&asking),
                 ModelProtocol::Responses => responses::body(&asking),
+                _ => chat::body(&asking),
             }
         };
         let (mut body, mut attempt) = (body_with(habits), 1);

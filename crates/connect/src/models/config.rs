@@ -12,6 +12,7 @@ use crate::secrets::Secrets;
 
 const CHAT_PATH: &str = "/chat/completions";
 const RESPONSES_PATH: &str = "/responses";
+const EMBEDDINGS_PATH: &str = "/embeddings";
 const AZURE_DOMAINS: [&str; 4] = [".azure.com", ".azure.us", ".azure.cn", ".azure-api.net"];
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -61,7 +62,21 @@ impl ModelConfig {
         (edited == shown.trim()).then(|| format!("{}{mark}{}", place.trim(), query.join("&")))
     }
 
-    pub(super) fn redactor(&self) -> Redactor {
+    pub fn embeds(&self) -> bool {
+        self.protocol == ModelProtocol::Embeddings
+    }
+
+    /// A sentence that holds no key.
+    pub(super) fn failure(&self, cause: &ModelError) -> String {
+        let cause = cause.to_string();
+        format!(
+            "the model `{}` failed: {:.600}",
+            self.name,
+            self.redactor().text(&cause)
+        )
+    }
+
+    fn redactor(&self) -> Redactor {
         let mut secrets = Secrets::default();
         secrets.add_address(&self.base_url);
         // A local server is given a word such as `ollama` or `none`, which errors may well use.
@@ -84,13 +99,15 @@ impl ModelConfig {
             .filter(|url| ["http", "https"].contains(&url.scheme()))
             .ok_or(ModelError::Address)?;
         let given = url.path().trim_end_matches('/');
-        let given = [CHAT_PATH, RESPONSES_PATH]
+        let given = [CHAT_PATH, RESPONSES_PATH, EMBEDDINGS_PATH]
             .iter()
             .find_map(|path| given.strip_suffix(path))
             .unwrap_or(given);
         let is_resource = ["", "/openai"].contains(&given);
         let base = match self.protocol {
-            ModelProtocol::Chat if is_resource && has_api_version(&url) => {
+            ModelProtocol::Chat | ModelProtocol::Embeddings
+                if is_resource && has_api_version(&url) =>
+            {
                 format!("/openai/deployments/{}", self.model)
             }
             _ if is_resource && has_api_version(&url) => "/openai".to_owned(),
@@ -100,6 +117,7 @@ impl ModelConfig {
         url.set_path(&match self.protocol {
             ModelProtocol::Chat => base + CHAT_PATH,
             ModelProtocol::Responses => base + RESPONSES_PATH,
+            ModelProtocol::Embeddings => base + EMBEDDINGS_PATH,
         });
         Ok(url)
     }

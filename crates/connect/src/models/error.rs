@@ -26,6 +26,8 @@ pub(super) enum ModelError {
     Reported(String),
     #[error("it sent something that is not JSON")]
     NotJson,
+    #[error("it did not give one vector for each text")]
+    NoVectors,
     #[error("its reply broke off before the end")]
     BrokeOff,
     #[error("its reply is longer than the limit of {0}")]

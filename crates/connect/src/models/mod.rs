@@ -1,8 +1,9 @@
-//! The operator's named models, over OpenAI's two protocols.
+//! The operator's named models, over OpenAI's protocols.
 
 mod call;
 mod chat;
 mod config;
+mod embeddings;
 mod error;
 mod format;
 mod habits;
@@ -15,12 +16,12 @@ mod turns;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use async_trait::async_trait;
 use baton_engine::Reply;
 use baton_lang::ModelNames;
-use baton_runtime::{ModelRequest, Models, OnText};
+use baton_runtime::{Embedder, ModelRequest, Models, OnText};
 use serde::{Deserialize, Serialize};
 
 use crate::operator_file::{self, FileError};
@@ -47,16 +48,19 @@ struct Stored {
 #[derive(Default)]
 pub struct ModelSet {
     path: PathBuf,
-    from_env: Option<ModelConfig>,
+    from_env: Vec<ModelConfig>,
     stored: RwLock<Stored>,
     caller: Caller,
 }
 
 impl ModelSet {
-    pub fn open(path: PathBuf, from_env: Option<ModelConfig>) -> Result<Self, FileError> {
+    pub fn open(
+        path: PathBuf,
+        from_env: impl IntoIterator<Item = ModelConfig>,
+    ) -> Result<Self, FileError> {
         let set = Self {
             path,
-            from_env,
+            from_env: from_env.into_iter().collect(),
             ..Self::default()
         };
         set.reload().map(|()| set)
@@ -65,7 +69,7 @@ impl ModelSet {
     /// One model that no file holds, and of which nothing has been learnt.
     pub fn only(config: ModelConfig) -> Self {
         Self {
-            from_env: Some(config),
+            from_env: vec![config],
             ..Self::default()
         }
     }
@@ -106,8 +110,8 @@ impl ModelSet {
         self
     }
 
-    pub fn from_env(&self) -> Option<&ModelConfig> {
-        self.from_env.as_ref()
+    pub fn from_env(&self) -> &[ModelConfig] {
+        &self.from_env
     }
 
     pub fn stored(&self) -> Vec<ModelConfig> {
@@ -115,9 +119,25 @@ impl ModelSet {
         stored.models.clone()
     }
 
-    /// The default model is the first.
-    pub fn list(&self) -> Vec<ModelConfig> {
+    /// Those of the environment come first.
+    pub fn all(&self) -> Vec<ModelConfig> {
         self.from_env.iter().cloned().chain(self.stored()).collect()
+    }
+
+    /// Those that can answer for agents. The default model is the first.
+    pub fn list(&self) -> Vec<ModelConfig> {
+        let mut models = self.all();
+        models.retain(|config| !config.embeds());
+        models
+    }
+
+    /// The first model that is for embeddings.
+    pub fn embedder(self: &Arc<Self>) -> Option<Arc<dyn Embedder>> {
+        let (set, config) = (
+            self.clone(),
+            self.all().into_iter().find(ModelConfig::embeds)?,
+        );
+        Some(Arc::new(embeddings::EmbeddingModel { set, config }))
     }
 
     pub(crate) fn names(&self) -> ModelNames {
@@ -159,11 +179,7 @@ impl Models for ModelSet {
                 model: config.name.clone(),
                 ..reply
             }),
-            Err(cause) => Err(format!(
-                "the model `{}` failed: {:.600}",
-                config.name,
-                config.redactor().text(&cause.to_string())
-            )),
+            Err(cause) => Err(config.failure(&cause)),
         }
     }
 }

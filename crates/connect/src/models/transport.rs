@@ -17,6 +17,7 @@ use super::stream::{Chunks, Pace, error_in};
 use crate::client::{body_within, cause, client_for_server};
 
 const LONGEST_ERROR_BODY: usize = 64 << 10;
+const LONGEST_WHOLE_BODY: usize = 16 << 20;
 /// The statuses with which servers refuse a request for what it holds. An error in a chat template
 /// is a 500 from llama.cpp, and a feature that a model lacks is a 404 from OpenRouter.
 const COMPLAINTS: [u16; 5] = [400, 404, 422, 500, 501];
@@ -113,16 +114,30 @@ impl Config for Endpoint {
     }
 }
 
+fn reported(error: &(dyn std::error::Error + 'static)) -> ModelError {
+    ModelError::Reported(cause(error))
+}
+
 impl Transport {
+    fn http(&self) -> Result<&reqwest::Client, ModelError> {
+        let http = self.client.get_or_init(client_for_server).as_ref();
+        http.map_err(|error| reported(error))
+    }
+
+    /// One attempt at a request whose reply is not streamed.
+    pub async fn exchange(&self, config: &ModelConfig, body: &Value) -> Result<String, Failure> {
+        let (http, url) = (self.http()?, config.url()?);
+        let request = http.post(url.clone()).headers(config.headers(&url)?);
+        let failed = |error: reqwest::Error| reported(&error.without_url());
+        let request = request.json(body).build().map_err(failed)?;
+        let response = send(http, request, self.retries.silence).await?;
+        let body = body_within(response, LONGEST_WHOLE_BODY).await;
+        Ok(body.map_err(failed)?.ok_or(ModelError::TooLong("16 MiB"))?)
+    }
+
     /// One attempt, which has succeeded once the reply's first chunk is no error.
     pub async fn post(&self, config: &ModelConfig, body: &Value) -> Result<Chunks, Failure> {
-        let reported =
-            |error: &(dyn std::error::Error + 'static)| ModelError::Reported(cause(error));
-        let http = self.client.get_or_init(client_for_server).as_ref();
-        let (http, url) = (
-            http.map_err(|error| reported(error))?.clone(),
-            config.url()?,
-        );
+        let (http, url) = (self.http()?.clone(), config.url()?);
         let endpoint = Endpoint {
             headers: config.headers(&url)?,
             url: url.into(),

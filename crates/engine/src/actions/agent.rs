@@ -27,6 +27,7 @@ pub(crate) fn tool_result_for_model(outcome: &Outcome) -> Option<Message> {
             }
             Some(message)
         }
+        Outcome::Found(found) => Some(Message::new(Role::Tool, &found.for_a_model())),
         Outcome::Answer(answer) if answer == REJECT => Some(Message::new(
             Role::Tool,
             "Error: the user rejected this call.",
@@ -177,7 +178,10 @@ impl EventBuilder<'_> {
             }
             (_, Outcome::Reply(reply)) => self.start_calls(action, exchange, reply)?,
             (Request::Tool(tool) | Request::Approval(_, tool), _) => {
-                let failed = !matches!(outcome, Outcome::Tool(output) if !output.failed);
+                let failed = match outcome {
+                    Outcome::Tool(output) => output.failed,
+                    other => !matches!(other, Outcome::Found(_)),
+                };
                 self.event.notes.push(Note::ToolCalled {
                     name: tool.target.to_string(),
                     failed,
@@ -256,6 +260,7 @@ impl EventBuilder<'_> {
         );
         if is_sent {
             self.say(text);
+            self.show_sources(exchange.sources.clone());
             if conversation != main {
                 self.append(main, vec![reply]);
             }
@@ -343,7 +348,7 @@ impl EventBuilder<'_> {
                     ("result", result),
                 ])
             });
-        let agent = record([
+        let mut agent = record([
             ("name", self.agent_name(exchange).into()),
             ("text", text.clone()),
             ("response", text),
@@ -355,6 +360,11 @@ impl EventBuilder<'_> {
                 reply.is_some_and(|reply| !reply.metadata.is_blank()).into(),
             ),
         ]);
+        if let Value::Record(fields) = &mut agent
+            && !exchange.sources.is_empty()
+        {
+            fields.set("sources".into(), crate::Hit::table(&exchange.sources));
+        }
         self.set(&Path::whole(namespace::AGENT), agent)
     }
 

@@ -5,7 +5,7 @@ use baton_lang::{Expr, FileRead, FileWrite, Op};
 
 use crate::builder::{Attempt, EventBuilder};
 use crate::convert::brief;
-use crate::{Change, FileToRead, Key, Request, Run, Transition};
+use crate::{Change, FileToRead, Hit, Key, Request, Run, Transition};
 
 impl EventBuilder<'_> {
     pub(super) fn read_file(&mut self, read: &FileRead) -> Attempt<Transition> {
@@ -41,7 +41,7 @@ impl EventBuilder<'_> {
         Ok(Transition::DONE)
     }
 
-    /// A message that is nothing but files is sent as those.
+    /// A message that is nothing but files, or passages that a search has found, is sent as those.
     pub(super) fn send(&mut self, message: &Expr) -> Attempt<()> {
         let message = match message {
             Expr::Template(pieces) if pieces.len() == 1 => self.eval(&pieces[0])?,
@@ -51,6 +51,10 @@ impl EventBuilder<'_> {
             Value::Table(table) if !table.is_empty() => table.rows(),
             one => std::slice::from_ref(one),
         };
+        if let Some(hits) = items.iter().map(Hit::from_row).collect() {
+            self.show_sources(hits);
+            return Ok(());
+        }
         match items
             .iter()
             .map(File::from_value)

@@ -6,6 +6,7 @@ mod conversation;
 mod files;
 mod http;
 mod invoke;
+mod knowledge;
 mod question;
 mod table;
 mod tool;
@@ -100,6 +101,7 @@ impl EventBuilder<'_> {
             Op::Invoke(call) => return self.invoke(action, call),
             Op::ReadFile(read) => return self.read_file(read),
             Op::WriteFile(write) => return self.write_file(write),
+            Op::Search(search) => return self.search(action, search),
         }
         Ok(Transition::DONE)
     }
@@ -165,6 +167,10 @@ impl EventBuilder<'_> {
                 Ok(Transition::DONE)
             }
             (Op::WriteFile(write), _, Outcome::Written(file)) => self.take_written(write, file),
+            (Op::Search(search), _, Outcome::Found(found)) => {
+                self.set(&search.variable, crate::Hit::table(&found.hits))?;
+                Ok(Transition::DONE)
+            }
             _ => Err(agent::UNEXPECTED.to_owned().into()),
         }
     }

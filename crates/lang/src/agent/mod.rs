@@ -57,6 +57,14 @@ pub enum ToolGrant {
         only: Option<Vec<String>>,
         approval: Approval,
     },
+    /// Searching one knowledge base.
+    Knowledge {
+        base: String,
+        limit: usize,
+        /// What the model is told of the tool, if the file says.
+        name: Option<String>,
+        description: Option<String>,
+    },
 }
 
 /// Which tools need approval, beyond those that demand it themselves.
@@ -125,7 +133,7 @@ impl Reader<'_> {
             tools: self
                 .items(fields.get("tools"), "tools")
                 .iter()
-                .filter_map(|tool| self.tool_grant(tool))
+                .flat_map(|tool| self.tool_grants(tool))
                 .collect(),
             signature: Signature::default(),
         };
@@ -175,19 +183,22 @@ impl Reader<'_> {
         resolved(&names)
     }
 
-    fn tool_grant(&mut self, tool: &Node) -> Option<ToolGrant> {
-        let kind = tool
-            .get("kind")
-            .and_then(Node::text)
-            .unwrap_or("function")
-            .to_ascii_lowercase();
+    fn tool_grants(&mut self, tool: &Node) -> Vec<ToolGrant> {
+        let kind = tool.get("kind").and_then(Node::text).unwrap_or("function");
+        match &*kind.to_ascii_lowercase() {
+            "file_search" => self.file_search(tool),
+            kind => self.tool_grant(kind, tool).into_iter().collect(),
+        }
+    }
+
+    fn tool_grant(&mut self, kind: &str, tool: &Node) -> Option<ToolGrant> {
         let name = tool.get("name").unwrap_or(tool);
         let url = tool
             .get("url")
             .and_then(Node::text)
             .unwrap_or("")
             .to_owned();
-        match (kind.as_str(), name.text().map(str::to_owned)) {
+        match (kind, name.text().map(str::to_owned)) {
             ("function", Some(function)) => {
                 self.link(name.span, Linked::Function(function.clone()));
                 Some(ToolGrant::Function {
@@ -221,7 +232,7 @@ impl Reader<'_> {
             }
             _ => {
                 let message = format!(
-                    "tools of kind `{kind}` are not supported; an agent may have `function` and `mcp` tools"
+                    "tools of kind `{kind}` are not supported; an agent may have `function`, `mcp` and `file_search` tools"
                 );
                 self.problems
                     .error(tool.get("kind").unwrap_or(tool).span, message);

@@ -171,7 +171,7 @@ pub const AGENT: &[Field] = &[
         "tools",
         "Tools",
         Other,
-        "The functions and MCP servers that it may use, each by `kind` and `name`.",
+        "The functions and MCP servers that it may use, each by `kind` and `name`, and the knowledge bases, each as `kind: file_search` with `knowledge`.",
     ),
     ignored(
         "model.connection",

@@ -5,6 +5,7 @@ mod calls;
 mod control;
 mod documents;
 mod files;
+mod knowledge;
 mod people;
 mod retired;
 mod triggers;
@@ -303,6 +304,7 @@ pub fn kinds() -> impl Iterator<Item = &'static Kind> {
     [
         variables::KINDS,
         files::KINDS,
+        knowledge::KINDS,
         control::KINDS,
         people::KINDS,
         calls::KINDS,

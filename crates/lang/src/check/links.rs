@@ -159,6 +159,7 @@ impl Checker<'_> {
                 self.connection_url(connection, url, span)
             }
             Linked::HttpMethod(method) if applies(CallClass::Http) => self.method(method, span),
+            Linked::Knowledge(name) => self.knowledge(name, span),
             Linked::Model(names) => self.model(names, span),
             Linked::Extension(name) if self.check_context.portable => {
                 self.problems.error(
@@ -183,6 +184,23 @@ impl Checker<'_> {
                 );
             }
             Err(problem) => drop(self.problems.error(span, problem.to_string())),
+        }
+    }
+
+    fn knowledge(&mut self, name: &str, span: Span) {
+        let Some(known) = &self.check_context.policy.knowledge else {
+            return;
+        };
+        let names = || known.iter().map(String::as_str);
+        if !names().any(|own| own == name) {
+            let nearest = self.problems.nearest(name, names());
+            let message = format!(
+                "there is no knowledge base `{name}` (known: {})",
+                quoted(names())
+            );
+            (self.problems.error(span, message).instead(nearest)).hint(format!(
+                "Make it on the Knowledge page, or put its documents in the folder knowledge/{name}."
+            ));
         }
     }
 

@@ -193,6 +193,7 @@ impl Reader<'_> {
             "Wait" => self.wait(fields),
             "ReadFile" => self.read_file(fields),
             "WriteFile" => self.write_file(fields),
+            "SearchKnowledge" => self.search_knowledge(fields),
             "BreakLoop" => Op::Break,
             "ContinueLoop" => Op::Continue,
             "GotoAction" | "Goto" => self.goto(fields),

@@ -6,6 +6,7 @@ mod calls;
 mod control;
 mod fields;
 mod files;
+mod knowledge;
 mod minimal;
 mod people;
 mod templates;

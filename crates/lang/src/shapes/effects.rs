@@ -260,6 +260,7 @@ impl Effects<'_, '_> {
             Op::Invoke(call) => self.store(&call.store_result, gives),
             Op::ReadFile(read) => self.set(&read.variable, content_of(read)),
             Op::WriteFile(write) => self.store(&write.variable, ValueShape::file()),
+            Op::Search(search) => self.set(&search.variable, super::provided::passages()),
             Op::Nothing
             | Op::Choose { .. }
             | Op::Foreach(_)

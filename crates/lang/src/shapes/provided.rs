@@ -44,6 +44,17 @@ fn messages() -> ValueShape {
     ValueShape::table(ValueShape::message())
 }
 
+/// What a search of a knowledge base finds.
+#[rustfmt::skip]
+pub(super) fn passages() -> ValueShape {
+    ValueShape::table(ValueShape::described([
+        ("Source", text(), "The document's path in its base."),
+        ("Page", ValueShape::from(Kind::Number).or_blank(), "Its page, in a PDF."),
+        ("Text", text(), "The passage."),
+        ("Score", Kind::Number.into(), "Above 0, and 1 for the best of its search."),
+    ]))
+}
+
 #[rustfmt::skip]
 fn system() -> ValueShape {
     let conversation = ValueShape::described([
@@ -105,6 +116,7 @@ fn agent() -> ValueShape {
         ("response", text(), "The same as text."),
         ("messages", messages(), "The latest agent's reply, as messages."),
         ("toolCalls", ValueShape::table(call), "The tools that the latest agent called."),
+        ("sources", passages(), "The passages that the latest agent's searches found."),
         ("error", text(), "Why the latest agent failed."),
         ("truncated", Kind::Boolean.into(), "Whether the latest reply was cut off."),
     ];

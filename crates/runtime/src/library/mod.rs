@@ -168,6 +168,15 @@ impl Library {
         self.replace_entries(self.entries.clone(), (0..self.entries.len()).collect())
     }
 
+    /// Checks every file against the knowledge bases of these names.
+    pub fn set_knowledge(&mut self, names: Vec<String>) {
+        let known = &mut self.check_context.policy.knowledge;
+        if known.as_ref() != Some(&names) {
+            *known = Some(names);
+            *self = self.replace_entries(self.entries.clone(), (0..self.entries.len()).collect());
+        }
+    }
+
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }

@@ -66,8 +66,14 @@ pub(super) fn compare(
         }
         first_difference("files", &expected.into(), &actual)
     });
+    let sources = expect.sources.as_ref().map(texts).and_then(|expected| {
+        let mut seen = std::collections::HashSet::new();
+        let shown = report.sources.iter().map(|passage| passage.source.as_str());
+        let shown: Json = shown.filter(|source| seen.insert(*source)).collect();
+        first_difference("sources", &expected.into(), &shown)
+    });
     let status = status_difference(&report, expect).map(Difference::from);
-    let found: Vec<_> = [status, messages, outputs, files, steps]
+    let found: Vec<_> = [status, messages, outputs, files, sources, steps]
         .into_iter()
         .flatten()
         .collect();

@@ -71,6 +71,9 @@ pub struct Expectation {
     /// The text or the rows of each file that it makes, by name.
     #[serde(skip_serializing_if = "is_default")]
     pub files: Option<Map<String, Value>>,
+    /// The documents that it shows as sources, each once, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sources: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "is_default")]
     pub steps: Option<Vec<Value>>,
 }
@@ -228,6 +231,21 @@ fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
                 },
             },
         ),
+        Some(Op::Search(_)) => {
+            let hit = |row: &Value| baton_engine::Hit {
+                source: row.get("Source").map(text_of).unwrap_or_default(),
+                page: row["Page"].as_u64().and_then(|page| page.try_into().ok()),
+                text: text_of(row.get("Text").unwrap_or(row)),
+                score: row["Score"].as_f64().unwrap_or(1.0),
+            };
+            let rows = written
+                .as_array()
+                .map_or(std::slice::from_ref(written), Vec::as_slice);
+            Outcome::Found(baton_engine::Found {
+                hits: rows.iter().map(hit).collect(),
+                notes: Vec::new(),
+            })
+        }
         Some(_) => Outcome::Reply(Reply {
             text: text_of(only("truncated").unwrap_or(written)),
             cut: only("truncated").is_some(),
@@ -260,6 +278,7 @@ pub(super) fn written(outcome: &Outcome) -> Value {
         }) => {
             json!({"status": status, "headers": headers.iter().cloned().collect::<BTreeMap<_, _>>(), "body": body})
         }
+        Outcome::Found(found) => baton_engine::Hit::table(&found.hits).to_json(),
         Outcome::Failed(cause) => json!({"fails": cause}),
         Outcome::Unsent(cause) => json!({"unreachable": cause}),
         Outcome::Elapsed => json!({"timesOut": true}),

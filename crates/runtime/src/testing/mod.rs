@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baton_api::TestResult;
-use baton_engine::{DebugOptions, Event, Outcome, Run, Setup};
+use baton_engine::{DebugOptions, Event, Found, Outcome, Request, Run, Search, Setup};
 use baton_fx::{File, Message, Value};
 use baton_lang::{CallClass, Linked, McpServerFacts, Policy, namespace};
 
@@ -79,11 +79,14 @@ pub fn tests_in(folder: &Path, files: &[SourceFile]) -> Vec<(PathBuf, String)> {
         .collect()
 }
 
+type Searching = dyn Fn(&Search) -> Result<Found, String> + Send + Sync;
+
 /// Runs test files against a set of files, and keeps note of the steps that they reach.
 pub struct Tester {
     files: Vec<SourceFile>,
     policy: Policy,
     reached: Reached,
+    search: Option<Box<Searching>>,
 }
 
 impl Tester {
@@ -133,7 +136,28 @@ impl Tester {
             files,
             policy,
             reached: Reached::new(),
+            search: None,
         }
+    }
+
+    /// This answers the searches of knowledge bases that a test has no reply for.
+    pub fn searching(
+        mut self,
+        search: impl Fn(&Search) -> Result<Found, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.search = Some(Box::new(search));
+        self
+    }
+
+    fn settle_search(&self, run: &Run, now: i64) -> Option<Event> {
+        let search = self.search.as_ref()?;
+        run.pending().into_iter().find_map(|(_, pending)| {
+            let Request::Search(asked) = &pending.request else {
+                return None;
+            };
+            let outcome = search(asked).map_or_else(Outcome::Unsent, Outcome::Found);
+            run.settle(pending.key, outcome, now).ok()
+        })
     }
 
     pub fn run_file(&mut self, path: &Path, workflow: &str) -> TestResult {
@@ -192,6 +216,7 @@ impl Tester {
         while let Some(event) = run
             .next(now)
             .or_else(|| samples.settle_next(&run, now))
+            .or_else(|| self.settle_search(&run, now))
             .or_else(|| pass_time(&run, now))
         {
             run.apply(&event)?;

@@ -166,6 +166,7 @@ impl WorkflowTest {
                 messages: Some(report.messages.into_iter().map(Value::from).collect()),
                 outputs: Some(report.outputs),
                 files: None,
+                sources: None,
                 steps: Some(report.steps.into_iter().map(Value::from).collect()),
             },
         };

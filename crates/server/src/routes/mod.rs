@@ -10,6 +10,7 @@ mod hooks;
 mod inbox;
 mod inspect;
 mod keys;
+mod knowledge;
 mod library;
 mod mail;
 mod metrics;
@@ -56,6 +57,7 @@ const RESOURCES: &[fn() -> Routes] = &[
     chats::routes,
     library::routes,
     files::routes,
+    knowledge::routes,
     drafts::routes,
     settings::routes,
     connections::routes,

@@ -23,6 +23,7 @@ const CRATES: &[(&str, &[&str])] = &[
     ("documents", &["fx", "lang"]),
     ("runtime", &["api", "documents", "engine", "fx", "lang"]),
     ("connect", &["api", "engine", "fx", "lang", "runtime"]),
+    ("knowledge", &["api", "documents", "engine", "runtime"]),
     ("store", &["engine", "fx", "runtime"]),
     (
         "app",
@@ -33,6 +34,7 @@ const CRATES: &[(&str, &[&str])] = &[
             "edit",
             "engine",
             "fx",
+            "knowledge",
             "lang",
             "runtime",
             "store",
@@ -50,6 +52,7 @@ const CRATES: &[(&str, &[&str])] = &[
             "engine",
             "fx",
             "ide",
+            "knowledge",
             "lang",
             "runtime",
             "server",
@@ -62,7 +65,11 @@ const CRATES: &[(&str, &[&str])] = &[
 ];
 
 /// Libraries that only these crates may use.
-const LIBRARIES: &[(&str, &[&str])] = &[("axum", &["server", "baton"]), ("sqlx", &["store"])];
+const LIBRARIES: &[(&str, &[&str])] = &[
+    ("axum", &["server", "baton"]),
+    ("rusqlite", &["knowledge"]),
+    ("sqlx", &["store"]),
+];
 
 const LAYOUTS: &[Layout] = &[
     Layout {
@@ -99,7 +106,7 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         folder: "crates/server/src",
         layers: &[
-            &["config", "error", "sse"],
+            &["attachment", "config", "error", "form", "sse"],
             &["cookies", "delivered", "extract", "long_json"],
             &["guard", "own_requests"],
             &["routes", "sign_in"],

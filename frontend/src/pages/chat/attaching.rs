@@ -1,12 +1,12 @@
 //! The ways to attach a file to a message: a button, dropping it on the page, and pasting it.
 
-use leptos::ev::{self, ClipboardEvent, DragEvent};
+use leptos::ev::ClipboardEvent;
 use leptos::prelude::*;
 use web_sys::File;
 
 use crate::browser::{recall_json_in_tab, remember_in_tab, remember_json_in_tab};
 use crate::state::Attachments;
-use crate::ui::files::{drags_files, file_chooser, files_in};
+use crate::ui::files::{self, file_chooser, files_in};
 use crate::ui::{IconButton, icons};
 
 fn key_of(chat: Option<&str>) -> String {
@@ -58,33 +58,5 @@ pub fn paste(attachments: Attachments, event: &ClipboardEvent) {
 
 /// Gives whether files are held over the page.
 pub fn take_drops(attachments: Attachments) -> RwSignal<bool> {
-    let is_over = RwSignal::new(false);
-    // A picker on the page takes its own. Left alone, the browser would open the file in our place.
-    let is_ours = |event: &DragEvent| {
-        let is_free = drags_files(event) && !event.default_prevented();
-        if is_free {
-            event.prevent_default();
-        }
-        is_free
-            && document()
-                .query_selector("dialog[open]")
-                .ok()
-                .flatten()
-                .is_none()
-    };
-    let listeners = [
-        window_event_listener(ev::dragover, move |event| is_over.set(is_ours(&event))),
-        window_event_listener(ev::dragleave, move |_| is_over.set(false)),
-        window_event_listener(ev::drop, move |event| {
-            is_over.set(false);
-            if is_ours(&event) {
-                add(
-                    attachments,
-                    files_in(event.data_transfer().and_then(|data| data.files())),
-                );
-            }
-        }),
-    ];
-    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
-    is_over
+    files::take_drops(Callback::new(move |files| add(attachments, files)))
 }

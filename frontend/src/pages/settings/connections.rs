@@ -89,13 +89,7 @@ fn row(page: Page, first: Connection) -> AnyView {
                 page.deleting.send_in_turn(async move {
                     let deleted = request.await;
                     page.listed.reload();
-                    deleted.or_else(|failure| {
-                        if failure.is_not_found() {
-                            Ok(())
-                        } else {
-                            Err(failure)
-                        }
-                    })
+                    deleted.or_else(client::Failure::unless_gone)
                 });
             }),
         });

@@ -21,7 +21,15 @@ const PRESETS: &[(&str, &str)] = &[
     ("http://localhost:11434/v1", "Ollama"),
     ("", "Any compatible address"),
 ];
-const RESPONSES: &str = "responses";
+const PROTOCOLS: [(ModelProtocol, &str, &str); 3] = [
+    (ModelProtocol::Chat, "", "Chat Completions"),
+    (ModelProtocol::Responses, "responses", "Responses"),
+    (
+        ModelProtocol::Embeddings,
+        "embeddings",
+        "Embeddings, for search",
+    ),
+];
 
 /// Saves the list of models as `change` leaves it.
 pub(super) async fn change_models(
@@ -46,11 +54,8 @@ pub(super) fn dialog(
         .iter()
         .find(|(preset, _)| *preset == address)
         .map_or("", |(preset, _)| preset);
-    let protocol = if old.protocol == ModelProtocol::Responses {
-        RESPONSES
-    } else {
-        ""
-    };
+    let protocol = PROTOCOLS.iter().find(|(own, ..)| *own == old.protocol);
+    let protocol = protocol.map_or("", |(_, value, _)| value);
     let [address, name, model, key, protocol] =
         [address, &old.name, &old.model, "", protocol].map(|text| RwSignal::new(text.to_owned()));
     let preset = watched(known.to_owned(), move |preset| address.set(preset.clone()));
@@ -65,11 +70,9 @@ pub(super) fn dialog(
         base_url: address.get_untracked(),
         model: model.get_untracked(),
         api_key: Some(key.get_untracked()).filter(|key| !key.is_empty()),
-        protocol: if protocol.get_untracked() == RESPONSES {
-            ModelProtocol::Responses
-        } else {
-            ModelProtocol::Chat
-        },
+        protocol: (PROTOCOLS.iter())
+            .find(|(_, value, _)| *value == protocol.get_untracked())
+            .map_or(ModelProtocol::Chat, |(own, ..)| *own),
         ..old.get_value()
     };
     let verdict = RwSignal::new(None);
@@ -158,7 +161,7 @@ pub(super) fn dialog(
                     "Protocol",
                     "",
                     drop_down(
-                        choices(&[("", "Chat Completions"), (RESPONSES, "Responses")]),
+                        choices(&PROTOCOLS.map(|(_, value, label)| (value, label))),
                         protocol,
                     ),
                 )}

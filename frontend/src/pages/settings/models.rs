@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use baton_api::{ModelEntry, ModelList};
+use baton_api::{ModelEntry, ModelList, ModelProtocol};
 use leptos::prelude::*;
 
 use super::model_form::{self, change_models};
@@ -39,7 +39,15 @@ pub(super) fn page(app: AppState) -> AnyView {
     };
     let rows = move || {
         let models = listed.value.get()?.models;
-        let has_fixed = models.iter().any(|model| model.fixed);
+        let row = |model: &ModelEntry| {
+            let first = models.iter().find(|other| embeds(other) == embeds(model));
+            row(
+                page,
+                model.clone(),
+                first == Some(model),
+                first.is_some_and(|first| first.fixed),
+            )
+        };
         let empty = models.is_empty().then(|| {
             view! {
                 <EmptyState
@@ -52,11 +60,7 @@ pub(super) fn page(app: AppState) -> AnyView {
         Some(view! {
             {empty}
             <ul>
-                {models
-                    .into_iter()
-                    .enumerate()
-                    .map(|(place, model)| row(page, model, place == 0, has_fixed))
-                    .collect_view()}
+                {models.iter().map(row).collect_view()}
             </ul>
         })
     };
@@ -87,8 +91,20 @@ pub(super) fn page(app: AppState) -> AnyView {
     .into_any()
 }
 
+fn embeds(model: &ModelEntry) -> bool {
+    model.protocol == ModelProtocol::Embeddings
+}
+
+/// The models for embeddings have a default of their own.
 fn row(page: Page, model: ModelEntry, is_default: bool, has_fixed: bool) -> AnyView {
     let stored = StoredValue::new(model.clone());
+    let (role, loss) = match embeds(&model) {
+        true => ("Used for search", "Searches will do without it."),
+        false => (
+            "Default",
+            "An agent that names it will not run until it names another.",
+        ),
+    };
     let make_default = move || {
         let name = stored.get_value().name;
         page.change(move |models| models.sort_by_key(|other| other.name != name));
@@ -97,9 +113,7 @@ fn row(page: Page, model: ModelEntry, is_default: bool, has_fixed: bool) -> AnyV
         let name = stored.get_value().name;
         confirm(Confirmation {
             title: "Remove this model?",
-            text: format!(
-                "The address and the key of “{name}” will be forgotten. An agent that names it will not run until it names another."
-            ),
+            text: format!("The address and the key of “{name}” will be forgotten. {loss}"),
             action: "Remove",
             on_confirm: Arc::new(move || {
                 let name = name.clone();
@@ -130,7 +144,7 @@ fn row(page: Page, model: ModelEntry, is_default: bool, has_fixed: bool) -> AnyV
             <div class="entry-text">
                 <div class="entry-name">
                     <strong>{model.name}</strong>
-                    {is_default.then(|| badge(Tone::Accent, "Default"))}
+                    {is_default.then(|| badge(Tone::Accent, role))}
                     {model.fixed.then(|| badge(Tone::Neutral, "Set by the server's environment"))}
                 </div>
                 <p class="muted">{format!("{} at {}", model.model, model.base_url)}</p>

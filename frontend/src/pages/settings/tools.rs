@@ -16,6 +16,7 @@ pub(super) fn page(app: AppState, is_visible: Signal<bool>) -> AnyView {
             functions,
             servers,
             mcp_file,
+            ..
         } = list.value.get()?;
         let none = servers.is_empty().then(|| notice(Tone::Neutral, format!("There are no MCP servers. Whoever runs Baton lists them in `{mcp_file}`, and restarts it.")));
         let function = |tool: ToolEntry| {

@@ -86,6 +86,25 @@ impl Package {
         Ok(package)
     }
 
+    /// Makes the knowledge bases that an example names, unless the folder has its own by those names.
+    pub(crate) fn add_example_documents(&self, folder: &Path) -> Result<()> {
+        let library = library_of((self.members.iter()).map(|member| (&*member.id, &*member.text)));
+        let links = (library.entries().iter()).flat_map(|entry| &entry.document.facts.links);
+        for link in links {
+            let baton_lang::Linked::Knowledge(name) = &link.to else {
+                continue;
+            };
+            let base = Path::new(baton_runtime::KNOWLEDGE_FOLDER).join(name);
+            let is_missing = !folder.join(&base).exists();
+            for (path, text) in crate::sources::EXAMPLE_DOCUMENTS {
+                if is_missing && Path::new(path).starts_with(&base) {
+                    super::paths::write_inside(folder, &folder.join(path), text)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// An agent needs nothing.
     pub(crate) fn with_what_it_needs(library: &Library, root: &Entry) -> Self {
         let member = |entry: &Entry| Member {

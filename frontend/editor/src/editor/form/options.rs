@@ -146,6 +146,13 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
                 .flat_map(|known| known.policy.connections.keys());
             names.map(|name| plain(name)).collect()
         }
+        (_, "knowledge") => {
+            let known = editor.document.check_context.value.read();
+            let names = known
+                .iter()
+                .flat_map(|known| known.policy.knowledge.iter().flatten());
+            names.map(|name| plain(name)).collect()
+        }
         (_, "serverLabel") => editor
             .tools
             .value

@@ -1,0 +1,4 @@
+message: Are parrots welcome?
+expect:
+  sources: []
+  steps: [search, found, sorry]

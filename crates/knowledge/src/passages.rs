@@ -1,0 +1,106 @@
+//! Cutting a page into passages, where a reader would.
+
+use baton_api::LONGEST_PASSAGE;
+
+/// In bytes. A heading starts no passage until the one before has this much.
+const SHORTEST_SECTION: usize = 150;
+const LONGEST_HEADING: usize = 200;
+
+/// Where to cut, the best first.
+const IN_PROSE: &[&[&str]] = &[
+    &["\n\n"],
+    &[".\n", "?\n", "!\n", "。\n"],
+    &[". ", "? ", "! ", "。", "？", "！", "। ", "؟ "],
+    &["\n"],
+    &[" ", "\t", "，", "、"],
+];
+const IN_A_TABLE: &[&[&str]] = &[&["\n"], &[" ", "\t"]];
+
+pub(crate) struct Passage<'a> {
+    /// The last one before it, or its own first line.
+    pub heading: &'a str,
+    pub text: &'a str,
+}
+
+fn heading(line: &str) -> Option<&str> {
+    let words = line.strip_prefix('#')?.trim_start_matches('#');
+    Some(words.strip_prefix(' ')?.trim()).filter(|words| words.len() <= LONGEST_HEADING)
+}
+
+/// Together they hold all of the page but its blank space.
+pub(crate) fn passages(page: &str, is_table: bool) -> Vec<Passage<'_>> {
+    let cuts = if is_table { IN_A_TABLE } else { IN_PROSE };
+    let (mut rest, mut last_heading, mut passages) = (page.trim(), "", Vec::new());
+    while !rest.is_empty() {
+        let (text, after) = rest.split_at(end_of_passage(rest, cuts));
+        let own = text.lines().next().and_then(heading);
+        passages.push(Passage {
+            heading: own.unwrap_or(last_heading),
+            text: text.trim_end(),
+        });
+        last_heading = text.lines().rev().find_map(heading).unwrap_or(last_heading);
+        rest = after.trim_start();
+    }
+    passages
+}
+
+fn end_of_passage(text: &str, cuts: &[&[&str]]) -> usize {
+    let limit = text.char_indices().nth(LONGEST_PASSAGE);
+    let window = &text[..limit.map_or(text.len(), |(place, _)| place)];
+    let mut lines = window.match_indices("\n#").map(|(place, _)| place + 1);
+    let starts_a_section = |place: &usize| {
+        *place >= SHORTEST_SECTION && window[*place..].lines().next().and_then(heading).is_some()
+    };
+    let last_cut = |marks: &&[&str]| {
+        let ends = marks
+            .iter()
+            .filter_map(|mark| Some(window.rfind(mark)? + mark.len()));
+        ends.max().filter(|end| *end >= window.len() / 3)
+    };
+    (lines.find(starts_a_section))
+        .or_else(|| limit.and_then(|_| cuts.iter().find_map(last_cut)))
+        .unwrap_or(window.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_section_is_a_passage_and_a_long_one_keeps_its_heading() {
+        let (short, long) = ("Short. ".repeat(30), "Long enough. ".repeat(200));
+        let page = format!("# Book\n\n## Leave\n{short}\n## Pay\n{long}");
+        let found = passages(&page, false);
+        let headings: Vec<_> = found.iter().map(|passage| passage.heading).collect();
+        assert_eq!(headings, ["Book", "Pay", "Pay"]);
+        assert!(found.iter().all(|passage| passage.text.ends_with('.')));
+    }
+
+    #[test]
+    fn nothing_is_lost_and_nothing_is_too_long() {
+        let pieces = [
+            "word", " ", "\n", "\n\n", ". ", "\n# ", "語", "。", "é", "😀",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let some = &pieces[random.usize(..pieces.len())..];
+            let page: String = (0..random.usize(..4_000))
+                .map(|_| some[random.usize(..some.len())])
+                .collect();
+            let found = passages(&page, random.bool());
+            let lengths = found.iter().map(|passage| passage.text.chars().count());
+            assert!(
+                lengths
+                    .clone()
+                    .all(|length| (1..=LONGEST_PASSAGE).contains(&length))
+            );
+            let kept = found
+                .iter()
+                .flat_map(|passage| passage.text.split_whitespace());
+            assert_eq!(
+                kept.collect::<String>(),
+                page.split_whitespace().collect::<String>()
+            );
+        }
+    }
+}
