@@ -241,6 +241,9 @@ pub struct Reply {
     pub model: String,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// What the agent's searches had found, in a reply that is given again without them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<crate::Hit>,
     /// How the request had to differ from what the agent's file says. They become the step's notes.
     #[serde(skip)]
     pub remarks: Vec<String>,

@@ -62,7 +62,7 @@ impl Reuse {
                     passes: thread.passes(),
                     step: step_name(&run, thread, &thread.program[action]),
                     digest,
-                    outcome,
+                    outcome: thread.with_sources(outcome),
                 });
             }
             run.apply(event)?;
@@ -92,6 +92,7 @@ fn reusable(outcome: &Outcome) -> Option<Outcome> {
             text: reply.text.clone(),
             cut: reply.cut,
             model: reply.model.clone(),
+            sources: reply.sources.clone(),
             ..Reply::default()
         })),
         Outcome::Tool(output) if !output.failed => Some(outcome.clone()),

@@ -123,7 +123,7 @@ impl Script {
             {
                 let order = [&thread.lineage.branch[..], &[event.step]].concat();
                 let key = thread.script_key(&pending.request, renamed.get(&event.step).copied());
-                told.extend(key.map(|key| (order, key, outcome.clone())));
+                told.extend(key.map(|key| (order, key, thread.with_sources(outcome.clone()))));
             }
             run.apply(event)?;
         }

@@ -9,7 +9,7 @@ use baton_lang::{ActionIx, Path, Place, Program};
 
 use crate::memory::Memory;
 use crate::transcript::{Line, Speech};
-use crate::{AgentInput, Change, Exit, Failure, Hit, ModelCall, Pending};
+use crate::{AgentInput, Change, Exit, Failure, Hit, ModelCall, Outcome, Pending};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Thread {
@@ -216,6 +216,14 @@ impl Thread {
             Phase::Agent(exchange) => Some(exchange),
             _ => None,
         }
+    }
+
+    /// The outcome as it is to be given again, when the agent's searches are not made.
+    pub fn with_sources(&self, mut outcome: Outcome) -> Outcome {
+        if let (Outcome::Reply(reply), Some(exchange)) = (&mut outcome, self.exchange()) {
+            reply.sources.extend_from_slice(&exchange.sources);
+        }
+        outcome
     }
 
     pub fn open(&self) -> &[Pending] {

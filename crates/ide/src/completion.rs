@@ -193,6 +193,7 @@ impl Ide<'_> {
                     .collect()
             }
             (_, "method") => choices(HTTP_METHODS),
+            (_, "knowledge") => choices(policy.knowledge.iter().flatten()),
             (_, "functionName") => choices(&policy.functions),
             (_, "serverLabel") => choices(policy.mcp_servers.iter().map(|server| &server.label)),
             _ => Vec::new(),

@@ -197,12 +197,14 @@ impl Base {
         let attempt = || {
             self.update()?;
             self.with_index(|index| {
-                let found = look_up(index, query, meaning, limit)?;
+                let mut found = look_up(index, query, meaning, limit)?;
                 let is_current = |hit: &Hit| {
                     let now = Stamp::of(&self.folder.join(&hit.source));
                     (index.documents.get(&hit.source)).is_some_and(|known| known.stamp == now)
                 };
-                Ok((found.hits.iter().all(is_current), found))
+                let count = found.hits.len();
+                found.hits.retain(is_current);
+                Ok((found.hits.len() == count, found))
             })
         };
         match attempt() {
@@ -250,7 +252,7 @@ fn look_up(
     limit: usize,
 ) -> rusqlite::Result<Found> {
     let depth = meaning.as_ref().map_or(limit, |_| limit.max(DEPTH));
-    let mut ranking = match fts_query(index, start_of(query))? {
+    let mut ranking = match fts_query(index, start_of(query), depth)? {
         Some(query) => index.matching(&query, depth)?,
         None => Vec::new(),
     };

@@ -10,7 +10,6 @@ use baton_engine::{Found, Search};
 use baton_runtime::{Embedder, KNOWLEDGE_FOLDER, Knowledge, knowledge_bases};
 
 use crate::base::{Base, INDEXES};
-use crate::embedding::STILL_EMBEDDING;
 use crate::error::{Error, Result};
 use crate::locked;
 use crate::slot::sweep;
@@ -77,14 +76,9 @@ impl Searcher {
         let (query, mut meaning, mut note) = (query.to_owned(), None, None);
         if let Some(embedder) = self.embedder.as_ref().filter(|_| !query.trim().is_empty()) {
             base.in_turn(Base::update).await?;
-            // It goes on when the search no longer waits.
-            let embedding = tokio::spawn(base.clone().meaning(embedder.clone(), query.clone()));
-            match tokio::time::timeout(self.patience, embedding).await {
-                Ok(Ok(Ok(asked))) => meaning = Some((embedder.id(), asked)),
-                Ok(Ok(Err(cause))) => note = Some(cause),
-                Ok(Err(_)) => return Err(Error::Breakdown),
-                Err(_) if base.embedding.is_busy() => note = Some(STILL_EMBEDDING.to_owned()),
-                Err(_) => note = Some("the embeddings model was slow to answer".to_owned()),
+            match base.meaning(embedder, &query, self.patience).await {
+                Ok(asked) => meaning = Some((embedder.id(), asked)),
+                Err(cause) => note = Some(cause),
             }
         }
         let searching = base.in_turn(move |base| base.search_with(&query, &meaning, limit));

@@ -15,10 +15,13 @@ use crate::ranking::Vector;
 const BATCH: u32 = 32;
 /// So long a model that has failed is left alone, so that it does not slow every search.
 const REST: Duration = Duration::from_secs(30);
+const STILL_EMBEDDING: &str = "the documents are still being embedded";
 
 #[derive(Default)]
 pub(crate) struct Embedding {
     turn: tokio::sync::Mutex<()>,
+    /// When the turn was last taken.
+    since: Mutex<Option<Instant>>,
     /// When, which model, and why.
     failure: Mutex<Option<(Instant, String, String)>>,
 }
@@ -37,6 +40,7 @@ impl Embedding {
         &self,
         embedder: &dyn Embedder,
         texts: Vec<String>,
+        patience: Duration,
     ) -> std::result::Result<Vec<Vector>, String> {
         let model = embedder.id();
         if let Some((_, cause)) = self
@@ -45,7 +49,14 @@ impl Embedding {
         {
             return Err(cause);
         }
-        let outcome = embedder.embed(texts).await;
+        let late = |_| {
+            Err(format!(
+                "the model `{}` was slow to answer",
+                embedder.name()
+            ))
+        };
+        let outcome = tokio::time::timeout(patience, embedder.embed(texts)).await;
+        let outcome = outcome.unwrap_or_else(late);
         *locked(&self.failure) =
             (outcome.as_ref().err()).map(|cause| (Instant::now(), model, cause.clone()));
         Ok(outcome?.iter().map(|exact| Vector::new(exact)).collect())
@@ -59,6 +70,7 @@ impl Base {
         embedder: &dyn Embedder,
     ) -> std::result::Result<(), String> {
         let (_turn, mut last) = (self.embedding.turn.lock().await, 0);
+        *locked(&self.embedding.since) = Some(Instant::now());
         loop {
             let model = embedder.id();
             let next = self.in_turn(move |base| {
@@ -73,7 +85,7 @@ impl Base {
             };
             let (hashes, texts): (Vec<_>, Vec<_>) =
                 batch.into_iter().map(|one| (one.hash, one.text)).unzip();
-            let vectors = self.embedding.embed(embedder, texts).await?;
+            let vectors = self.embedding.embed(embedder, texts, Duration::MAX).await?;
             let (model, new): (_, Vec<_>) =
                 (embedder.id(), hashes.into_iter().zip(vectors).collect());
             let storing = self
@@ -85,14 +97,22 @@ impl Base {
 
     /// The query's vector, once every passage has one. An error is a sentence.
     pub(crate) async fn meaning(
-        self: Arc<Self>,
-        embedder: Arc<dyn Embedder>,
-        query: String,
+        self: &Arc<Self>,
+        embedder: &Arc<dyn Embedder>,
+        query: &str,
+        patience: Duration,
     ) -> std::result::Result<Vector, String> {
-        self.embed_passages(&*embedder).await?;
-        let asking = self
-            .embedding
-            .embed(&*embedder, vec![start_of(&query).to_owned()]);
+        let since = locked(&self.embedding.since).filter(|_| self.embedding.is_busy());
+        let left = patience.checked_sub(since.map_or(Duration::ZERO, |since| since.elapsed()));
+        let (left, base, model) = (left.ok_or(STILL_EMBEDDING)?, self.clone(), embedder.clone());
+        // It goes on when the search no longer waits.
+        let passages = tokio::spawn(async move { base.embed_passages(&*model).await });
+        match tokio::time::timeout(left, passages).await {
+            Ok(Ok(outcome)) => outcome?,
+            _ => return Err(STILL_EMBEDDING.to_owned()),
+        }
+        let texts = vec![start_of(query).to_owned()];
+        let asking = self.embedding.embed(&**embedder, texts, patience);
         let asked = asking.await?.pop().ok_or("the model gave no vector")?;
         let model = embedder.id();
         let checked = self.in_turn(move |base| {
@@ -116,5 +136,3 @@ impl Base {
         })
     }
 }
-
-pub(crate) const STILL_EMBEDDING: &str = "the documents are still being embedded";

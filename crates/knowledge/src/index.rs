@@ -26,7 +26,7 @@ const TABLES: &str = "
     CREATE TABLE passages (id INTEGER PRIMARY KEY, source TEXT, page, hash BLOB, title, text);
     CREATE INDEX passages_by_source ON passages (source);
     CREATE INDEX passages_by_hash ON passages (hash);
-    CREATE VIRTUAL TABLE terms USING fts5 (terms, tokenize = ascii);
+    CREATE VIRTUAL TABLE terms USING fts5 (words, tokenize = ascii);
     CREATE VIRTUAL TABLE vocabulary USING fts5vocab (terms, row);
     CREATE TABLE vectors (hash BLOB PRIMARY KEY, model TEXT, vector BLOB);";
 
@@ -57,13 +57,14 @@ fn is_current(path: &Path) -> bool {
 }
 
 fn facts(row: &Row) -> Result<(String, Facts)> {
+    let hash: Vec<u8> = row.get(4)?;
     let facts = Facts {
         stamp: Stamp {
             size: row.get(1)?,
             changed: row.get(2)?,
         },
-        is_settled: row.get(3)?,
-        hash: row.get(4)?,
+        is_settled: row.get(3)? && !hash.is_empty(),
+        hash,
         language: Language::named(&row.get::<_, String>(5)?),
         pages: row.get(6)?,
         passages: row.get(7)?,
@@ -150,7 +151,7 @@ impl Index {
             let mut add =
                 transaction.prepare_cached("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)")?;
             let mut add_terms =
-                transaction.prepare_cached("INSERT INTO terms (rowid, terms) VALUES (?, ?)")?;
+                transaction.prepare_cached("INSERT INTO terms (rowid, words) VALUES (?, ?)")?;
             for new in passages {
                 let id = add.insert(params![source, new.page, new.hash, new.title, new.text])?;
                 add_terms.execute(params![id, new.terms])?;

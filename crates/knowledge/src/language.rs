@@ -75,6 +75,15 @@ impl Language {
         };
         without_accents(if stem.is_empty() { word } else { &stem })
     }
+
+    /// Stemmers know endings by their accents, so a word that is typed without has another stem.
+    fn stems(self, word: &str) -> String {
+        let stem = self.stem(word);
+        match (!word.is_ascii()).then(|| self.stem(&without_accents(word))) {
+            Some(plain) if plain != stem => format!("{stem} {plain}"),
+            _ => stem,
+        }
+    }
 }
 
 /// Stems a great deal of text, most of whose words come again and again.
@@ -93,7 +102,7 @@ impl Stems {
                 Word::Gram(gram) => terms.push_str(gram),
                 Word::Whole(word) if let Some(stem) = known.get(word) => terms.push_str(stem),
                 Word::Whole(word) => {
-                    terms.push_str(known.entry(word.to_owned()).or_insert(language.stem(word)))
+                    terms.push_str(known.entry(word.to_owned()).or_insert(language.stems(word)))
                 }
             }
             terms.push(' ');

@@ -1,10 +1,15 @@
 //! Cutting a page into passages, where a reader would.
 
+use std::cmp::Reverse;
+
 use baton_api::LONGEST_PASSAGE;
 
 /// In bytes. A heading starts no passage until the one before has this much.
 const SHORTEST_SECTION: usize = 150;
 const LONGEST_HEADING: usize = 200;
+const LONGEST_HEADER: usize = 500;
+/// A table's header is among so many of its first lines.
+const HEADER_LINES: usize = 6;
 
 /// Where to cut, the best first.
 const IN_PROSE: &[&[&str]] = &[
@@ -19,6 +24,8 @@ const IN_A_TABLE: &[&[&str]] = &[&["\n"], &[" ", "\t"]];
 pub(crate) struct Passage<'a> {
     /// The last one before it, or its own first line.
     pub heading: &'a str,
+    /// The line that names a table's columns, if that is in an earlier passage.
+    pub header: &'a str,
     pub text: &'a str,
 }
 
@@ -27,14 +34,42 @@ fn heading(line: &str) -> Option<&str> {
     Some(words.strip_prefix(' ')?.trim()).filter(|words| words.len() <= LONGEST_HEADING)
 }
 
+/// The first of the lines with the most cells, as a title may stand above it. It has its line end.
+fn header(table: &str) -> &str {
+    let cells = |line: &&str| {
+        let cells = line.split([',', ';', '\t', '|']);
+        Reverse(cells.filter(|cell| !cell.trim().is_empty()).count())
+    };
+    let fullest = table
+        .split_inclusive('\n')
+        .take(HEADER_LINES)
+        .min_by_key(cells);
+    fullest
+        .filter(|line| line.len() <= LONGEST_HEADER && line.ends_with('\n'))
+        .unwrap_or("")
+}
+
 /// Together they hold all of the page but its blank space.
 pub(crate) fn passages(page: &str, is_table: bool) -> Vec<Passage<'_>> {
     let cuts = if is_table { IN_A_TABLE } else { IN_PROSE };
     let (mut rest, mut last_heading, mut passages) = (page.trim(), "", Vec::new());
+    let mut columns = "";
     while !rest.is_empty() {
-        let (text, after) = rest.split_at(end_of_passage(rest, cuts));
-        let own = text.lines().next().and_then(heading);
+        let start = &rest[..rest.floor_char_boundary(2 * LONGEST_HEADING)];
+        let own = start.lines().next().and_then(heading);
+        let carried = if own.is_some() { "" } else { columns };
+        let (text, after) =
+            rest.split_at(end_of_passage(rest, LONGEST_PASSAGE - carried.len(), cuts));
+        // Each sheet of a workbook starts with a heading.
+        let sheet = text
+            .rmatch_indices("\n# ")
+            .next()
+            .map(|(place, _)| &text[place + 1..]);
+        if is_table && (sheet.is_some() || own.is_some() || passages.is_empty()) {
+            columns = header(sheet.unwrap_or(text));
+        }
         passages.push(Passage {
+            header: carried,
             heading: own.unwrap_or(last_heading),
             text: text.trim_end(),
         });
@@ -44,8 +79,8 @@ pub(crate) fn passages(page: &str, is_table: bool) -> Vec<Passage<'_>> {
     passages
 }
 
-fn end_of_passage(text: &str, cuts: &[&[&str]]) -> usize {
-    let limit = text.char_indices().nth(LONGEST_PASSAGE);
+fn end_of_passage(text: &str, longest: usize, cuts: &[&[&str]]) -> usize {
+    let limit = text.char_indices().nth(longest);
     let window = &text[..limit.map_or(text.len(), |(place, _)| place)];
     let mut lines = window.match_indices("\n#").map(|(place, _)| place + 1);
     let starts_a_section = |place: &usize| {
@@ -77,6 +112,15 @@ mod tests {
     }
 
     #[test]
+    fn every_passage_of_a_table_names_its_columns() {
+        let rows = "bolt,3\n".repeat(300);
+        let page = format!("Prices,\nitem,cost\n{rows}\n# Staff\nname,desk\n{rows}");
+        let found = passages(&page, true);
+        let headers: Vec<_> = found.iter().map(|passage| passage.header).collect();
+        assert_eq!(headers, ["", "item,cost\n", "", "name,desk\n"]);
+    }
+
+    #[test]
     fn nothing_is_lost_and_nothing_is_too_long() {
         let pieces = [
             "word", " ", "\n", "\n\n", ". ", "\n# ", "語", "。", "é", "😀",
@@ -88,7 +132,9 @@ mod tests {
                 .map(|_| some[random.usize(..some.len())])
                 .collect();
             let found = passages(&page, random.bool());
-            let lengths = found.iter().map(|passage| passage.text.chars().count());
+            let lengths = found
+                .iter()
+                .map(|passage| passage.header.len() + passage.text.chars().count());
             assert!(
                 lengths
                     .clone()

@@ -7,7 +7,7 @@ use rusqlite::Result;
 
 use crate::index::Index;
 use crate::language::Language;
-use crate::words::{Word, each_word, normalised};
+use crate::words::{Word, each_word, normalised, without_accents};
 
 /// The rarest are kept.
 const MOST_TERMS: usize = 64;
@@ -91,14 +91,20 @@ fn drop_stop_words(words: &mut BTreeSet<String>, asked: &str, languages: &[Langu
             .cloned()
             .collect::<BTreeSet<_>>()
     };
-    let fewest = languages.iter().map(without).min_by_key(BTreeSet::len);
-    if let Some(fewest) = fewest.filter(|kept| !kept.is_empty()) {
+    // A single stop word of a rarer language is more likely a word of the main one, as "hat" is.
+    let others = languages.iter().skip(1).map(without);
+    let others = others.filter(|kept| kept.len() + 2 <= words.len());
+    let choices = languages.first().map(without).into_iter().chain(others);
+    if let Some(fewest) = choices
+        .min_by_key(BTreeSet::len)
+        .filter(|kept| !kept.is_empty())
+    {
         *words = fewest;
     }
 }
 
 /// Nothing if no passage has any of its words. They are stemmed in each of the documents' languages.
-pub(crate) fn fts_query(index: &Index, asked: &str) -> Result<Option<String>> {
+pub(crate) fn fts_query(index: &Index, asked: &str, wanted: usize) -> Result<Option<String>> {
     let (mut words, mut grams) = (BTreeSet::new(), BTreeSet::new());
     each_word(&normalised(asked), |word| {
         match word {
@@ -117,7 +123,8 @@ pub(crate) fn fts_query(index: &Index, asked: &str) -> Result<Option<String>> {
     {
         match language.compounds() && word.chars().all(char::is_alphabetic) {
             true => terms.add_compounding(*language, word)?,
-            false => drop(terms.add(&language.stem(word), false)?),
+            false if terms.add(&language.stem(word), false)? => {}
+            false => drop(terms.add(&language.stem(&without_accents(word)), false)?),
         }
     }
     let mut found: Vec<_> = terms
@@ -129,10 +136,11 @@ pub(crate) fn fts_query(index: &Index, asked: &str) -> Result<Option<String>> {
     found.truncate(MOST_TERMS);
     let mut candidates = 0;
     let fits = |(_, count): &&(String, u64)| {
+        let are_too_few = candidates < 2 * wanted as u64;
         candidates += count;
-        candidates <= MOST_CANDIDATES
+        are_too_few || candidates <= MOST_CANDIDATES
     };
-    let rare = found.iter().take_while(fits).count().max(1);
+    let rare = found.iter().take_while(fits).count();
     let any_of = |terms: &[(String, u64)]| {
         let spelt: Vec<_> = terms.iter().map(|(term, _)| term.as_str()).collect();
         spelt.join(" OR ")

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use baton_documents::LARGEST_FILE;
+use baton_documents::{Error, LARGEST_FILE};
 use sha2::{Digest, Sha256};
 
 use crate::folder::{Listed, Stamp};
@@ -19,7 +19,7 @@ pub(crate) struct Facts {
     pub stamp: Stamp,
     /// Whether an equal stamp is proof that the file has not changed.
     pub is_settled: bool,
-    /// Of its bytes. Empty if they are to be read again.
+    /// Of its bytes. Empty if they are to be read again, once the file is saved or the index opened.
     pub hash: Vec<u8>,
     pub language: Language,
     pub pages: Option<u32>,
@@ -59,6 +59,9 @@ pub(crate) fn read(source: &str, file: &Listed, known_hash: &[u8], stems: &mut S
         let problem = Some(problem);
         Reading::New(Facts { problem, ..facts }, Vec::new())
     };
+    if source.contains(char::REPLACEMENT_CHARACTER) && file.path.to_str().is_none() {
+        return refused(facts, "its name is not UTF-8; rename it".to_owned());
+    }
     let bytes = match bytes_of(&file.path) {
         Ok(bytes) => bytes,
         Err(cause) => {
@@ -73,9 +76,13 @@ pub(crate) fn read(source: &str, file: &Listed, known_hash: &[u8], stems: &mut S
     let pages = match baton_documents::pages(source, &bytes) {
         Ok(pages) => pages,
         Err(cause) => {
-            // That is no fault of the file's, so it is tried again.
-            if matches!(cause, baton_documents::Error::NoReader(_)) {
-                (facts.is_settled, facts.hash) = (false, Vec::new());
+            // These may be no fault of the file's.
+            if matches!(
+                cause,
+                Error::NoReader(_) | Error::TooSlow | Error::Breakdown
+            ) {
+                facts.hash.clear();
+                facts.is_settled &= !matches!(cause, Error::NoReader(_));
             }
             return refused(facts, cause.to_string());
         }
@@ -103,12 +110,13 @@ fn cut(source: &str, pages: &[String], facts: &mut Facts, stems: &mut Stems) -> 
     facts.passages = all.len() as u32;
     let new = all.into_iter().map(|(number, passage)| {
         let title = format!("{name} {}", passage.heading);
-        let whole = format!("{title}\n{}", passage.text);
+        let text = [passage.header, passage.text].concat();
+        let whole = format!("{title}\n{text}");
         NewPassage {
             page: facts.pages.and(Some(number)),
             terms: stems.terms(facts.language, &whole),
             hash: Sha256::digest(&whole)[..16].to_vec(),
-            text: passage.text.to_owned(),
+            text,
             title,
         }
     });

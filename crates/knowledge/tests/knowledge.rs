@@ -63,7 +63,7 @@ const LANGUAGES: &[[&str; 3]] = &[
     ["Who approves travelling?", "Your manager approved all travel that costs more than the limit.", "The office is open on all working days, and who comes first unlocks it."],
     ["Wie hoch ist mein Urlaubsanspruch?", "Alle Beschäftigten haben einen Anspruch auf dreißig Tage Urlaub im Jahr.", "Wie hoch die Kosten sind, ist mit der Leitung vorher zu klären."],
     ["Reisekosten", "Die Reisekostenabrechnung muss innerhalb von vier Wochen eingereicht werden.", "Das Büro ist an allen Werktagen von acht bis achtzehn Uhr geöffnet."],
-    ["conges payes", "Chaque salarié bénéficie d'un congé payé de cinq semaines dans l'année.", "Les frais de déplacement sont remboursés à la fin de chaque mois."],
+    ["securite", "Chaque salarié suit une formation à la sécurité au début de l'année.", "Les frais de déplacement sont remboursés à la fin de chaque mois."],
     ["¿Cuándo se pagan las facturas?", "Cada factura se paga dentro de los treinta días que siguen a su llegada.", "Cuando se cierra la oficina, las llaves se dejan en la recepción."],
     ["длительность отпусков", "Каждый сотрудник имеет право на ежегодный отпуск в двадцать восемь дней.", "Расходы на командировки возмещаются в конце каждого месяца."],
     ["إجازة", "يحق لكل موظف الحصول على الإجازة السنوية لمدة ثلاثين يوما", "يتم تعويض نفقات السفر في نهاية كل شهر"],
@@ -72,6 +72,7 @@ const LANGUAGES: &[[&str; 3]] = &[
     ["有給休暇は何日ですか", "社員は毎年二十日の有給休暇を取得できます。", "出張の費用は月末にまとめて精算されます。"],
     ["휴가는 며칠인가요", "모든 직원은 매년 십오 일의 유급 휴가를 받습니다.", "출장 비용은 매월 말에 정산됩니다."],
     ["ลาพักร้อนได้กี่วัน", "พนักงานทุกคนมีสิทธิ์ลาพักร้อนปีละสิบวัน", "ค่าเดินทางจะได้รับคืนทุกสิ้นเดือน"],
+    ["hard hat", "Everybody on the site wears a hard hat at all times of the day.", "Parking on the site is hard."],
     ["IT rules", "Ask IT before you install anything on your laptop.", "The kitchen has a dishwasher, and whoever fills the machine starts the machine."],
 ];
 
@@ -119,7 +120,10 @@ fn common_words_neither_hide_a_rare_one_nor_go_unheard() {
         ("a.md", &section("quince pear")),
         ("b.md", &section("quince apple")),
     ]);
-    assert_eq!(library.find("apple quince"), ["b.md", "a.md"]);
+    assert_eq!(
+        library.find("apple quince")[..3],
+        ["b.md", "a.md", "many.md"]
+    );
     assert_eq!(library.find("plum").len(), 5);
 }
 

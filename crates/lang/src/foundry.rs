@@ -170,11 +170,8 @@ fn tool(tool: &Node, problems: &mut Problems) -> Option<Node> {
                 ("kind", part("type")),
                 ("vectorStoreIds", part("vector_store_ids")),
                 ("maximumResultCount", part("max_num_results")),
+                ("filters", part("filters")),
             ]);
-            if let Some(filter) = at(tool, "filters").filter(|filter| filter.map().is_some()) {
-                let message = "a search cannot be filtered; put the documents that it may find in a knowledge base of their own";
-                problems.error(filter.span, message);
-            }
             return Some(map(keys, tool.span));
         }
         "azure_ai_search" => {

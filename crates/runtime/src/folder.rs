@@ -99,15 +99,18 @@ pub fn yaml_files(folder: &Path) -> Vec<PathBuf> {
     };
     let entries = WalkDir::new(folder)
         .follow_links(true)
-        .sort_by_file_name()
         .into_iter()
         .filter_entry(is_visible);
-    entries
+    // Sorted only afterwards, as the folder may hold thousands of documents.
+    let files = entries
         .flatten()
-        .filter(|entry| entry.file_type().is_file())
+        .filter(|entry| entry.file_type().is_file());
+    let mut paths: Vec<_> = files
         .map(DirEntry::into_path)
         .filter(|path| is_yaml(path))
-        .collect()
+        .collect();
+    paths.sort();
+    paths
 }
 
 /// Whether the file is a workflow's test, such as `triage.test.yaml`, and so not a document.

@@ -10,18 +10,36 @@ const MODE: &str = "approvalMode";
 const ALLOWED: &str = "allowedTools";
 const ASKING: &str = "alwaysRequireApprovalTools";
 
-/// The key that says what a grant of this kind is for.
-fn name_key(kind: &str) -> &'static str {
-    if kind == FILE_SEARCH {
+fn is_for(grant: &Value, kind: &str, name: &str) -> bool {
+    let own_kind = grant["kind"].as_str().unwrap_or(FUNCTION);
+    let named = match kind {
+        FILE_SEARCH => &grant[bases_key(grant)],
+        _ => grant.get("name").unwrap_or(grant),
+    };
+    let is_listed = named
+        .as_array()
+        .is_some_and(|names| names.contains(&name.into()));
+    own_kind.eq_ignore_ascii_case(kind) && (named == name || is_listed)
+}
+
+/// Either has one knowledge base, or a list of them.
+fn bases_key(grant: &Value) -> &'static str {
+    if grant["vectorStoreIds"].is_null() || !grant["knowledge"].is_null() {
         "knowledge"
     } else {
-        "name"
+        "vectorStoreIds"
     }
 }
 
-fn is_for(grant: &Value, kind: &str, name: &str) -> bool {
-    let own_kind = grant["kind"].as_str().unwrap_or(FUNCTION);
-    own_kind.eq_ignore_ascii_case(kind) && grant.get(name_key(kind)).unwrap_or(grant) == name
+/// What is left of a grant that is no longer for this name.
+fn without(grant: &Value, kind: &str, name: &str) -> Option<Value> {
+    let mut rest = grant.clone();
+    if is_for(grant, kind, name) {
+        let names = rest.get_mut(bases_key(grant))?.as_array_mut()?;
+        names.retain(|other| other != name);
+        names.first()?;
+    }
+    Some(rest)
 }
 
 fn find<'a>(tools: &'a Value, kind: &str, name: &str) -> &'a Value {
@@ -63,8 +81,13 @@ pub fn has(tools: &Value, kind: &str, name: &str) -> bool {
 /// Each tool of a server that is granted here asks for approval.
 pub fn set(tools: &mut Value, kind: &str, name: &str, is_granted: bool) {
     let grants = tools.as_array().into_iter().flatten();
-    let others = grants.filter(|grant| !is_for(grant, kind, name)).cloned();
-    let own = is_granted.then(|| json!({"kind": kind, name_key(kind): name}));
+    let others = grants.filter_map(|grant| without(grant, kind, name));
+    let key = if kind == FILE_SEARCH {
+        "knowledge"
+    } else {
+        "name"
+    };
+    let own = is_granted.then(|| json!({"kind": kind, key: name}));
     *tools = others.chain(own).collect();
     if kind == MCP {
         put(tools, kind, name, MODE, "always".into());
@@ -158,6 +181,21 @@ mod tests {
         set_allowed(&mut tools, "docs", &all, "read", false);
         set_allowed(&mut tools, "docs", &all, "read", true);
         assert_eq!(unasked(&tools), [false; 3]);
+    }
+
+    #[test]
+    fn a_knowledge_base_is_found_and_taken_out_however_it_is_named() {
+        let mut tools = json!([{"kind": "file_search", "vectorStoreIds": ["hr", "it"]}]);
+        assert!(has(&tools, FILE_SEARCH, "it"));
+        for (name, is_granted) in [("it", false), ("pay", true)] {
+            set(&mut tools, FILE_SEARCH, name, is_granted);
+        }
+        assert_eq!(
+            (&tools[0]["vectorStoreIds"], &tools[1]["knowledge"]),
+            (&json!(["hr"]), &json!("pay"))
+        );
+        set(&mut tools, FILE_SEARCH, "hr", false);
+        assert_eq!(tools.as_array().unwrap().len(), 1);
     }
 
     #[test]

@@ -62,6 +62,9 @@ pub(super) fn request(library: &Library, old: &Entry, description: &str) -> Stri
         let _ = writeln!(text, "{}", file(entry));
     }
     let policy = &library.check_context().policy;
+    if let Some(bases) = policy.knowledge.as_ref().filter(|bases| !bases.is_empty()) {
+        let _ = writeln!(text, "Knowledge bases: {:.1000}", bases.join(", "));
+    }
     if policy.enabled.contains(&baton_lang::CallClass::Function) {
         let _ = writeln!(text, "Functions: {}", policy.functions.join(", "));
     }

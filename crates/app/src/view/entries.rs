@@ -207,8 +207,13 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
     }
     let is_reply = matches!(event.settled.as_deref(), Some((_, Outcome::Reply(_))));
     for change in event.changes.iter().filter(|_| !is_reply) {
-        if let Change::Say(said) = change {
-            add("Sent to the user", text(mask, said));
+        match change {
+            Change::Say(said) => add("Sent to the user", text(mask, said)),
+            Change::Sources(hits) => add(
+                "Shown as sources",
+                data(mask, baton_engine::Hit::table(hits).to_json()),
+            ),
+            _ => {}
         }
     }
     match &event.then {

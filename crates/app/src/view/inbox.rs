@@ -66,6 +66,7 @@ impl View {
             },
             messages: story.messages.into(),
             files: story.files.into(),
+            sources: story.sources,
             earlier_messages: story.earlier_messages,
             may_answer: story.closed.is_none() && asked.may_answer().is_ok(),
             closed: story.closed,
@@ -86,6 +87,7 @@ struct Story {
     key: String,
     messages: VecDeque<String>,
     files: VecDeque<baton_api::RunFile>,
+    sources: Vec<baton_api::Passage>,
     earlier_messages: u64,
     asked: Option<(i64, Question)>,
     closed: Option<QuestionEnd>,
@@ -103,6 +105,7 @@ impl Fold for Story {
                 RunUpdate::Said { part } => match part.content {
                     PartContent::Text { text } => self.messages.push_back(text),
                     PartContent::File { file } => self.files.push_back(file),
+                    PartContent::Sources { passages } => self.sources = passages,
                     _ => {}
                 },
                 RunUpdate::Asked { question } if question.key == self.key => {

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use crate::server::Server;
-use crate::{Model, timed};
+use crate::{Model, Spread, timed};
 
 const WORDS_ON_A_PAGE: usize = 500;
 const VOCABULARY: f64 = 100_000.0;
@@ -64,6 +64,17 @@ pub async fn index_and_search() -> Result<()> {
         search("the").await?;
         let indexing = start.elapsed().as_secs_f64();
         let searches = timed(500, async || search(&words(&mut random, 8, "+")).await).await?;
+        let mut after_a_rest = Vec::new();
+        for _ in 0..9 {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+            let start = Instant::now();
+            search(&words(&mut random, 8, "+")).await?;
+            after_a_rest.push(start.elapsed());
+        }
+        println!(
+            "{pages} files: a search after a rest, which lists them: {}",
+            Spread(after_a_rest)
+        );
         std::fs::write(folder.join("0.txt"), "A walrus.")?;
         let start = Instant::now();
         server.get("/api/knowledge/pages").await?;

@@ -66,6 +66,16 @@ async fn a_member_gets_sources_through_a_run_which_keeps_them(database: &str) {
     let sources = json!([{"source": "leave.txt", "page": null, "text": LEAVE}]);
     assert_eq!(report["sources"], sources);
 
+    let fruitless = site.run("ask", "zebras?").await;
+    site.answer(&fruitless, "yes").await;
+    let report = site
+        .until(&fruitless, |report| report["status"] == "completed")
+        .await;
+    assert_eq!(
+        (&report["messages"], &report["sources"]),
+        (&json!([":"]), &Value::Null)
+    );
+
     // The saved test holds what was found, so it passes whatever becomes of the documents.
     assert_eq!(
         site.post(&format!("{run}/test"), json!({"name": "leave"}))
@@ -130,6 +140,11 @@ async fn an_agent_searches_and_its_reply_has_the_sources() {
         );
         assert_eq!(report["sources"].as_array().unwrap().len(), 1);
         assert_eq!(report["outputs"]["first"], "rules/leave.txt");
+        // The test has the reply alone, and must still have its sources.
+        let (status, saved) = site
+            .post(&format!("{run}/test"), json!({"name": "one"}))
+            .await;
+        assert_eq!(status, 201, "{saved}");
     }
     let report = site
         .at_rest(&site.run("consult", "call file_search {}").await)

@@ -100,7 +100,7 @@ fn a_fault_is_named_with_its_line_and_without_its_value() {
     assert!(fault(r#"{"model": []}"#).ends_with("the file needs `models`"));
     assert!(
         fault(r#"{"models": [{"protocol": "sk-hush"}]}"#)
-            .ends_with("`models[0].protocol` must be `chat` or `responses`")
+            .ends_with("`models[0].protocol` must be one of `chat`, `responses`, `embeddings`")
     );
 }
 

@@ -225,6 +225,7 @@ impl EventBuilder<'_> {
         reply: &Reply,
     ) -> Attempt<Transition> {
         let (name, text, is_cut) = (self.agent_name(exchange), reply.text.as_str(), reply.cut);
+        let sources = [&exchange.sources[..], &reply.sources].concat();
         let reply = Message {
             author: Some(name.as_str().into()),
             metadata: if is_cut {
@@ -235,7 +236,7 @@ impl EventBuilder<'_> {
             ..self.identified(Message::new(Role::Assistant, text))
         };
         let is_sent = self.flag(&call.auto_send)?;
-        self.set_agent(exchange, Some(&reply), Value::Blank)?;
+        self.set_agent(exchange, Some(&reply), &sources, Value::Blank)?;
         self.store(&call.store_messages, || message_table([&reply]))?;
         self.store(&call.store_text, || text.into())?;
         if let Some(path) = &call.store_object {
@@ -260,7 +261,7 @@ impl EventBuilder<'_> {
         );
         if is_sent {
             self.say(text);
-            self.show_sources(exchange.sources.clone());
+            self.show_sources(sources);
             if conversation != main {
                 self.append(main, vec![reply]);
             }
@@ -331,6 +332,7 @@ impl EventBuilder<'_> {
         &mut self,
         exchange: &AgentExchange,
         reply: Option<&Message>,
+        sources: &[crate::Hit],
         error: Value,
     ) -> Attempt<()> {
         let text = reply.map_or(Value::Blank, |reply| reply.text().into());
@@ -361,9 +363,9 @@ impl EventBuilder<'_> {
             ),
         ]);
         if let Value::Record(fields) = &mut agent
-            && !exchange.sources.is_empty()
+            && !sources.is_empty()
         {
-            fields.set("sources".into(), crate::Hit::table(&exchange.sources));
+            fields.set("sources".into(), crate::Hit::table(sources));
         }
         self.set(&Path::whole(namespace::AGENT), agent)
     }

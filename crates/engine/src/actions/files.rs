@@ -47,6 +47,13 @@ impl EventBuilder<'_> {
             Expr::Template(pieces) if pieces.len() == 1 => self.eval(&pieces[0])?,
             whole => self.eval(whole)?,
         };
+        // A search that has found nothing has no sources to show.
+        let is_search = |action: &baton_lang::Action| matches!(action.op, Op::Search(_));
+        if matches!(&message, Value::Table(table) if table.is_empty())
+            && self.thread.program.actions.iter().any(is_search)
+        {
+            return Ok(());
+        }
         let items = match &message {
             Value::Table(table) if !table.is_empty() => table.rows(),
             one => std::slice::from_ref(one),

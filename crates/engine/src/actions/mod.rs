@@ -177,7 +177,7 @@ impl EventBuilder<'_> {
 
     fn give_up(&mut self, op: &Op, cause: String) -> Attempt<Transition> {
         if let (Op::Agent(_), Some(exchange)) = (op, self.thread.exchange()) {
-            self.set_agent(exchange, None, cause.as_str().into())?;
+            self.set_agent(exchange, None, &[], cause.as_str().into())?;
         }
         Err(cause.into())
     }

@@ -29,6 +29,13 @@ impl Reader<'_> {
             let message = "`file_search` needs `knowledge`, the name of a knowledge base";
             self.problems.error(tool.span, message);
         }
+        if let Some(filter) = tool
+            .get("filters")
+            .filter(|node| node.map().is_some_and(|keys| !keys.is_empty()))
+        {
+            let message = "a search cannot be filtered; put the documents that it may find in a knowledge base of their own";
+            self.problems.error(filter.span, message);
+        }
         let text = |key| tool.get(key).and_then(Node::text).map(str::to_owned);
         let limit = self.most_hits(tool.get("maximumResultCount"), "maximumResultCount");
         let grant = |node| ToolGrant::Knowledge {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use baton_api::RunStatus;
-use baton_engine::{HttpResponse, Outcome, Reply, Script, ToolItem, ToolOutput};
+use baton_engine::{Found, Hit, HttpResponse, Outcome, Reply, Script, ToolItem, ToolOutput};
 use baton_lang::yaml::{self, Data, Node};
 use baton_lang::{Op, Program};
 use serde::{Deserialize, Serialize};
@@ -231,21 +231,16 @@ fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
                 },
             },
         ),
-        Some(Op::Search(_)) => {
-            let hit = |row: &Value| baton_engine::Hit {
-                source: row.get("Source").map(text_of).unwrap_or_default(),
-                page: row["Page"].as_u64().and_then(|page| page.try_into().ok()),
-                text: text_of(row.get("Text").unwrap_or(row)),
-                score: row["Score"].as_f64().unwrap_or(1.0),
-            };
-            let rows = written
-                .as_array()
-                .map_or(std::slice::from_ref(written), Vec::as_slice);
-            Outcome::Found(baton_engine::Found {
-                hits: rows.iter().map(hit).collect(),
-                notes: Vec::new(),
-            })
-        }
+        Some(Op::Search(_)) => Outcome::Found(Found {
+            hits: hits(written),
+            notes: Vec::new(),
+        }),
+        Some(_) if let Some(searched) = only("searched") => Outcome::Reply(Reply {
+            text: text_of(&searched["reply"]),
+            sources: hits(&searched["sources"]),
+            model: "scripted".to_owned(),
+            ..Reply::default()
+        }),
         Some(_) => Outcome::Reply(Reply {
             text: text_of(only("truncated").unwrap_or(written)),
             cut: only("truncated").is_some(),
@@ -255,6 +250,20 @@ fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
     }
 }
 
+fn hits(written: &Value) -> Vec<Hit> {
+    let hit = |row: &Value| Hit {
+        source: row.get("Source").map(text_of).unwrap_or_default(),
+        page: row["Page"].as_u64().and_then(|page| page.try_into().ok()),
+        text: text_of(row.get("Text").unwrap_or(row)),
+        score: row["Score"].as_f64().unwrap_or(1.0),
+    };
+    let rows = written.as_array().map(Vec::as_slice);
+    rows.unwrap_or(std::slice::from_ref(written))
+        .iter()
+        .map(hit)
+        .collect()
+}
+
 pub(super) fn written(outcome: &Outcome) -> Value {
     let item = |item: &ToolItem| match item {
         ToolItem::Text(text) => json!(text),
@@ -262,6 +271,9 @@ pub(super) fn written(outcome: &Outcome) -> Value {
     };
     match outcome {
         Outcome::Reply(reply) if reply.cut => json!({"truncated": reply.text}),
+        Outcome::Reply(Reply { text, sources, .. }) if !sources.is_empty() => {
+            json!({"searched": {"reply": text, "sources": Hit::table(sources).to_json()}})
+        }
         Outcome::Reply(Reply { text, .. }) | Outcome::Answer(text) => json!(text),
         Outcome::Tool(output) if output.failed => json!({"toolError": output.joined()}),
         Outcome::Tool(output) if matches!(output.items[..], [ToolItem::Text(_)]) => {
@@ -278,7 +290,7 @@ pub(super) fn written(outcome: &Outcome) -> Value {
         }) => {
             json!({"status": status, "headers": headers.iter().cloned().collect::<BTreeMap<_, _>>(), "body": body})
         }
-        Outcome::Found(found) => baton_engine::Hit::table(&found.hits).to_json(),
+        Outcome::Found(found) => Hit::table(&found.hits).to_json(),
         Outcome::Failed(cause) => json!({"fails": cause}),
         Outcome::Unsent(cause) => json!({"unreachable": cause}),
         Outcome::Elapsed => json!({"timesOut": true}),

@@ -10,6 +10,7 @@ use crate::model::route::Route;
 use crate::run::QuestionForms;
 use crate::state::{Answering, AppState, Remote};
 use crate::ui::files::download;
+use crate::ui::passages::sources;
 use crate::ui::{EmptyState, PageHead, icon, icons, markdown, placeholder};
 
 pub fn question_page(app: AppState, run: String, key: String) -> AnyView {
@@ -67,17 +68,23 @@ fn sheet(loaded: Remote<QuestionView>, answered: RwSignal<Vec<String>>) -> AnyVi
     };
     let said = Memo::new(move |_| {
         let view = loaded.value.get()?;
-        Some((view.earlier_messages, view.messages, view.files))
+        Some((
+            view.earlier_messages,
+            view.messages,
+            view.files,
+            view.sources,
+        ))
     });
     let (run, key) = (entry.run.clone(), entry.question.key.clone());
     let messages = move || {
-        let (earlier, messages, files) = said.get()?;
+        let (earlier, messages, files, passages) = said.get()?;
         let left_out =
             (earlier > 0).then(|| format!("After {}:", count(earlier, "earlier message")));
         Some(view! {
             {left_out.map(|words| view! { <p class="muted">{words}</p> })}
             {messages.iter().map(|text| markdown(text)).collect_view()}
             {files.iter().map(|file| download(&run, Some(&key), file)).collect_view()}
+            {(!passages.is_empty()).then(|| sources(passages))}
         })
     };
     let state = Memo::new(move |_| {
