@@ -22,9 +22,9 @@ actions:
         agent:
           name: Policy writer
         input:
-          messages: =System.LastMessage.Text
           arguments:
             passages: =Concat(Local.passages, Text, Char(10) & Char(10))
+            question: =System.LastMessage.Text
 
       - kind: SendActivity
         id: sources

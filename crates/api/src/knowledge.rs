@@ -42,12 +42,13 @@ wire! {
 
     /// `GET /api/knowledge/{name}`
     pub struct KnowledgeBase {
-        /// The first 200 that fit the filter: those that cannot be read, those that wait, and the rest.
+        /// The first 200 that fit the filter: those that cannot be read whole, those that wait, and the rest.
         pub documents: Vec<KnowledgeDocument>,
         /// How many fit the filter.
         pub matching: u32,
         pub total: u32,
         pub waiting: u32,
+        /// In whole or in part.
         pub unreadable: u32,
         /// Absent without an embeddings model.
         pub embedding: Option<EmbeddingProgress>,
@@ -59,12 +60,15 @@ wire! {
         pub source: String,
         /// In bytes.
         pub size: u64,
+        pub changed_at: i64,
         pub state: DocumentState,
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]
     pub enum DocumentState {
         Unreadable { problem: String },
+        /// Some of its pages cannot be read. The others are indexed.
+        Partial { problem: String },
         Waiting,
         Indexed { pages: Option<u32>, passages: u32 },
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, LARGEST_FILE, Rows, TableOptions, table, text};
+use crate::{Error, LARGEST_FILE, PageText, Rows, TableOptions, table, text};
 
 pub(crate) const MOST_TIME: Duration = Duration::from_secs(60);
 pub(crate) const MOST_MEMORY: usize = 1 << 30;
@@ -28,7 +28,7 @@ pub(crate) enum Job {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Content {
-    Pages(Vec<String>),
+    Pages(Vec<PageText>),
     Table(Rows),
 }
 

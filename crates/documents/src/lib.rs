@@ -23,8 +23,16 @@ use names::Format;
 /// The largest file, in bytes.
 pub const LARGEST_FILE: usize = 50 << 20;
 
+/// A page's text, or why that page alone cannot be read.
+pub type PageText = Result<String, Error>;
+
 /// The text of each page of a PDF. Any other document is one page.
 pub fn pages(name: &str, bytes: &[u8]) -> Result<Vec<String>, Error> {
+    each_page(name, bytes)?.into_iter().collect()
+}
+
+/// As [`pages`], for a caller that has a use for the other pages when one is a picture.
+pub fn each_page(name: &str, bytes: &[u8]) -> Result<Vec<PageText>, Error> {
     // No parser reads plain text, and a process for each file would cost more than the reading.
     if matches!(Format::of(name, bytes), Format::Text | Format::Json) && bytes.len() <= LARGEST_FILE
     {

@@ -9,7 +9,7 @@ use pdf_extract::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Error;
+use crate::{Error, PageText};
 
 /// Gaps, in sizes of the font.
 const NEW_WORD: f64 = 0.15;
@@ -17,7 +17,7 @@ const NEW_CELL: f64 = 0.9;
 const NEW_LINE: f64 = 0.6;
 const NEW_PARAGRAPH: f64 = 1.9;
 
-pub(crate) fn pages(bytes: &[u8]) -> Result<Vec<String>, Error> {
+pub(crate) fn pages(bytes: &[u8]) -> Result<Vec<PageText>, Error> {
     let mut document = Document::load_mem(bytes).map_err(Error::damaged)?;
     // One that opens with no password has been decrypted by now.
     if document.is_encrypted() {
@@ -47,7 +47,7 @@ pub(crate) fn pages(bytes: &[u8]) -> Result<Vec<String>, Error> {
             text => Ok(text.nfc().collect()),
         }
     };
-    pages.map(text_of).collect()
+    Ok(pages.map(text_of).collect())
 }
 
 fn stated_pages(document: &Document) -> Option<i64> {

@@ -5,21 +5,21 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use undoc::render::RenderOptions;
 
 use crate::names::Format;
-use crate::{Error, pdf, table};
+use crate::{Error, PageText, pdf, table};
 
 /// No line is to be broken.
 const HTML_WIDTH: usize = 1 << 20;
 const WIDE_GAP: &str = "    ";
 
-pub(crate) fn pages(name: &str, bytes: &[u8]) -> Result<Vec<String>, Error> {
+pub(crate) fn pages(name: &str, bytes: &[u8]) -> Result<Vec<PageText>, Error> {
     let pages = match Format::of(name, bytes) {
         Format::Pdf => pdf::pages(bytes)?,
-        Format::Docx => vec![docx(bytes)?],
-        Format::Xlsx => vec![table::workbook_as_text(bytes)?],
-        Format::Html => vec![html(&decoded(bytes)?)?],
-        Format::Json | Format::Text => vec![decoded(bytes)?],
+        Format::Docx => vec![Ok(docx(bytes)?)],
+        Format::Xlsx => vec![Ok(table::workbook_as_text(bytes)?)],
+        Format::Html => vec![Ok(html(&decoded(bytes)?)?)],
+        Format::Json | Format::Text => vec![Ok(decoded(bytes)?)],
     };
-    match pages.iter().map(String::len).sum::<usize>() > MAX_VALUE_SIZE {
+    match pages.iter().flatten().map(String::len).sum::<usize>() > MAX_VALUE_SIZE {
         true => Err(Error::TooMuchContent),
         false => Ok(pages),
     }

@@ -383,3 +383,32 @@ fn a_formula_with_no_saved_result_is_not_read_as_blank() {
     let error = read("a.xlsx", &sample("unsaved-formula.xlsx"), &[]).unwrap_err();
     assert!(error.to_string().contains("row 3"), "{error}");
 }
+
+#[test]
+fn numbers_never_turn_into_text_unannounced() {
+    let (found, notes) = read(
+        "a.csv",
+        b"Item,Cost,Mass\n,$,(kg)\nBolt,2.5,3\nNut,1,4",
+        &[],
+    )
+    .unwrap();
+    assert_eq!(
+        (found[0]["Cost"].to_string(), &*notes),
+        ("2.5".to_owned(), "The units in line 2 were passed over.")
+    );
+    let (found, _) = read("a.csv", b"Item,Cost\nBolt,$\nNut,1", &[]).unwrap();
+    assert_eq!(found[0]["Item"], "Bolt");
+
+    let (_, notes) = read("a.csv", b"Zip,Cost\n5003,1\n0150,n/a\n7010,3", &[]).unwrap();
+    assert_eq!(
+        notes,
+        "A column stays text, as `n/a` in line 3 of the column `Cost` is not a number."
+    );
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    workbook
+        .add_worksheet()
+        .write_column(0, 0, ["Cost", "1.5", "2"])
+        .unwrap();
+    let (_, notes) = read("a.xlsx", &workbook.save_to_buffer().unwrap(), &[]).unwrap();
+    assert!(notes.contains("stored as text"), "{notes:?}");
+}

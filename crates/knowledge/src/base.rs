@@ -224,6 +224,7 @@ impl Base {
                     (index.documents.get(&source)).filter(|known| known.stamp == file.stamp);
                 KnowledgeDocument {
                     size: file.stamp.size as u64,
+                    changed_at: file.stamp.changed / 1_000_000,
                     state: known.map_or(DocumentState::Waiting, state_of),
                     source,
                 }
@@ -235,6 +236,9 @@ impl Base {
 
 fn state_of(facts: &Facts) -> DocumentState {
     match &facts.problem {
+        Some(problem) if facts.passages > 0 => DocumentState::Partial {
+            problem: problem.clone(),
+        },
         Some(problem) => DocumentState::Unreadable {
             problem: problem.clone(),
         },
@@ -277,10 +281,16 @@ fn look_up(
 
 fn unreadable(index: &Index) -> Option<String> {
     let mut all = (index.documents.iter())
-        .filter_map(|(source, facts)| Some((source, facts.problem.as_ref()?)));
-    let (source, problem) = all.next()?;
+        .filter_map(|(source, facts)| Some((source, facts.passages, facts.problem.as_ref()?)));
+    let (source, passages, problem) = all.next()?;
+    let extent = if passages > 0 {
+        "searched only in part"
+    } else {
+        "not searched"
+    };
+    let first = format!("`{source}` was {extent}: {problem}.");
     Some(match all.count() {
-        0 => format!("`{source}` was not searched: {problem}."),
-        more => format!("`{source}` was not searched: {problem}. The same goes for {more} more."),
+        0 => first,
+        more => format!("{first} {more} more could not be read whole."),
     })
 }

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use baton_documents::{Error, LARGEST_FILE};
+use baton_documents::{Error, LARGEST_FILE, PageText};
 use sha2::{Digest, Sha256};
 
 use crate::folder::{Listed, Stamp};
@@ -24,6 +24,7 @@ pub(crate) struct Facts {
     pub language: Language,
     pub pages: Option<u32>,
     pub passages: u32,
+    /// Why it, or some of its pages, could not be read.
     pub problem: Option<String>,
 }
 
@@ -73,7 +74,7 @@ pub(crate) fn read(source: &str, file: &Listed, known_hash: &[u8], stems: &mut S
     if facts.hash == known_hash {
         return Reading::Unchanged(facts.stamp, facts.is_settled);
     }
-    let pages = match baton_documents::pages(source, &bytes) {
+    let pages = match baton_documents::each_page(source, &bytes) {
         Ok(pages) => pages,
         Err(cause) => {
             // These may be no fault of the file's.
@@ -88,18 +89,24 @@ pub(crate) fn read(source: &str, file: &Listed, known_hash: &[u8], stems: &mut S
         }
     };
     facts.pages = baton_documents::has_pages(source, &bytes).then_some(pages.len() as u32);
+    // A picture on its cover is no reason to leave a handbook out.
+    let mut faults = pages.iter().filter_map(|page| page.as_ref().err());
+    facts.problem = faults.next().map(|first| match faults.count() {
+        0 => first.to_string(),
+        more => format!("{first} ({} pages in all cannot be read)", more + 1),
+    });
     let new = cut(source, &pages, &mut facts, stems);
-    match new.is_empty() {
+    match new.is_empty() && facts.problem.is_none() {
         true => refused(facts, "it has no text".to_owned()),
         false => Reading::New(facts, new),
     }
 }
 
-fn cut(source: &str, pages: &[String], facts: &mut Facts, stems: &mut Stems) -> Vec<NewPassage> {
+fn cut(source: &str, pages: &[PageText], facts: &mut Facts, stems: &mut Stems) -> Vec<NewPassage> {
     let (name, extension) = source.rsplit_once('.').unwrap_or((source, ""));
     let is_table = ["csv", "tsv", "xlsx"].contains(&&*extension.to_ascii_lowercase());
     let numbered = (1..).zip(pages).flat_map(|(number, page)| {
-        let found = passages(page, is_table).into_iter();
+        let found = passages(page.as_deref().unwrap_or(""), is_table).into_iter();
         found.map(move |passage| (number, passage))
     });
     let all: Vec<_> = numbered.collect();

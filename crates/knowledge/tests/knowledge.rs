@@ -192,9 +192,20 @@ fn a_pdf_has_pages_and_what_cannot_be_read_is_named() {
     );
     assert_eq!(
         notes,
-        ["`empty.txt` was not searched: it has no text. The same goes for 1 more."]
+        ["`empty.txt` was not searched: it has no text. 1 more could not be read whole."]
     );
     assert_eq!(library.base.documents().unwrap().len(), 3);
+
+    let library = Library::of(&[]);
+    library.write(
+        "half.pdf",
+        fs::read(format!("{samples}/half-scan.pdf")).unwrap(),
+    );
+    let Found { hits, notes } = library.base.search("half", 1).unwrap();
+    assert!(
+        hits.len() == 1 && notes[0].contains("searched only in part: page"),
+        "{notes:?}"
+    );
 }
 
 /// It knows that a car is a vehicle.

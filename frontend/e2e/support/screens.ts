@@ -103,7 +103,7 @@ export class App {
   constructor(readonly page: Page) {}
 
   get sidebar() {
-    return this.page.getByRole("navigation");
+    return this.page.getByRole("navigation", { name: "Main" });
   }
   get composer() {
     return this.page.locator(".composer");

@@ -50,7 +50,7 @@ test("a base is made, filled, searched and deleted", async ({ app, context, page
 
   const pdf = (name: string): Buffer => readFileSync(`${SAMPLES}/${name}.pdf`);
   await add(page, { "leave.md": LEAVE, "invoice.pdf": pdf("libreoffice"), "scan.pdf": pdf("scan") });
-  await expect(documents(page).getByRole("status")).toHaveText("3 documents · 1 not readable");
+  await expect(documents(page).getByRole("status")).toHaveText("3 documents · 1 not read whole");
   await expect(documents(page).getByRole("listitem").first()).toContainText(/scan\.pdf.*picture with no text/);
   await search(page, "How many holidays?");
   await expect(trial(page).getByRole("listitem")).toHaveText([/leave\.md[^]*27 days/]);
@@ -100,7 +100,7 @@ test("a reply shows its sources, and each opens its passage", async ({ app, mode
   model.replies.push("You get 27 days a year.");
   await app.send("How much holiday do I get, and what may a hotel cost?");
   await app.turn().expectStatus("completed");
-  expect(model.requests[0]?.messages[0]?.content).toContain("27 days of paid holiday");
+  expect(model.requests[0]?.messages.at(-1)?.content).toContain("27 days of paid holiday");
   await audit(page, "sources");
   await page.reload();
   const source = button(app.turn().reply.getByRole("group", { name: "Sources" }), "leave.md");

@@ -80,7 +80,7 @@ impl Knowledge {
         let (mut documents, embedding) = (documents?, embedding?);
         searcher.catch_up(&base);
         let rank = |document: &KnowledgeDocument| match document.state {
-            DocumentState::Unreadable { .. } => 0,
+            DocumentState::Unreadable { .. } | DocumentState::Partial { .. } => 0,
             DocumentState::Waiting => 1,
             DocumentState::Indexed { .. } => 2,
         };

@@ -4,6 +4,7 @@ use baton_fx::{Name, Value, typed};
 use baton_lang::ColumnType;
 use jiff::tz::TimeZone;
 
+use super::header::ROWS_LOOKED_AT;
 use super::{Grid, Line, Source, TableOptions, dates, listed, numbers};
 use crate::Error;
 
@@ -60,6 +61,9 @@ pub(super) fn give_types(
         match finding {
             Finding::Cells(cells, way) => {
                 ways.extend(way);
+                let is_text = cells.iter().any(|cell| cell.as_text().is_some());
+                let note = (is_text && declared.is_none()).then(|| column.why_text(grid, name));
+                grid.notes.extend(note.flatten());
                 fill(grid, place, cells, declared);
             }
             Finding::Either(pair, both, row) => open.push((place, declared, pair, both, row)),
@@ -139,7 +143,7 @@ fn as_text(cell: &Value) -> Value {
 }
 
 impl Column<'_> {
-    fn cells(&self) -> impl Iterator<Item = &Value> {
+    fn cells(&self) -> impl Iterator<Item = &Value> + Clone {
         self.lines.iter().map(|line| &line.cells[self.place])
     }
 
@@ -155,6 +159,39 @@ impl Column<'_> {
         let mut findings = kinds.into_iter().map(|kind| self.read_as(kind));
         let fitting = findings.find(|finding| !matches!(finding, Finding::Misfit(_)));
         fitting.unwrap_or_else(|| self.read_as(ColumnType::Text))
+    }
+
+    /// For a column that stays text, though a reader would take it for numbers.
+    fn why_text(&self, grid: &Grid, name: &str) -> Option<String> {
+        let as_number = |cell: &Value| match cell.as_text() {
+            Some(text) => (numbers::read(text, '.').or_else(|| numbers::read(text, ',')))
+                .map(|number| number.may_be_a_code),
+            None => cell.as_f64().map(|_| false),
+        };
+        let filled = self
+            .cells()
+            .enumerate()
+            .filter(|(_, cell)| !cell.is_blank());
+        let top = filled.clone().take(ROWS_LOOKED_AT);
+        let amounts = top
+            .clone()
+            .filter(|(_, cell)| as_number(cell) == Some(false));
+        if amounts.count() * 2 <= top.count() {
+            return None;
+        }
+        match filled
+            .map(|(row, cell)| (row, as_number(cell)))
+            .find(|(_, is_code)| *is_code != Some(false))
+        {
+            Some((_, Some(_))) => None,
+            Some((row, None)) => {
+                let cell = quoted(grid, name, row, self.place);
+                Some(format!("A column stays text, as {cell} is not a number."))
+            }
+            None => Some(format!(
+                "The column `{name:.60}` stays text, as its numbers are stored as text or differ in their units; under `columns`, call it a `number`."
+            )),
+        }
     }
 
     fn read_as(&self, into: ColumnType) -> Finding {

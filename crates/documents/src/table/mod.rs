@@ -8,6 +8,7 @@ mod header;
 mod json;
 mod numbers;
 mod totals;
+mod units;
 mod workbook;
 
 use baton_fx::{MAX_VALUE_SIZE, Name, Record, Table, Value};
@@ -121,6 +122,7 @@ pub(crate) fn read(name: &str, bytes: &[u8], options: &TableOptions) -> Result<R
     let text = || decoded(bytes).map(unfenced).map_err(|_| Error::NotATable);
     let with_header = |mut grid| {
         let names = header::take(&mut grid, options)?;
+        units::pass_over(&mut grid);
         totals::pass_over(&mut grid);
         Ok((names, grid))
     };

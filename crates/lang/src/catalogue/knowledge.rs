@@ -10,7 +10,7 @@ pub const KINDS: &[Kind] = &[
         .status(KindStatus::Extension)
         .fields(&[
             field("knowledge", "Knowledge base", Text, "Its name, which is that of a folder in `knowledge`.").required(),
-            field("query", "Search for", Line, "A question, or a few words.").required(),
+            field("query", "Query", Line, "A question, or a few words.").required(),
             field("variable", "Store the passages in", Path, "Gets a table of `Source`, `Page`, `Text` and `Score`, the best first. Send it as a message to show it as sources.").required(),
             field("limit", "Most passages", Number, "5 by default, and at most 100.").rare(),
         ])

@@ -40,7 +40,7 @@ fn progress(base: &KnowledgeBase) -> String {
         ),
     };
     if base.unreadable > 0 {
-        words += &format!(" · {} not readable", number(base.unreadable.into()));
+        words += &format!(" · {} not read whole", number(base.unreadable.into()));
     }
     if let Some(own) = embedding.filter(|own| own.waiting > 0 && own.problem.is_none()) {
         words += &format!(" · embedding {}", count(own.waiting.into(), "passage"));
@@ -120,6 +120,10 @@ fn facts(KnowledgeDocument { size, state, .. }: &KnowledgeDocument) -> (NodeStat
     let size = file_size(*size);
     match state {
         DocumentState::Waiting => (NodeState::Running, format!("{size} · indexing")),
+        DocumentState::Partial { problem } => (
+            NodeState::Skipped,
+            format!("Searched in part, as {problem}."),
+        ),
         DocumentState::Unreadable { problem } => {
             (NodeState::Failed, format!("Not searched, as {problem}."))
         }

@@ -25,7 +25,8 @@ pub(super) fn section(name: StoredValue<String>, described: Remote<KnowledgeBase
         without_progress.or_else(|| last?.clone())
     });
     let found = Remote::<Hits>::new(move || {
-        settled.track();
+        // A memo that is only tracked is never worked out.
+        settled.with(|_| ());
         let asked = asked.read();
         (!asked.is_empty()).then(|| client::knowledge::search(&name.read_value(), &asked))
     });
