@@ -393,8 +393,8 @@ fn numbers_never_turn_into_text_unannounced() {
     )
     .unwrap();
     assert_eq!(
-        (found[0]["Cost"].to_string(), &*notes),
-        ("2.5".to_owned(), "The units in line 2 were passed over.")
+        (found[0]["Cost"]["$decimal"].as_str(), &*notes),
+        (Some("2.5"), "The units in line 2 were passed over.")
     );
     let (found, _) = read("a.csv", b"Item,Cost\nBolt,$\nNut,1", &[]).unwrap();
     assert_eq!(found[0]["Item"], "Bolt");

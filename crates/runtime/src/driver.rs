@@ -353,9 +353,12 @@ impl<J: Journal> Driver<J> {
             let services = self.services.clone();
             let call = match request {
                 Request::Tool(call) => {
-                    let setup = self.run.setup().clone();
+                    let (held, setup) = (self.files.clone(), self.run.setup().clone());
                     self.calls.spawn(async move {
-                        (effects::call_tool(&services, &call, &setup).await, None)
+                        (
+                            effects::call_tool(&services, call, &*held, &setup).await,
+                            None,
+                        )
                     })
                 }
                 Request::Http(request) => self.calls.spawn(async move {

@@ -1,11 +1,11 @@
 //! Carries out one request of a run, within what the operator allows.
 
 use baton_engine::{HttpRequest, Outcome, Search, Setup, ToolCall, ToolOutput, ToolTarget};
-use baton_lang::CallClass;
+use baton_lang::{CallClass, SEND_EMAIL};
 use serde_json::json;
 
 use crate::toolbox::{mcp_server, no_function};
-use crate::{CallError, Services, ToolInfo, WebError};
+use crate::{CallError, Files, Services, ToolInfo, WebError, files};
 
 /// More than this would fill a model's whole context.
 const LONGEST_RESULT_FOR_MODEL: usize = 1 << 20;
@@ -17,8 +17,18 @@ fn require(services: &Services, class: CallClass) -> Result<(), CallError> {
     }
 }
 
-pub(crate) async fn call_tool(services: &Services, call: &ToolCall, setup: &Setup) -> Outcome {
-    try_tool(services, call, setup)
+pub(crate) async fn call_tool(
+    services: &Services,
+    mut call: ToolCall,
+    held: &dyn Files,
+    setup: &Setup,
+) -> Outcome {
+    if matches!(&call.target, ToolTarget::Function(name) if name == SEND_EMAIL)
+        && let Err(cause) = files::attach(&mut call.arguments, held).await
+    {
+        return Outcome::Unsent(cause);
+    }
+    try_tool(services, &call, setup)
         .await
         .unwrap_or_else(|error| Outcome::Unsent(error.to_string()))
 }

@@ -250,3 +250,29 @@ pub(crate) async fn put_into(
     }
     Ok(())
 }
+
+/// Puts its name and its bytes in place of each file value among a mail's attachments.
+pub(crate) async fn attach(
+    arguments: &mut crate::Arguments,
+    files: &dyn Files,
+) -> Result<(), String> {
+    let Some(given) = arguments.get_mut("attachments") else {
+        return Ok(());
+    };
+    if given.is_object() {
+        *given = vec![given.take()].into();
+    }
+    let mut room = crate::LARGEST_MAIL;
+    for row in given.as_array_mut().into_iter().flatten() {
+        let Some(wanted) = File::from_value(&Value::from_json(row)) else {
+            continue;
+        };
+        let found = files.open(&wanted.id).await?;
+        let (file, bytes) = found.ok_or_else(|| unread(&wanted, NOT_GIVEN))?;
+        room =
+            (room.checked_sub(bytes.len())).ok_or("the mail is larger than the limit of 10 MiB")?;
+        let content = base64::engine::general_purpose::STANDARD.encode(&*bytes);
+        *row = serde_json::json!({"name": &*file.name, "content": content, "mediaType": &*file.media_type});
+    }
+    Ok(())
+}

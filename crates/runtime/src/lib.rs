@@ -35,7 +35,7 @@ pub use driver::*;
 pub use due_times::{DueTimes, ScheduleError};
 pub use files::{Bytes, Files, LocalFiles, NewFile};
 pub use folder::*;
-pub use letter::{Attachment, Letter};
+pub use letter::{Attachment, LARGEST_MAIL, Letter};
 pub use library::*;
 pub use model_turn::{ask_agent, check_image};
 pub use offline::StandIn;

@@ -1,5 +1,7 @@
 //! From a letter to a message with its headers.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use baton_runtime::Letter;
 use lettre::message::header::{ContentTransferEncoding, ContentType, HeaderName, HeaderValue};
 use lettre::message::{Attachment, Body, Mailbox, MultiPart, SinglePart};
@@ -47,6 +49,13 @@ fn one_line(text: &str) -> String {
 fn attachment(file: &baton_runtime::Attachment) -> SinglePart {
     let name = one_line(&file.name);
     let kind = match name.to_lowercase().rsplit_once('.') {
+        // A forwarded mail may not be in base64.
+        _ if let Some(own) = &file.media_type => {
+            match own.starts_with("message/") || own.starts_with("multipart/") {
+                true => "application/octet-stream",
+                false => own,
+            }
+        }
         Some((_, "csv")) => "text/csv; charset=utf-8",
         Some((_, "json")) => "application/json",
         Some((_, "ics")) => "text/calendar; charset=utf-8",
@@ -54,7 +63,10 @@ fn attachment(file: &baton_runtime::Attachment) -> SinglePart {
     };
     let kind = ContentType::parse(kind).unwrap_or(ContentType::TEXT_PLAIN);
     // In any other encoding its line ends would be changed.
-    let bytes = file.content.clone().into_bytes();
+    let bytes = match file.media_type {
+        Some(_) => STANDARD.decode(&file.content).unwrap_or_default(),
+        None => file.content.clone().into_bytes(),
+    };
     let body = Body::new_with_encoding(bytes, ContentTransferEncoding::Base64);
     Attachment::new(name).body(body.unwrap_or_else(Body::new), kind)
 }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use baton_lang::SEND_EMAIL;
-use baton_runtime::{Arguments, Attachment, Function, Letter, ToolInfo};
+use baton_runtime::{Arguments, Attachment, Function, LARGEST_MAIL, Letter, ToolInfo};
 use serde_json::{Value, json};
 
 use super::{Mailer, address};
@@ -12,8 +14,7 @@ use super::{Mailer, address};
 const MOST_RECIPIENTS: usize = 50;
 const MOST_ATTACHMENTS: usize = 20;
 const LONGEST_SUBJECT: usize = 500;
-const LONGEST_FILE_NAME: usize = 100;
-const LARGEST_MAIL: usize = 10 << 20;
+const LONGEST_FILE_NAME: usize = 200;
 
 #[derive(Debug, thiserror::Error)]
 enum Fault {
@@ -30,7 +31,7 @@ enum Fault {
     #[error("`body` must be text")]
     Body,
     #[error(
-        "`attachments` must be a table of up to {MOST_ATTACHMENTS} rows, each with a `name` and text as its `content`"
+        "`attachments` must be a table of up to {MOST_ATTACHMENTS} files, or rows with a `name` and text as its `content`"
     )]
     Attachments,
     #[error(
@@ -53,6 +54,7 @@ impl Function for SendEmail {
             "properties": {"name": text("Such as report.csv."), "content": text("Its text.")},
             "required": ["name", "content"],
         });
+        let held = json!({"type": "object", "properties": {"Id": text("A file's own.")}, "required": ["Id"]});
         ToolInfo {
             name: SEND_EMAIL.to_owned(),
             description: format!("Sends a mail of plain text, to addresses at {domains}."),
@@ -65,7 +67,10 @@ impl Function for SendEmail {
                     },
                     "subject": text("One line."),
                     "body": text("The mail's text."),
-                    "attachments": {"type": "array", "items": file, "description": "Text files."},
+                    "attachments": {
+                        "anyOf": [{"type": "array", "items": {"anyOf": [file, held]}}, held],
+                        "description": "Files of the run, or texts with their names.",
+                    },
                 },
                 "required": ["to", "subject", "body"],
             }),
@@ -115,7 +120,10 @@ impl SendEmail {
                 _ => return Err(Fault::Attachments),
             },
         };
-        let files = letter.attachments.iter().map(|file| file.content.len());
+        let files = letter.attachments.iter().map(|file| match file.media_type {
+            Some(_) => file.content.len() / 4 * 3,
+            None => file.content.len(),
+        });
         if letter.text.len() + files.sum::<usize>() > LARGEST_MAIL {
             return Err(Fault::TooLarge);
         }
@@ -159,9 +167,16 @@ fn text(value: &Value) -> Option<String> {
 fn attachment(row: &Value) -> Result<Attachment, Fault> {
     let column = |name| row.get(name).and_then(text).ok_or(Fault::Attachments);
     let (name, content) = (column("name")?, column("content")?);
+    if row.get("mediaType").is_some() && STANDARD.decode(&content).is_err() {
+        return Err(Fault::Attachments);
+    }
     let is_odd = |letter: char| letter.is_control() || "/\\".contains(letter);
     match (1..=LONGEST_FILE_NAME).contains(&name.trim().chars().count()) && !name.contains(is_odd) {
-        true => Ok(Attachment { name, content }),
+        true => Ok(Attachment {
+            name,
+            content,
+            media_type: column("mediaType").ok(),
+        }),
         false => Err(Fault::FileName),
     }
 }
