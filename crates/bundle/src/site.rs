@@ -43,7 +43,9 @@ impl Site {
                 let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
                 encoder.write_all(content)?;
                 fs::write(folder.join(format!("{path}.gz")), encoder.finish()?)?;
-                let mut encoder = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 9, 22);
+                // The best is a tenth smaller and far slower, which is worth it for what everybody loads.
+                let quality = if path.contains("editor") { 9 } else { 11 };
+                let mut encoder = brotli::CompressorWriter::new(Vec::new(), 1 << 16, quality, 22);
                 encoder.write_all(content)?;
                 fs::write(folder.join(format!("{path}.br")), encoder.into_inner())?;
             }
