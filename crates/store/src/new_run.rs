@@ -65,22 +65,24 @@ impl Store {
             .keys
             .iter()
             .map(|key| run_keys::claim(key, record));
-        let claims: Vec<_> = due_time.chain(keys).collect();
+        let mut claims: Vec<_> = due_time.chain(keys).collect();
         let mut setup = run.setup().clone();
         let (held, in_chat) = (new.files.clone(), record.chat.clone());
         let written = self.write(|mut db| {
             Box::pin(async move {
                 let mut all = vec![add_row];
                 all.extend(keep_bundle(&mut db, bundle_hash, bundle).await?);
-                if chat.is_some() || replaced.is_some() || !claims.is_empty() {
+                if chat.is_some() || replaced.is_some() || in_chat.is_some() && !claims.is_empty() {
                     // Once its row is in, no other turn can begin or end.
                     add(&mut db, std::mem::take(&mut all)).await?;
-                }
-                for claim in claims {
-                    if db.execute(claim).await? == 0 {
-                        return Err(StoreError::KeyTaken);
+                    for claim in claims.drain(..) {
+                        if db.execute(claim).await? == 0 {
+                            return Err(StoreError::KeyTaken);
+                        }
                     }
                 }
+                let claimed = all.len()..all.len() + claims.len();
+                all.extend(claims);
                 if let Some((chat, turn)) = &replaced
                     && !chats::are_reruns(&db.rows(chats::later_turns(chat, turn)).await?)?
                 {
@@ -91,7 +93,11 @@ impl Store {
                 }
                 all.push(add_start.bind(serde_json::to_string(&setup)?));
                 all.extend(rest);
-                add(&mut db, all).await?;
+                if claimed.is_empty() {
+                    add(&mut db, all).await?;
+                } else if !db.execute_requiring(all, claimed).await? {
+                    return Err(StoreError::KeyTaken);
+                }
                 for upload in &held.uploads {
                     files::claim(&mut db, &id, upload).await?;
                 }

@@ -1,5 +1,7 @@
 //! What a write runs its statements in.
 
+use std::ops::Range;
+
 use sqlx::PgConnection;
 
 use crate::Result;
@@ -38,6 +40,23 @@ impl Transaction<'_> {
             self.execute(statement).await?;
         }
         Ok(())
+    }
+
+    /// Whether each statement at the `required` places changed a row. If not, the write must fail.
+    pub async fn execute_requiring(
+        &mut self,
+        statements: Vec<Sql>,
+        required: Range<usize>,
+    ) -> Result<bool> {
+        if let Self::Sqlite(group) = self {
+            return group.execute_requiring(statements, required).await;
+        }
+        for (place, statement) in statements.into_iter().enumerate() {
+            if self.execute(statement).await? == 0 && required.contains(&place) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Gives the number of rows that `guard` changed. If that is 0 the rest may or may not have

@@ -1,5 +1,7 @@
 //! One transaction for many writes, each in a savepoint, so that one that fails undoes no other.
 
+use std::ops::Range;
+
 use futures_util::StreamExt;
 use sqlx::{Connection, Executor, Sqlite, SqliteConnection};
 
@@ -43,6 +45,24 @@ impl GroupCommit {
         match (self.send(rest, &mut changed).await, changed.first()) {
             (_, Some(0)) => Ok(0),
             (sent, first) => sent.map(|()| first.copied().unwrap_or(0)),
+        }
+    }
+
+    pub async fn execute_requiring(
+        &mut self,
+        statements: Vec<Sql>,
+        required: Range<usize>,
+    ) -> Result<bool> {
+        let mut changed = Vec::new();
+        let sent = self.send(statements, &mut changed).await;
+        match changed
+            .iter()
+            .take(required.end)
+            .skip(required.start)
+            .any(|count| *count == 0)
+        {
+            true => Ok(false),
+            false => sent.map(|()| true),
         }
     }
 
