@@ -33,9 +33,9 @@ wire! {
         /// Those that it has sent. Each is at `files/{file}` under this route.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub files: Vec<crate::RunFile>,
-        /// The passages that it has last shown as sources.
+        /// The passages that it has shown as sources, each time with how many messages came before.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        pub sources: Vec<crate::Passage>,
+        pub sources: Vec<(u64, Vec<crate::Passage>)>,
         /// Absent while it waits.
         pub closed: Option<QuestionEnd>,
         pub may_answer: bool,

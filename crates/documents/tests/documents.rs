@@ -399,10 +399,10 @@ fn numbers_never_turn_into_text_unannounced() {
     let (found, _) = read("a.csv", b"Item,Cost\nBolt,$\nNut,1", &[]).unwrap();
     assert_eq!(found[0]["Item"], "Bolt");
 
-    let (_, notes) = read("a.csv", b"Zip,Cost\n5003,1\n0150,n/a\n7010,3", &[]).unwrap();
+    let (_, notes) = read("a.csv", b"Zip,Cost\n0503,1\n0150,n/a\n7010,3", &[]).unwrap();
     assert_eq!(
         notes,
-        "A column stays text, as `n/a` in line 3 of the column `Cost` is not a number."
+        "A column stays text, as `n/a` in line 3 of the column `Cost` is not a number like the others."
     );
     let mut workbook = rust_xlsxwriter::Workbook::new();
     workbook

@@ -275,6 +275,11 @@ impl EventBuilder<'_> {
 
     fn make_json_discreet(&self, json: &mut Json) {
         match json {
+            // A file's id may happen to have a short secret in it.
+            Json::Object(fields)
+                if fields.contains_key("Id")
+                    && baton_fx::File::from_value(&Value::from_json(&fields.clone().into()))
+                        .is_some() => {}
             Json::Object(fields) => fields
                 .values_mut()
                 .for_each(|one| self.make_json_discreet(one)),

@@ -1,7 +1,5 @@
 //! Cutting a page into passages, where a reader would.
 
-use std::cmp::Reverse;
-
 use baton_api::LONGEST_PASSAGE;
 
 /// In bytes. A heading starts no passage until the one before has this much.
@@ -34,19 +32,21 @@ fn heading(line: &str) -> Option<&str> {
     Some(words.strip_prefix(' ')?.trim()).filter(|words| words.len() <= LONGEST_HEADING)
 }
 
-/// The first of the lines with the most cells, as a title may stand above it. It has its line end.
+/// The first line that is about as full as the rows, as a title may stand above it. It has its line end.
 fn header(table: &str) -> &str {
-    let cells = |line: &&str| {
-        let cells = line.split([',', ';', '\t', '|']);
-        Reverse(cells.filter(|cell| !cell.trim().is_empty()).count())
+    let mut top = table.split_inclusive('\n').take(HEADER_LINES);
+    let unquoted = |line: &str| line.split('"').step_by(2).collect::<Vec<_>>().join("x");
+    let row = unquoted(top.clone().last().unwrap_or(""));
+    let delimiter = ['\t', ';', '|'].into_iter().find(|own| row.contains(*own));
+    let filled = |line: &str| {
+        let cells = line.split(delimiter.unwrap_or(','));
+        cells.filter(|cell| !cell.trim().is_empty()).count()
     };
-    let fullest = table
-        .split_inclusive('\n')
-        .take(HEADER_LINES)
-        .min_by_key(cells);
-    fullest
-        .filter(|line| line.len() <= LONGEST_HEADER && line.ends_with('\n'))
-        .unwrap_or("")
+    let is_full =
+        |line: &&str| heading(line).is_none() && filled(&unquoted(line)) * 2 > filled(&row);
+    (top.find(is_full)
+        .filter(|line| line.len() <= LONGEST_HEADER && line.ends_with('\n')))
+    .unwrap_or("")
 }
 
 /// Together they hold all of the page but its blank space.
@@ -118,6 +118,10 @@ mod tests {
         let found = passages(&page, true);
         let headers: Vec<_> = found.iter().map(|passage| passage.header).collect();
         assert_eq!(headers, ["", "item,cost\n", "", "name,desk\n"]);
+        for (names, row) in [("a;b\n", "bolt;2,50\n"), ("a,b\n", "\"Lee, Jo, Dr\",3\n")] {
+            let page = names.to_owned() + &row.repeat(200);
+            assert_eq!(passages(&page, true)[1].header, names);
+        }
     }
 
     #[test]

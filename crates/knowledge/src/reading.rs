@@ -104,7 +104,7 @@ pub(crate) fn read(source: &str, file: &Listed, known_hash: &[u8], stems: &mut S
 
 fn cut(source: &str, pages: &[PageText], facts: &mut Facts, stems: &mut Stems) -> Vec<NewPassage> {
     let (name, extension) = source.rsplit_once('.').unwrap_or((source, ""));
-    let is_table = ["csv", "tsv", "xlsx"].contains(&&*extension.to_ascii_lowercase());
+    let is_table = ["csv", "tsv", "xlsx", "xlsm"].contains(&&*extension.to_ascii_lowercase());
     let numbered = (1..).zip(pages).flat_map(|(number, page)| {
         let found = passages(page.as_deref().unwrap_or(""), is_table).into_iter();
         found.map(move |passage| (number, passage))

@@ -26,7 +26,7 @@ pub(crate) async fn call_tool(
     if matches!(&call.target, ToolTarget::Function(name) if name == SEND_EMAIL)
         && let Err(cause) = files::attach(&mut call.arguments, held).await
     {
-        return Outcome::Unsent(cause);
+        return Outcome::Tool(ToolOutput::error(cause));
     }
     try_tool(services, &call, setup)
         .await

@@ -259,7 +259,7 @@ pub(crate) async fn attach(
     let Some(given) = arguments.get_mut("attachments") else {
         return Ok(());
     };
-    if given.is_object() {
+    if File::from_value(&Value::from_json(given)).is_some() {
         *given = vec![given.take()].into();
     }
     let mut room = crate::LARGEST_MAIL;
@@ -268,11 +268,13 @@ pub(crate) async fn attach(
             continue;
         };
         let found = files.open(&wanted.id).await?;
+        // Whoever approves the call has seen the name.
+        let found = found.filter(|(file, _)| file.name == wanted.name);
         let (file, bytes) = found.ok_or_else(|| unread(&wanted, NOT_GIVEN))?;
         room =
             (room.checked_sub(bytes.len())).ok_or("the mail is larger than the limit of 10 MiB")?;
         let content = base64::engine::general_purpose::STANDARD.encode(&*bytes);
-        *row = serde_json::json!({"name": &*file.name, "content": content, "mediaType": &*file.media_type});
+        *row = serde_json::json!({"name": &*file.name, "content": content, "base64Of": &*file.media_type});
     }
     Ok(())
 }

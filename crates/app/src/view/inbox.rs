@@ -66,7 +66,7 @@ impl View {
             },
             messages: story.messages.into(),
             files: story.files.into(),
-            sources: story.sources,
+            sources: story.sources.into(),
             earlier_messages: story.earlier_messages,
             may_answer: story.closed.is_none() && asked.may_answer().is_ok(),
             closed: story.closed,
@@ -87,7 +87,7 @@ struct Story {
     key: String,
     messages: VecDeque<String>,
     files: VecDeque<baton_api::RunFile>,
-    sources: Vec<baton_api::Passage>,
+    sources: VecDeque<(u64, Vec<baton_api::Passage>)>,
     earlier_messages: u64,
     asked: Option<(i64, Question)>,
     closed: Option<QuestionEnd>,
@@ -105,7 +105,10 @@ impl Fold for Story {
                 RunUpdate::Said { part } => match part.content {
                     PartContent::Text { text } => self.messages.push_back(text),
                     PartContent::File { file } => self.files.push_back(file),
-                    PartContent::Sources { passages } => self.sources = passages,
+                    PartContent::Sources { passages } => {
+                        let said = self.earlier_messages + self.messages.len() as u64;
+                        self.sources.push_back((said, passages));
+                    }
                     _ => {}
                 },
                 RunUpdate::Asked { question } if question.key == self.key => {
@@ -114,6 +117,7 @@ impl Fold for Story {
                 _ => {}
             }
         }
+        (self.sources).drain(..self.sources.len().saturating_sub(MOST_MESSAGES));
         (self.files).drain(..self.files.len().saturating_sub(MOST_MESSAGES));
         while self.messages.len() > MOST_MESSAGES {
             self.messages.pop_front();

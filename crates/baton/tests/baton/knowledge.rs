@@ -22,6 +22,10 @@ const CONSULT: &str = "
 actions:
 - {kind: InvokeAzureAgent, agent: advisor}
 - {kind: SetVariable, variable: Workflow.Outputs.first, value: =First(Agent.sources).Source}";
+const APPROVE: &str = "
+actions:
+- {kind: InvokeAzureAgent, agent: advisor}
+- {kind: Question, question: Right?, variable: Local.answer}";
 const ADVISOR: &str = "instructions: Advise.\ntools: [{kind: file_search, knowledge: hr}]";
 const EXPORT: &str = "
 object: agent.version
@@ -115,6 +119,7 @@ async fn an_agent_searches_and_its_reply_has_the_sources() {
     let exported = CONSULT.replace("advisor", "exported");
     let files = [
         ("consult", CONSULT),
+        ("approve", APPROVE),
         ("advisor", ADVISOR),
         ("moved", &exported),
         ("exported", EXPORT),
@@ -146,6 +151,18 @@ async fn an_agent_searches_and_its_reply_has_the_sources() {
             .await;
         assert_eq!(status, 201, "{saved}");
     }
+    let run = site
+        .run("approve", r#"call file_search {"query":"holiday"}"#)
+        .await;
+    let key = site.at_rest(&run).await["question"]["key"].clone();
+    let asked = site
+        .get(&format!("{run}/questions/{}", key.as_str().unwrap()))
+        .await;
+    assert_eq!(
+        asked["sources"],
+        json!([[1, [{"source": "rules/leave.txt", "page": null, "text": LEAVE}]]])
+    );
+
     let report = site
         .at_rest(&site.run("consult", "call file_search {}").await)
         .await;

@@ -48,25 +48,25 @@ fn one_line(text: &str) -> String {
 
 fn attachment(file: &baton_runtime::Attachment) -> SinglePart {
     let name = one_line(&file.name);
-    let kind = match name.to_lowercase().rsplit_once('.') {
-        // A forwarded mail may not be in base64.
-        _ if let Some(own) = &file.media_type => {
-            match own.starts_with("message/") || own.starts_with("multipart/") {
-                true => "application/octet-stream",
-                false => own,
-            }
-        }
-        Some((_, "csv")) => "text/csv; charset=utf-8",
-        Some((_, "json")) => "application/json",
-        Some((_, "ics")) => "text/calendar; charset=utf-8",
-        _ => "text/plain; charset=utf-8",
-    };
-    let kind = ContentType::parse(kind).unwrap_or(ContentType::TEXT_PLAIN);
-    // In any other encoding its line ends would be changed.
     let bytes = match file.media_type {
         Some(_) => STANDARD.decode(&file.content).unwrap_or_default(),
         None => file.content.clone().into_bytes(),
     };
+    let kind = match name.to_lowercase().rsplit_once('.') {
+        _ if let Some(own) = &file.media_type => own,
+        Some((_, "csv")) => "text/csv",
+        Some((_, "json")) => "application/json",
+        Some((_, "ics")) => "text/calendar",
+        _ => "text/plain",
+    };
+    let kind = match kind.split_once('/') {
+        Some(("text", _)) if str::from_utf8(&bytes).is_ok() => format!("{kind}; charset=utf-8"),
+        // These may not be in base64.
+        Some(("message" | "multipart", _)) => "application/octet-stream".to_owned(),
+        _ => kind.to_owned(),
+    };
+    let kind = ContentType::parse(&kind).unwrap_or(ContentType::TEXT_PLAIN);
+    // In any other encoding its line ends would be changed.
     let body = Body::new_with_encoding(bytes, ContentTransferEncoding::Base64);
     Attachment::new(name).body(body.unwrap_or_else(Body::new), kind)
 }

@@ -54,7 +54,11 @@ impl Function for SendEmail {
             "properties": {"name": text("Such as report.csv."), "content": text("Its text.")},
             "required": ["name", "content"],
         });
-        let held = json!({"type": "object", "properties": {"Id": text("A file's own.")}, "required": ["Id"]});
+        let held = json!({
+            "type": "object",
+            "properties": {"Id": {"type": "string"}, "Name": {"type": "string"}, "MediaType": {"type": "string"}, "Size": {"type": "number"}},
+            "required": ["Id", "Name", "MediaType", "Size"],
+        });
         ToolInfo {
             name: SEND_EMAIL.to_owned(),
             description: format!("Sends a mail of plain text, to addresses at {domains}."),
@@ -69,7 +73,7 @@ impl Function for SendEmail {
                     "body": text("The mail's text."),
                     "attachments": {
                         "anyOf": [{"type": "array", "items": {"anyOf": [file, held]}}, held],
-                        "description": "Files of the run, or texts with their names.",
+                        "description": "Texts with their names, or files whose whole records are known.",
                     },
                 },
                 "required": ["to", "subject", "body"],
@@ -167,7 +171,7 @@ fn text(value: &Value) -> Option<String> {
 fn attachment(row: &Value) -> Result<Attachment, Fault> {
     let column = |name| row.get(name).and_then(text).ok_or(Fault::Attachments);
     let (name, content) = (column("name")?, column("content")?);
-    if row.get("mediaType").is_some() && STANDARD.decode(&content).is_err() {
+    if row.get("base64Of").is_some() && STANDARD.decode(&content).is_err() {
         return Err(Fault::Attachments);
     }
     let is_odd = |letter: char| letter.is_control() || "/\\".contains(letter);
@@ -175,7 +179,7 @@ fn attachment(row: &Value) -> Result<Attachment, Fault> {
         true => Ok(Attachment {
             name,
             content,
-            media_type: column("mediaType").ok(),
+            media_type: column("base64Of").ok(),
         }),
         false => Err(Fault::FileName),
     }

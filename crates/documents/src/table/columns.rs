@@ -163,35 +163,22 @@ impl Column<'_> {
 
     /// For a column that stays text, though a reader would take it for numbers.
     fn why_text(&self, grid: &Grid, name: &str) -> Option<String> {
-        let as_number = |cell: &Value| match cell.as_text() {
+        let is_amount = |cell: &&Value| match cell.as_text() {
             Some(text) => (numbers::read(text, '.').or_else(|| numbers::read(text, ',')))
-                .map(|number| number.may_be_a_code),
-            None => cell.as_f64().map(|_| false),
+                .is_some_and(|number| !number.may_be_a_code),
+            None => cell.as_f64().is_some(),
         };
-        let filled = self
-            .cells()
-            .enumerate()
-            .filter(|(_, cell)| !cell.is_blank());
-        let top = filled.clone().take(ROWS_LOOKED_AT);
-        let amounts = top
-            .clone()
-            .filter(|(_, cell)| as_number(cell) == Some(false));
-        if amounts.count() * 2 <= top.count() {
-            return None;
-        }
-        match filled
-            .map(|(row, cell)| (row, as_number(cell)))
-            .find(|(_, is_code)| *is_code != Some(false))
-        {
-            Some((_, Some(_))) => None,
-            Some((row, None)) => {
+        let top = (self.cells().filter(|cell| !cell.is_blank())).take(ROWS_LOOKED_AT);
+        let is_numeric = top.clone().filter(is_amount).count() * 2 > top.count();
+        is_numeric.then(|| match self.read_as(ColumnType::Number) {
+            Finding::Misfit(row) => {
                 let cell = quoted(grid, name, row, self.place);
-                Some(format!("A column stays text, as {cell} is not a number."))
+                format!("A column stays text, as {cell} is not a number like the others.")
             }
-            None => Some(format!(
-                "The column `{name:.60}` stays text, as its numbers are stored as text or differ in their units; under `columns`, call it a `number`."
-            )),
-        }
+            _ => format!(
+                "The column `{name:.60}` stays text, as its numbers are stored as text; under `columns`, call it a `number`."
+            ),
+        })
     }
 
     fn read_as(&self, into: ColumnType) -> Finding {

@@ -235,12 +235,17 @@ fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
             hits: hits(written),
             notes: Vec::new(),
         }),
-        Some(_) if let Some(searched) = only("searched") => Outcome::Reply(Reply {
-            text: text_of(&searched["reply"]),
-            sources: hits(&searched["sources"]),
-            model: "scripted".to_owned(),
-            ..Reply::default()
-        }),
+        Some(_)
+            if let Some(searched) = only("searched")
+                .filter(|own| own["sources"].is_array() && own.get("reply").is_some()) =>
+        {
+            Outcome::Reply(Reply {
+                text: text_of(&searched["reply"]),
+                sources: hits(&searched["sources"]),
+                model: "scripted".to_owned(),
+                ..Reply::default()
+            })
+        }
         Some(_) => Outcome::Reply(Reply {
             text: text_of(only("truncated").unwrap_or(written)),
             cut: only("truncated").is_some(),

@@ -78,13 +78,17 @@ fn sheet(loaded: Remote<QuestionView>, answered: RwSignal<Vec<String>>) -> AnyVi
     let (run, key) = (entry.run.clone(), entry.question.key.clone());
     let messages = move || {
         let (earlier, messages, files, passages) = said.get()?;
+        let sources_after = |said: u64| {
+            let own = passages.iter().filter(|(before, _)| *before == said);
+            own.map(|(_, own)| sources(own.clone())).collect_view()
+        };
         let left_out =
             (earlier > 0).then(|| format!("After {}:", count(earlier, "earlier message")));
         Some(view! {
             {left_out.map(|words| view! { <p class="muted">{words}</p> })}
-            {messages.iter().map(|text| markdown(text)).collect_view()}
+            {(earlier == 0).then(|| sources_after(0))}
+            {(earlier + 1..).zip(&messages).map(|(said, text)| (markdown(text), sources_after(said))).collect_view()}
             {files.iter().map(|file| download(&run, Some(&key), file)).collect_view()}
-            {(!passages.is_empty()).then(|| sources(passages))}
         })
     };
     let state = Memo::new(move |_| {
