@@ -38,6 +38,8 @@ export class ScriptedModel {
   }
 
   private async reply(request: IncomingMessage, response: ServerResponse) {
+    // A page of an earlier test may still be trying the port that its own server had.
+    if (request.method !== "POST") return void response.writeHead(404).end();
     const body = (await json(request)) as Request;
     this.requests.push(body);
     this.open++;
