@@ -1,6 +1,7 @@
 //! Baton's chores.
 
 mod browser;
+mod compare;
 mod dev;
 mod dist;
 mod pgbouncer;
@@ -29,6 +30,8 @@ Usage: cargo xtask COMMAND
   ui            Build that debug UI once
   bench [NAME]  Measure a release build's server, in all ways or in those named
   bench-ui      Measure its pages in a browser
+  compare [NAME]
+                Time it beside Microsoft's Python runtime, on all workloads or on those named
   dist          Pack a release build into an archive";
 
 fn main() -> ExitCode {
@@ -60,6 +63,7 @@ fn run() -> Result<()> {
                 .args(rest),
         ),
         "bench-ui" => browser::benchmark(&project),
+        "compare" => compare::run(&project, &rest),
         "dist" => dist::pack(&project),
         _ => bail!(USAGE),
     }
