@@ -39,6 +39,9 @@ wire! {
         /// The first few of a workflow's schedules, and its webhook.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub triggers: Vec<crate::TriggerLabel>,
+        /// If it has been published. All the rest then tells of that release.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub release: Option<crate::LiveRelease>,
     }
 
     #[derive(Copy, Eq)]

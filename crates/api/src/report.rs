@@ -35,6 +35,12 @@ wire! {
         pub diagnostics: Vec<Diagnostic>,
         /// Whether the offline stand-in answered in place of a model.
         pub offline: bool,
+        /// The release that it runs, if its workflow has been published.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub release: Option<u32>,
+        pub tokens: u64,
+        /// Null while a price is unknown.
+        pub cost: Option<crate::Cost>,
     }
 }
 
@@ -57,6 +63,9 @@ impl Report {
             error: None,
             diagnostics,
             offline: false,
+            release: None,
+            tokens: 0,
+            cost: Some(crate::Cost::ZERO),
         }
     }
 }

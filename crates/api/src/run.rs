@@ -63,6 +63,9 @@ wire! {
         /// Whether it is a test run of text that need not be saved.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub test: bool,
+        /// The release that it runs, if its workflow has been published.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub release: Option<u32>,
         /// The name of whoever started it, on a server where people sign in.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub started_by: Option<String>,
@@ -99,6 +102,8 @@ wire! {
         pub status: RunStatus,
         pub ended_at: Option<i64>,
         pub tokens: u64,
+        /// Null while a price is unknown.
+        pub cost: Option<crate::Cost>,
         /// The first few of the questions that wait.
         pub questions: Vec<crate::Question>,
         /// How many wait in all.

@@ -22,6 +22,9 @@ wire! {
         /// What the provider calls it. On Azure, the deployment.
         pub model: String,
         pub protocol: ModelProtocol,
+        /// Of a million tokens. Give both, or neither.
+        pub input_price: Option<crate::Cost>,
+        pub output_price: Option<crate::Cost>,
         /// A new key. Without one, the stored key of `stored_as` is kept, if the address is the same.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub api_key: Option<String>,

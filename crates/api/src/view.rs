@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::{Graph, PartialReply, RunInfo, RunStatus};
+use crate::{Cost, Graph, PartialReply, RunInfo, RunStatus};
 
 wire! {
     /// `GET /api/runs/{id}/view`
@@ -55,6 +55,9 @@ wire! {
         /// A loop's passes: how many have started, and how many there are.
         pub progress: Option<(u32, u32)>,
         pub tokens: u64,
+        /// Null while a price is unknown, and left out while it is 0.
+        #[serde(default = "free", skip_serializing_if = "is_free")]
+        pub cost: Option<Cost>,
         /// How many attempts failed and were followed by another.
         #[serde(default, skip_serializing_if = "is_zero")]
         pub retries: u32,
@@ -128,9 +131,9 @@ wire! {
         /// The emails and groups that it is for, in lower case. Only they, or an admin, may answer.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub assignees: Vec<String>,
-/// It is answered with an upload.
-#[serde(default, skip_serializing_if = "std::ops::Not::not")]
-pub wants_file: bool,
+        /// It is answered with an upload.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub wants_file: bool,
     }
 
     pub struct Choice {
@@ -149,7 +152,7 @@ pub wants_file: bool,
         LaneChosen { step: u32, lane: u32 },
         Progress { step: u32, started: u32, total: u32 },
         /// A model call of this step is over, and with it the step's draft.
-        ModelFinished { step: u32, tokens: u64 },
+        ModelFinished { step: u32, tokens: u64, input_tokens: u64, cost: Option<Cost> },
         Said { part: ReplyPart },
         /// A step has written to `Workflow.Outputs`.
         OutputWritten,
@@ -183,6 +186,14 @@ pub wants_file: bool,
 
 fn is_zero(count: &u32) -> bool {
     *count == 0
+}
+
+fn free() -> Option<Cost> {
+    Some(Cost::ZERO)
+}
+
+fn is_free(cost: &Option<Cost>) -> bool {
+    *cost == free()
 }
 
 fn answered(asked: Question, answer: String, by: Option<String>) -> PartContent {
@@ -229,9 +240,14 @@ impl RunView {
             } => {
                 self.change(step, |s| s.progress = Some((started, total)));
             }
-            RunUpdate::ModelFinished { step, tokens } => {
+            RunUpdate::ModelFinished {
+                step, tokens, cost, ..
+            } => {
                 self.drafts.retain(|draft| draft.step != step);
-                self.change(step, |s| s.tokens += tokens);
+                self.change(step, |s| {
+                    s.tokens += tokens;
+                    s.cost = Cost::sum([s.cost, cost]);
+                });
             }
             RunUpdate::Said { part } => self.add_part(part),
             RunUpdate::OutputWritten => self.has_outputs = true,
@@ -311,6 +327,10 @@ impl RunView {
 
     pub fn tokens(&self) -> u64 {
         self.steps.iter().map(|step| step.tokens).sum()
+    }
+
+    pub fn cost(&self) -> Option<Cost> {
+        Cost::sum(self.steps.iter().map(|step| step.cost))
     }
 
     fn change(&mut self, step: u32, change: impl FnOnce(&mut Step)) {

@@ -27,7 +27,7 @@ pub struct Chats {
 
 impl Chats {
     pub async fn create(&self, member: &Member, workflow: Option<String>) -> Result<ChatSummary> {
-        self.check_target(member, workflow.as_deref())?;
+        self.check_target(member, workflow.as_deref()).await?;
         let chat = ChatRecord {
             id: new_id(),
             title: String::new(),
@@ -53,7 +53,7 @@ impl Chats {
         chat: &Authorized<ChatRecord>,
         workflow: Option<&str>,
     ) -> Result<ChatSummary> {
-        self.check_target(&chat.actor, workflow)?;
+        self.check_target(&chat.actor, workflow).await?;
         self.store.retarget_chat(&chat.id, workflow).await?;
         self.changed(chat).await
     }
@@ -117,9 +117,9 @@ impl Chats {
         Ok(chat_summary(&chat.ok_or_else(|| Error::not_found("chat"))?))
     }
 
-    fn check_target(&self, actor: &Actor, id: Option<&str>) -> Result<()> {
+    async fn check_target(&self, actor: &Actor, id: Option<&str>) -> Result<()> {
         let Some(id) = id else { return Ok(()) };
-        match workflow_for(actor, &self.sources.library_for(id), id)?
+        match workflow_for(actor, &self.sources.live(id).await?.library, id)?
             .document
             .program()
         {

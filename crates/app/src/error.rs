@@ -35,6 +35,9 @@ pub enum Error {
     Invalid(String),
     #[error("the run cannot start: {}", first_problem(.0))]
     CannotStart(Vec<Diagnostic>),
+    /// It says what cannot be done.
+    #[error("{}: {}", .0, first_problem(.1))]
+    HasProblems(&'static str, Vec<Diagnostic>),
     /// It names the calls.
     #[error("this would repeat calls that have side effects: {}", .0.join("; "))]
     WouldRepeat(Vec<String>),

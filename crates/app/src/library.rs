@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use baton_api::{CORE_AGENT, EntryKind, Graph, Library, LibraryEntry};
+use baton_api::{CORE_AGENT, EntryKind, Graph, Library, LibraryEntry, LiveRelease};
 use baton_lang::{Agent, CheckContext};
 use baton_runtime::Entry;
 
@@ -22,16 +22,17 @@ pub struct Listing {
 impl Listing {
     /// The agents and workflows, each with its problems.
     pub async fn list(&self, member: &Member) -> Result<Library> {
-        let (library, offline) = (self.sources.library(), self.services.offline);
+        let live = self.sources.live_library(self.sources.library()).await?;
+        let (library, offline) = (&*live.folder, self.services.offline);
         let mut users = HashMap::<&str, BTreeSet<&str>>::new();
         for user in library.entries() {
             for id in library.named_by(user) {
                 users.entry(id).or_default().insert(&user.document.id);
             }
         }
-        let listed = |entry: &Entry| {
+        let listed = |(entry, own, release): (&Entry, &baton_runtime::Library, Option<u32>)| {
             let (document, program) = (&entry.document, entry.document.program());
-            let uses_stand_in = || self.services.uses_stand_in(&library, entry, false);
+            let uses_stand_in = || self.services.uses_stand_in(own, entry, false);
             LibraryEntry {
                 id: document.id.clone(),
                 kind: document.kind(),
@@ -47,21 +48,22 @@ impl Listing {
                     .map(ToString::to_string)
                     .collect(),
                 triggers: program.map(|own| own.trigger_labels()).unwrap_or_default(),
+                release: release.map(|number| LiveRelease {
+                    number,
+                    has_changes: is_author(member)
+                        && (library.entry(&document.id))
+                            .is_some_and(|draft| differs(library.closure(draft), own)),
+                }),
             }
         };
         let (active_agent, is_author) =
-            (self.active_agent.id_in(&library).await?, is_author(member));
-        let is_usable = |entry: &&Entry| {
+            (self.active_agent.id_in(library).await?, is_author(member));
+        let is_usable = |(entry, ..): &(&Entry, _, _)| {
             is_author
                 || entry.document.id == active_agent
                 || entry.is_runnable() && is_open_to(member, entry)
         };
-        let mut entries: Vec<LibraryEntry> = library
-            .entries()
-            .iter()
-            .filter(is_usable)
-            .map(listed)
-            .collect();
+        let mut entries: Vec<LibraryEntry> = live.entries().filter(is_usable).map(listed).collect();
         for entry in entries.iter_mut().filter(|_| !is_author) {
             (entry.diagnostics, entry.used_by, entry.triggers) = Default::default();
             // An empty default still tells the form that the input may be left out.
@@ -84,9 +86,9 @@ impl Listing {
         })
     }
 
-    /// A workflow's steps, as its file is now.
-    pub fn graph(&self, member: &Member, id: &str) -> Result<Graph> {
-        let library = self.sources.library_for(id);
+    /// A workflow's steps, as it would run now.
+    pub async fn graph(&self, member: &Member, id: &str) -> Result<Graph> {
+        let library = self.sources.live(id).await?.library;
         let document = &workflow_for(member, &library, id)?.document;
         Ok(if is_author(member) {
             document.graph()
@@ -99,6 +101,14 @@ impl Listing {
     pub fn check_context(&self, _: &Author) -> CheckContext {
         self.sources.library().check_context().clone()
     }
+}
+
+fn differs(draft: Vec<&Entry>, release: &baton_runtime::Library) -> bool {
+    let is_pinned = |Entry { document, .. }: &&Entry| {
+        (release.entry(&document.id))
+            .is_some_and(|pinned| pinned.document.source == document.source)
+    };
+    draft.len() != release.entries().len() || !draft.iter().all(is_pinned)
 }
 
 fn core_agent(offline: bool) -> LibraryEntry {
@@ -114,5 +124,6 @@ fn core_agent(offline: bool) -> LibraryEntry {
         offline,
         used_by: Vec::new(),
         triggers: Vec::new(),
+        release: None,
     }
 }

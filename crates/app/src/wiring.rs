@@ -13,10 +13,13 @@ use crate::access::Access;
 use crate::active_agent::ActiveAgent;
 use crate::audit::Audit;
 use crate::authentication::Authenticator;
+use crate::calls::Calls;
 use crate::chats::Chats;
 use crate::completions::Completions;
+use crate::costs::Costs;
 use crate::drafting::Drafting;
-use crate::files::{Files, Knowledge, Tests};
+use crate::evaluations::Evaluations;
+use crate::files::{EvaluationFiles, Files, Knowledge, Releases, Tests};
 use crate::library::Listing;
 use crate::mail::Mail;
 use crate::metrics::Metrics;
@@ -59,9 +62,12 @@ pub struct App {
     pub active_agent: Arc<ActiveAgent>,
     pub audit: Audit,
     pub authenticator: Arc<Authenticator>,
+    pub calls: Calls,
     pub chats: Chats,
     pub completions: Completions,
+    pub costs: Costs,
     pub drafting: Drafting,
+    pub evaluations: Evaluations,
     pub files: Files,
     pub keys: Keys,
     pub knowledge: Knowledge,
@@ -69,6 +75,7 @@ pub struct App {
     pub mail: Arc<Mail>,
     pub metrics: Arc<Metrics>,
     pub people: People,
+    pub releases: Releases,
     pub runs: Arc<Runs>,
     pub settings: Arc<Settings>,
     pub tests: Tests,
@@ -85,6 +92,7 @@ pub struct Background {
     runner: Arc<Runner>,
     bus: Option<ClusterBus>,
     authenticator: Arc<Authenticator>,
+    evaluations: Evaluations,
     mail: Arc<Mail>,
     people: People,
     runs: Arc<Runs>,
@@ -112,11 +120,15 @@ impl App {
             config.agents_dir.as_deref(),
             config.offline,
         ));
-        let sources = Arc::new(Sources::new(
-            config.agents_dir,
-            integrations.clone(),
-            notifications.clone(),
-        ));
+        let sources = Arc::new(
+            Sources::open(
+                store.clone(),
+                config.agents_dir,
+                integrations.clone(),
+                notifications.clone(),
+            )
+            .await?,
+        );
         let plans = Arc::new(Plans::new(store.clone()));
         let logs = RunLogs::new(store.clone(), plans.clone());
         let access = Arc::new(Access {
@@ -192,8 +204,45 @@ impl App {
             revision: 0.into(),
         });
         let triggers = Arc::new(Triggers::new(&runs, &mail));
+        let costs = Costs {
+            store: store.clone(),
+            sources: sources.clone(),
+        };
+        let files = Files {
+            audit: audit.clone(),
+            store: store.clone(),
+            access: access.clone(),
+            sources: sources.clone(),
+        };
+        let tests = Tests {
+            audit: audit.clone(),
+            store: store.clone(),
+            access: access.clone(),
+            bases: services.bases.clone(),
+            logs: logs.clone(),
+            sources: sources.clone(),
+        };
+        let evaluations = Evaluations {
+            store: store.clone(),
+            costs: costs.clone(),
+            files: EvaluationFiles {
+                files: files.clone(),
+                logs: logs.clone(),
+                services: services.clone(),
+            },
+            stopped: Default::default(),
+            stopping: stopping.clone(),
+        };
+        let view = View {
+            store: store.clone(),
+            access: access.clone(),
+            logs,
+            upkeep: upkeep.clone(),
+            notifications: notifications.clone(),
+        };
         let background = Background {
             runner,
+            evaluations: evaluations.clone(),
             bus,
             authenticator: authenticator.clone(),
             mail: mail.clone(),
@@ -202,7 +251,7 @@ impl App {
             settings: settings.clone(),
             sources: sources.clone(),
             triggers: triggers.clone(),
-            upkeep: upkeep.clone(),
+            upkeep,
             retention: config.retention,
             stopping: stopping.clone(),
         };
@@ -215,19 +264,19 @@ impl App {
                 sources: sources.clone(),
             },
             completions: Completions {
+                costs: costs.clone(),
                 active_agent: active_agent.clone(),
                 services: services.clone(),
             },
             drafting: Drafting {
+                costs: costs.clone(),
                 access: access.clone(),
                 services: services.clone(),
                 sources: sources.clone(),
             },
-            files: Files {
-                audit: audit.clone(),
-                store: store.clone(),
-                access: access.clone(),
-                sources: sources.clone(),
+            releases: Releases {
+                files: files.clone(),
+                tests: tests.clone(),
             },
             keys: Keys {
                 token,
@@ -247,21 +296,19 @@ impl App {
                 services: services.clone(),
                 sources: sources.clone(),
             },
-            tests: Tests {
-                audit: audit.clone(),
+            calls: Calls {
                 store: store.clone(),
                 access: access.clone(),
-                bases: services.bases.clone(),
-                logs: logs.clone(),
-                sources,
-            },
-            view: View {
-                store: store.clone(),
-                access: access.clone(),
-                logs,
-                upkeep,
                 notifications,
+                runs: runs.clone(),
+                sources,
+                view: view.clone(),
             },
+            costs,
+            evaluations,
+            files,
+            tests,
+            view,
             access,
             active_agent,
             audit,
@@ -297,6 +344,7 @@ impl Background {
                 self.mail.keep_sending(),
                 self.authenticator.notice_changes(),
                 self.people.tidy_up(),
+                self.evaluations.take_up_the_abandoned(),
             );
         };
         let work = async {

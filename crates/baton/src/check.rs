@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use baton_api::Diagnostic;
-use baton_runtime::{Entry, Library, SourceFile, is_test_file, read_folder, yaml_files};
+use baton_runtime::{Entry, Library, SourceFile, is_document, read_folder, yaml_files};
 
 use crate::{REJECTED, annotations, print_json, settings, snippets};
 
@@ -70,7 +70,7 @@ pub fn check(options: &Options) -> Result<ExitCode> {
         } else {
             vec![path.clone()]
         };
-        for file in files.into_iter().filter(|file| !is_test_file(file)) {
+        for file in files.into_iter().filter(|file| is_document(file)) {
             let known = library
                 .entries()
                 .iter()

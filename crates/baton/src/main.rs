@@ -5,6 +5,7 @@ mod archive;
 mod backup;
 mod check;
 mod eval;
+mod evaluate;
 mod lsp;
 mod report;
 mod run;
@@ -53,6 +54,8 @@ enum Command {
     Lsp(lsp::Options),
     /// Run the *.test.yaml files of workflows, with no model and no network
     Test(test::Options),
+    /// Run the cases of a workflow's NAME.eval.yaml against real models, and check the results
+    Evaluate(evaluate::Options),
     /// Find the passages in a folder of documents that best fit a question
     Search(search::Options),
     /// Work out a Power Fx formula
@@ -89,6 +92,7 @@ fn main() -> ExitCode {
         Command::Check(options) => check::check(&options),
         Command::Lsp(options) => lsp::serve(options),
         Command::Test(options) => test::test(&options),
+        Command::Evaluate(options) => evaluate::evaluate(&options),
         Command::Search(options) => search::search(&options),
         Command::Eval { formula, jsonl } => eval::run(formula.as_deref(), jsonl),
         Command::Export(options) => archive::export(&options),

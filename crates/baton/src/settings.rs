@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use baton_api::ModelProtocol;
+use baton_api::{Cost, ModelProtocol};
 use baton_app::Database;
 use baton_connect::mail::Mailer;
 use baton_connect::models::ModelConfig;
@@ -208,13 +208,24 @@ async fn read_connections(data_dir: &Path) -> Result<Vec<Connection>> {
     Ok(reading.await.context("the database does not answer")??)
 }
 
+fn price(name: &str) -> Result<Option<Cost>> {
+    let refusal = || format!("{name} must be the price of a million tokens, such as 0.4");
+    (text(name).map(|text| Cost::parse(&text).with_context(refusal))).transpose()
+}
+
 pub fn integrations(data_dir: PathBuf) -> Result<Integrations> {
+    let (input_price, output_price) = (price("OPENAI_INPUT_PRICE")?, price("OPENAI_OUTPUT_PRICE")?);
+    if input_price.is_some() != output_price.is_some() {
+        bail!("set both OPENAI_INPUT_PRICE and OPENAI_OUTPUT_PRICE, or neither");
+    }
     let config = |model: String, protocol| ModelConfig {
         name: model.clone(),
         model,
         base_url: text("OPENAI_BASE_URL").unwrap_or_else(|| "https://api.openai.com/v1".to_owned()),
         api_key: text("OPENAI_API_KEY").unwrap_or_default(),
         protocol,
+        input_price: input_price.filter(|_| protocol == ModelProtocol::Chat),
+        output_price: output_price.filter(|_| protocol == ModelProtocol::Chat),
     };
     let mut enabled = Vec::new();
     for class in CallClass::ALL {

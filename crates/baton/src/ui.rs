@@ -40,6 +40,8 @@ pub fn router() -> Router {
                 get(|site, request| serve_page("app.html", site, request)),
             )
         })
+        .route("/costs", editor.clone())
+        .route("/evaluations/{*id}", editor.clone())
         .route("/edit", editor.clone())
         .route("/edit/{*id}", editor)
         .route("/assets/{name}", get(serve_asset))

@@ -29,6 +29,7 @@ impl Run {
         self.events += 1;
         self.note_debugging(event);
         self.note_secret_answer(event);
+        self.count_usage(event);
         self.has_sent_a_cut_reply |= event.sends_a_cut_reply();
         if !matches!(event.then, Transition::Breakpoints(_)) {
             self.paused = matches!(event.then, Transition::Pause);

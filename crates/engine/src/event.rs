@@ -29,6 +29,9 @@ pub struct Event {
     pub start: Option<Start>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settled: Option<Box<(Key, Outcome)>>,
+    /// What a model's call took that failed all the same, as when its reply did not fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wasted: Option<Box<baton_api::Usage>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -110,6 +110,7 @@ impl<'a> EventBuilder<'a> {
     }
 
     fn conclude(&mut self, index: ActionIx, attempt: Attempt<Transition>) -> Transition {
+        let attempt = attempt.and_then(|then| self.check_cost().map(|()| then));
         attempt.unwrap_or_else(|fault| {
             let message = self.discreet_error(&fault.message);
             self.fail(index, Fault { message, ..fault }.at(self.action(index)))

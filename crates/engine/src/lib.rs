@@ -29,6 +29,7 @@ mod script;
 mod search;
 mod secrets;
 mod setup;
+mod spending;
 mod thread;
 mod transcript;
 mod trigger;

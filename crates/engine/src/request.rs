@@ -1,6 +1,6 @@
 //! What a run asks of the outside world, and what comes back. These are stored in events.
 
-use baton_api::Choice;
+use baton_api::{Choice, Cost};
 use baton_fx::{Content, ContentKind, File, Message, Name, Record, Role, Value};
 use serde::{Deserialize, Serialize};
 
@@ -241,6 +241,9 @@ pub struct Reply {
     pub model: String,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// At the prices of the time. Absent if it is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
     /// What the agent's searches had found, in a reply that is given again without them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<crate::Hit>,
@@ -250,11 +253,14 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// Bounded, so that sums of what providers claim cannot overflow.
-    pub fn tokens(&self) -> u64 {
-        self.input_tokens
-            .saturating_add(self.output_tokens)
-            .min(u32::MAX.into())
+    /// One that no model was paid for.
+    pub fn free(model: &str, text: String) -> Self {
+        Self {
+            text,
+            model: model.to_owned(),
+            cost: Some(Cost::ZERO),
+            ..Self::default()
+        }
     }
 }
 

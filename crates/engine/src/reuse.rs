@@ -89,11 +89,9 @@ impl Reuse {
 fn reusable(outcome: &Outcome) -> Option<Outcome> {
     match outcome {
         Outcome::Reply(reply) if reply.calls.is_empty() => Some(Outcome::Reply(Reply {
-            text: reply.text.clone(),
             cut: reply.cut,
-            model: reply.model.clone(),
             sources: reply.sources.clone(),
-            ..Reply::default()
+            ..Reply::free(&reply.model, reply.text.clone())
         })),
         Outcome::Tool(output) if !output.failed => Some(outcome.clone()),
         Outcome::Http(response) if (200..300).contains(&response.status) => Some(outcome.clone()),

@@ -278,6 +278,8 @@ impl Run {
             questions,
             waits_until,
             error: self.ending.as_ref().and_then(Ending::error),
+            tokens: self.usage().tokens(),
+            cost: self.usage().cost,
             ..Report::rejected(Vec::new())
         }
     }

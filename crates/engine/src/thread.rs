@@ -26,6 +26,8 @@ pub(crate) struct Thread {
     pub output: ThreadOutput,
     pub seed: u64,
     pub events: u64,
+    /// With that of the threads that it has forked.
+    pub usage: baton_api::Usage,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -164,6 +166,7 @@ impl Thread {
             output: ThreadOutput::default(),
             seed,
             events: 0,
+            usage: Default::default(),
         }
     }
 

@@ -84,6 +84,7 @@ pub enum Linked {
     MaxTurns(u64),
     /// Absent if it is no whole number.
     MaxSteps(Option<u64>),
+    MaxCost,
     /// An agent's output schema, which only the server can compile.
     Schema(serde_json::Value),
     /// The name of a time zone, which only the server can look up.

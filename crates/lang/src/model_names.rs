@@ -10,6 +10,8 @@ pub struct ModelNames {
     pub configured: Vec<(String, String)>,
     /// Every name that a model has had here.
     pub ever_used: Vec<String>,
+    /// The names of those that lack a price.
+    pub unpriced: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

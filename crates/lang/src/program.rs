@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Index;
 use std::sync::Arc;
 
-use baton_api::{InputField, LaneRole, Span};
+use baton_api::{Cost, InputField, LaneRole, Span};
 use baton_fx::Name;
 
 use crate::catalogue::Kind;
@@ -23,6 +23,7 @@ pub struct Program {
     pub outputs: Vec<String>,
     pub max_steps: Option<u64>,
     pub max_turns: Option<u64>,
+    pub max_cost: Option<Cost>,
     pub time_zone: Option<String>,
     /// The groups whose members may see and start it. Without a list, all members may.
     pub audience: Option<Vec<String>>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use baton_api::{ModelOverrides, RunStatus};
+use baton_api::{ModelOverrides, RunStatus, Usage};
 use baton_engine::{Ending, Event, Key, Mismatch, Note, Outcome, Refusal, Request, Run, Secrets};
 use serde::{Deserialize, Serialize};
 use tokio::task::{AbortHandle, JoinSet};
@@ -78,8 +78,14 @@ pub enum DriveError {
     Mismatch(#[from] Mismatch),
 }
 
-/// How a call went, and the reply that failed it by not fitting its schema.
-type Called = (Outcome, Option<String>);
+/// How a call went, and what a model gave that failed it.
+type Called = (Outcome, Option<Wasted>);
+
+struct Wasted {
+    usage: Usage,
+    /// The reply, if it did not fit its schema.
+    unfit: Option<String>,
+}
 
 pub struct Driver<J> {
     run: Run,
@@ -282,7 +288,7 @@ impl<J: Journal> Driver<J> {
         &mut self,
         joined: Result<(tokio::task::Id, Called), tokio::task::JoinError>,
     ) -> Result<(), DriveError> {
-        let (id, (outcome, unfit)) = joined.unwrap_or_else(|error| {
+        let (id, (outcome, wasted)) = joined.unwrap_or_else(|error| {
             let broken = Outcome::Failed(format!("the call broke down: {error}"));
             (error.id(), (broken, None))
         });
@@ -290,8 +296,9 @@ impl<J: Journal> Driver<J> {
         let Some(Ok(mut event)) = settled else {
             return Ok(());
         };
+        event.wasted = wasted.as_ref().map(|wasted| Box::new(wasted.usage));
         // People read it though the author never meant them to, so it keeps no secret.
-        if let Some(reply) = unfit {
+        if let Some(reply) = wasted.and_then(|wasted| wasted.unfit) {
             let redactor = Secrets::held_by(&self.run, event.thread).redactor();
             let masked = redactor.text(&reply).into_owned();
             event.notes.push(Note::UnfitReply(masked));
@@ -300,7 +307,7 @@ impl<J: Journal> Driver<J> {
     }
 
     /// The outcome of a request that no longer matters is dropped.
-    fn settle(&mut self, key: Key, outcome: Outcome) -> Result<(), DriveError> {
+    pub(crate) fn settle(&mut self, key: Key, outcome: Outcome) -> Result<(), DriveError> {
         self.run
             .settle(key, outcome, now())
             .map_or(Ok(()), |event| self.record(event))
@@ -348,7 +355,7 @@ impl<J: Journal> Driver<J> {
         Ok(())
     }
 
-    fn start_calls(&mut self) {
+    pub(crate) fn start_calls(&mut self) {
         for (step, key, request) in std::mem::take(&mut self.unstarted) {
             let services = self.services.clone();
             let call = match request {
@@ -413,14 +420,17 @@ impl<J: Journal> Driver<J> {
                     on_reply_piece(draft.add(text));
                 }
             };
-            let reply = ask_agent(&services, agent, prompt.messages, &on_text).await;
+            let mut usage = Usage::default();
+            let reply = ask_agent(&services, agent, prompt.messages, &on_text, &mut usage).await;
             Spans::end_model_call(reply.as_ref().ok());
             let unfit = match &reply {
                 Err(CallError::Unfit { reply, .. }) => Some(reply.clone()),
                 _ => None,
             };
+            let is_wasted = reply.is_err() && (usage != Usage::default() || unfit.is_some());
             let failed = |error: CallError| Outcome::Failed(error.to_string());
-            (reply.map_or_else(failed, Outcome::Reply), unfit)
+            let wasted = is_wasted.then_some(Wasted { usage, unfit });
+            (reply.map_or_else(failed, Outcome::Reply), wasted)
         };
         self.calls.spawn(calling.instrument(span))
     }

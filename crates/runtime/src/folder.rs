@@ -36,6 +36,14 @@ impl SourceFile {
         }
     }
 
+    /// From each file's id and text.
+    pub fn all(pinned: &[(String, String)]) -> Vec<Self> {
+        pinned
+            .iter()
+            .map(|(id, text)| Self::new(id, text))
+            .collect()
+    }
+
     pub fn read(folder: &Path, path: &Path) -> Self {
         Self {
             id: Self::id_of(folder, path),
@@ -113,18 +121,29 @@ pub fn yaml_files(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// Whether the file is a workflow's test, such as `triage.test.yaml`, and so not a document.
-pub fn is_test_file(path: &Path) -> bool {
+/// Whether the file is a workflow's test, such as `triage.test.yaml`.
+pub(crate) fn is_test_file(path: &Path) -> bool {
     path.with_extension("")
         .extension()
         .is_some_and(|extension| extension == "test")
+}
+
+/// Whether the file is a workflow or an agent, and neither a test nor an evaluation.
+pub fn is_document(path: &Path) -> bool {
+    !is_test_file(path) && !is_evaluation_file(path)
+}
+
+pub fn is_evaluation_file(path: &Path) -> bool {
+    let stem = path.with_extension("");
+    stem.extension()
+        .is_some_and(|extension| extension == "eval")
 }
 
 /// The workflows and agents in a folder.
 pub fn read_folder(folder: &Path) -> Vec<SourceFile> {
     yaml_files(folder)
         .iter()
-        .filter(|path| !is_test_file(path))
+        .filter(|path| is_document(path))
         .map(|path| SourceFile::read(folder, path))
         .collect()
 }

@@ -9,6 +9,7 @@ mod call_error;
 mod driver;
 mod due_times;
 mod effects;
+pub mod evaluation;
 mod files;
 mod folder;
 mod letter;

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use baton_api::Usage;
 use baton_engine::{PromptMessage, Reply};
 use baton_lang::Agent;
 
@@ -9,12 +10,13 @@ use crate::reasoning::{self, Sieve};
 use crate::{CallError, ModelRequest, OnText, Services, reply_schema, toolbox};
 
 /// Offers the agent's tools, and enforces its output schema. `on_text` is given the reply as it is
-/// written, without the reasoning.
+/// written, without the reasoning. `spent` grows by each call that is answered, even if this fails.
 pub async fn ask_agent(
     services: &Services,
     agent: Arc<Agent>,
     messages: Vec<PromptMessage>,
     on_text: OnText<'_>,
+    spent: &mut Usage,
 ) -> Result<Reply, CallError> {
     let mut images = messages.iter().flat_map(|message| &message.image_urls);
     images.try_for_each(|image| check_image(image))?;
@@ -28,8 +30,8 @@ pub async fn ask_agent(
         tools,
     };
     let mut reply = match request.agent.output.is_some() && !request.tools.is_empty() {
-        true => call_or_fit(services, &request, on_text).await?,
-        false => complete(services, &request, on_text).await?,
+        true => call_or_fit(services, &request, on_text, spent).await?,
+        false => complete(services, &request, on_text, spent).await?,
     };
     for call in &mut reply.calls {
         let found = request
@@ -59,8 +61,9 @@ async fn call_or_fit(
     services: &Services,
     request: &ModelRequest,
     on_text: OnText<'_>,
+    spent: &mut Usage,
 ) -> Result<Reply, CallError> {
-    let first = complete(services, request, &|_| ()).await?;
+    let first = complete(services, request, &|_| (), spent).await?;
     if check_fit(&first, &request.agent).is_ok() {
         if first.calls.is_empty() {
             on_text(&first.text);
@@ -69,9 +72,10 @@ async fn call_or_fit(
     }
     let mut again = request.clone();
     Arc::make_mut(&mut again.agent).options.tool_choice = Some("none");
-    let mut second = complete(services, &again, on_text).await?;
+    let mut second = complete(services, &again, on_text, spent).await?;
     second.input_tokens = second.input_tokens.saturating_add(first.input_tokens);
     second.output_tokens = second.output_tokens.saturating_add(first.output_tokens);
+    second.cost = baton_api::Cost::sum([first.cost, second.cost]);
     let remark = "The first answer did not fit the outputSchema, so the model was asked again.";
     second.remarks.push(remark.to_owned());
     Ok(second)
@@ -81,6 +85,7 @@ async fn complete(
     services: &Services,
     request: &ModelRequest,
     on_text: OnText<'_>,
+    spent: &mut Usage,
 ) -> Result<Reply, CallError> {
     let sieve = Mutex::new(Sieve::default());
     let sieve = || sieve.lock().unwrap_or_else(PoisonError::into_inner);
@@ -91,6 +96,7 @@ async fn complete(
     };
     let sift = |piece: &str| show(sieve().add(piece));
     let mut reply = (services.models.complete(request, &sift).await).map_err(CallError::Service)?;
+    *spent += reply.usage();
     let written = std::mem::take(&mut reply.text);
     let (thought, text) = reasoning::split(&written);
     reply.reasoning.push_str(thought);

@@ -43,11 +43,7 @@ impl Models for StandIn {
                 tokio::time::sleep(self.pace).await;
             }
         }
-        Ok(Reply {
-            text,
-            model: "offline stand-in".to_owned(),
-            ..Reply::default()
-        })
+        Ok(Reply::free("offline stand-in", text))
     }
 }
 

@@ -58,7 +58,9 @@ impl From<Error> for ApiError {
             Error::ProviderDown => StatusCode::BAD_GATEWAY,
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::Conflict(_) | Error::WouldRepeat(_) => StatusCode::CONFLICT,
-            Error::Invalid(_) | Error::CannotStart(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::Invalid(_) | Error::CannotStart(_) | Error::HasProblems(..) => {
+                StatusCode::UNPROCESSABLE_ENTITY
+            }
             // A refusal that the client can act on keeps its status. A wrong key or model is the
             // operator's to mend, and must not look like the client's.
             Error::AgentFailed { status, .. } => status
@@ -70,7 +72,9 @@ impl From<Error> for ApiError {
         };
         let mut refusal = Self::new(status, error.to_string());
         match error {
-            Error::CannotStart(diagnostics) => refusal.body.diagnostics = diagnostics,
+            Error::CannotStart(diagnostics) | Error::HasProblems(_, diagnostics) => {
+                refusal.body.diagnostics = diagnostics
+            }
             Error::WouldRepeat(calls) => refusal.body.repeats = calls,
             Error::TooManyAttempts { seconds } | Error::Flooded { seconds, .. } => {
                 refusal.retry_after = Some(seconds)

@@ -100,11 +100,15 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     async fn from_request(request: Request, state: &S) -> ApiResult<Self> {
         match Json::from_request(request, state).await {
             Ok(Json(body)) => Ok(Self(body)),
-            Err(refusal) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-                Err(Error::TooLarge(LONGEST_BODY >> 20).into())
-            }
-            Err(refusal) => Err(ApiError::new(refusal.status(), refusal.body_text())),
+            Err(refusal) => Err(unreadable_body(refusal.status(), refusal.body_text())),
         }
+    }
+}
+
+pub(crate) fn unreadable_body(status: StatusCode, reason: String) -> ApiError {
+    match status {
+        StatusCode::PAYLOAD_TOO_LARGE => Error::TooLarge(LONGEST_BODY >> 20).into(),
+        _ => ApiError::new(status, reason),
     }
 }
 
@@ -126,6 +130,13 @@ pub(crate) struct Paging {
     /// The `next` of the page before.
     pub before: Option<i64>,
     pub limit: Option<u32>,
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct OfWorkflow {
+    /// A file id.
+    pub workflow: String,
 }
 
 /// The zone that a client says it is in, by the header `Time-Zone`.

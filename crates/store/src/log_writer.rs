@@ -1,14 +1,14 @@
 //! Appending to a run's log. Every write names what it expects to find, so a run has one writer.
 
-use baton_engine::{Event, FORMAT_VERSION, Outcome, Refusal, Run};
+use baton_engine::{Event, FORMAT_VERSION, Refusal, Run};
 use baton_runtime::RunCommand;
 
 use crate::postgres::lease;
 use crate::records::variant;
 use crate::sql::{Sql, sql};
 use crate::{
-    ChatId, Lease, NewMail, Result, RunId, RunRecord, Status, Store, StoreError, Summary, chats,
-    commands, events, questions,
+    ChatId, Lease, NewMail, Result, RunId, RunRecord, Spent, Status, Store, StoreError, Summary,
+    UserId, chats, commands, events, questions,
 };
 
 /// A later time is woken for then, as PostgreSQL's dates do not go on for ever.
@@ -17,7 +17,7 @@ const LATEST_WAKING: i64 = 100_000_000_000_000;
 macro_rules! update_run {
     ($columns:literal) => {
         concat!(
-            "UPDATE runs SET last_event = $4, handled_command = $5, tokens = tokens + $6,
+            "UPDATE runs SET last_event = $4, handled_command = $5, tokens = tokens + $6, cost = cost + $8,
              unsent_after = CASE WHEN $7 THEN NULL ELSE coalesce(unsent_after, $2) END",
             $columns,
             " WHERE id = $1 AND last_event = $2 AND handled_command = $3"
@@ -30,6 +30,8 @@ pub struct LogWriter {
     store: Store,
     run: RunId,
     chat: Option<ChatId>,
+    workflow: String,
+    owner: UserId,
     /// In a cluster, a run that is being driven takes only its present lease. Any other takes
     /// none, and is then queued if it can move.
     pub lease: Option<Lease>,
@@ -63,6 +65,8 @@ impl LogWriter {
             store: store.clone(),
             run: run.id.clone(),
             chat: run.chat.clone(),
+            workflow: run.workflow.clone(),
+            owner: run.owner.clone(),
             lease: None,
             starts_calls: true,
             format,
@@ -105,20 +109,19 @@ impl LogWriter {
     pub async fn append(&mut self, run: &Run, expected: u64, events: &[Event]) -> Result<Appended> {
         let status: Status = variant(run.status().as_str())?;
         let is_running = status == Status::Running;
-        let tokens = events.iter().map(|event| match event.settled.as_deref() {
-            Some((_, Outcome::Reply(reply))) => reply.tokens(),
-            _ => 0,
-        });
-        let tokens: u64 = tokens.sum();
+        let mut spent = Spent::default();
+        for usage in events.iter().filter_map(Event::usage) {
+            spent.add_call(usage.tokens(), usage.cost.map(|cost| cost.0));
+        }
         // Naming a column rewrites its indexes, even if its value stays.
         let keeps_status = events.is_empty() || is_running && self.is_running;
         let update = match keeps_status {
-            true => self.update(update_run!(""), expected, run, tokens),
+            true => self.update(update_run!(""), expected, run, spent),
             false => {
                 let deadline = (status == Status::Waiting).then(|| run.next_deadline());
                 let ended = events.last().filter(|_| status.is_finished());
-                let text = update_run!(", status = $8, wake_at = $9, ended_at = $10");
-                self.update(text, expected, run, tokens)
+                let text = update_run!(", status = $9, wake_at = $10, ended_at = $11");
+                self.update(text, expected, run, spent)
                     .bind(status.as_str())
                     .bind(deadline.flatten().map(|(at, _)| at.min(LATEST_WAKING)))
                     .bind(ended.map(|event| event.at))
@@ -135,7 +138,7 @@ impl LogWriter {
         }
         let mut appended = Appended {
             bytes: 0,
-            changes_lists: !keeps_status || tokens > 0 || !rest.is_empty(),
+            changes_lists: !keeps_status || spent.tokens > 0 || !rest.is_empty(),
             has_handled_commands: self.has_unrecorded_commands(),
             has_mail: !self.mail.is_empty(),
         };
@@ -152,26 +155,36 @@ impl LogWriter {
             }
             self.is_running = is_running;
         }
+        if let Some(last) = events.last() {
+            let slot = self.store.cluster().and(self.run.as_str().bytes().next());
+            rest.extend(spent.insert(last.at, &self.workflow, &self.owner, slot.unwrap_or(0)));
+        }
         self.commit(update, rest).await.map(|()| appended)
     }
 
     /// Says that the run has nothing to do until this time, so that nobody need hold it.
     pub async fn park(&mut self, run: &Run, until: i64) -> Result<()> {
         self.is_running = false;
-        let update = self.update(update_run!(", wake_at = $8"), run.event_count(), run, 0);
+        let update = self.update(
+            update_run!(", wake_at = $9"),
+            run.event_count(),
+            run,
+            Spent::default(),
+        );
         let update = update.bind(until.min(LATEST_WAKING));
         self.commit(update, Vec::new()).await
     }
 
-    fn update(&self, text: &'static str, expected: u64, run: &Run, tokens: u64) -> Sql {
+    fn update(&self, text: &'static str, expected: u64, run: &Run, spent: Spent) -> Sql {
         sql(text)
             .bind(&self.run)
             .bind(expected)
             .bind(self.handled_command)
             .bind(run.event_count())
             .bind(self.handled_command + self.refusals.len() as u64)
-            .bind(tokens)
+            .bind(spent.tokens)
             .bind(self.starts_calls)
+            .bind((spent.unpriced_calls == 0).then_some(spent.cost as i64))
     }
 
     /// An older version of Baton would misread the events that this one adds.

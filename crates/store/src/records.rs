@@ -35,6 +35,12 @@ pub struct RunRecord {
     /// The id of the key that it was started with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// The number of the release that it runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<u32>,
+    /// Whether it was called as a model or a tool. Its caller then takes its questions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_called: bool,
 }
 
 /// What plain chat chose for one message.

@@ -23,6 +23,8 @@ pub struct ListedRun {
     pub status: Status,
     pub ended_at: Option<i64>,
     pub tokens: u64,
+    /// In billionths, if it is known.
+    pub cost: Option<u64>,
     /// The first few, in the order in which they were asked.
     pub questions: Vec<QuestionRecord>,
     pub question_count: u64,
@@ -56,10 +58,23 @@ type ListRow = (
     i64,
     bool,
     bool,
+    Option<i64>,
 );
 
 fn listed(
-    (_, info, status, ended_at, tokens, results, questions, question_count, is_private, is_shared): ListRow,
+    (
+        _,
+        info,
+        status,
+        ended_at,
+        tokens,
+        results,
+        questions,
+        question_count,
+        is_private,
+        is_shared,
+        cost,
+    ): ListRow,
 ) -> Result<ListedRun> {
     Ok(ListedRun {
         record: serde_json::from_str(&info)?,
@@ -67,6 +82,7 @@ fn listed(
         ended_at,
         sharing: Sharing::of(is_private, is_shared),
         tokens: tokens as u64,
+        cost: cost.map(|cost| cost as u64),
         question_count: question_count as u64,
         results: serde_json::from_str(results.as_deref().unwrap_or("{}"))?,
         questions: serde_json::from_str(&format!("[{}]", questions.unwrap_or_default()))?,
@@ -80,7 +96,7 @@ impl Store {
             "position, info, status, ended_at, tokens, results,
              (SELECT string_agg(body, ',' ORDER BY number) FROM
                  (SELECT body, number FROM questions WHERE run = position ORDER BY number LIMIT {QUESTIONS_LISTED}) AS listed),
-             (SELECT count(*) FROM questions WHERE run = position), is_private, is_shared"
+             (SELECT count(*) FROM questions WHERE run = position), is_private, is_shared, cost"
         );
         let below = filter.before.unwrap_or(i64::MAX);
         let walk = (Range { below, ..ALL }, Order::LatestFirst);

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::state::{CanvasState, Tab};
 use crate::browser::now;
-use crate::model::format::{count, duration, number};
+use crate::model::format::{count, duration, number, usage};
 use crate::model::states::NodeState;
 use crate::model::steps::is_outside;
 use crate::model::timeline::{Outline, Row};
@@ -72,10 +72,10 @@ fn row(
         )
     };
     let state = NodeState::from(step);
-    let facts = match step.tokens {
+    let facts = match usage(step.tokens, step.cost) {
         _ if step.ended_at.is_none() => state.label().to_owned(),
-        0 => duration(length),
-        tokens => format!("{} · {}", count(tokens, "token"), duration(length)),
+        None => duration(length),
+        Some(usage) => format!("{usage} · {}", duration(length)),
     };
     let (index, action, is_own) = (step.index, step.action.clone(), step.call.is_none());
     let show = move |_| {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::state::CanvasState;
 use super::{entries, invoked};
 use crate::client;
-use crate::model::format::{count, duration, number};
+use crate::model::format::{count, duration, number, usage};
 use crate::model::route::{editor_address, query};
 use crate::model::states::{NodeState, executions};
 use crate::model::steps::{executions_up_to, workflow_of};
@@ -201,7 +201,7 @@ fn facts(run: Run, step: Step) -> AnyView {
         step.ended_at
             .map(|end| duration(end.saturating_sub(step.started_at))),
     );
-    facts.extend((step.tokens > 0).then(|| count(step.tokens, "token")));
+    facts.extend(usage(step.tokens, step.cost));
     facts.extend((step.retries > 0).then(|| count(u64::from(step.retries) + 1, "attempt")));
     // The pager tells the passes of a plain loop apart.
     if !step.branch.is_empty() {

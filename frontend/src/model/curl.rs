@@ -4,11 +4,11 @@ use baton_api::{InputField, InputType};
 use serde_json::{Map, Value, json};
 
 /// Inside single quotes, a shell takes nothing for its own.
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-fn sample(input: &InputField) -> Value {
+pub(super) fn sample(input: &InputField) -> Value {
     let given = (input.default.as_ref().filter(|_| !input.secret)).or(input.choices.first());
     given.cloned().unwrap_or(match input.value_type {
         InputType::String => json!("text"),

@@ -54,6 +54,7 @@ pub struct Run(pub RunView);
 impl Run {
     pub fn new(nodes: Vec<Node>) -> Self {
         let info = RunInfo {
+            release: None,
             files: Vec::new(),
             id: "run".to_owned(),
             workflow: "workflow".to_owned(),
@@ -98,6 +99,7 @@ impl Run {
             lane: None,
             progress: None,
             tokens: 0,
+            cost: None,
             retries: 0,
             open_questions: 0,
             waits_until: None,

@@ -1,6 +1,6 @@
 //! Numbers, times and names, as people read them.
 
-use baton_api::{RunInfo, RunStatus};
+use baton_api::{Cost, RunInfo, RunStatus};
 use serde_json::Value;
 
 const SECOND: i64 = 1000;
@@ -22,6 +22,28 @@ pub fn count(amount: u64, noun: &str) -> String {
         number(amount),
         if amount == 1 { "" } else { "s" }
     )
+}
+
+/// With two decimals, or as many as it takes to show two digits.
+pub fn cost(Cost(billionths): Cost) -> String {
+    let decimals = billionths
+        .checked_ilog10()
+        .map_or(2, |digits| 10u32.saturating_sub(digits).clamp(2, 9));
+    let (unit, scale) = (10u64.pow(9 - decimals), 10u64.pow(decimals));
+    let rounded = billionths.saturating_add(unit / 2) / unit;
+    format!(
+        "{}.{:02$}",
+        number(rounded / scale),
+        rounded % scale,
+        decimals as usize
+    )
+}
+
+/// Nothing if no model was called. A cost is left out if it is unknown, or nothing.
+pub fn usage(tokens: u64, spent: Option<Cost>) -> Option<String> {
+    let spent = spent.filter(|spent| *spent > Cost::ZERO);
+    let spent = spent.map(|spent| format!(" · cost {}", cost(spent)));
+    (tokens > 0).then(|| count(tokens, "token") + &spent.unwrap_or_default())
 }
 
 pub fn file_size(bytes: u64) -> String {
@@ -138,6 +160,13 @@ mod tests {
             code_spans("a `b` c ` d"),
             [(false, "a "), (true, "b"), (false, " c ` d")]
         );
+    }
+
+    #[test]
+    fn a_small_cost_does_not_read_as_nothing() {
+        let shown = ["0", "0.000156", "0.0349", "0.5", "1234.567"]
+            .map(|own| cost(Cost::parse(own).unwrap()));
+        assert_eq!(shown, ["0.00", "0.00016", "0.035", "0.50", "1,234.57"]);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod assignees;
+pub mod comparison;
 pub mod curl;
 pub mod format;
 pub mod geometry;
@@ -15,6 +16,7 @@ pub mod people;
 pub mod reply;
 pub mod results;
 pub mod route;
+pub mod snippets;
 pub mod states;
 pub mod steps;
 pub mod timeline;

@@ -138,6 +138,10 @@ pub fn editor_address(id: &str) -> String {
     format!("/edit/{}", encode_path(id))
 }
 
+pub fn evaluations_address(id: &str) -> String {
+    format!("/evaluations/{}", encode_path(id))
+}
+
 pub fn encode_path(id: &str) -> String {
     id.split('/').map(encode).collect::<Vec<_>>().join("/")
 }

@@ -24,3 +24,7 @@ pub fn offline_badge() -> AnyView {
     let meaning = "No model is connected, so a stand-in writes placeholder replies.";
     view! { <span class="explained-badge" title=meaning>{badge(Tone::Neutral, "Offline stand-in")}</span> }.into_any()
 }
+
+pub fn release_badge(number: u32) -> AnyView {
+    badge(Tone::Neutral, &format!("Release {number}"))
+}

@@ -46,7 +46,13 @@ fn button(run: Run, step: Option<u32>, label: &'static str) -> AnyView {
 fn dialog(run: Run, step: Option<u32>, is_open: RwSignal<bool>) -> AnyView {
     let editor = use_context::<EditorContext>();
     let mut sources = choices(&[
-        ("current", "The file as it is now"),
+        (
+            "current",
+            match run.info.read_value().release {
+                Some(_) => "The release that is live now",
+                None => "The file as it is now",
+            },
+        ),
         ("original", "The file as this run had it"),
     ]);
     if editor.is_some() {

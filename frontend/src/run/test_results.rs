@@ -21,7 +21,7 @@ pub fn tests_button(draft: Callback<(), RunTests>) -> AnyView {
     };
     let content = move || match outcome.get() {
         None => skeleton(),
-        Some(Ok(found)) => results(found),
+        Some(Ok(found)) => test_results(found),
         Some(Err(failure)) => notice(Tone::Danger, failure.message),
     };
     view! {
@@ -35,7 +35,7 @@ pub fn tests_button(draft: Callback<(), RunTests>) -> AnyView {
     .into_any()
 }
 
-fn results(TestResults { tests, unreached }: TestResults) -> AnyView {
+pub fn test_results(TestResults { tests, unreached }: TestResults) -> AnyView {
     if tests.is_empty() {
         return view! {
             <EmptyState

@@ -68,6 +68,10 @@ pub fn sidebar(app: AppState) -> AnyView {
                 {icon(icons::LuBookOpen)}
                 "Knowledge"
             </a>
+            <a class="nav-item" href="/costs" hidden=move || !app.viewer.is_author()>
+                {icon(icons::LuChartColumn)}
+                "Costs"
+            </a>
             <Show when=move || app.viewer.is_admin()>
                 {dialog_opener("Settings", icons::LuSettings, app.navigation.is_settings_open)}
             </Show>

@@ -20,7 +20,7 @@ pub use questions::AuthorizedQuestion;
 pub(crate) use questions::{is_assignee, trays};
 pub(crate) use roles::is_author;
 pub use roles::{Admin, Author, Member};
-pub(crate) use workflows::{is_open_to, refusal_for, workflow_for};
+pub(crate) use workflows::{is_in_scope, is_open_to, refusal_for, workflow_for};
 
 /// Something that the actor who asked for it may see.
 #[derive(Clone)]
@@ -34,6 +34,8 @@ pub struct Authorized<T> {
 #[derive(Clone, Copy, PartialEq)]
 enum Ground {
     Own,
+    /// They called it as a model or a tool, and come by that protocol again. Even a limited key then steers it.
+    Caller,
     /// It is a job, and they are an author.
     Job,
     Shared,
@@ -53,12 +55,13 @@ impl Authorized<RunRecord> {
     pub(crate) fn rights(&self) -> RunRights {
         RunRights {
             inspect: is_author(&self.actor) && self.ground != Ground::Assigned,
-            steer: matches!(self.ground, Ground::Own | Ground::Job) && self.actor.scope().is_none(),
+            steer: self.ground == Ground::Caller
+                || matches!(self.ground, Ground::Own | Ground::Job) && self.actor.scope().is_none(),
         }
     }
 
     pub(crate) fn is_own(&self) -> bool {
-        self.ground == Ground::Own
+        matches!(self.ground, Ground::Own | Ground::Caller)
     }
 
     /// For its source, logs and variables, and whatever is made of them.
@@ -70,7 +73,9 @@ impl Authorized<RunRecord> {
 
     /// For cancelling and deleting it, and answering what is assigned to nobody.
     pub(crate) fn to_steer(&self) -> Result<&Self> {
-        Member::try_from(&self.actor)?;
+        if self.ground != Ground::Caller {
+            Member::try_from(&self.actor)?;
+        }
         let refusal = || Error::Forbidden("only the owner of a shared run may do this".to_owned());
         self.rights().steer.then_some(self).ok_or_else(refusal)
     }
@@ -143,6 +148,18 @@ impl Access {
             record,
             ground.ok_or_else(|| Error::not_found("run"))?,
         ))
+    }
+
+    /// A run that the actor has called as a model or a tool.
+    pub(crate) async fn called_run(
+        &self,
+        actor: &Actor,
+        id: &RunId,
+    ) -> Result<Authorized<RunRecord>> {
+        let run = self.run(actor, id).await?;
+        let is_theirs = run.is_own() && run.is_called;
+        (is_theirs.then(|| grant(actor, run.record, Ground::Caller)))
+            .ok_or_else(|| Error::not_found("run"))
     }
 
     /// Ends when a run that the actor sees only because it is shared no longer is.

@@ -16,6 +16,11 @@ pub struct AuthorizedQuestion {
     standing: QuestionStanding,
 }
 
+/// No question has the key 0.
+fn number(key: &str) -> Key {
+    key.parse().unwrap_or(0)
+}
+
 fn names_of(actor: &Actor) -> Vec<String> {
     let email = actor.person().map(|user| user.email.as_str());
     assignee_names(email, &actor.groups())
@@ -52,10 +57,10 @@ impl AuthorizedQuestion {
 
     pub(crate) fn may_answer(&self) -> Result<()> {
         let (actor, assignees) = (&self.run.actor, &self.standing.assignees);
-        Member::try_from(actor)?;
         if assignees.is_empty() {
             return self.run.to_steer().map(drop);
         }
+        Member::try_from(actor)?;
         if is_assignee(actor, assignees) || Admin::try_from(actor).is_ok() {
             return Ok(());
         }
@@ -84,8 +89,7 @@ impl Access {
         id: &RunId,
         key: &str,
     ) -> Result<AuthorizedQuestion> {
-        // No question has the key 0.
-        let key = key.parse().unwrap_or(0);
+        let key = number(key);
         let standing = self.store.question_standing(id, key).await?;
         let run = match self.run(actor, id).await {
             Err(Error::NotFound(_)) if is_assignee(actor, &standing.assignees) => {
@@ -95,6 +99,16 @@ impl Access {
             }
             run => run?,
         };
+        Ok(AuthorizedQuestion { run, key, standing })
+    }
+
+    pub(crate) async fn question_of(
+        &self,
+        run: &Authorized<RunRecord>,
+        key: &str,
+    ) -> Result<AuthorizedQuestion> {
+        let (run, key) = (run.clone(), number(key));
+        let standing = self.store.question_standing(&run.id, key).await?;
         Ok(AuthorizedQuestion { run, key, standing })
     }
 }

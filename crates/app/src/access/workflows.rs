@@ -21,12 +21,15 @@ pub(crate) fn is_open_to(actor: &Actor, entry: &Entry) -> bool {
         || program.is_some_and(|program| program.audience.as_deref().is_none_or(is_in_audience))
 }
 
+pub(crate) fn is_in_scope(actor: &Actor, id: &str) -> bool {
+    actor
+        .scope()
+        .is_none_or(|scope| scope.iter().any(|own| own == id))
+}
+
 /// One that is not for the actor is refused just as one that does not exist.
 pub(crate) fn workflow_for<'a>(actor: &Actor, library: &'a Library, id: &str) -> Result<&'a Entry> {
-    if actor
-        .scope()
-        .is_some_and(|scope| scope.iter().all(|own| own != id))
-    {
+    if !is_in_scope(actor, id) {
         return Err(beyond_scope());
     }
     let entry = Some(workflow(library, id)?).filter(|entry| is_open_to(actor, entry));

@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use baton_api::RunStatus;
+use baton_api::{Report, RunStatus, Usage};
 use baton_connect::models::refusal_status;
 use baton_engine::{Event, Outcome, REJECT, Run};
+use baton_runtime::evaluation::OnUsage;
 use baton_runtime::{Driver, ReplyPiece, Services};
 use tokio::sync::watch;
 
@@ -18,8 +19,9 @@ pub struct Answer {
     pub text: String,
     /// Whether a limit on its length cut it off.
     pub cut: bool,
-    pub input_tokens: u64,
-    pub output_tokens: u64,
+    pub usage: Usage,
+    /// If a workflow answered.
+    pub report: Option<Report>,
 }
 
 /// The answer so far.
@@ -64,12 +66,13 @@ pub(super) async fn answer(
     services: Arc<Services>,
     structured: bool,
     written: watch::Sender<Written>,
+    on_usage: OnUsage,
 ) -> Result<Answer> {
     let (mut total, mut turns) = (Answer::default(), Vec::new());
     let gather = |event: &Event| {
+        event.usage().into_iter().for_each(&*on_usage);
         if let Some((_, Outcome::Reply(reply))) = event.settled.as_deref() {
-            total.input_tokens = total.input_tokens.saturating_add(reply.input_tokens);
-            total.output_tokens = total.output_tokens.saturating_add(reply.output_tokens);
+            total.usage += reply.usage();
             total.cut = reply.cut;
             if !reply.text.trim().is_empty() && (reply.calls.is_empty() || !structured) {
                 turns.push(reply.text.trim().to_owned());

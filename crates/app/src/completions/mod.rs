@@ -12,6 +12,7 @@ use tokio::sync::watch;
 
 use crate::access::{Member, refusal_for};
 use crate::active_agent::{ActiveAgent, plain_chat};
+use crate::costs::Costs;
 use crate::error::{Error, Result};
 use crate::ids::new_id;
 use crate::services::RunServices;
@@ -21,6 +22,7 @@ pub use baton_runtime::check_image;
 
 pub struct Completions {
     pub(crate) active_agent: Arc<ActiveAgent>,
+    pub(crate) costs: Costs,
     pub(crate) services: Arc<RunServices>,
 }
 
@@ -33,9 +35,10 @@ pub struct Said {
 
 pub struct Completion {
     pub id: String,
-    pub agent: String,
+    /// The agent's id, or `workflow/` and a workflow's.
+    pub model: String,
     pub created_at: i64,
-    /// The agent works only while this is awaited.
+    /// An agent works only while this is awaited.
     pub answer: BoxFuture<'static, Result<Answer>>,
     pub written: watch::Receiver<Written>,
 }
@@ -46,7 +49,7 @@ impl Completions {
         let entry = plain_chat(&library, &agent);
         // A run's own message is only text, so the last one goes with the history, images and all.
         let launch = Launch {
-            history: conversation.iter().map(message).collect(),
+            history: conversation.iter().map(Said::to_message).collect(),
             ..Launch::default()
         };
         let refused = |problems| refusal_for(member, Error::CannotStart(problems));
@@ -58,23 +61,26 @@ impl Completions {
         let structured = file.is_some_and(|agent| agent.output.is_some());
         let (writer, written) = watch::channel(Written::default());
         let services = self.services.get(uses_stand_in);
+        let on_usage = self.costs.meter(&agent, member.owner());
         Ok(Completion {
             id: new_id(),
-            agent,
+            model: agent,
             created_at: now(),
-            answer: answer::answer(run, services, structured, writer).boxed(),
+            answer: answer::answer(run, services, structured, writer, on_usage).boxed(),
             written,
         })
     }
 }
 
-fn message(said: &Said) -> Message {
-    let mut message = Message::new(said.role, &said.text);
-    message
-        .content
-        .extend(said.images.iter().map(|url| Content {
-            kind: ContentKind::ImageUrl,
-            ..Content::text(url.as_str())
-        }));
-    message
+impl Said {
+    pub(crate) fn to_message(&self) -> Message {
+        let mut message = Message::new(self.role, &self.text);
+        message
+            .content
+            .extend(self.images.iter().map(|url| Content {
+                kind: ContentKind::ImageUrl,
+                ..Content::text(url.as_str())
+            }));
+        message
+    }
 }

@@ -14,6 +14,7 @@ use baton_lang::Agent;
 use baton_runtime::{Entry, Library, SourceFile, ask_agent};
 
 use crate::access::{Access, Author};
+use crate::costs::{Costs, DRAFTING};
 use crate::error::{Error, Result};
 use crate::services::RunServices;
 use crate::sources::Sources;
@@ -29,6 +30,7 @@ const BLANK: &str = "kind: Workflow\nname: New workflow\nactions: []\n";
 
 pub struct Drafting {
     pub(crate) access: Arc<Access>,
+    pub(crate) costs: Costs,
     pub(crate) services: Arc<RunServices>,
     pub(crate) sources: Arc<Sources>,
 }
@@ -68,7 +70,7 @@ impl Drafting {
         let mut rounds = 0;
         while rounds < MOST_ROUNDS {
             rounds += 1;
-            let yaml = match self.ask(&messages).await {
+            let yaml = match self.ask(author, &messages).await {
                 Ok(reply) => prompt::yaml_in(&reply),
                 Err(error) => {
                     attempts.push(Err(error));
@@ -111,7 +113,7 @@ impl Drafting {
     }
 
     /// The default model answers, and has no tools.
-    async fn ask(&self, messages: &[(Role, String)]) -> Result<String> {
+    async fn ask(&self, author: &Author, messages: &[(Role, String)]) -> Result<String> {
         let agent = Arc::new(Agent {
             name: "the model".to_owned(),
             ..Agent::default()
@@ -119,8 +121,11 @@ impl Drafting {
         let messages = messages.iter();
         let messages = messages.map(|(role, text)| PromptMessage::new(*role, text));
         let services = self.services.get(false);
-        let asked = ask_agent(&services, agent, messages.collect(), &|_| ());
-        match tokio::time::timeout(LONGEST_ROUND, asked).await {
+        let mut spent = Default::default();
+        let asked = ask_agent(&services, agent, messages.collect(), &|_| (), &mut spent);
+        let reply = tokio::time::timeout(LONGEST_ROUND, asked).await;
+        self.costs.meter(DRAFTING, author.owner())(spent);
+        match reply {
             Ok(Ok(reply)) => Ok(reply.text),
             Ok(Err(baton_runtime::CallError::ReplyCut { limit, .. })) => {
                 Err(failed(format!("the draft was cut off at {limit}")))

@@ -1,11 +1,13 @@
 //! Reading, saving and deleting the agents folder's files, and their versions.
 
 mod agent_form;
+mod evaluation_files;
 mod knowledge;
 mod names;
 mod package;
 mod paths;
 mod receipts;
+mod releases;
 mod sharing;
 mod tests;
 
@@ -22,12 +24,15 @@ use crate::access::{Access, Author};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::sources::{Sources, examples};
+pub use evaluation_files::EvaluationFiles;
 pub use knowledge::Knowledge;
 use names::{check_name, free_id};
 pub use package::{LARGEST_ARCHIVE, Package, clash_of};
 use paths::{confined, new_path, slug, write_inside};
+pub use releases::Releases;
 pub use tests::Tests;
 
+#[derive(Clone)]
 pub struct Files {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,
@@ -66,6 +71,8 @@ impl Files {
                 block_in_place(|| free_id(&slug(&file.name, UNSAVED_WORKFLOW), &library, folder));
             block_in_place(|| check_name(&id, &file.text, &library))?;
             let path = new_path(folder, &id)?;
+            // An earlier file of that id may have been taken off the disk.
+            self.sources.withdraw(&lock, &id).await?;
             Ok(self
                 .write(author, folder, &path, id, file.text.clone())
                 .await?
@@ -123,7 +130,7 @@ impl Files {
 
     /// Its text is kept as a version.
     pub async fn delete(&self, author: &Author, id: &str) -> Result<()> {
-        let _lock = self.store.lock_files().await?;
+        let lock = self.store.lock_files().await?;
         let path = self.path_of(id).ok_or_else(|| Error::not_found("file"))?;
         confined(self.access.authoring(author)?, &path)?;
         let text = read_text(&path).map_err(|reason| {
@@ -135,6 +142,7 @@ impl Files {
         std::fs::remove_file(path)
             .map_err(|cause| Error::failed("the file cannot be deleted", cause))?;
         self.sources.library();
+        self.sources.withdraw(&lock, id).await?;
         Ok(self.store.forget_triggers(id).await?)
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use baton_lang::limits;
-use baton_runtime::is_test_file;
+use baton_runtime::is_document;
 
 use crate::error::{Error, Result};
 
@@ -38,7 +38,7 @@ pub(super) fn new_path(folder: &Path, id: &str) -> Result<PathBuf> {
             && !name.contains(|c: char| c.is_control() || "\\:".contains(c))
     };
     let path = folder.join(format!("{id}.yaml"));
-    match id.split('/').all(is_plain) && !is_test_file(&path) {
+    match id.split('/').all(is_plain) && is_document(&path) {
         true => Ok(path),
         false => Err(Error::invalid(format!("`{id}` cannot be a file's id"))),
     }

@@ -1,5 +1,6 @@
 //! Saving a run as a workflow test, and running a workflow's tests.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use baton_api::{RunTests, TestResult, TestResults};
@@ -15,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::run_log::RunLogs;
 use crate::sources::Sources;
 
+#[derive(Clone)]
 pub struct Tests {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,
@@ -87,22 +89,30 @@ impl Tests {
         if text.is_some() {
             self.access.authoring(author)?;
         }
-        let max_steps = self.sources.library().check_context().policy.max_steps;
         Ok(block_in_place(|| {
             let mut files = read_folder(folder);
             files.retain(|file| file.id != workflow || text.is_none());
             files.extend(text.map(|text| SourceFile::new(&workflow, text)));
-            let found = tests_in(folder, &files);
-            let bases = self.bases.clone();
-            let mut tester =
-                Tester::new(files, max_steps).searching(move |asked| bases.search(asked));
-            let own = found.iter().filter(|(_, id)| *id == workflow);
-            TestResults {
-                tests: own
-                    .map(|(path, _)| tester.run_file(path, &workflow))
-                    .collect(),
-                unreached: tester.unreached(&workflow),
-            }
+            self.run_on(folder, files, &workflow)
         }))
+    }
+
+    /// `files` stand in for those of the folder.
+    pub(super) fn run_on(
+        &self,
+        folder: &Path,
+        files: Vec<SourceFile>,
+        workflow: &str,
+    ) -> TestResults {
+        let max_steps = self.sources.library().check_context().policy.max_steps;
+        let (found, bases) = (tests_in(folder, &files), self.bases.clone());
+        let mut tester = Tester::new(files, max_steps).searching(move |asked| bases.search(asked));
+        let own = found.iter().filter(|(_, id)| id == workflow);
+        TestResults {
+            tests: own
+                .map(|(path, _)| tester.run_file(path, workflow))
+                .collect(),
+            unreached: tester.unreached(workflow),
+        }
     }
 }

@@ -23,6 +23,8 @@ pub(crate) enum Change {
     /// With its owner.
     Chat(ChatId, UserId),
     RunDeleted(RunId),
+    /// A caller was asked a question of this run, and gave no answer that it took. There may be a reason.
+    Unanswered(RunId, Option<String>),
 }
 
 /// Enough of a run to say whose lists hold it.

@@ -24,6 +24,7 @@ pub(crate) struct Notifications {
     pub access: watch::Sender<()>,
     pub chats: broadcast::Sender<(ChatId, UserId)>,
     pub settings: Notify,
+    pub unanswered: broadcast::Sender<(RunId, Option<String>)>,
     cluster: ClusterSender,
 }
 
@@ -36,6 +37,7 @@ impl Notifications {
             access: watch::Sender::new(()),
             chats: broadcast::Sender::new(256),
             settings: Notify::new(),
+            unanswered: broadcast::Sender::new(64),
             cluster,
         })
     }
@@ -81,6 +83,7 @@ impl Notifications {
             // These fail only if nobody is listening.
             Change::History(whose) => drop(self.history.send(whose)),
             Change::Chat(chat, owner) => drop(self.chats.send((chat, owner))),
+            Change::Unanswered(run, reason) => drop(self.unanswered.send((run, reason))),
             Change::RunDeleted(id) => self.deliver(&id, RunMessage::Gone),
         }
     }

@@ -72,7 +72,7 @@ impl Drivers {
             live: live.clone(),
             notifications: self.notifications.clone(),
             mail: self.mail.clone(),
-            meter: RunMeter::new(self.metrics.clone()),
+            meter: RunMeter::new(self.metrics.clone(), &record),
             digest,
             failure: None,
         };

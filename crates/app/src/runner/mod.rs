@@ -109,7 +109,7 @@ impl Runner {
             files: &new.files,
         });
         let (run, writer) = stored.await?;
-        drivers.metrics.runs_started.inc();
+        drivers.metrics.note_start(&record);
         (drivers.notifications).publish(Change::of_run_for(&record, assignees));
         if !mail.is_empty() {
             drivers.mail.announce();

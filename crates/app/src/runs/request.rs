@@ -15,7 +15,7 @@ pub enum StartRun {
     },
     /// It inherits what another run did before a step, and that run's input.
     FromStep(Authorized<RunRecord>, Rerun),
-    /// The file as it is now, with another run's message and inputs.
+    /// The workflow as it runs now, with another run's message and inputs.
     Again {
         run: Authorized<RunRecord>,
         may_repeat_calls: bool,
@@ -24,7 +24,7 @@ pub enum StartRun {
 }
 
 pub enum Source {
-    /// A file's id.
+    /// A file's id. Its release runs, if it has one and this is no test run.
     Workflow(String),
     /// Text in place of the file with this id.
     Unsaved {
@@ -36,6 +36,8 @@ pub enum Source {
 
 pub enum Trigger {
     Job,
+    /// A job whose starter calls it as a model or a tool.
+    Call,
     /// A job that repeats this run, which had this `System.Trigger`.
     Again(RunId, baton_engine::Trigger),
     Chat(Authorized<ChatRecord>),
@@ -49,6 +51,8 @@ pub struct Input {
     /// One that is `{"upload": id}` becomes that file.
     pub inputs: Map<String, Value>,
     pub files: Box<InputFiles>,
+    /// What was said before the message, where no chat holds that.
+    pub history: Vec<baton_fx::Message>,
     /// The IANA name of the starter's zone.
     pub time_zone: Option<String>,
 }

@@ -16,7 +16,7 @@ use crate::identity::Actor;
 use crate::ids::new_id;
 use crate::run_log::RunLog;
 use crate::runner::CheckedRun;
-use crate::sources::workflow;
+use crate::sources::{Live, workflow};
 use crate::sync::off_thread;
 use crate::view::refuse_to_repeat;
 
@@ -38,6 +38,7 @@ impl Runs {
             test: is_draft || setup.debug.is_some(),
             started_by: actor.signature(),
             key: actor.key().map(|key| key.id.clone()),
+            is_called: false,
             ..old.record.clone()
         };
         let mut asked = (old.events.iter().flat_map(|event| &event.opened))
@@ -70,8 +71,8 @@ impl Runs {
                     ..bundle.clone()
                 }
             }
-            RerunSource::Current => self.new_sources(actor, &mut record, None)?,
-            RerunSource::Draft { text } => self.new_sources(actor, &mut record, Some(text))?,
+            RerunSource::Current => self.new_sources(actor, &mut record, None).await?,
+            RerunSource::Draft { text } => self.new_sources(actor, &mut record, Some(text)).await?,
         };
         setup.env = env_record(&next.env);
         setup.max_steps = self.sources.library().check_context().policy.max_steps;
@@ -83,14 +84,24 @@ impl Runs {
         off_thread(move || inherit(old, request, record, [bundle, next], setup)).await?
     }
 
-    /// The files as they are now. A stand-in that has answered goes on answering.
-    fn new_sources(
+    /// What would run now. A stand-in that has answered goes on answering.
+    async fn new_sources(
         &self,
         actor: &Actor,
         record: &mut RunRecord,
         unsaved: Option<&String>,
     ) -> Result<Bundle> {
-        let library = self.sources.library();
+        let library;
+        Live {
+            library,
+            release: record.release,
+        } = match unsaved.is_some() || record.plain_chat {
+            true => Live {
+                library: self.sources.library(),
+                release: None,
+            },
+            false => self.source_of(&record.workflow, record.test).await?,
+        };
         let entry = match unsaved {
             Some(text) => &self.unsaved(actor, &library, &record.workflow, text.clone())?,
             None if record.plain_chat => &plain_chat(&library, &record.workflow),

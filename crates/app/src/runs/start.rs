@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::ids::new_id;
 use crate::runner::CheckedRun;
+use crate::sources::Live;
 use crate::sync::off_thread;
 use crate::view::refuse_to_repeat;
 
@@ -111,6 +112,11 @@ impl Runs {
                         attached: setup.files.clone(),
                         ..InputFiles::default()
                     }),
+                    history: if run.is_called {
+                        setup.history.clone()
+                    } else {
+                        Vec::new()
+                    },
                 };
                 let debug = setup.debug.as_ref().map(|_| DebugRequest {
                     offline: run.offline,
@@ -142,9 +148,10 @@ impl Runs {
         let mut files = self.take_uploads(actor, &mut input).await?;
         let library;
         let (mut agent, mut overrides) = (None, OverridesRecord::default());
+        let mut release = None;
         let entry = match source {
             Source::Workflow(id) => {
-                library = self.sources.library_for(&id);
+                Live { library, release } = self.source_of(&id, debug.is_some()).await?;
                 Cow::Borrowed(workflow_for(actor, &library, &id)?)
             }
             Source::Unsaved { id, text } => {
@@ -180,6 +187,7 @@ impl Runs {
             message: input.message,
             files: input.files.attached,
             inputs: input.inputs,
+            history: input.history,
             time_zone: input.time_zone,
             detail: true,
             trigger: match &trigger {
@@ -212,8 +220,9 @@ impl Runs {
         if let Some(past) = past {
             run = starting_like(&run, &past);
         }
+        let is_called = matches!(trigger, Trigger::Call);
         let (chat, origin, owner) = match trigger {
-            Trigger::Job | Trigger::Unattended(_) => (None, None, actor.owner()),
+            Trigger::Job | Trigger::Call | Trigger::Unattended(_) => (None, None, actor.owner()),
             Trigger::Again(origin, _) => (None, Some(origin), actor.owner()),
             Trigger::Chat(chat) => (Some(chat.id.clone()), None, chat.owner.clone()),
         };
@@ -237,6 +246,8 @@ impl Runs {
             owner,
             started_by: actor.signature(),
             key: actor.key().map(|key| key.id.clone()),
+            release,
+            is_called,
         };
         Ok(CheckedRun {
             record,
@@ -246,6 +257,17 @@ impl Runs {
             inherited: Vec::new(),
             files,
         })
+    }
+
+    /// A test run is of the draft.
+    pub(super) async fn source_of(&self, id: &str, is_test: bool) -> Result<Live> {
+        match is_test {
+            true => Ok(Live {
+                library: self.sources.library_for(id),
+                release: None,
+            }),
+            false => self.sources.live(id).await,
+        }
     }
 
     /// Puts file values in place of the uploads that the input names.
@@ -269,7 +291,7 @@ impl Runs {
         })
     }
 
-    pub(super) fn url_of(&self, id: &RunId) -> Option<String> {
+    pub(crate) fn url_of(&self, id: &RunId) -> Option<String> {
         Some(format!("{}/runs/{id}", self.address.as_ref()?))
     }
 

@@ -96,7 +96,8 @@ impl Settings {
             PromptMessage::new(Role::System, instructions),
             PromptMessage::new(Role::User, "Say hello."),
         ];
-        let asking = ask_agent(&services, agent, messages, &|_| ());
+        let mut spent = Default::default();
+        let asking = ask_agent(&services, agent, messages, &|_| (), &mut spent);
         let reply = in_time(asking).await?;
         Ok(ModelTest {
             reply: match reply.calls.first() {
@@ -118,6 +119,8 @@ impl Settings {
             base_url: shown_address(&config.base_url),
             model: config.model,
             protocol: config.protocol,
+            input_price: config.input_price,
+            output_price: config.output_price,
             api_key: None,
             has_key: !config.api_key.is_empty(),
             fixed: place < set.from_env().len(),
@@ -136,6 +139,9 @@ impl Settings {
             return Err(Error::invalid(
                 "a model needs an address that starts with http:// or https://, and the provider's name for it",
             ));
+        }
+        if entry.input_price.is_some() != entry.output_price.is_some() {
+            return Err(Error::invalid("give both prices, or neither"));
         }
         let known = match entry.fixed {
             true => self.integrations.models.all(),
@@ -164,6 +170,8 @@ impl Settings {
                 .map_or(stored_key, |key| key.trim().to_owned()),
             model,
             protocol: entry.protocol,
+            input_price: entry.input_price,
+            output_price: entry.output_price,
         })
     }
 }

@@ -3,12 +3,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use baton_api::CORE_AGENT;
 use baton_connect::Integrations;
-use baton_runtime::{Entry, Library, SourceFile, is_test_file, knowledge_bases, yaml_files};
+use baton_runtime::{Entry, Library, SourceFile, is_document, knowledge_bases, yaml_files};
 
 use crate::sync::locked;
 
@@ -30,6 +31,7 @@ pub(super) struct Folder {
     known: Mutex<Option<Arc<Snapshot>>>,
     /// Held through a scan, which so never holds up a look at the last one.
     scanning: Mutex<()>,
+    generation: AtomicU64,
 }
 
 struct Snapshot {
@@ -52,7 +54,13 @@ impl Folder {
             path,
             known: Mutex::default(),
             scanning: Mutex::default(),
+            generation: AtomicU64::new(0),
         }
+    }
+
+    /// It rises once the library has another policy.
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Ordering::SeqCst)
     }
 
     pub fn as_last_seen(&self) -> Option<Arc<Library>> {
@@ -111,6 +119,8 @@ impl Folder {
             files,
             library: library.clone(),
         }));
+        self.generation
+            .fetch_add(known.is_none().into(), Ordering::SeqCst);
         (library, has_changed)
     }
 
@@ -123,7 +133,7 @@ impl Folder {
             .map(|file| (file.path.as_deref(), file))
             .collect();
         let paths = yaml_files(root);
-        for path in paths.iter().filter(|path| !is_test_file(path)) {
+        for path in paths.iter().filter(|path| is_document(path)) {
             let now = stamp(path);
             let is_same =
                 now.is_some() && known.and_then(|known| known.stamps.get(path)) == now.as_ref();

@@ -1,7 +1,8 @@
-//! The workflows and agents that runs start from: the agents folder, and compiled stored sources.
+//! The workflows and agents that runs start from: the agents folder, releases, and compiled stored sources.
 
 mod examples;
 mod folder;
+mod live;
 mod plans;
 
 use std::path::{Path, PathBuf};
@@ -11,12 +12,15 @@ use std::time::{Duration, Instant};
 
 use baton_connect::Integrations;
 use baton_runtime::{Entry, Library};
+use baton_store::{Store, StoreError};
 
 use crate::error::{Error, Result};
 use crate::notifications::{Change, Notifications};
 pub use examples::install_examples;
 pub(crate) use examples::{EXAMPLE_DOCUMENTS, example_tests, examples, is_bundled_example};
 use folder::Folder;
+use live::Published;
+pub(crate) use live::{Live, LiveLibrary};
 pub(crate) use plans::Plans;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
@@ -27,6 +31,7 @@ const LONGEST_IDLE_REST: Duration = Duration::from_secs(30);
 pub(crate) struct Sources {
     path: Option<PathBuf>,
     folder: Folder,
+    published: Published,
     is_in_use: AtomicBool,
     integrations: Arc<Integrations>,
     notifications: Arc<Notifications>,
@@ -42,18 +47,20 @@ pub(crate) enum ReadOnly {
 }
 
 impl Sources {
-    pub fn new(
+    pub async fn open(
+        store: Store,
         path: Option<PathBuf>,
         integrations: Arc<Integrations>,
         notifications: Arc<Notifications>,
-    ) -> Self {
-        Self {
+    ) -> std::result::Result<Self, StoreError> {
+        Ok(Self {
+            published: Published::open(store).await?,
             folder: Folder::new(path.clone()),
             is_in_use: AtomicBool::new(false),
             path,
             integrations,
             notifications,
-        }
+        })
     }
 
     /// The agents folder as it is on disk now.

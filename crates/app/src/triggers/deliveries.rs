@@ -67,7 +67,7 @@ impl Triggers {
             return Ok(Hook { workflow, secret });
         }
         self.floods.count_refusal("")?;
-        let library = self.sources.library_for(workflow);
+        let library = self.sources.live(workflow).await?.library;
         let program = library
             .entry(workflow)
             .and_then(|own| own.document.program());
@@ -162,7 +162,7 @@ impl Triggers {
         content: impl Future<Output = Result<Delivered>>,
         files: &mut Vec<StoredFile>,
     ) -> Result<Started> {
-        let library = self.sources.library_for(workflow);
+        let library = self.sources.live(workflow).await?.library;
         let document = &library.entry(workflow).ok_or_else(no_webhook)?.document;
         let program = document.program().ok_or_else(no_webhook)?;
         match &program.webhook {

@@ -90,9 +90,13 @@ impl Triggers {
 
     /// The one before stops working at once.
     pub async fn make_secret(&self, author: &Author, workflow: &str) -> Result<HookSecret> {
-        let library = self.sources.library_for(workflow);
-        let program = workflow_for(author, &library, workflow)?.document.program();
-        if program.is_none_or(|program| program.webhook.is_none()) {
+        let has_webhook = |library: &baton_runtime::Library| {
+            let program = workflow_for(author, library, workflow)?.document.program();
+            Result::Ok(program.is_some_and(|program| program.webhook.is_some()))
+        };
+        if !has_webhook(&self.sources.library_for(workflow))?
+            && !has_webhook(&self.sources.live(workflow).await?.library)?
+        {
             let reason = format!("`{workflow}` has no webhook; add one, and save the file");
             return Err(Error::Invalid(reason));
         }

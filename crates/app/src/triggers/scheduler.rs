@@ -17,6 +17,7 @@ use super::log::reason_of;
 use crate::error::{Error, Result};
 use crate::identity::{Actor, Who};
 use crate::runs::{Input, Source, StartRun, Started, Trigger};
+use crate::sources::LiveLibrary;
 
 /// So soon are a changed file and a changed clock noticed.
 const LONGEST_SLEEP_MS: i64 = 250;
@@ -49,13 +50,14 @@ impl Triggers {
     /// Goes on for ever. A fault has been logged, and what it hit is tried again.
     pub(super) async fn keep_schedules(&self) {
         let up_since = now() - HEAD_START_MS;
-        let (mut enrolled, mut next_look) = (None::<Arc<Library>>, 0);
+        let (mut enrolled, mut releases, mut next_look) = (None::<LiveLibrary>, 0, 0);
         loop {
-            let library = self.sources.as_last_seen();
-            let is_new = (enrolled.as_ref()).is_none_or(|known| !Arc::ptr_eq(known, &library));
-            if is_new {
-                match self.enrol(&library, enrolled.as_deref()).await {
-                    Ok(()) => enrolled = Some(library),
+            let (folder, changes) = (self.sources.as_last_seen(), self.sources.release_changes());
+            let is_new =
+                (enrolled.as_ref()).is_none_or(|known| !Arc::ptr_eq(&known.folder, &folder));
+            if is_new || changes != releases {
+                match self.enrol(folder, enrolled.as_ref()).await {
+                    Ok(library) => (enrolled, releases) = (Some(library), changes),
                     Err(_) => {
                         tokio::time::sleep(Duration::from_millis(PAUSE_AFTER_A_FAULT_MS as u64))
                             .await
@@ -76,16 +78,19 @@ impl Triggers {
     }
 
     /// It only adds. A row goes when its time comes and its file no longer wants it.
-    async fn enrol(&self, library: &Library, known: Option<&Library>) -> Result<()> {
-        let mut outcome = Ok(());
-        for entry in library
+    async fn enrol(
+        &self,
+        folder: Arc<Library>,
+        known: Option<&LiveLibrary>,
+    ) -> Result<LiveLibrary> {
+        let (library, mut outcome) = (self.sources.live_library(folder).await?, Ok(()));
+        for (entry, ..) in library
             .entries()
-            .iter()
-            .filter(|own| !schedules(own).is_empty())
+            .filter(|(own, ..)| !schedules(own).is_empty())
         {
             let id = &entry.document.id;
             let before = known.and_then(|known| known.entry(id));
-            if before.is_some_and(|before| Arc::ptr_eq(&before.document, &entry.document)) {
+            if before.is_some_and(|(before, ..)| Arc::ptr_eq(&before.document, &entry.document)) {
                 continue;
             }
             // A file with a mistake may repeat an id, or have one that no index takes.
@@ -99,7 +104,7 @@ impl Triggers {
                 stored => outcome = outcome.and(stored),
             }
         }
-        outcome
+        outcome.map(|()| library)
     }
 
     /// Gives the time of the next look.
@@ -120,7 +125,7 @@ impl Triggers {
     /// A file may be away for a moment, as in a checkout, or be only on newer replicas. Its time
     /// is then left as it is for a while, and this gives false.
     async fn handle_if_there(&self, stored: ScheduleRecord, up_since: i64) -> Result<bool> {
-        let library = self.sources.library_for(&stored.workflow);
+        let library = self.sources.live(&stored.workflow).await?.library;
         let is_there =
             |entry: &&Entry| !entry.document.parsed || !entry.document.source.trim().is_empty();
         match library.entry(&stored.workflow).filter(is_there) {

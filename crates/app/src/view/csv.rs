@@ -43,6 +43,8 @@ impl View {
             zone: query.zone()?,
             names_people: member.has_company(),
             has_causes: is_author(member),
+            has_releases: false,
+            has_costs: false,
             outputs: Vec::new(),
             answers: Vec::new(),
         };
@@ -85,6 +87,8 @@ struct Sheet {
     zone: TimeZone,
     names_people: bool,
     has_causes: bool,
+    has_releases: bool,
+    has_costs: bool,
     outputs: Vec<String>,
     answers: Vec<String>,
 }
@@ -96,6 +100,8 @@ impl Sheet {
                 names.push(name.clone());
             }
         };
+        self.has_releases |= run.record.release.is_some();
+        self.has_costs |= run.cost.is_some_and(|cost| cost > 0);
         (run.results.outputs.keys()).for_each(|name| add(&mut self.outputs, name));
         (run.results.answers.iter()).for_each(|given| add(&mut self.answers, &given.name));
     }
@@ -108,6 +114,8 @@ impl Sheet {
             names.extend([format!("Question: {name}"), format!("Answer: {name}")]);
             names.extend(self.names_people.then(|| format!("Answered by: {name}")));
         }
+        names.extend(self.has_releases.then(|| "Release".to_owned()));
+        names.extend(self.has_costs.then(|| "Cost".to_owned()));
         names.iter().map(|name| as_text(name)).collect()
     }
 
@@ -151,6 +159,12 @@ impl Sheet {
                     .then(|| lines(|given| given.by.as_deref().unwrap_or_default())),
             );
         }
+        let number = |text: Option<String>| text.unwrap_or_default();
+        row.extend((self.has_releases).then(|| number(record.release.map(|own| own.to_string()))));
+        row.extend(
+            (self.has_costs)
+                .then(|| number(run.cost.map(|cost| baton_api::Cost(cost).to_string()))),
+        );
         row
     }
 

@@ -104,6 +104,7 @@ fn summary(member: &Member, mut run: ListedRun) -> Option<RunSummary> {
         },
         ended_at: run.ended_at,
         tokens: run.tokens,
+        cost: run.cost.map(baton_api::Cost),
         question_count: run.question_count,
         questions: run.questions.into_iter().map(question).collect(),
         outputs: run.results.outputs,

@@ -42,6 +42,7 @@ pub(crate) use summary::Digest;
 pub(crate) use upkeep::ListUpkeep;
 pub use variables::VariablesAt;
 
+#[derive(Clone)]
 pub struct View {
     pub(crate) store: Store,
     pub(crate) access: Arc<Access>,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use baton_api::Report;
+use baton_fx::{Message, Role};
 use baton_store::RunRecord;
 
 use super::View;
@@ -25,6 +26,18 @@ impl View {
         }
         Ok(report)
     }
+
+    /// All that was said before it and in it, as a run that follows it is to remember that.
+    pub(crate) async fn conversation(&self, run: &Authorized<RunRecord>) -> Result<Vec<Message>> {
+        let (replay, own) = (
+            Replay::new(self.logs.fresh(run).await?),
+            Message::new(Role::User, &run.message),
+        );
+        let said = |Replay { run, .. }| {
+            Ok([run.setup().history.clone(), vec![own], run.transcript()].concat())
+        };
+        Pass::new(&self.store, run).fold(replay, said).await
+    }
 }
 
 /// Outputs are what the caller ran the workflow for, so no name hides one. Only a secret answer
@@ -34,6 +47,7 @@ fn report(record: &Authorized<RunRecord>, mut replay: Replay) -> Report {
     let mut report = Report {
         id: Some(record.id.to_string()),
         offline: record.offline,
+        release: record.release,
         ..run.report()
     };
     if !record.rights().inspect {

@@ -35,6 +35,14 @@ impl View {
         Ok(view)
     }
 
+    /// The run before its first event, for one who will follow it from there.
+    pub(crate) async fn unstarted(&self, run: &Authorized<RunRecord>) -> Result<RunView> {
+        Ok(empty_view(
+            run_info(run, None),
+            &*self.logs.plan(run).await?,
+        ))
+    }
+
     pub async fn source(&self, run: &Authorized<RunRecord>) -> Result<RunSource> {
         let plan = self.logs.plan(run.to_inspect()?).await?;
         let text = plan.documents().first().map(|root| root.source.to_string());
@@ -84,6 +92,7 @@ pub(super) fn run_info(record: &Authorized<RunRecord>, sharing: Option<Sharing>)
         origin: record.origin.as_ref().map(ToString::to_string),
         created_at: record.created_at,
         test: record.test,
+        release: record.release,
         started_by: record.started_by.clone(),
         rights: record.rights(),
         sharing: sharing

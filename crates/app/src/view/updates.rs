@@ -30,15 +30,9 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         Some((key, Outcome::Answer(answer))) => {
             updates.push(closed(key, Some(shown_answer(event, answer))))
         }
-        Some((_, Outcome::Reply(reply))) => updates.push(RunUpdate::ModelFinished {
-            step,
-            tokens: reply.tokens(),
-        }),
+        Some((_, Outcome::Reply(_))) => updates.push(model_finished(event)),
         Some((key, Outcome::Failed(_) | Outcome::Unsent(_) | Outcome::Elapsed)) => {
-            updates.extend([
-                unanswered(key),
-                RunUpdate::ModelFinished { step, tokens: 0 },
-            ])
+            updates.extend([unanswered(key), model_finished(event)])
         }
         _ => {}
     }
@@ -111,6 +105,16 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
     updates
 }
 
+fn model_finished(event: &Event) -> RunUpdate {
+    let usage = event.usage().unwrap_or_default();
+    RunUpdate::ModelFinished {
+        step: event.step,
+        tokens: usage.tokens(),
+        input_tokens: usage.input_tokens,
+        cost: usage.cost,
+    }
+}
+
 /// Whether the event is part of the step that it names, and not of the run as a whole.
 pub(super) fn is_of_a_step(event: &Event) -> bool {
     !matches!(
@@ -155,6 +159,7 @@ fn started(index: u32, at: i64, start: &Start) -> RunUpdate {
         progress: None,
         tokens: 0,
         retries: 0,
+        cost: Some(baton_api::Cost::ZERO),
         open_questions: 0,
         waits_until: None,
     };

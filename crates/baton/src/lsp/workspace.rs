@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use baton_api::Diagnostic;
 use baton_edit::EditableDocument;
 use baton_ide::{Ide, LineIndex};
-use baton_runtime::{Env, Library, Policy, SourceFile, is_test_file, knowledge_bases, read_folder};
+use baton_runtime::{Env, Library, Policy, SourceFile, is_document, knowledge_bases, read_folder};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -94,7 +94,7 @@ impl Workspace {
         let path = url
             .and_then(|url| url.to_file_path().ok())
             .map(|path| real(&path));
-        if path.as_deref().is_some_and(is_test_file) {
+        if path.as_deref().is_some_and(|path| !is_document(path)) {
             return;
         }
         let folder =

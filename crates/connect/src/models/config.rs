@@ -1,7 +1,7 @@
 //! One model as the operator has set it up, and where its requests go.
 
-use baton_api::ModelProtocol;
-use baton_engine::Redactor;
+use baton_api::{Cost, ModelProtocol};
+use baton_engine::{Redactor, Reply};
 use baton_lang::{MASK, shown_address};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,11 @@ pub struct ModelConfig {
     /// What the provider calls it. On Azure, the deployment.
     pub model: String,
     pub protocol: ModelProtocol,
+    /// Of a million tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_price: Option<Cost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_price: Option<Cost>,
 }
 
 impl std::fmt::Debug for ModelConfig {
@@ -64,6 +69,18 @@ impl ModelConfig {
 
     pub fn embeds(&self) -> bool {
         self.protocol == ModelProtocol::Embeddings
+    }
+
+    pub(super) fn prices(&self) -> Option<(Cost, Cost)> {
+        self.input_price.zip(self.output_price)
+    }
+
+    /// Every prompt has tokens, so a reply that counts none has not counted.
+    pub(super) fn cost_of(&self, reply: &Reply) -> Option<Cost> {
+        let (input, output) = self.prices()?;
+        let is_known = reply.usage().tokens() > 0 || input.max(output) == Cost::ZERO;
+        let priced = [(reply.input_tokens, input), (reply.output_tokens, output)];
+        is_known.then(|| Cost::of_tokens(priced))
     }
 
     /// A sentence that holds no key.

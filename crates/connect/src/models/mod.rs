@@ -150,6 +150,9 @@ impl ModelSet {
         ModelNames {
             configured: models.iter().map(names).collect(),
             ever_used: stored.ever_used.iter().cloned().collect(),
+            unpriced: (models.iter().filter(|config| config.prices().is_none()))
+                .map(|config| config.name.clone())
+                .collect(),
         }
     }
 
@@ -177,6 +180,7 @@ impl Models for ModelSet {
         match self.caller.call(config, request, on_text).await {
             Ok(reply) => Ok(Reply {
                 model: config.name.clone(),
+                cost: config.cost_of(&reply),
                 ..reply
             }),
             Err(cause) => Err(config.failure(&cause)),

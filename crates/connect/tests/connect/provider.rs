@@ -137,7 +137,14 @@ impl Provider {
         ];
         let streamed = Mutex::new(String::new());
         let on_text = |text: &str| streamed.lock().unwrap().push_str(text);
-        let result = ask_agent(&self.services, agent, [start, later].concat(), &on_text).await;
+        let result = ask_agent(
+            &self.services,
+            agent,
+            [start, later].concat(),
+            &on_text,
+            &mut Default::default(),
+        )
+        .await;
         Exchange {
             result: result.map_err(|error| error.to_string()),
             streamed: streamed.into_inner().unwrap(),

@@ -284,7 +284,7 @@ async fn the_responses_protocol() {
     assert_eq!(
         (
             reply.text.as_str(),
-            reply.tokens(),
+            reply.usage().tokens(),
             reply.calls[0].id.as_str(),
             reply.calls[0].arguments.as_str()
         ),

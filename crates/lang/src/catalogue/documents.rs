@@ -36,6 +36,13 @@ pub const WORKFLOW: &[Field] = &[
     )
     .extension(),
     field(
+        "maxCost",
+        "Highest cost",
+        Number,
+        "Once a run has spent this much on models, it fails before its next call of one. It is in the currency of the models' prices.",
+    )
+    .extension(),
+    field(
         "maxTurns",
         "Most turns",
         Number,

@@ -176,6 +176,11 @@ impl Checker<'_> {
     fn model(&mut self, names: &[String], span: Span) {
         match self.check_context.policy.models.choose(&resolved(names)) {
             Ok(Some(_)) => {}
+            Ok(None) if resolved(names).is_empty() => {
+                let message = "this formula gives no model's name, so the default model is used";
+                (self.problems.note(span, message))
+                    .hint("An `Env` value must be set, and named in WORKFLOW_ENV_ALLOWED.");
+            }
             Ok(None) => {
                 let names = quoted(names.iter().map(String::as_str));
                 self.problems.note(

@@ -6,6 +6,7 @@ mod choices;
 mod flow;
 mod formulas;
 mod links;
+mod max_cost;
 mod names;
 mod parallel;
 mod portable;
@@ -38,7 +39,9 @@ pub(crate) fn all(
         flow::check(program, &document.facts, problems);
         questions::check(program, &document.facts, problems);
         step_cap::check(program, &document.facts, &check_context.policy, problems);
+        max_cost::check(program, &document.facts, &check_context.policy, problems);
         if check_context.portable {
+            portable::check_kinds(program, problems);
             portable::check_lanes(program, &document.source, problems);
         }
         problems.topic = Topic::Parallel;
@@ -53,6 +56,6 @@ pub(crate) fn all(
     }
     if check_context.portable && document.parsed {
         problems.topic = Topic::Yaml;
-        portable::check(&document.source, problems);
+        portable::check(document, problems);
     }
 }

@@ -2,14 +2,21 @@
 
 use baton_api::{LaneRole, Span};
 
+use crate::catalogue::KindStatus;
 use crate::problems::Problems;
 use crate::yaml::bare_formulas;
-use crate::{ActionIx, Program};
+use crate::{ActionIx, Document, Program};
 
 const IDLE_STEP: &str = "[{kind: SetVariable, variable: Local.idle, value: true}]";
 
-pub(super) fn check(source: &str, problems: &mut Problems) {
+pub(super) fn check(document: &Document, problems: &mut Problems) {
     problems.action = None;
+    if document.is_export {
+        let message = "Microsoft's Python runtime does not read Foundry's exports";
+        (problems.error(Span::default(), message))
+            .hint("Save the agent or workflow under `definition` as a file of its own.");
+    }
+    let source = &*document.source;
     for range in bare_formulas(source) {
         let quoted = format!("'{}'", source[range.clone()].replace('\'', "''"));
         let span = Span {
@@ -19,6 +26,22 @@ pub(super) fn check(source: &str, problems: &mut Problems) {
         problems
             .error(span, "standard YAML, as Microsoft's Python runtime reads it, needs quotes around this formula")
             .instead(Some(quoted));
+    }
+}
+
+pub(super) fn check_kinds(program: &Program, problems: &mut Problems) {
+    for (index, action) in program.each_action() {
+        if let Some(kind) = action.kind
+            && let KindStatus::Retired(now) | KindStatus::Minimal(now) = kind.status
+            && now != kind.name
+        {
+            problems.action = Some(index);
+            let message = format!(
+                "Microsoft's Python runtime skips the older kind `{}`",
+                kind.name
+            );
+            (problems.error(action.kind_span, message)).hint(format!("Write it as `{now}`."));
+        }
     }
 }
 

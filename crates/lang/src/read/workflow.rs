@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use baton_api::{InputField, InputType, LaneRole, Span};
+use baton_api::{Cost, InputField, InputType, LaneRole, Span};
 
 use super::{Fields, Reader};
 use crate::yaml::{Entry, Node};
@@ -42,6 +42,12 @@ impl Reader<'_> {
             self.program.max_steps = node.text().and_then(|text| text.trim().parse().ok());
             self.link(node.span, Linked::MaxSteps(self.program.max_steps));
             self.link(node.span, Linked::Extension("maxSteps"));
+        }
+        if let Some(node) = fields.get("maxCost") {
+            let limit = node.text().and_then(Cost::parse);
+            self.program.max_cost = limit.filter(|limit| *limit > Cost::ZERO);
+            self.link(node.span, Linked::MaxCost);
+            self.link(node.span, Linked::Extension("maxCost"));
         }
         if let Some((zone, node)) = self.text(&fields, "timeZone").zip(fields.get("timeZone")) {
             self.link(node.span, Linked::TimeZone(zone.to_owned()));

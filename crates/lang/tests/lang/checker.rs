@@ -262,6 +262,28 @@ fn portable_reports_each_extension() {
 }
 
 #[test]
+fn portable_reports_what_python_would_skip_or_not_read() {
+    let portable = baton_lang::CheckContext {
+        portable: true,
+        ..check_context()
+    };
+    let source = "actions:
+- {kind: Join}
+# error: skips the older kind `send`
+- {kind: send, text: Hello}
+# error: skips the older kind `AppendValue`
+- {kind: AppendValue, path: Workflow.Outputs.all, value: 1}";
+    expect_in(source, &portable);
+    let export = read("definition: {kind: prompt, instructions: Help.}");
+    assert_eq!(export.check(&check_context()), []);
+    assert!(
+        export.check(&portable)[0]
+            .message
+            .contains("Foundry's exports")
+    );
+}
+
+#[test]
 fn a_half_written_workflow_still_draws_and_hides_secrets() {
     let graph = read("actions:\n- {kind: Teleport}\n- {kind: If, then: [{kind: SetVariable, variable: api_key, value: sk-1}]}").graph();
     let nodes: Vec<_> = graph

@@ -76,6 +76,10 @@ impl Entry {
             })
     }
 
+    fn pinned(&self) -> (String, String) {
+        (self.document.id.clone(), self.document.source.to_string())
+    }
+
     pub fn is_runnable(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_blocking)
     }
@@ -196,6 +200,19 @@ impl Library {
 
     pub fn env(&self) -> &Env {
         &self.env
+    }
+
+    /// The id and text of each file that a run of this one may use, its own first.
+    pub fn pin(&self, root: &Entry) -> Vec<(String, String)> {
+        self.closure(root).into_iter().map(Entry::pinned).collect()
+    }
+
+    /// For a check under another policy, in which such a file may have no problem, or must be named for it.
+    pub fn pin_even_with_problems(&self, root: &Entry) -> Vec<(String, String)> {
+        self.reach(root, |_| true)
+            .into_iter()
+            .map(Entry::pinned)
+            .collect()
     }
 
     /// The ids of the files that a file names, whether or not they can run.

@@ -79,14 +79,14 @@ pub struct Expectation {
 }
 
 /// `42` needs no quotes, and a structured reply may be written as YAML.
-pub(super) fn text_of(value: &Value) -> String {
+pub(crate) fn text_of(value: &Value) -> String {
     value
         .as_str()
         .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// The node as JSON, with what is text as it was spelt. In `place`, `*` stands for any name or item.
-fn as_meant(node: &Node, place: &str) -> Value {
+pub(crate) fn as_meant(node: &Node, place: &str) -> Value {
     const TEXTS: [&str; 15] = [
         ".message",
         ".trigger.id",
@@ -240,17 +240,13 @@ fn outcome(written: &Value, op: Option<&Op>) -> Outcome {
                 .filter(|own| own["sources"].is_array() && own.get("reply").is_some()) =>
         {
             Outcome::Reply(Reply {
-                text: text_of(&searched["reply"]),
                 sources: hits(&searched["sources"]),
-                model: "scripted".to_owned(),
-                ..Reply::default()
+                ..Reply::free("scripted", text_of(&searched["reply"]))
             })
         }
         Some(_) => Outcome::Reply(Reply {
-            text: text_of(only("truncated").unwrap_or(written)),
             cut: only("truncated").is_some(),
-            model: "scripted".to_owned(),
-            ..Reply::default()
+            ..Reply::free("scripted", text_of(only("truncated").unwrap_or(written)))
         }),
     }
 }

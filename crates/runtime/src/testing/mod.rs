@@ -19,8 +19,9 @@ use baton_lang::{CallClass, Linked, McpServerFacts, Policy, namespace};
 use crate::{Entry, Launch, Library, SourceFile, is_test_file, read_text, yaml_files};
 pub use difference::Difference;
 use difference::compare;
+pub(crate) use file::as_meant;
 pub use file::{Expectation, WorkflowTest};
-use samples::Samples;
+pub(crate) use samples::{Samples, beside};
 pub use trigger::GivenTrigger;
 
 /// Why a test could not be read, written or run.
@@ -36,6 +37,8 @@ pub enum TestError {
     Unwritable(#[from] serde_yaml::Error),
     #[error("a test needs `expect`")]
     NoExpectation,
+    #[error("it was given a file, which is not kept with a case")]
+    HadFile,
     #[error("`seed` must be hexadecimal")]
     Seed,
     #[error("there is no workflow `{0}` beside this test")]
@@ -79,6 +82,49 @@ pub fn tests_in(folder: &Path, files: &[SourceFile]) -> Vec<(PathBuf, String)> {
         .collect()
 }
 
+/// Any call may be scripted, so whatever the files name counts as switched on and provided.
+pub(crate) fn scripted_policy(files: &[SourceFile], max_steps: Option<u64>) -> Policy {
+    let mut policy = Policy {
+        max_steps,
+        enabled: CallClass::ALL.into(),
+        ..Policy::default()
+    };
+    for entry in Library::new(files.to_vec(), Policy::default(), Default::default()).entries() {
+        let facts = &entry.document.facts;
+        let from_env = facts
+            .reads
+            .iter()
+            .filter(|read| namespace::of(&read.names) == Some((namespace::ENV, 1)));
+        policy
+            .env_allowed
+            .extend(from_env.filter_map(|read| Some(read.names.get(1)?.to_string())));
+        for link in &facts.links {
+            match &link.to {
+                Linked::Function(name) => policy.functions.push(name.clone()),
+                Linked::Connection(name) => {
+                    policy.connections.insert(name.clone(), None);
+                }
+                Linked::McpServer { label, url, .. } => policy.mcp_servers.push(McpServerFacts {
+                    label: label.clone(),
+                    url: Some(url.clone()),
+                    tools: Vec::new(),
+                }),
+                _ => {}
+            }
+            if let Linked::McpServer {
+                tool: Some(tool), ..
+            } = &link.to
+            {
+                policy
+                    .mcp_servers
+                    .iter_mut()
+                    .for_each(|server| server.tools.push(tool.clone()));
+            }
+        }
+    }
+    policy
+}
+
 type Searching = dyn Fn(&Search) -> Result<Found, String> + Send + Sync;
 
 /// Runs test files against a set of files, and keeps note of the steps that they reach.
@@ -90,48 +136,8 @@ pub struct Tester {
 }
 
 impl Tester {
-    /// Every call is scripted, so whatever the files name counts as switched on and provided.
     pub fn new(files: Vec<SourceFile>, max_steps: Option<u64>) -> Self {
-        let mut policy = Policy {
-            max_steps,
-            enabled: CallClass::ALL.into(),
-            ..Policy::default()
-        };
-        for entry in Library::new(files.clone(), Policy::default(), Default::default()).entries() {
-            let facts = &entry.document.facts;
-            let from_env = facts
-                .reads
-                .iter()
-                .filter(|read| namespace::of(&read.names) == Some((namespace::ENV, 1)));
-            policy
-                .env_allowed
-                .extend(from_env.filter_map(|read| Some(read.names.get(1)?.to_string())));
-            for link in &facts.links {
-                match &link.to {
-                    Linked::Function(name) => policy.functions.push(name.clone()),
-                    Linked::Connection(name) => {
-                        policy.connections.insert(name.clone(), None);
-                    }
-                    Linked::McpServer { label, url, .. } => {
-                        policy.mcp_servers.push(McpServerFacts {
-                            label: label.clone(),
-                            url: Some(url.clone()),
-                            tools: Vec::new(),
-                        })
-                    }
-                    _ => {}
-                }
-                if let Linked::McpServer {
-                    tool: Some(tool), ..
-                } = &link.to
-                {
-                    policy
-                        .mcp_servers
-                        .iter_mut()
-                        .for_each(|server| server.tools.push(tool.clone()));
-                }
-            }
-        }
+        let policy = scripted_policy(&files, max_steps);
         Self {
             files,
             policy,
@@ -260,7 +266,7 @@ fn pass_time(run: &Run, now: i64) -> Option<Event> {
     run.settle(key, Outcome::Elapsed, deadline.max(now)).ok()
 }
 
-fn launch(
+pub(crate) fn launch(
     library: &Library,
     entry: &Entry,
     test: &WorkflowTest,

@@ -90,7 +90,7 @@ fn waits_in_a_branch(event: &Event) -> bool {
 
 impl WorkflowTest {
     /// No secret that the run was given is written.
-    fn record(fresh: &Run, events: &[Event]) -> Result<Self, Mismatch> {
+    pub(crate) fn record(fresh: &Run, events: &[Event]) -> Result<Self, Mismatch> {
         let (script, setup, mut run) = (
             Script::of(fresh.clone(), events)?,
             fresh.setup(),

@@ -1,6 +1,7 @@
 //! The files that a test gives its run, and those that it expects.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use baton_api::InputType;
 use baton_engine::{Event, Outcome, Request, Run};
@@ -12,15 +13,15 @@ use super::TestError;
 use super::file::{WorkflowTest, text_of};
 use crate::files::{LocalFiles, read_now, write_now};
 
-pub(super) struct Samples<'a> {
+pub(crate) struct Samples<'a> {
     /// The test's own. Without one, no path can be opened.
     folder: Option<&'a Path>,
-    files: LocalFiles,
+    pub files: Arc<LocalFiles>,
 }
 
 impl<'a> Samples<'a> {
     pub fn new(folder: Option<&'a Path>) -> Self {
-        let files = LocalFiles::default();
+        let files = Arc::default();
         Self { folder, files }
     }
 
@@ -54,26 +55,11 @@ impl<'a> Samples<'a> {
             Some(text) => {
                 (self.files.add(&name, text_of(text).into())).map_err(std::io::Error::other)
             }
-            None => self.add_path(Path::new(&name)),
+            None => {
+                beside(self.folder, Path::new(&name)).and_then(|path| self.files.add_path(&path))
+            }
         };
         added.map_err(|cause| TestError::Sample(name, cause))
-    }
-
-    /// An author can run a test on a server, whose other files are not theirs to read.
-    fn add_path(&self, path: &Path) -> std::io::Result<File> {
-        let outside =
-            || std::io::Error::other("it must be beside the test or below it, and not hidden");
-        let is_plain = |part| matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b"."));
-        let parts = path.strip_prefix(".").unwrap_or(path).components();
-        let folder = self.folder.filter(|_| parts.clone().all(is_plain));
-        let folder = Path::new(".")
-            .join(folder.ok_or_else(outside)?)
-            .canonicalize()?;
-        let path = folder.join(path);
-        match path.canonicalize()?.starts_with(&folder) && path.is_file() {
-            true => self.files.add_path(&path),
-            false => Err(outside()),
-        }
     }
 
     /// Files are really read and written, as that reaches nothing outside the test.
@@ -112,4 +98,22 @@ impl<'a> Samples<'a> {
         };
         run.files().into_iter().filter_map(content).collect()
     }
+}
+
+/// An author can run a test or an evaluation on a server, whose other files are not theirs to read.
+pub(crate) fn beside(folder: Option<&Path>, path: &Path) -> std::io::Result<PathBuf> {
+    let outside = || {
+        std::io::Error::other(
+            "it must be beside the file that names it or below that, and not hidden",
+        )
+    };
+    let is_plain = |part| matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b"."));
+    let parts = path.strip_prefix(".").unwrap_or(path).components();
+    let folder = folder.filter(|_| parts.clone().all(is_plain));
+    let folder = Path::new(".")
+        .join(folder.ok_or_else(outside)?)
+        .canonicalize()?;
+    let path = folder.join(path);
+    let is_inside = path.canonicalize()?.starts_with(&folder) && path.is_file();
+    is_inside.then_some(path).ok_or_else(outside)
 }

@@ -26,14 +26,14 @@ async fn get_library(State(app): AppState, As(member): As<Member>) -> ApiResult<
     Ok(Json(app.library.list(&member).await?))
 }
 
-/// A workflow's steps, as its file is now.
+/// A workflow's steps, as it would run now.
 #[utoipa::path(get, path = "/api/graphs/{*id}", params(("id" = String, Path)), responses((status = 200, body = Graph), (status = 404, body = ErrorBody)))]
 async fn get_graph(
     State(app): AppState,
     As(member): As<Member>,
     Path(id): Path<String>,
 ) -> ApiResult<Json<Graph>> {
-    Ok(Json(app.library.graph(&member, &id)?))
+    Ok(Json(app.library.graph(&member, &id).await?))
 }
 
 /// Choose the agent that answers plain chat.

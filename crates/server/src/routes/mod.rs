@@ -3,8 +3,10 @@
 mod audit;
 mod chats;
 mod connections;
+mod costs;
 mod description;
 mod drafts;
+mod evaluations;
 mod files;
 mod hooks;
 mod inbox;
@@ -13,8 +15,10 @@ mod keys;
 mod knowledge;
 mod library;
 mod mail;
+mod mcp;
 mod metrics;
 mod openai;
+mod releases;
 mod run_list;
 mod runs;
 mod session;
@@ -65,6 +69,10 @@ const RESOURCES: &[fn() -> Routes] = &[
     hooks::routes,
     sharing::routes,
     openai::routes,
+    mcp::routes,
+    releases::routes,
+    evaluations::routes,
+    costs::routes,
     tests::routes,
     session::routes,
     users::routes,

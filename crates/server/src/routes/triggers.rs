@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::ApiResult;
-use crate::extract::{AppState, As, Body, Params, ServerConfig};
+use crate::extract::{AppState, As, Body, OfWorkflow, Params, ServerConfig};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -19,13 +19,6 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(make_secret))
         .routes(routes!(set_failure_mail))
         .routes(routes!(get_next_times))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct OfWorkflow {
-    /// A file id.
-    workflow: String,
 }
 
 /// A workflow's webhook address, and what became of its latest due times and deliveries.

@@ -46,6 +46,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "files",
         include_str!("../../../../migrations/postgres/0008_files.sql"),
     ),
+    (
+        "releases and costs",
+        include_str!("../../../../migrations/postgres/0009_releases_and_costs.sql"),
+    ),
 ];
 const CONNECTIONS_IN_A_POOL: u32 = 8;
 const LONGEST_WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(10);

@@ -46,6 +46,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "files",
         include_str!("../../../../migrations/sqlite/0008_files.sql"),
     ),
+    (
+        "releases and costs",
+        include_str!("../../../../migrations/sqlite/0009_releases_and_costs.sql"),
+    ),
 ];
 const READERS: u32 = 4;
 /// A savepoint keeps the pages that its write changes, and would otherwise spill them to a file.

@@ -66,6 +66,8 @@ async fn add_owned(
         .launch(&library.entries()[0], Launch::default())
         .unwrap();
     let record = RunRecord {
+        release: None,
+        is_called: false,
         files: Vec::new(),
         id: id.into(),
         workflow: "w".into(),

@@ -86,7 +86,7 @@ const LAYOUTS: &[Layout] = &[
             &["metrics", "notifications"],
             &["model_choice", "services", "sources"],
             &["access", "authentication", "run_log", "uploads"],
-            &["audit", "mail"],
+            &["audit", "costs", "mail"],
             &["active_agent", "runner", "view"],
             &[
                 "chats",
@@ -98,7 +98,7 @@ const LAYOUTS: &[Layout] = &[
                 "runs",
                 "settings",
             ],
-            &["triggers"],
+            &["calls", "evaluations", "triggers"],
             &["wiring"],
         ],
         apart: &[],
@@ -131,8 +131,8 @@ const LAYOUTS: &[Layout] = &[
         folder: "frontend/editor/src/editor",
         layers: &[
             &[
-                "address",
                 "boundary",
+                "changes",
                 "code",
                 "difference",
                 "drafts",
@@ -140,8 +140,18 @@ const LAYOUTS: &[Layout] = &[
             ],
             &["state"],
             &[
-                "agent", "commands", "describe", "disk", "problems", "recovery", "saving",
-                "test_run", "versions",
+                "agent",
+                "commands",
+                "describe",
+                "disk",
+                "from_code",
+                "problems",
+                "publishing",
+                "recovery",
+                "releases",
+                "saving",
+                "test_run",
+                "versions",
             ],
             &["assist", "keys"],
             &[

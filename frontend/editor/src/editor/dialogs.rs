@@ -14,7 +14,10 @@ use web_sys::HtmlInputElement;
 use super::focus::is_diagram_focused;
 use super::keys::SHORTCUTS;
 use super::state::{BLANK, Editor, Overlay};
-use super::{agent, describe, palette, picker, recovery, saving, test_run, versions};
+use super::{
+    agent, describe, from_code, palette, picker, publishing, recovery, releases, saving, test_run,
+    versions,
+};
 
 pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
     match overlay {
@@ -26,6 +29,9 @@ pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
         Overlay::Conflict(file) => saving::conflict_dialog(editor, file),
         Overlay::Describe => describe::dialog(editor),
         Overlay::Versions => versions::dialog(editor),
+        Overlay::Publish => publishing::dialog(editor),
+        Overlay::Releases => releases::dialog(editor),
+        Overlay::FromCode => from_code::dialog(editor),
         Overlay::TestRun => test_run::dialog(editor),
         Overlay::Shortcuts => shortcuts(editor),
         Overlay::Agent(id, target) => agent::dialog(editor, id, target),

@@ -10,7 +10,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{BroadcastChannel, MessageEvent};
 
-use super::address::parameter;
+use crate::address::parameter;
 
 const OF_FILE: &str = "baton.draft:";
 const OF_NEW: &str = "baton.new:";

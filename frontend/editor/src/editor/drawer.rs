@@ -14,10 +14,10 @@ use baton_frontend::ui::{
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use super::address::parameter;
 use super::boundary::boundary;
 use super::focus::is_waiting_for_run;
 use super::state::Editor;
+use crate::address::parameter;
 
 const RESEND_AFTER: Duration = Duration::from_secs(1);
 

@@ -1,14 +1,15 @@
 //! The bar across the top.
 
-use baton_api::RunTests;
+use baton_api::{EntryKind, RunTests};
 use baton_edit::History;
+use baton_frontend::model::route::evaluations_address;
 use baton_frontend::run::tests_button;
 use baton_frontend::ui::{Button, IconButton, icon, icons};
 use leptos::prelude::*;
 
 use super::focus::focus_form;
 use super::state::{Disk, Editor, Overlay};
-use super::{saving, test_run};
+use super::{publishing, releases, saving, test_run};
 
 pub fn bar(editor: Editor) -> AnyView {
     let name = Memo::new(move |_| editor.document.last_parsed.read().document.name.clone());
@@ -25,6 +26,14 @@ pub fn bar(editor: Editor) -> AnyView {
         editor.selection.show_workflow();
         focus_form();
     };
+    let is_no_workflow = Memo::new(move |_| {
+        editor
+            .live()
+            .is_none_or(|live| live.kind != EntryKind::Workflow)
+    });
+    let evaluate = move || {
+        _ = untrack(|| editor.id()).map(|id| window().location().assign(&evaluations_address(&id)))
+    };
     let draft_to_test = Callback::new(move |()| {
         let draft = editor.document.current();
         RunTests {
@@ -38,6 +47,7 @@ pub fn bar(editor: Editor) -> AnyView {
             <h1>{name}</h1>
             <IconButton label="Workflow settings" icon=icons::LuSettings2 on_press=show_workflow />
             <IconButton label="Triggers" icon=icons::LuZap on_press=move || editor.selection.show_triggers() />
+            {releases::standing(editor)}
             <span class="editor-status" role="status" class:dirty=move || status.get() != "Saved">
                 {status}
             </span>
@@ -85,6 +95,13 @@ pub fn bar(editor: Editor) -> AnyView {
                 on_press=move || editor.open(Overlay::Describe)
             />
             {tests_button(draft_to_test)}
+            <IconButton label="Evaluate" icon=icons::LuGauge disabled=is_no_workflow on_press=evaluate />
+            <IconButton
+                label="Use from code"
+                icon=icons::LuPlug
+                disabled=is_no_workflow
+                on_press=move || editor.open(Overlay::FromCode)
+            />
             <Button label="Test run" icon=icons::LuPlay on_press=move || test_run::ask(editor) />
             <button
                 type="button"
@@ -94,6 +111,7 @@ pub fn bar(editor: Editor) -> AnyView {
             >
                 {move || if is_new.get() { "Create" } else { "Save" }}
             </button>
+            {publishing::button(editor, is_no_workflow.into())}
             <Button label="Close" look="quiet" on_press=move || saving::close(editor) />
         </header>
     }

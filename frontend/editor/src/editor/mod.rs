@@ -1,10 +1,10 @@
 //! Loads the file, and frames the panes.
 
-mod address;
 mod agent;
 mod assist;
 mod board;
 mod boundary;
+mod changes;
 mod code;
 mod commands;
 mod describe;
@@ -15,12 +15,15 @@ mod drafts;
 mod drawer;
 mod focus;
 mod form;
+mod from_code;
 mod header;
 mod keys;
 mod palette;
 mod picker;
 mod problems;
+mod publishing;
 mod recovery;
+mod releases;
 mod saving;
 mod source;
 mod state;
@@ -35,7 +38,7 @@ use baton_frontend::state::Remote;
 use baton_frontend::ui::{Tone, notice, placeholder};
 use leptos::prelude::*;
 
-use address::parameter;
+use crate::address::parameter;
 use boundary::boundary;
 use state::{BLANK, Disk, Editor, Overlay};
 

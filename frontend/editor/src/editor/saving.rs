@@ -7,8 +7,9 @@ use baton_frontend::ui::{Button, Confirmation, Dialog, confirm, toast};
 use leptos::prelude::*;
 
 use super::difference::difference;
+use super::disk;
 use super::state::{Disk, Editor, Overlay};
-use super::{address, disk};
+use crate::address;
 
 pub fn close(editor: Editor) {
     let leave = move || {

@@ -5,10 +5,11 @@ use leptos::prelude::*;
 
 use super::conversation::Conversation;
 use super::steps;
-use crate::model::format::{count, duration};
+use crate::model::format::{duration, usage};
 use crate::model::reply;
 use crate::run::{
-    QuestionForms, Reply, given_files, offline_badge, retry_button, share_button, status_badge,
+    QuestionForms, Reply, given_files, offline_badge, release_badge, retry_button, share_button,
+    status_badge,
 };
 use crate::state::Run;
 use crate::ui::{IconButton, Tone, copy_text, icon, icons, notice};
@@ -72,6 +73,7 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
                 <strong>{info.name}</strong>
                 {(!info.plain_chat).then_some(move || status_badge(run.status.get()))}
                 {info.offline.then(offline_badge)}
+                {info.release.map(release_badge)}
             </div>
             {(!info.plain_chat).then(|| steps::list(conversation, run))}
             <Reply run />
@@ -133,11 +135,7 @@ fn foot(run: Run) -> AnyView {
         view.ended_at
             .map(|end| duration(end.saturating_sub(view.info.created_at))),
     );
-    facts.extend(
-        Some(view.tokens())
-            .filter(|&tokens| tokens > 0)
-            .map(|tokens| count(tokens, "token")),
-    );
+    facts.extend(usage(view.tokens(), view.cost()));
     let copy = move || copy_text(&reply::text(&run.view.read_untracked()));
     view! {
         <div class="turn-foot">

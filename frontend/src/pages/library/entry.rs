@@ -7,7 +7,7 @@ use super::state::LibraryDialog;
 use crate::client;
 use crate::model::format::count;
 use crate::model::route::editor_address;
-use crate::run::offline_badge;
+use crate::run::{offline_badge, release_badge};
 use crate::ui::{Button, Tone, badge, icon, icons, notice, trigger_label};
 
 pub(super) fn row(dialog: LibraryDialog, id: String) -> AnyView {
@@ -37,6 +37,7 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
     let triggers = (!entry.triggers.is_empty()).then(|| {
         view! { <p class="entry-triggers">{entry.triggers.iter().map(trigger).collect_view()}</p> }
     });
+    let release = entry.release.filter(|_| dialog.is_author);
     let verdict = (!entry.is_runnable()).then(|| badge(Tone::Danger, "Cannot run"));
     view! {
         <span class=class>{icon(glyph)}</span>
@@ -45,6 +46,8 @@ fn content(dialog: LibraryDialog, entry: LibraryEntry) -> AnyView {
                 <strong title=entry.id>{entry.name}</strong>
                 {dialog.is_author.then(|| badge(Tone::Neutral, kind))}
                 {entry.offline.then(offline_badge)}
+                {release.map(|live| release_badge(live.number))}
+                {release.filter(|live| live.has_changes).map(|_| badge(Tone::Warning, "Draft differs"))}
                 {verdict}
             </div>
             <p class="muted">{entry.description}</p>

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::deleting::ask_to_delete;
 use crate::browser::local_time;
 use crate::model::assignees;
-use crate::model::format::{ago, count, duration, number, run_kind};
+use crate::model::format::{ago, cost, count, duration, number, run_kind};
 use crate::model::results::{self, Column};
 use crate::model::route::{Route, RunFilter};
 use crate::run::{QuestionForms, status_badge};
@@ -68,6 +68,10 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
             .filter(|&tokens| tokens > 0)
             .map_or("–".to_owned(), number)
     };
+    let spent = move || {
+        let spent = run.read().cost.filter(|spent| spent.0 > 0);
+        spent.map(|spent| format!("cost {}", cost(spent)))
+    };
     let starter = info
         .started_by
         .as_ref()
@@ -75,7 +79,8 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
     let source = run_kind(&info).to_owned()
         + &starter
             .map(|name| format!(" by {name}"))
-            .unwrap_or_default();
+            .unwrap_or_default()
+        + &(info.release.map(|number| format!(" · release {number}"))).unwrap_or_default();
     let subtitle = match info.message.is_empty() {
         true => source,
         false => format!("{source} · {}", info.message),
@@ -95,7 +100,7 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
                     {move || ago(info.created_at, app.session.now.get())}
                 </td>
                 <td class="runs-detail number">{elapsed}</td>
-                <td class="runs-detail number">{tokens}</td>
+                <td class="runs-detail number">{tokens} <p class="muted">{spent}</p></td>
                 <td class="runs-actions">
                     <Show when=has_questions>
                         <Button

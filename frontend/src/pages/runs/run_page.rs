@@ -7,9 +7,9 @@ use super::deleting::ask_to_delete;
 use super::neighbours;
 use crate::canvas::Canvas;
 use crate::client;
-use crate::model::format::{count, duration, why_gone};
+use crate::model::format::{duration, usage, why_gone};
 use crate::model::route::{Route, RunFilter};
-use crate::run::{again_button, offline_badge, share_button, status_badge};
+use crate::run::{again_button, offline_badge, release_badge, share_button, status_badge};
 use crate::state::{AppState, Remote, Run};
 use crate::ui::{
     Button, EmptyState, IconButton, PageHead, Tone, attempt, badge, icon, icons, placeholder,
@@ -68,11 +68,7 @@ fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
                 view.ended_at
                     .map(|end| duration(end.saturating_sub(info.created_at))),
             );
-            facts.extend(
-                Some(view.tokens())
-                    .filter(|&tokens| tokens > 0)
-                    .map(|tokens| count(tokens, "token")),
-            );
+            facts.extend(usage(view.tokens(), view.cost()));
         });
         facts.join(" · ")
     };
@@ -99,6 +95,7 @@ fn page(app: AppState, run: Run, filter: RunFilter) -> AnyView {
             .name>
             {move || status_badge(run.status.get())}
             {info.test.then(|| badge(Tone::Neutral, "Test run"))} {info.offline.then(offline_badge)}
+            {info.release.map(release_badge)}
             {share_button(run)}
             <span class="muted">{facts}</span>
             <div class="page-actions">

@@ -1,6 +1,6 @@
 //! Adding or changing one model.
 
-use baton_api::{ModelEntry, ModelList, ModelProtocol, ModelTest};
+use baton_api::{Cost, ModelEntry, ModelList, ModelProtocol, ModelTest};
 use leptos::prelude::*;
 
 use crate::client;
@@ -64,6 +64,8 @@ pub(super) fn dialog(
     } else {
         "It stays on the server, and is never shown again. A local model needs none."
     };
+    let prices = [old.input_price, old.output_price]
+        .map(|price| RwSignal::new(price.map(|own| own.to_string()).unwrap_or_default()));
     let old = StoredValue::new(old);
     let entry = move || ModelEntry {
         name: name.get_untracked(),
@@ -73,6 +75,8 @@ pub(super) fn dialog(
         protocol: (PROTOCOLS.iter())
             .find(|(_, value, _)| *value == protocol.get_untracked())
             .map_or(ModelProtocol::Chat, |(own, ..)| *own),
+        input_price: Cost::parse(&prices[0].get_untracked()),
+        output_price: Cost::parse(&prices[1].get_untracked()),
         ..old.get_value()
     };
     let verdict = RwSignal::new(None);
@@ -112,6 +116,12 @@ pub(super) fn dialog(
     // The name that an earlier save gave it, which holds if only the answer was lost.
     let tried = StoredValue::new(None::<String>);
     let submit = move || {
+        let mut typed = prices.iter().map(GetUntracked::get_untracked);
+        if typed.any(|text| !text.trim().is_empty() && Cost::parse(&text).is_none()) {
+            return saving.refusal.set(Some(
+                "A price is a number with a point and no sign, such as 0.4.".to_owned(),
+            ));
+        }
         let mut entry = entry();
         let put = move |models: &mut Vec<ModelEntry>| {
             let place_of = |name: &Option<String>| {
@@ -165,6 +175,10 @@ pub(super) fn dialog(
                         protocol,
                     ),
                 )}
+            </div>
+            <div class="form-columns" hidden=move || *protocol.read() == "embeddings">
+                {form_row("Input price", "Optional, for a million tokens.", text_box("text", prices[0]))}
+                {form_row("Output price", "In one currency throughout.", text_box("text", prices[1]))}
             </div>
             <div role="status">
                 {move || verdict.get().map(|(tone, message)| notice(tone, message))}

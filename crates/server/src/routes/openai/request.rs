@@ -1,15 +1,25 @@
-//! What a client sends.
+//! What a client sends, in either protocol.
 
 use axum::http::StatusCode;
 use baton_app::completions::{Role, Said, check_image};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::error::{ApiError, ApiResult};
 
 #[derive(Deserialize)]
 pub(super) struct Request {
+    pub model: Option<String>,
+    #[serde(default)]
     messages: Vec<Message>,
+    /// These three are of the Responses protocol. The input is a text, or messages.
+    #[serde(default)]
+    input: Value,
+    pub instructions: Option<String>,
+    pub previous_response_id: Option<String>,
+    /// A workflow's. It is Baton's own field.
+    pub inputs: Option<Map<String, Value>>,
+    pub user: Option<String>,
     pub stream: Option<bool>,
     #[serde(default)]
     pub stream_options: Value,
@@ -22,21 +32,36 @@ struct Message {
     content: Value,
 }
 
-fn bad_request(reason: impl AsRef<str>) -> ApiError {
+pub(super) fn bad_request(reason: impl AsRef<str>) -> ApiError {
     ApiError::new(StatusCode::BAD_REQUEST, reason)
 }
 
 impl Request {
     pub fn conversation(&self) -> ApiResult<Vec<Said>> {
-        let messages: Vec<_> = self
-            .messages
-            .iter()
+        let of = |role: &str, content: Value| Message {
+            role: role.to_owned(),
+            content,
+        };
+        let mut input = match &self.input {
+            Value::Null => Vec::new(),
+            Value::String(_) => vec![of("user", self.input.clone())],
+            items => Vec::deserialize(items).map_err(|_| {
+                bad_request("`input` is a text, or a list of messages that each have a `role`")
+            })?,
+        };
+        input.splice(
+            ..0,
+            self.instructions
+                .as_deref()
+                .map(|text| of("system", text.into())),
+        );
+        let messages: Vec<_> = (input.iter().chain(&self.messages))
             .map(Message::said)
             .collect::<Result<_, _>>()?;
         match messages.last() {
             Some(last) if last.role == Role::User => Ok(messages),
             _ => Err(bad_request(
-                "`messages` must end with one of the role `user`",
+                "the messages must end with one of the role `user`",
             )),
         }
     }

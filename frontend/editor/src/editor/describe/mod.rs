@@ -1,6 +1,5 @@
 //! Describing a workflow, or a change, in words. A model drafts it, and the person decides.
 
-mod changes;
 mod preview;
 
 use baton_api::{Draft, DraftRequest};

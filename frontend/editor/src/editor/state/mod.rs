@@ -7,7 +7,7 @@ mod test_run;
 
 use std::sync::Arc;
 
-use baton_api::{FileText, Library, ToolList, UNSAVED_WORKFLOW};
+use baton_api::{FileText, Library, LibraryEntry, ToolList, UNSAVED_WORKFLOW};
 use baton_edit::{Edit, EditableDocument, History, Refusal, Symbol, Target};
 use baton_frontend::browser::{now, recall, remember};
 use baton_frontend::client;
@@ -39,6 +39,9 @@ pub enum Overlay {
     Conflict(FileText),
     Describe,
     Versions,
+    Publish,
+    Releases,
+    FromCode,
     TestRun,
     Shortcuts,
     /// The agent's file id, unless it is new, and the field that is to name it.
@@ -53,6 +56,7 @@ pub struct Editor {
     pub test_run: TestRunState,
     pub overlay: RwSignal<Option<Overlay>>,
     pub stream: Stream,
+    pub viewer: Viewer,
     pub library: Remote<Library>,
     pub tools: Remote<ToolList>,
     /// Listing tools connects to every MCP server, so it waits for a form that needs them.
@@ -62,9 +66,7 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(file: Option<FileText>) -> Self {
-        let (stream, wants_tools) = (Stream::open(), RwSignal::new(false));
-        let viewer = Viewer::watch(stream);
-        Effect::new(move || _ = viewer.is_member().then(|| window().location().replace("/")));
+        let ((stream, viewer), wants_tools) = (crate::frame::for_authors(), RwSignal::new(false));
         let document = OpenDocument::new(file, stream);
         Self {
             document,
@@ -73,6 +75,7 @@ impl Editor {
             test_run: TestRunState::open(document),
             overlay: RwSignal::new(None),
             stream,
+            viewer,
             library: Remote::new(move || {
                 stream.track_library();
                 Some(client::files::library())
@@ -87,6 +90,22 @@ impl Editor {
 
     pub fn read_only(self) -> Option<String> {
         self.library.value.read().as_ref()?.read_only.clone()
+    }
+
+    /// The saved file's id.
+    pub fn id(self) -> Option<String> {
+        Some(self.document.file.read().as_ref()?.id.clone())
+    }
+
+    /// The workflow as it runs: its live release, or else its saved file.
+    pub fn live(self) -> Option<LibraryEntry> {
+        let (id, library) = (self.id()?, self.library.value.read());
+        library
+            .as_ref()?
+            .entries
+            .iter()
+            .find(|entry| entry.id == id)
+            .cloned()
     }
 
     pub fn open(self, overlay: Overlay) {

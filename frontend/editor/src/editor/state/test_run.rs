@@ -12,9 +12,9 @@ use baton_lang::{Document, is_secret_name};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::super::address;
 use super::document::OpenDocument;
 use super::moved_ids::MovedIds;
+use crate::address;
 
 /// The part of [`TestRunState`] that the tab keeps.
 #[derive(Default, Serialize, Deserialize)]

@@ -39,7 +39,8 @@ pub(super) fn form(editor: Editor) -> AnyView {
         <div class="pane-head triggers-form">{icon(icons::LuZap)} <h2 tabindex="-1">"Triggers"</h2></div>
         <div class="form-fields triggers">
             <p class="muted">
-                "They start this workflow with nobody there, while the server is running. A change counts once it is saved."
+                "They start this workflow with nobody there, while the server is running. A change counts once it is "
+                {move || if editor.live().is_some_and(|live| live.release.is_some()) { "published." } else { "saved." }}
             </p>
             {rows::group(editor, schedules, field, Some(SCHEDULE), schedule::controls)}
             {webhook::section(editor, saved_id, status)}

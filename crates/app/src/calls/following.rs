@@ -1,0 +1,256 @@
+//! Following a called run until its caller is to be told something.
+
+use std::time::Duration;
+
+use baton_api::{PartContent, Question, Report, RunStatus, RunUpdate, RunView, Usage};
+use baton_runtime::now;
+use baton_store::RunRecord;
+use tokio::sync::{broadcast, watch};
+
+use super::Calls;
+use super::speech::Speech;
+use crate::access::Authorized;
+use crate::completions::Written;
+use crate::error::{Error, Result};
+use crate::view::FeedItem;
+
+/// A run in a `Wait` step is looked at when it has been quiet for so long.
+const QUIET: Duration = Duration::from_millis(300);
+/// A caller is not kept through a longer `Wait`.
+const LONGEST_WAIT_MS: i64 = 30_000;
+
+/// Why the caller hears no more for now.
+pub enum Halt {
+    Completed,
+    /// With a sentence.
+    Failed(String),
+    /// The caller may answer it with text.
+    Asks(Question),
+    /// For other people, for a file or for a time. It has a sentence that says so.
+    Waits(String),
+}
+
+pub struct Rest {
+    pub halt: Halt,
+    pub report: Report,
+    /// The run's page, if the server knows its own address.
+    pub address: Option<String>,
+    /// Of the events that were new to the caller.
+    pub usage: Usage,
+    /// The number of the last event.
+    pub cursor: u64,
+}
+
+pub enum Unanswered {
+    Dismissed,
+    /// With the reason.
+    Refused(String),
+}
+
+impl Rest {
+    /// The question, with all that somebody needs in order to answer it in words.
+    pub fn prompt(question: &Question) -> String {
+        let mut parts = vec![question.text.clone()];
+        parts.extend(
+            (question.details.as_ref()).map(|details| format!("```json\n{details:#}\n```")),
+        );
+        let choices: Vec<_> = question
+            .choices
+            .iter()
+            .map(|choice| format!("- {}", choice.label))
+            .collect();
+        parts.extend((!choices.is_empty()).then(|| choices.join("\n")));
+        parts.join("\n\n")
+    }
+}
+
+impl Calls {
+    /// Adds to `written` what the run says after the event `after`: whole messages, or also replies
+    /// as they are written. It is rebuilt from its first event, so that its state fits what was told.
+    pub async fn follow(
+        &self,
+        run: &Authorized<RunRecord>,
+        after: u64,
+        written: &watch::Sender<Written>,
+        streams: bool,
+    ) -> Result<Rest> {
+        let (mut view, mut follower) = (
+            self.view.unstarted(run).await?,
+            self.view.follow(run, 0).await?,
+        );
+        let (mut speech, mut usage, mut may_wait) = (Speech::new(written), Usage::default(), false);
+        let waits_until = loop {
+            let item = match may_wait {
+                true => tokio::time::timeout(QUIET, follower.next()).await.ok(),
+                false => Some(follower.next().await),
+            };
+            match item.transpose()? {
+                Some(FeedItem::Events {
+                    updates,
+                    is_at_rest,
+                    ..
+                }) => {
+                    for updates in updates {
+                        view.cursor += 1;
+                        if view.cursor > after {
+                            self.tell(run, &updates, &mut speech, &mut usage);
+                        }
+                        updates.into_iter().for_each(|update| view.apply(update));
+                    }
+                    if is_at_rest {
+                        break None;
+                    }
+                    may_wait = view.steps.iter().any(|step| step.waits_until.is_some());
+                }
+                Some(FeedItem::Draft(draft, offset)) if streams && draft.shown => {
+                    speech.draft(draft.step, &draft.text, offset)
+                }
+                Some(FeedItem::Draft(..)) => {}
+                Some(FeedItem::Gone) => return Err(Error::not_found("run")),
+                None => match self.view.report(run).await?.waits_until {
+                    Some(until)
+                        if until > now() + LONGEST_WAIT_MS || !view.questions.is_empty() =>
+                    {
+                        break Some(until);
+                    }
+                    _ => may_wait = false,
+                },
+            }
+        };
+        speech.finish();
+        Ok(Rest {
+            halt: self.halt(run, &view, waits_until).await?,
+            report: self.view.report(run).await?,
+            address: self.runs.url_of(&run.id),
+            usage,
+            cursor: view.cursor,
+        })
+    }
+
+    /// `updates` are those of one event.
+    fn tell(
+        &self,
+        run: &RunRecord,
+        updates: &[RunUpdate],
+        speech: &mut Speech<'_>,
+        usage: &mut Usage,
+    ) {
+        for part in updates.iter().filter_map(|update| match update {
+            RunUpdate::Said { part } => Some(part),
+            _ => None,
+        }) {
+            match &part.content {
+                PartContent::Text { text } => speech.say(part.step, text),
+                PartContent::File { file } => {
+                    let origin = self.runs.address.as_deref().unwrap_or_default();
+                    let link = format!(
+                        "{}: {origin}/api/runs/{}/files/{}",
+                        file.name, run.id, file.id
+                    );
+                    speech.say(part.step, &link);
+                }
+                _ => {}
+            }
+        }
+        for update in updates {
+            match *update {
+                RunUpdate::ModelFinished {
+                    step,
+                    tokens,
+                    input_tokens,
+                    cost,
+                } => {
+                    let output_tokens = tokens - input_tokens;
+                    *usage += Usage {
+                        input_tokens,
+                        output_tokens,
+                        cost,
+                    };
+                    speech.close(step);
+                }
+                RunUpdate::StepEnded { step, .. } => speech.close(step),
+                _ => {}
+            }
+        }
+    }
+
+    async fn halt(
+        &self,
+        run: &Authorized<RunRecord>,
+        view: &RunView,
+        waits_until: Option<i64>,
+    ) -> Result<Halt> {
+        for question in view
+            .questions
+            .iter()
+            .filter(|question| !question.wants_file)
+        {
+            if question.assignees.is_empty()
+                || self
+                    .access
+                    .question_of(run, &question.key)
+                    .await?
+                    .may_answer()
+                    .is_ok()
+            {
+                return Ok(Halt::Asks(question.clone()));
+            }
+        }
+        Ok(match (view.status, view.questions.front()) {
+            (RunStatus::Completed, _) => Halt::Completed,
+            (RunStatus::Cancelled, _) => Halt::Failed("The run was cancelled.".to_owned()),
+            (RunStatus::Failed, _) => Halt::Failed(
+                view.error
+                    .clone()
+                    .map(|error| error.message)
+                    .unwrap_or_default(),
+            ),
+            (_, Some(question)) if question.assignees.is_empty() => Halt::Waits(format!(
+                "The run waits for a file, which can be given in Baton: {}",
+                question.text
+            )),
+            (_, Some(question)) => Halt::Waits(format!(
+                "The run waits for {} to answer: {}",
+                question.assignees.join(", "),
+                question.text
+            )),
+            (_, None) => {
+                let until = jiff::Timestamp::from_second(waits_until.unwrap_or(0) / 1000)
+                    .unwrap_or_default();
+                Halt::Waits(format!("The run waits until {until}."))
+            }
+        })
+    }
+
+    /// Ends when the question no longer waits, or the caller has left it unanswered. It listens from
+    /// the moment that it is called.
+    pub fn until_answered<'a>(
+        &'a self,
+        run: &'a Authorized<RunRecord>,
+        key: &'a str,
+        after: u64,
+    ) -> impl Future<Output = Result<Option<Unanswered>>> + 'a {
+        let mut notices = self.notifications.unanswered.subscribe();
+        let closes = move |update: &RunUpdate| match update {
+            RunUpdate::Answered { key: own, .. } | RunUpdate::TimedOut { key: own } => own == key,
+            other => matches!(other, RunUpdate::Ended { .. }),
+        };
+        async move {
+            let mut follower = self.view.follow(run, after).await?;
+            loop {
+                tokio::select! {
+                    item = follower.next() => match item? {
+                        FeedItem::Events { updates, .. } if updates.iter().flatten().any(closes) => return Ok(None),
+                        FeedItem::Gone => return Err(Error::not_found("run")),
+                        _ => {}
+                    },
+                    notice = notices.recv() => match notice {
+                        Ok((id, reason)) if id == run.id => return Ok(Some(reason.map_or(Unanswered::Dismissed, Unanswered::Refused))),
+                        Err(broadcast::error::RecvError::Closed) => return Ok(Some(Unanswered::Dismissed)),
+                        _ => {}
+                    },
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! Cases: from tables, as written, and from past runs.
+
+use std::path::Path;
+
+use baton_api::{InputField, InputType};
+use baton_documents::TableOptions;
+use baton_engine::{Event, Plan, Run};
+use baton_fx::{Name, Record, Value};
+use baton_lang::{ColumnType, Op};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use super::EvaluationError;
+use super::file::{CaseSource, Lists};
+use crate::LocalFiles;
+use crate::testing::{TestError, WorkflowTest, beside};
+
+pub(super) const MOST: usize = 2_000;
+const MESSAGE: &str = "message";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Case {
+    pub(super) fields: Record,
+    /// These two go ahead of the evaluation's own, step by step.
+    pub(super) answers: Lists,
+    pub(super) replies: Lists,
+}
+
+impl Case {
+    fn of_json(mut fields: Map<String, Json>) -> Result<Self, String> {
+        let mut lists = |key: &str| match fields.get(key).is_some_and(Json::is_object) {
+            true => serde_json::from_value(fields.shift_remove(key).unwrap_or_default())
+                .map_err(|_| format!("a case's `{key}` has a list for each step")),
+            false => Ok(Lists::new()),
+        };
+        let (answers, replies) = (lists("answers")?, lists("replies")?);
+        let field = |(name, json): (&String, _)| (name.as_str().into(), Value::from_json(json));
+        let fields = fields.iter().map(field).collect();
+        Ok(Self {
+            fields,
+            answers,
+            replies,
+        })
+    }
+
+    /// A spreadsheet's heading may have capitals that the name lacks.
+    pub(super) fn column(&self, name: &str) -> Option<&Value> {
+        let alike = || self.fields.iter().find(|(own, _)| is_alike(own, name));
+        (self.fields.get(name)).or_else(|| alike().map(|(_, value)| value))
+    }
+
+    pub(super) fn message(&self) -> String {
+        self.column(MESSAGE).map(Value::render).unwrap_or_default()
+    }
+
+    pub(super) fn inputs(&self, declared: &[InputField]) -> Map<String, Json> {
+        let input = |InputField { name, .. }: &InputField| {
+            let given = self.column(name).filter(|value| !value.is_blank())?;
+            Some((name.clone(), given.to_json()))
+        };
+        declared.iter().filter_map(input).collect()
+    }
+}
+
+fn is_alike(heading: &str, name: &str) -> bool {
+    heading.to_lowercase() == name.to_lowercase()
+}
+
+#[derive(Default)]
+pub struct CaseTable {
+    pub cases: Vec<Case>,
+    pub notes: Vec<String>,
+}
+
+impl CaseTable {
+    pub fn read(
+        name: &str,
+        bytes: &[u8],
+        declared: &[InputField],
+    ) -> Result<Self, EvaluationError> {
+        let table = match name.to_lowercase().ends_with(".jsonl") {
+            true => Self::of_lines(name, bytes),
+            false => Self::of_rows(name, bytes, declared).map_err(|cause| cause.to_string()),
+        };
+        let table = table.map_err(|cause| EvaluationError::Table(name.to_owned(), cause))?;
+        check(&table.cases, declared).map(|()| table)
+    }
+
+    pub fn columns(&self) -> Vec<String> {
+        columns(&self.cases)
+    }
+
+    fn of_lines(name: &str, bytes: &[u8]) -> Result<Self, String> {
+        let text = baton_documents::text(name, bytes).map_err(|cause| cause.to_string())?;
+        let case = |(line, number): (&str, u32)| {
+            let fields = serde_json::from_str(line).map_err(|_| "it is no JSON object".to_owned());
+            (fields.and_then(Case::of_json)).map_err(|cause| format!("line {number}: {cause}"))
+        };
+        let lines = text
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| !line.trim().is_empty());
+        Ok(Self {
+            cases: lines.take(MOST + 1).map(case).collect::<Result<_, _>>()?,
+            notes: Vec::new(),
+        })
+    }
+
+    /// What starts a run as text is read as it is written, even if it looks like a date or a number.
+    fn of_rows(
+        name: &str,
+        bytes: &[u8],
+        declared: &[InputField],
+    ) -> Result<Self, baton_documents::Error> {
+        let read = |columns| {
+            let options = TableOptions {
+                columns,
+                ..TableOptions::default()
+            };
+            let mut rows = baton_documents::table(name, bytes, options)?;
+            let (notes, table) = (std::mem::take(&mut rows.notes), rows.into_table());
+            let case = |row: &Value| match row {
+                Value::Record(fields) => Some(Case {
+                    fields: fields.clone(),
+                    ..Case::default()
+                }),
+                _ => None,
+            };
+            let cases = table
+                .rows()
+                .iter()
+                .take(MOST + 1)
+                .filter_map(case)
+                .collect();
+            Ok(Self { cases, notes })
+        };
+        let table = read(Vec::new())?;
+        let texts = declared
+            .iter()
+            .filter(|input| input.value_type == InputType::String);
+        let texts: Vec<_> = texts.map(|input| &*input.name).chain([MESSAGE]).collect();
+        let is_retyped = |column: &String| {
+            let mut cells = table
+                .cases
+                .iter()
+                .filter_map(|case| case.fields.get(column));
+            texts.iter().any(|name| is_alike(column, name))
+                && cells.any(|cell| !cell.is_blank() && cell.as_text().is_none())
+        };
+        let retyped = table.columns().into_iter().filter(is_retyped);
+        let retyped: Vec<_> = retyped
+            .map(|column| (Name::from(column), ColumnType::Text))
+            .collect();
+        if retyped.is_empty() {
+            Ok(table)
+        } else {
+            read(retyped)
+        }
+    }
+}
+
+pub(super) fn columns(cases: &[Case]) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let names = cases
+        .iter()
+        .flat_map(|case| case.fields.iter())
+        .map(|(name, _)| name);
+    names
+        .filter(|name| seen.insert(*name))
+        .map(ToString::to_string)
+        .collect()
+}
+
+fn check(cases: &[Case], declared: &[InputField]) -> Result<(), EvaluationError> {
+    let starters = || {
+        [MESSAGE]
+            .into_iter()
+            .chain(declared.iter().map(|input| &*input.name))
+    };
+    let starts = |case: &Case| {
+        !case.answers.is_empty() || starters().any(|name| case.column(name).is_some())
+    };
+    match cases.len() {
+        0 => Err(EvaluationError::NoCases),
+        count if count > MOST => Err(EvaluationError::TooManyCases),
+        _ if cases.iter().any(starts) => Ok(()),
+        _ => Err(EvaluationError::NoInputs(
+            starters().map(str::to_owned).collect(),
+        )),
+    }
+}
+
+/// Also gives the tables' notes.
+pub(super) fn gather(
+    sources: &[CaseSource],
+    folder: &Path,
+    declared: &[InputField],
+) -> Result<(Vec<Case>, Vec<String>), EvaluationError> {
+    let (mut cases, mut notes) = (Vec::new(), Vec::new());
+    for source in sources {
+        match source {
+            CaseSource::Written(fields) => cases.push(
+                Case::of_json(fields.clone())
+                    .map_err(|cause| EvaluationError::Table("cases".to_owned(), cause))?,
+            ),
+            CaseSource::Table(name) => {
+                let files = LocalFiles::default();
+                let file =
+                    beside(Some(folder), Path::new(name)).and_then(|path| files.add_path(&path));
+                let file =
+                    file.map_err(|cause| EvaluationError::Table(name.clone(), cause.to_string()))?;
+                let bytes = files
+                    .get(&file.id)
+                    .map(|(_, bytes)| bytes)
+                    .unwrap_or_default();
+                let table = CaseTable::read(name, &bytes, declared)?;
+                cases.extend(table.cases);
+                notes.extend(table.notes.iter().map(|note| format!("{name}: {note}")));
+            }
+        }
+        if cases.len() > MOST {
+            break;
+        }
+    }
+    check(&cases, declared).map(|()| (cases, notes))
+}
+
+/// A step of an invoked workflow is named `workflow/id`.
+pub(super) fn op_of<'a>(plan: &'a Plan, name: &str) -> Option<&'a Op> {
+    let find = |program: &'a baton_lang::Program, id: &str| {
+        Some(&program[program.action_at(*program.targets.get(id)?)?].op)
+    };
+    find(plan.root(), name).or_else(|| {
+        let (workflow, id) = name.rsplit_once('/')?;
+        find(plan.workflow(workflow)?.program()?, id)
+    })
+}
+
+/// A line of a table of cases: what the run started with, what people and services told it, and what it
+/// gave. Made-up values stand in for its secrets. `fresh` is the run before its first event.
+pub fn case_of_run(fresh: &Run, events: &[Event]) -> Result<Json, TestError> {
+    if !fresh.setup().own_files().is_empty() {
+        return Err(TestError::HadFile);
+    }
+    let mut test = WorkflowTest::record(fresh, events)?;
+    let is_outside = |step: &str| {
+        matches!(
+            op_of(fresh.latest_plan(), step),
+            Some(Op::Tool(_) | Op::Http(_))
+        )
+    };
+    test.replies.retain(|step, _| is_outside(step));
+    let mut case = Map::from_iter([(MESSAGE.to_owned(), test.message.into())]);
+    case.extend(
+        test.inputs
+            .into_iter()
+            .filter(|(name, _)| name != "input" || !fresh.plan().root().inputs.is_empty()),
+    );
+    let said = test.expect.messages.unwrap_or_default();
+    let said: Vec<_> = said.iter().filter_map(Json::as_str).collect();
+    let outputs = test
+        .expect
+        .outputs
+        .and_then(|outputs| outputs.as_object().cloned());
+    for (name, value) in outputs
+        .into_iter()
+        .flatten()
+        .chain([("reply".to_owned(), said.join("\n\n").into())])
+    {
+        let is_input = name == MESSAGE
+            || fresh
+                .plan()
+                .root()
+                .inputs
+                .iter()
+                .any(|own| is_alike(&name, &own.name));
+        case.entry(if is_input {
+            format!("expected_{name}")
+        } else {
+            name
+        })
+        .or_insert(value);
+    }
+    for (key, lists) in [("answers", test.answers), ("replies", test.replies)] {
+        case.extend((!lists.is_empty()).then(|| (key.to_owned(), serde_json::json!(lists))));
+    }
+    Ok(case.into())
+}

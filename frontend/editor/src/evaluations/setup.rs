@@ -1,0 +1,358 @@
+//! The form of an evaluation's file, and its YAML.
+
+use baton_api::{CORE_AGENT, CaseTable, EntryKind, FileText};
+use baton_edit::{CheckRow, EditableDocument, EvaluationForm};
+use baton_frontend::browser::{focus_soon, unique_id};
+use baton_frontend::client;
+use baton_frontend::model::format::count;
+use baton_frontend::state::Remote;
+use baton_frontend::ui::form::{form_row, open_drop_down, text_box};
+use baton_frontend::ui::{
+    Button, Dialog, IconButton, Submission, icon, icons, tabs, toast, with_code,
+};
+use baton_lang::namespace;
+use leptos::html;
+use leptos::prelude::*;
+
+use super::{Page, past_runs};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Form,
+    Yaml,
+}
+
+const TABS: [(Tab, &str); 2] = [(Tab::Form, "Form"), (Tab::Yaml, "YAML")];
+
+/// A check, as it is being typed.
+#[derive(Clone)]
+struct Row {
+    id: String,
+    stored_as: Option<String>,
+    name: RwSignal<String>,
+    judge: Option<RwSignal<String>>,
+    rule: RwSignal<String>,
+}
+
+/// The text is the truth. The form is read from it when it is shown, and written to it when it is left.
+#[derive(Clone, Copy)]
+struct Setup {
+    text: RwSignal<String>,
+    tables: RwSignal<Vec<String>>,
+    written_cases: RwSignal<usize>,
+    checks: RwSignal<Vec<Row>>,
+    threshold: RwSignal<String>,
+    owner: StoredValue<Owner>,
+}
+
+impl Setup {
+    fn row(
+        self,
+        CheckRow {
+            stored_as,
+            name,
+            judge,
+            rule,
+        }: CheckRow,
+    ) -> Row {
+        self.owner.get_value().with(|| Row {
+            id: unique_id(),
+            stored_as,
+            name: RwSignal::new(name),
+            judge: judge.map(RwSignal::new),
+            rule: RwSignal::new(rule),
+        })
+    }
+
+    fn read(self) -> Result<(), String> {
+        let form = EvaluationForm::read(&self.text.read_untracked())?;
+        self.tables.set(form.tables);
+        self.written_cases.set(form.written_cases);
+        self.checks.set(
+            form.checks
+                .into_iter()
+                .map(|check| self.row(check))
+                .collect(),
+        );
+        self.threshold.set(form.threshold);
+        Ok(())
+    }
+
+    fn write(self) -> Result<(), String> {
+        let check = |row: Row| {
+            let rule = row.rule.get_untracked();
+            let lacks_sign = row.judge.is_none() && !rule.starts_with('=');
+            CheckRow {
+                stored_as: row.stored_as,
+                name: row.name.read_untracked().trim().to_owned(),
+                judge: row.judge.map(|judge| judge.get_untracked()),
+                rule: if lacks_sign {
+                    format!("={}", rule.trim())
+                } else {
+                    rule
+                },
+            }
+        };
+        let form = EvaluationForm {
+            tables: self.tables.get_untracked(),
+            written_cases: self.written_cases.get_untracked(),
+            checks: self.checks.get_untracked().into_iter().map(check).collect(),
+            threshold: self.threshold.read_untracked().trim().to_owned(),
+        };
+        self.text.set(form.write(&self.text.get_untracked())?);
+        self.read()
+    }
+
+    fn add_check(self, name: &str, judge: Option<String>, rule: String) -> String {
+        let row = self.row(CheckRow {
+            stored_as: None,
+            name: name.to_owned(),
+            judge,
+            rule,
+        });
+        self.checks.write().push(row.clone());
+        row.id
+    }
+
+    /// A column that is named as one of the workflow's outputs is what that output should be.
+    fn add_table(self, table: CaseTable, workflow: Option<FileText>) {
+        toast(format!("{} added.", count(table.cases.into(), "case")));
+        if !self.tables.read_untracked().contains(&table.file) {
+            self.tables.write().push(table.file);
+        }
+        let Some(file) = workflow.filter(|_| self.checks.read_untracked().is_empty()) else {
+            return;
+        };
+        let document = EditableDocument::read(&file.id, &file.text).document;
+        let written = document
+            .facts
+            .writes
+            .iter()
+            .filter(|write| write.path.namespace() == namespace::OUTPUTS);
+        let outputs: std::collections::BTreeSet<_> = written
+            .filter_map(|write| write.path.segments().get(1))
+            .collect();
+        for output in outputs {
+            if let Some(column) = table
+                .columns
+                .iter()
+                .find(|column| column.to_lowercase() == output.to_lowercase())
+            {
+                let [left, right] = [&**output, column].map(baton_fx::spelled);
+                self.add_check(output, None, format!("=Outputs.{left} = Case.{right}"));
+            }
+        }
+    }
+}
+
+pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
+    let (text, base) = page
+        .file
+        .value
+        .get_untracked()
+        .map(|file| (file.text, file.revision))
+        .unwrap_or_default();
+    let setup = Setup {
+        text: RwSignal::new(text),
+        tables: RwSignal::default(),
+        written_cases: RwSignal::default(),
+        checks: RwSignal::default(),
+        threshold: RwSignal::default(),
+        owner: StoredValue::new(Owner::new()),
+    };
+    let (base, submission) = (StoredValue::new(base), Submission::default());
+    let tab = RwSignal::new(if setup.read().is_ok() {
+        Tab::Form
+    } else {
+        Tab::Yaml
+    });
+    // A tab that cannot hand over to the other stays, and says why.
+    Effect::new(move |left: Option<Tab>| {
+        let (entered, left) = (tab.get(), left.unwrap_or(tab.get_untracked()));
+        let handed = match entered {
+            _ if entered == left => return left,
+            Tab::Form => setup.read(),
+            Tab::Yaml => setup.write(),
+        };
+        let stays = handed.is_err();
+        submission.refusal.set(handed.err());
+        if stays {
+            queue_microtask(move || _ = tab.try_set(left));
+        }
+        if stays { left } else { entered }
+    });
+    let save = move || {
+        if tab.get_untracked() == Tab::Form
+            && let Err(reason) = setup.write()
+        {
+            return submission.refusal.set(Some(reason));
+        }
+        let request = client::evaluations::save_file(
+            &page.workflow.read_value(),
+            setup.text.get_untracked(),
+            base.get_value(),
+        );
+        submission.send(async move {
+            let saved = request.await?;
+            base.try_set_value(saved.revision.clone());
+            page.file.value.set(Some(saved.clone()));
+            page.file.reload();
+            match saved.problem {
+                Some(problem) => {
+                    return Err(format!("It is saved, but cannot be run: {problem}.").into());
+                }
+                None => on_close.try_run(()),
+            };
+            Ok(())
+        });
+    };
+    let panel = move |tab| {
+        match tab {
+        Tab::Form => view! { {cases(page, setup, submission)} {checks(page, setup)} }.into_any(),
+        Tab::Yaml => view! {
+            <textarea class="field code" aria-label="YAML" spellcheck="false" bind:value=setup.text></textarea>
+            <p class="muted">{with_code("It also takes `answers` and `replies` as a test does, `live` for steps that may make real calls, and `concurrency`.")}</p>
+        }
+        .into_any(),
+    }
+    };
+    view! {
+        <Dialog title="Cases and checks" class="setup" holds_fast=true on_close>
+            <div class="dialog-body">
+                <div>{tabs("How to edit", &TABS, tab, ().into_any(), panel)}</div>
+                {submission.notice()}
+            </div>
+            <div class="dialog-foot">
+                <Button label="Cancel" on_press=on_close />
+                <Button label="Save" look="primary" on_press=save />
+            </div>
+        </Dialog>
+    }
+    .into_any()
+}
+
+fn cases(page: Page, setup: Setup, submission: Submission) -> AnyView {
+    let workflow =
+        Remote::<FileText>::new(move || Some(client::files::get(&page.workflow.read_value())));
+    let on_added =
+        Callback::new(move |table| setup.add_table(table, workflow.value.get_untracked()));
+    let (picker, is_choosing) = (NodeRef::<html::Input>::new(), RwSignal::new(false));
+    let upload = move |_| {
+        let Some(input) = picker.get_untracked() else {
+            return;
+        };
+        if let Some(file) = input.files().and_then(|files| files.get(0)) {
+            let request = client::evaluations::add_table(&page.workflow.read_value(), file);
+            submission.send(async move {
+                on_added.try_run(request.await?);
+                Ok(())
+            });
+        }
+        input.set_value("");
+    };
+    let table = move |name: String| {
+        let (own, label) = (name.clone(), format!("Leave out {name}"));
+        view! {
+            <li>
+                {icon(icons::LuTable)} <span>{name}</span>
+                <IconButton label icon=icons::LuX look="small" on_press=move || setup.tables.write().retain(|other| *other != own) />
+            </li>
+        }
+    };
+    let written = move || {
+        let amount = Some(setup.written_cases.get() as u64).filter(|amount| *amount > 0)?;
+        Some(
+            view! { <li>{icon(icons::LuCode)} <span>{count(amount, "case")} " in the YAML"</span></li> },
+        )
+    };
+    view! {
+        <fieldset>
+            <legend class="form-label">"Cases"</legend>
+            <p class="muted">{with_code("One row for each. The column `message` and those named as inputs start the run, and the others say what is expected.")}</p>
+            <ul class="case-tables"><For each=move || setup.tables.get() key=String::clone children=table /> {written}</ul>
+            <div class="setup-actions">
+                <Button label="Upload a table" icon=icons::LuUpload look="small" on_press=move || _ = picker.get_untracked().map(|input| input.click()) />
+                <Button label="From past runs" icon=icons::LuHistory look="small" on_press=move || is_choosing.set(true) />
+            </div>
+            <input type="file" accept=".csv,.tsv,.xlsx,.json,.jsonl" hidden node_ref=picker on:change=upload />
+        </fieldset>
+        <Show when=move || is_choosing.get()>
+            {past_runs::dialog(page.workflow.get_value(), on_added, Callback::new(move |()| is_choosing.set(false)))}
+        </Show>
+    }
+    .into_any()
+}
+
+fn checks(page: Page, setup: Setup) -> AnyView {
+    let judges = move || {
+        let entries = page
+            .library
+            .files
+            .value
+            .get_untracked()
+            .into_iter()
+            .flat_map(|library| library.entries);
+        let agents =
+            entries.filter(|entry| entry.kind == EntryKind::Prompt && entry.id != CORE_AGENT);
+        [(String::new(), "The default model".to_owned())]
+            .into_iter()
+            .chain(agents.map(|agent| (agent.id, agent.name)))
+            .collect()
+    };
+    let check = move |Row {
+                          id,
+                          name,
+                          judge,
+                          rule,
+                          ..
+                      }| {
+        let (own, field) = (id.clone(), |look| {
+            view! { <textarea class=look bind:value=rule></textarea> }.into_any()
+        });
+        let remove = move || {
+            setup.checks.write().retain(|row| row.id != own);
+            focus_soon(".setup .add-check");
+        };
+        let rule = match judge {
+            Some(_) => form_row(
+                "Criterion",
+                "What a good result is like, in words. The judge also sees the case.",
+                field("field"),
+            ),
+            None => form_row(
+                "Formula",
+                "It can read Case, Outputs, Reply, Local and Steps.",
+                field("field code"),
+            ),
+        };
+        view! {
+            <li id=id>
+                <div class="check-head">
+                    {form_row("Name", "", text_box("text", name))}
+                    {judge.map(|judge| form_row("Judge", "", open_drop_down(judges(), judge)))}
+                    <IconButton label="Remove the check" icon=icons::LuTrash2 on_press=remove />
+                </div>
+                {rule}
+            </li>
+        }
+    };
+    let add = move |judge, rule: &str| {
+        focus_soon(format!(
+            "#{} input",
+            setup.add_check("", judge, rule.to_owned())
+        ))
+    };
+    view! {
+        <fieldset>
+            <legend class="form-label">"Checks"</legend>
+            <p class="muted">"A case passes if all of them hold."</p>
+            <ul class="check-rows"><For each=move || setup.checks.get() key=|row| row.id.clone() children=check /></ul>
+            <div class="setup-actions">
+                <Button label="Add a formula" icon=icons::LuPlus look="small add-check" on_press=move || add(None, "=") />
+                <Button label="Add a judge" icon=icons::LuPlus look="small" on_press=move || add(Some(String::new()), "") />
+            </div>
+        </fieldset>
+        {form_row("Share that must pass", "Such as 90%. If it is empty, all must.", text_box("text", setup.threshold))}
+    }
+    .into_any()
+}
