@@ -59,6 +59,16 @@ export async function audit(page: Page, name: string) {
   }
 }
 
+/** Audits the page as it is, and at a phone's width, where it must not scroll sideways. */
+export async function auditBothWidths(page: Page, name: string): Promise<void> {
+  await audit(page, name);
+  const size = page.viewportSize()!;
+  await page.setViewportSize({ width: 390, height: 780 });
+  await audit(page, `${name}-narrow`);
+  expect(await page.evaluate((): number => document.documentElement.scrollWidth), name).toBe(390);
+  await page.setViewportSize(size);
+}
+
 /** The server gets the next such request, and the page never hears back. */
 export async function loseAnswer(page: Page, pattern: string): Promise<void> {
   await page.route(pattern, (route) => route.fetch().then(() => route.abort()), { times: 1 });

@@ -1,11 +1,11 @@
 import type { Browser, Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
+import { PASSWORD, becomeAdmin } from "../support/people";
 import { App, button, clickTwice } from "../support/screens";
 import type { Baton } from "../support/server";
 import { audit, expect, loseAnswer, test } from "../support/test";
 
-const PASSWORD = "correct horse battery";
 const PHONE = { width: 390, height: 780 };
 const LEAVE = `name: Leave request
 description: Asks how many days you need.
@@ -39,15 +39,6 @@ async function chooseInMenu(page: Page, item: string) {
 async function anotherBrowser(browser: Browser, baton: Baton) {
   const context = await browser.newContext({ baseURL: baton.address, reducedMotion: "reduce" });
   return new App(await context.newPage());
-}
-
-/** Makes the first admin, and signs the page in. */
-async function becomeAdmin(page: Page) {
-  const account = { email: "admin@example.com", password: PASSWORD };
-  await page.goto("/healthz");
-  await page.request.post("/api/users", { data: { ...account, name: "First Admin", role: "admin" } });
-  await page.request.post("/api/session", { data: account });
-  await page.goto("/");
 }
 
 for (const database of ["SQLite", "PostgreSQL"]) {

@@ -47,12 +47,12 @@ async fn metrics_count_runs_calls_and_tokens() {
             .unwrap();
     }
     let lines = [
-        "baton_runs_started_total 2",
-        "baton_steps_total 3",
-        r#"baton_runs_ended_total{status="completed"} 1"#,
+        r#"baton_runs_started_total{workflow="asking"} 1"#,
+        r#"baton_steps_total{workflow="asking"} 2"#,
+        r#"baton_runs_ended_total{status="completed",workflow="calling"} 1"#,
         r#"baton_runs{status="waiting"} 1"#,
-        r#"baton_model_tokens_total{direction="input"} 3"#,
-        r#"baton_call_seconds_count{kind="model",outcome="answered"} 1"#,
+        r#"baton_model_tokens_total{direction="input",workflow="calling"} 3"#,
+        r#"baton_call_seconds_count{kind="model",outcome="answered",workflow="calling"} 1"#,
         r#"baton_request_seconds_count{route="/api/runs",status="201"} 2"#,
     ];
     let has_all = |text: &Value| {

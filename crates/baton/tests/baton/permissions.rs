@@ -127,9 +127,29 @@ const ROUTES: &[(&str, Needs, u16)] = &[
     ("PUT /api/connections/{name}", Admin, 200),
     ("DELETE /api/connections/{name}", Admin, 204),
 
-    ("GET /v1/models", Member, 200),
-    ("GET /v1/models/{id}", Member, 200),
+    ("POST /api/releases", Author, 201),
+    ("GET /api/releases", Author, 200),
+    ("GET /api/releases/files", Author, 200),
+    ("PUT /api/releases/current", Author, 204),
+    ("DELETE /api/releases/current", Author, 204),
+    ("GET /api/evaluation-files/{id}", Author, 200),
+    ("PUT /api/evaluation-files/{id}", Author, 200),
+    ("GET /api/evaluations", Author, 200),
+    // There is no such workflow or evaluation, and these bodies have no cases.
+    ("POST /api/evaluations", Author, 404),
+    ("GET /api/evaluations/{id}", Author, 404),
+    ("POST /api/evaluations/{id}/stop", Author, 404),
+    ("DELETE /api/evaluations/{id}", Author, 404),
+    ("POST /api/case-tables", Author, 422),
+    ("POST /api/case-tables/from-runs", Author, 422),
+    ("GET /api/costs", Author, 200),
+
+    ("GET /v1/models", AnyKey, 200),
+    ("GET /v1/models/{id}", AnyKey, 200),
+    // These two call the active agent. `endpoints.rs` has who may call a workflow.
     ("POST /v1/chat/completions", Member, 200),
+    ("POST /v1/responses", Member, 200),
+    ("POST /mcp", AnyKey, 200),
 
     // It is last, as it ends the callers' sessions.
     ("DELETE /api/session", Member, 204),
@@ -155,7 +175,7 @@ fn body_of(operation: &str, site: &Site) -> Value {
         "POST /api/users" => json!({"email": email(&unique), "role": "member"}),
         "POST /api/chats/{id}/messages" => json!({"text": "hello"}),
         "PUT /api/chats/{id}/title" => json!({"title": "Mine"}),
-        "POST /api/runs" | "POST /api/tests" | "POST /api/hook-secrets" => {
+        "POST /api/runs" | "POST /api/tests" | "POST /api/hook-secrets" | "POST /api/releases" => {
             json!({"workflow": "ask"})
         }
         "POST /api/runs/{id}/answer" => json!({"key": "1", "text": "yes"}),
@@ -175,6 +195,12 @@ fn body_of(operation: &str, site: &Site) -> Value {
         "POST /api/models/test" => json!({"base_url": site.model.url, "model": "m"}),
         "POST /api/connections" | "PUT /api/connections/{name}" => connection(),
         "POST /v1/chat/completions" => json!({"messages": [{"role": "user", "content": "hi"}]}),
+        "POST /v1/responses" => json!({"input": "hi"}),
+        "POST /mcp" => json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
+        "PUT /api/releases/current" => json!({"workflow": "ask", "number": 1}),
+        "PUT /api/evaluation-files/{id}" => json!({"text": "cases: []"}),
+        "POST /api/evaluations" => json!({"workflow": "none"}),
+        "POST /api/case-tables/from-runs" => json!({"workflow": "ask", "runs": []}),
         _ => json!({}),
     }
 }
@@ -207,6 +233,13 @@ async fn filled_in(
     if path.starts_with("/api/knowledge/") {
         crate::knowledge::write(admin, "notes/a.txt", "A note.");
         return path.replace("{name}", "notes") + "?source=a.txt&query=note";
+    }
+    if ["/api/releases", "/api/case-tables"]
+        .iter()
+        .any(|start| path.starts_with(start))
+        || path == "/api/evaluations"
+    {
+        return format!("{path}?workflow=ask&name=cases.csv");
     }
     let Some((start, rest)) = path.split_once("/{id}") else {
         return path
@@ -248,7 +281,7 @@ async fn filled_in(
             }
             format!("{start}/{unique}")
         }
-        "/v1/models" => format!("{start}/CORE"),
+        "/v1/models" => format!("{start}/workflow/ask"),
         _ => format!("{start}/ask"),
     };
     own + &rest

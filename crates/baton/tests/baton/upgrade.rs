@@ -43,7 +43,10 @@ fn holds(now: &Value, then: &Value) -> bool {
 
 async fn reads_as_it_did(site: &Site, said: &Value) {
     for (path, report) in said["reports"].as_object().unwrap() {
-        assert_eq!(&site.get(path).await, report);
+        let mut now = site.get(path).await;
+        let fields = now.as_object_mut().unwrap();
+        fields.retain(|name, _| name != "tokens" && name != "cost");
+        assert_eq!(&now, report);
     }
     for (path, then) in said["others"].as_object().unwrap() {
         let now = site.get(path).await;

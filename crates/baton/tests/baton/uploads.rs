@@ -448,7 +448,7 @@ fn the_command_line_and_tests_take_files_and_give_them() {
         ),
         ("test filter.test.yaml", 0, "ok"),
         ("test filter.wrong.test.yaml", 1, "12.5"),
-        ("test filter.outside.test.yaml", 1, "beside the test"),
+        ("test filter.outside.test.yaml", 1, "beside the file"),
     ] {
         let (own, said) = run(words);
         assert!(own == code && said.contains(expected), "{words}: {said}");

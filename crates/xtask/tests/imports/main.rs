@@ -128,6 +128,15 @@ const LAYOUTS: &[Layout] = &[
         apart: &["pages"],
     },
     Layout {
+        folder: "frontend/editor/src",
+        layers: &[
+            &["address", "frame"],
+            &["costs", "editor", "evaluations"],
+            &["main"],
+        ],
+        apart: &[],
+    },
+    Layout {
         folder: "frontend/editor/src/editor",
         layers: &[
             &[

@@ -20,9 +20,17 @@ struct Module {
 }
 
 impl Modules {
+    /// A folder below a crate's root is read as if it were one, without what it takes from outside.
     pub fn read(folder: &Path) -> Self {
         let mut modules = Self::default();
         modules.read_folder(folder, &[]);
+        let is_outside = |path: &ModulePath| {
+            let file = |name: &String| folder.with_file_name(format!("{name}.rs"));
+            !folder.ends_with("src") && path.first().is_some_and(|name| file(name).exists())
+        };
+        for module in modules.0.values_mut() {
+            module.paths.retain(|path| !is_outside(path));
+        }
         modules
     }
 

@@ -182,6 +182,21 @@ fn figures(before: Option<EvaluationSummary>, after: EvaluationSummary) -> AnyVi
         }),
     ];
     let columns: Vec<_> = before.into_iter().chain([after]).collect();
+    let heading = |own: &EvaluationSummary| match &columns[..] {
+        [first, _] => {
+            let role = if first.id == own.id {
+                "Compared with"
+            } else {
+                "This one"
+            };
+            view! { <th><strong>{role}</strong> " " {standing(own)} <p class="muted">{label(own)}</p></th> }.into_any()
+        }
+        _ => view! { <th>{standing(own)}</th> }.into_any(),
+    };
+    let has_judges = columns.iter().any(|own| own.score.judge_tokens > 0);
+    let figures = figures
+        .into_iter()
+        .filter(|(name, _)| has_judges || *name != "Judges");
     let row = |(name, figure): (&'static str, Figure)| {
         view! { <tr><th scope="row">{name}</th> {columns.iter().map(|own| view! { <td>{figure(&own.score)}</td> }).collect_view()}</tr> }
     };
@@ -190,10 +205,10 @@ fn figures(before: Option<EvaluationSummary>, after: EvaluationSummary) -> AnyVi
             <thead>
                 <tr>
                     <th><span class="visually-hidden">"Figure"</span></th>
-                    {columns.iter().map(|own| view! { <th>{label(own)} " " {standing(own)}</th> }).collect_view()}
+                    {columns.iter().map(heading).collect_view()}
                 </tr>
             </thead>
-            <tbody>{figures.into_iter().map(row).collect_view()}</tbody>
+            <tbody>{figures.map(row).collect_view()}</tbody>
         </table>
     }
     .into_any()

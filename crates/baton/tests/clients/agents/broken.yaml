@@ -1,0 +1,3 @@
+actions:
+  - {kind: SendActivity, activity: Dividing.}
+  - {kind: SendActivity, activity: =1 / Value(System.LastMessageText)}

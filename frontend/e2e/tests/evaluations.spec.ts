@@ -1,0 +1,98 @@
+import type { Page } from "@playwright/test";
+
+import { Editor } from "../support/editor";
+import { button, clickTwice } from "../support/screens";
+import { auditBothWidths, expect, test } from "../support/test";
+
+const sorting = (word: string) => `name: Sort a ticket
+actions:
+  - {kind: InvokeAzureAgent, id: read, agent: {name: CORE}}
+  - {kind: SetVariable, variable: Workflow.Outputs.team, value: '=If("${word}" in System.LastMessageText, "billing", "support")'}
+`;
+const TICKETS = "Message,Team\nMy screen is dark,support\nThe invoice is wrong,billing\nI want a refund,billing\nA refund for order 7,billing\n";
+const results = (page: Page) => page.getByRole("region", { name: "Results" });
+const listed = (page: Page) => page.getByRole("navigation", { name: "Evaluations" }).getByRole("button");
+
+test("a table's cases are run before and after a change, and compared", async ({ app, baton }) => {
+  test.slow();
+  const { page } = app;
+  await baton.restartWith({ OPENAI_INPUT_PRICE: "2.5", OPENAI_OUTPUT_PRICE: "10" });
+  baton.writeFile("sort.yaml", sorting("invoice"));
+  await new Editor(page).open("sort");
+  await page.getByLabel("Evaluate", { exact: true }).click();
+  await button(page, "Add cases").press("Enter");
+  const setup = page.getByRole("dialog", { name: "Cases and checks" });
+  const upload = (text: string) => setup.locator("[type=file]").setInputFiles({ name: "tickets.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
+  await upload("Question\nWhy?\n");
+  await expect(setup.getByRole("alert")).toContainText("message");
+  await upload(TICKETS);
+  await expect(setup.getByLabel("Formula")).toHaveValue("=Outputs.team = Case.Team");
+  await auditBothWidths(page, "evaluation-setup");
+  await button(setup, "Save").click();
+  await expect(page.getByText("It has 4 cases.")).toBeVisible();
+  await clickTwice(button(page, "Run the cases"));
+  await expect(listed(page)).toHaveText([/2 of 4/]);
+
+  baton.writeFile("sort.yaml", sorting("refund"));
+  await expect.poll(async () => (await page.request.get("/api/files/sort")).text()).toContain("refund");
+  await button(page, "Run the cases").press("Enter");
+  await expect(listed(page)).toHaveText([/3 of 4/, /2 of 4/]);
+  await page.reload();
+  await expect(page.locator(".case summary")).toHaveText([/Worse.*invoice/, /Better/, /Better/, /dark/]);
+  await expect(page.locator(".finding")).toContainText("chance");
+  await expect(results(page).getByRole("row", { name: /^Cost/ })).toContainText("0.00078");
+  await page.locator(".case summary").first().press("Enter");
+  await expect(results(page)).toContainText('Outputs.team is "support"');
+  await auditBothWidths(page, "evaluation-compared");
+});
+
+test("past runs become cases, and a judge's verdict is model-labelled", async ({ app, baton, model }) => {
+  const { page } = app;
+  baton.writeFile("sort.yaml", sorting("invoice"));
+  await app.run("Sort a ticket", "An invoice is missing", "completed");
+  await page.goto("/evaluations/sort");
+  await button(page, "Cases and checks").click();
+  await button(page, "From past runs").click();
+  await page.getByRole("checkbox", { name: "An invoice is missing" }).check();
+  await auditBothWidths(page, "evaluation-past-runs");
+  await button(page, "Add").click();
+  await expect(page.getByLabel("Formula")).toBeVisible();
+  await button(page, "Add a judge").click();
+  await page.keyboard.type("polite");
+  await page.getByLabel("Criterion").fill("The reply is polite.");
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  expect(baton.readFile("sort.eval.yaml")).toContain("criterion: The reply is polite.");
+
+  model.replies.push("Thank you.", '{"reason": "It says thanks.", "passed": true}');
+  await button(page, "Run the cases").click();
+  await expect(listed(page)).toHaveText([/1 of 1/]);
+  await page.locator(".case summary").click();
+  await expect(results(page)).toContainText("Model-labelled by scripted");
+  await auditBothWidths(page, "evaluation-judged");
+  await button(page, "Run the cases").press("Enter");
+  await expect(listed(page)).toHaveText([/0 of 1/, /1 of 1/]);
+  await expect(page.locator(".case summary")).toContainText("Error");
+});
+
+test("progress shows in a second tab, which can stop it", async ({ app, baton, context, model }) => {
+  const { page } = app;
+  baton.writeFile("sort.yaml", sorting("invoice"));
+  baton.writeFile("sort.eval.yaml", "cases: [{message: a}, {message: HOLD}, {message: b}]\nchecks: {any: =true}\nconcurrency: 1");
+  await page.goto("/evaluations/sort");
+  await page.route("**/api/evaluations", (route) => route.fulfill({ status: 503, json: { error: "the database is away" } }), { times: 1 });
+  await button(page, "Run the cases").click();
+  await expect(page.getByRole("alert")).toContainText("database is away");
+  await button(page, "Run the cases").press("Enter");
+  const other = await context.newPage();
+  await other.goto("/evaluations/sort");
+  await expect(results(other)).toContainText("1 of 3 cases");
+  await auditBothWidths(other, "evaluation-running");
+  await clickTwice(button(other, "Stop"));
+  await expect(listed(page)).toHaveText([/Stopped/]);
+  await expect.poll(() => model.open).toBe(0);
+  expect(model.requests).toHaveLength(2);
+  await button(page, "Delete this evaluation").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await expect(page.getByText("Ready to run")).toBeVisible();
+});
