@@ -2,18 +2,36 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    if can_pack_relocations() {
+        // The loader reads them all at each start: 3 MB as they are, and 70 KB packed.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     if let Err(error) = embed() {
         println!("cargo::error=cannot build the web app: {error:#}");
         println!("cargo::error=`--no-default-features` builds Baton without it");
         // Failing outright makes cargo show the nested build's own messages.
         std::process::exit(1);
     }
+}
+
+/// glibc reads them from 2.36 on. Only the version of this machine's own can be known.
+fn can_pack_relocations() -> bool {
+    let minor = || {
+        let output = Command::new("getconf")
+            .arg("GNU_LIBC_VERSION")
+            .output()
+            .ok()?;
+        let version = String::from_utf8(output.stdout).ok()?;
+        version.trim().strip_prefix("glibc 2.")?.parse::<u32>().ok()
+    };
+    env::var("TARGET") == env::var("HOST") && minor() >= Some(36)
 }
 
 fn embed() -> Result<()> {

@@ -103,7 +103,7 @@ async fn serve_until_stopped(options: Options) -> Result<ExitCode> {
     );
     let lacks_model = integrations.models.list().is_empty() && !config.offline;
     let longest_stop = config.grace + TIME_TO_TIDY_UP;
-    let (app, background) = App::open(config, integrations).await?;
+    let (app, background) = Box::pin(App::open(config, integrations)).await?;
     ensure!(
         own.ip().is_loopback() || app.authenticator.needs_sign_in().await?,
         "listening on {} would let other machines in; first add an admin with `baton user add`, or set BATON_TOKEN",
@@ -147,7 +147,8 @@ async fn work_until_stopped(
         }
     };
     let work = async {
-        let (served, ()) = tokio::join!(serving, background.run());
+        // Unboxed, each future around it is as large, and their copies touch 2 MB of stack.
+        let (served, ()) = tokio::join!(serving, Box::pin(background.run()));
         app.close().await;
         served
     };
