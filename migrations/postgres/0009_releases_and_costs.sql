@@ -63,9 +63,11 @@ CREATE TABLE pauses (
     run BIGINT NOT NULL REFERENCES runs (position) ON DELETE CASCADE,
     last_event BIGINT NOT NULL,
     question TEXT,
-    is_secret BOOLEAN NOT NULL,
     inputs TEXT NOT NULL,
     answer TEXT,
+    answer_key TEXT,
     PRIMARY KEY (handle, run)
 );
 CREATE INDEX pauses_by_run ON pauses (run);
+
+CREATE TABLE secret_prompts (hash TEXT PRIMARY KEY);

@@ -62,15 +62,18 @@ CREATE TABLE evaluation_cases (
 );
 
 -- Where a conversation with a run stands, for protocols whose next request names no run. `handle` is
--- a hash of the caller and the conversation, and `inputs` and `answer` are hashes too.
+-- a hash of the caller and the conversation, and `inputs`, `answer` and `answer_key` are hashes too.
 CREATE TABLE pauses (
     handle TEXT NOT NULL,
     run BIGINT NOT NULL REFERENCES runs (position) ON DELETE CASCADE,
     last_event BIGINT NOT NULL,
     question TEXT,
-    is_secret BOOLEAN NOT NULL,
     inputs TEXT NOT NULL,
     answer TEXT,
+    answer_key TEXT,
     PRIMARY KEY (handle, run)
 );
 CREATE INDEX pauses_by_run ON pauses (run);
+
+-- Hashes of the replies that asked for a secret. They outlive their runs, as clients go on sending the answers.
+CREATE TABLE secret_prompts (hash TEXT PRIMARY KEY);

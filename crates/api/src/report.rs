@@ -45,6 +45,12 @@ wire! {
 }
 
 impl Report {
+    pub fn has_outputs(&self) -> bool {
+        self.outputs
+            .as_object()
+            .is_some_and(|outputs| !outputs.is_empty())
+    }
+
     /// The report of a run that never started.
     pub fn rejected(diagnostics: Vec<Diagnostic>) -> Self {
         Self {

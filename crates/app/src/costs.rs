@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use baton_api::{Cost, Spending, Usage};
-use baton_runtime::evaluation::OnUsage;
+use baton_runtime::OnUsage;
 use baton_runtime::now;
 use baton_store::{Spent, Store, UserId};
 use jiff::tz::TimeZone;
@@ -96,6 +96,7 @@ impl Costs {
                 Some(entry) => entry.document.name.clone(),
                 None if id == DRAFTING => "Describing workflows".to_owned(),
                 None if id == baton_api::CORE_AGENT => "Plain chat".to_owned(),
+                None if id == baton_api::UNSAVED_WORKFLOW => "Unsaved workflows".to_owned(),
                 None => id.clone(),
             };
             spending(id, name, spent)
@@ -106,7 +107,7 @@ impl Costs {
             total: spending(String::new(), String::new(), total),
             days: (by_day.into_iter())
                 .map(|(day, spent)| {
-                    spending(day.to_string(), day.strftime("%-d %b").to_string(), spent)
+                    spending(day.to_string(), day.strftime("%b %-d").to_string(), spent)
                 })
                 .collect(),
             workflows: costliest_first(stored.workflows.into_iter().map(of_workflow).collect()),

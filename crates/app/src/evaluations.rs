@@ -7,7 +7,7 @@ use baton_api::{EvaluationStatus, EvaluationSummary, NewEvaluation};
 use baton_connect::models::NO_MODEL;
 use baton_runtime::evaluation::{Evaluation, Tally};
 use baton_runtime::now;
-use baton_store::{EvaluationRecord, EvaluationState, Hold, Store, StoredEvaluation};
+use baton_store::{EvaluationLease, EvaluationRecord, EvaluationState, Store, StoredEvaluation};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +18,7 @@ use crate::files::EvaluationFiles;
 use crate::ids::new_id;
 use crate::sync::to_the_end;
 
-const HOLD_MS: i64 = 8_000;
+const LEASE_MS: i64 = 8_000;
 const BETWEEN_RENEWALS: Duration = Duration::from_secs(1);
 const BETWEEN_LOOKS: Duration = Duration::from_secs(4);
 
@@ -83,7 +83,7 @@ impl Evaluations {
             checks_revision: evaluation.checks_revision(),
         };
         let (own, tally, id) = (self.clone(), evaluation.tally(), record.id.clone());
-        let hold = Hold {
+        let lease = EvaluationLease {
             evaluation: id.clone(),
             holder: new_id(),
         };
@@ -91,13 +91,13 @@ impl Evaluations {
             let content = (evaluation.materials(), &tally);
             if !own
                 .store
-                .add_evaluation(&record, content, &hold, now() + HOLD_MS)
+                .add_evaluation(&record, content, &lease, now() + LEASE_MS)
                 .await?
             {
                 let reason = "an evaluation of this workflow is running; wait for it, or stop it";
                 return Err(Error::Conflict(reason.to_owned()));
             }
-            tokio::spawn(own.drive(record, hold, evaluation, tally));
+            tokio::spawn(own.drive(record, lease, evaluation, tally));
             Ok(id)
         })
         .await
@@ -144,11 +144,11 @@ impl Evaluations {
         (self.store.evaluation(id).await?).ok_or_else(|| Error::not_found("evaluation"))
     }
 
-    /// After a fault the hold lapses, and the evaluation is taken up again.
+    /// After a fault the lease lapses, and the evaluation is taken up again.
     async fn drive(
         self,
         record: EvaluationRecord,
-        hold: Hold,
+        lease: EvaluationLease,
         evaluation: Evaluation,
         mut tally: Tally,
     ) -> Result<()> {
@@ -162,16 +162,20 @@ impl Evaluations {
         loop {
             let case = tokio::select! {
                 biased;
-                () = self.stopping.cancelled() => return Ok(self.store.renew_hold(&hold, 0).await.map(drop)?),
+                () = self.stopping.cancelled() => return Ok(self.store.renew_evaluation(&lease, 0).await.map(drop)?),
                 _ = stopped.changed() => None,
                 _ = renewals.tick() => None,
                 case = running.next() => Some(case),
             };
             let is_held = match case {
-                None => self.store.renew_hold(&hold, now() + HOLD_MS).await?,
+                None => {
+                    self.store
+                        .renew_evaluation(&lease, now() + LEASE_MS)
+                        .await?
+                }
                 Some(Some(Ok(case))) => {
                     tally.add(&case);
-                    self.store.add_case_outcome(&hold, &case, &tally).await?
+                    self.store.add_case_outcome(&lease, &case, &tally).await?
                 }
                 Some(Some(Err(breakdown))) => {
                     self.store.stop_evaluation(&record.id).await?;
@@ -202,13 +206,13 @@ impl Evaluations {
 
     /// One with `live` steps is stopped, as the cases that were cut short may have had their effects.
     async fn take_up(&self, id: String) -> Result<()> {
-        let hold = Hold {
+        let lease = EvaluationLease {
             evaluation: id.clone(),
             holder: new_id(),
         };
         if !self
             .store
-            .take_evaluation(&hold, now(), now() + HOLD_MS)
+            .take_evaluation(&lease, now(), now() + LEASE_MS)
             .await?
         {
             return Ok(());
@@ -219,7 +223,7 @@ impl Evaluations {
         };
         match self.files.build(&record.workflow, materials).await {
             Ok(evaluation) if !evaluation.has_live_calls() && !self.files.services.offline => {
-                tokio::spawn(self.clone().drive(record, hold, evaluation, tally));
+                tokio::spawn(self.clone().drive(record, lease, evaluation, tally));
                 Ok(())
             }
             _ => Ok(self.store.stop_evaluation(&id).await?),

@@ -58,6 +58,11 @@ impl Actor {
         (self.credential.as_deref()).filter(|own| own.kind == CredentialKind::Key)
     }
 
+    /// Such a key has nothing of its owner's but their name.
+    pub(crate) fn limited_key(&self) -> Option<&CredentialRecord> {
+        self.key().filter(|key| key.workflows.is_some())
+    }
+
     /// The only workflows that they may start, if they are limited.
     pub(crate) fn scope(&self) -> Option<&[String]> {
         match &self.who {

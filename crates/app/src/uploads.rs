@@ -25,7 +25,7 @@ pub struct Uploads {
 
 /// A limited key has none of its owner's uploads.
 fn owner_of(actor: &Actor) -> String {
-    match actor.scope().and(actor.key()) {
+    match actor.limited_key() {
         Some(key) => format!("key:{}", key.id),
         None => actor.owner().to_string(),
     }

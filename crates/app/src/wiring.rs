@@ -7,6 +7,8 @@ use std::time::Duration;
 use baton_connect::Integrations;
 use baton_connect::oidc::Provider;
 use baton_store::{Database, Store, StoreError};
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 use tokio_util::sync::CancellationToken;
 
 use crate::access::Access;
@@ -334,25 +336,27 @@ impl App {
 impl Background {
     /// Ends once the app is stopping and its runs have been handed on.
     pub async fn run(self) {
-        let chores = async {
-            tokio::join!(
-                self.sources.notice_changes(),
-                self.settings.follow_other_replicas(),
-                self.runs.tidy_up(self.retention),
-                self.triggers.run(),
-                self.upkeep.run(),
-                self.mail.keep_sending(),
-                self.authenticator.notice_changes(),
-                self.people.tidy_up(),
-                self.evaluations.take_up_the_abandoned(),
-            );
-        };
+        // Joined as they are, they make one huge future, whose copies touch megabytes of stack.
+        let chores = join_all([
+            self.sources.notice_changes().boxed(),
+            self.settings.follow_other_replicas().boxed(),
+            self.runs.tidy_up(self.retention).boxed(),
+            self.triggers.run().boxed(),
+            self.upkeep.run().boxed(),
+            self.mail.keep_sending().boxed(),
+            self.authenticator.notice_changes().boxed(),
+            self.people.tidy_up().boxed(),
+            self.evaluations.take_up_the_abandoned().boxed(),
+        ]);
         let work = async {
-            tokio::join!(self.runner.run(), self.stopping.run_until_cancelled(chores));
+            tokio::join!(
+                Box::pin(self.runner.run()),
+                self.stopping.run_until_cancelled(chores)
+            );
         };
         // Other replicas' clients still follow the runs that are finishing here.
         match self.bus {
-            Some(bus) => tokio::select! { () = work => {}, () = bus.run() => {} },
+            Some(bus) => tokio::select! { () = work => {}, () = Box::pin(bus.run()) => {} },
             None => work.await,
         }
     }

@@ -44,8 +44,8 @@ fn paths(given: &Path) -> (PathBuf, PathBuf) {
 }
 
 fn prepare(options: &Options) -> Result<Evaluation> {
-    let (integrations, (workflow, own)) =
-        (settings::integrations_of_a_command()?, paths(&options.file));
+    let integrations = settings::integrations_of_a_command()?;
+    let (workflow, own) = paths(&options.file);
     let [source, text] =
         [&workflow, &own].map(|path| read_text(path).with_context(|| path.display().to_string()));
     let folder = settings::agents_dir(options.agents.as_deref(), &workflow);

@@ -147,8 +147,7 @@ async fn work_until_stopped(
         }
     };
     let work = async {
-        // Unboxed, each future around it is as large, and their copies touch 2 MB of stack.
-        let (served, ()) = tokio::join!(serving, Box::pin(background.run()));
+        let (served, ()) = tokio::join!(serving, background.run());
         app.close().await;
         served
     };

@@ -113,11 +113,7 @@ impl Terminal {
                 "The run waits at `{}` for an answer, which --answer gives: {}",
                 question.id, question.text
             ));
-        } else if report
-            .outputs
-            .as_object()
-            .is_some_and(|outputs| !outputs.is_empty())
-        {
+        } else if report.has_outputs() {
             tell(&format!("Outputs: {:#}", report.outputs));
         }
     }

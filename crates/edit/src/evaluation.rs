@@ -1,5 +1,7 @@
 //! The parts of an evaluation's file that a form shows. The rest, and all comments, stay as they are.
 
+use std::collections::BTreeMap;
+
 use baton_lang::yaml::{self, Node};
 
 use crate::patch::patch;
@@ -14,6 +16,8 @@ pub struct EvaluationForm {
     /// How many more cases are written in the file itself.
     pub written_cases: usize,
     pub checks: Vec<CheckRow>,
+    /// The first answer of each step that has any, by its id.
+    pub answers: BTreeMap<String, String>,
     /// As it is written.
     pub threshold: String,
 }
@@ -58,6 +62,10 @@ impl EvaluationForm {
             rule: text_of(value.get("criterion").or(Some(value))),
         };
         let checks = root.get("checks").and_then(Node::map).unwrap_or_default();
+        let answers = root.get("answers").and_then(Node::map).unwrap_or_default();
+        let first_answer = |yaml::Entry { key, value, .. }: &yaml::Entry| {
+            Some((key.to_string(), value.list()?.first()?.text()?.to_owned()))
+        };
         Ok(Self {
             tables: cases
                 .iter()
@@ -66,6 +74,7 @@ impl EvaluationForm {
                 .collect(),
             written_cases: cases.iter().filter(|case| case.text().is_none()).count(),
             checks: checks.iter().map(row).collect(),
+            answers: answers.iter().filter_map(first_answer).collect(),
             threshold: text_of(root.get("threshold")),
         })
     }
@@ -114,6 +123,22 @@ impl EvaluationForm {
                 entries.push((row.name.clone(), check));
             }
         }
+        for step in old
+            .answers
+            .keys()
+            .filter(|step| !self.answers.contains_key(*step))
+        {
+            tree.take(&child(&child(&[], "answers"), step))?;
+        }
+        for (step, answer) in &self.answers {
+            if old.answers.get(step) != Some(answer) {
+                let items = tree.make(&child(&child(&[], "answers"), step))?.items()?;
+                match items.first_mut() {
+                    Some(first) => first.replace(Tree::text(answer)),
+                    None => items.push(Tree::text(answer)),
+                }
+            }
+        }
         match self.threshold.as_str() {
             same if same == old.threshold => Some(()),
             "" => tree.take(&child(&[], "threshold")).map(drop),
@@ -156,6 +181,7 @@ fn a_form_changes_only_what_was_changed_in_it() {
         stored_as: None,
     };
     form.threshold = "0.9".to_owned();
+    form.answers.insert("ask".to_owned(), "Yes, 007".to_owned());
     let written = form.write(text).unwrap();
     for kept in [
         "# Weekly.\n",

@@ -62,7 +62,7 @@ impl EventBuilder<'_> {
             let message = match usage.cost {
                 Some(spent) if spent < limit => continue,
                 Some(spent) => format!(
-                    "the workflow has spent {spent} of its `maxCost` of {limit}, so it calls no more models"
+                    "the workflow has spent {spent} of its `maxCost` (“Highest cost”) of {limit}, so it calls no more models"
                 ),
                 None => format!(
                     "the workflow cannot keep to its `maxCost` of {limit}, as a model has no price or did not count its tokens; give the model its prices under Settings"

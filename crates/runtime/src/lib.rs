@@ -38,7 +38,7 @@ pub use files::{Bytes, Files, LocalFiles, NewFile};
 pub use folder::*;
 pub use letter::{Attachment, LARGEST_MAIL, Letter};
 pub use library::*;
-pub use model_turn::{ask_agent, check_image};
+pub use model_turn::{OnUsage, ask_agent, check_image};
 pub use offline::StandIn;
 pub use partial_reply::{OnReplyPiece, ReplyPiece};
 pub use reasoning::{END_OF_THOUGHT, end_of_thought};

@@ -9,6 +9,9 @@ use baton_lang::Agent;
 use crate::reasoning::{self, Sieve};
 use crate::{CallError, ModelRequest, OnText, Services, reply_schema, toolbox};
 
+/// Is told of each model's call as it ends.
+pub type OnUsage = Arc<dyn Fn(Usage) + Send + Sync>;
+
 /// Offers the agent's tools, and enforces its output schema. `on_text` is given the reply as it is
 /// written, without the reasoning. `spent` grows by each call that is answered, even if this fails.
 pub async fn ask_agent(

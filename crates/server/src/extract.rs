@@ -163,6 +163,18 @@ impl<S: Send + Sync> FromRequestParts<S> for Key {
     }
 }
 
+/// Whether one of OpenAI's own clients says that it has sent this request before.
+pub(crate) struct Retry(pub bool);
+
+impl<S: Send + Sync> FromRequestParts<S> for Retry {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let count = header(parts, "x-stainless-retry-count");
+        Ok(Self(count.is_some_and(|count| count != "0")))
+    }
+}
+
 fn header(parts: &Parts, name: &str) -> Option<String> {
     let value = parts.headers.get(name)?;
     Some(String::from_utf8_lossy(value.as_bytes()).into_owned())

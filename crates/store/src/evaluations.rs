@@ -7,7 +7,8 @@ use crate::records::variant;
 use crate::sql::{Sql, sql};
 use crate::{Result, Store, StoreError, UserId};
 
-const MOST_LISTED: i64 = 50;
+/// Of one workflow.
+const MOST_KEPT: i64 = 50;
 
 /// What is fixed when it starts.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -36,12 +37,12 @@ pub struct StoredEvaluation {
 }
 
 /// A claim on an evaluation, which lapses unless it is renewed.
-pub struct Hold {
+pub struct EvaluationLease {
     pub evaluation: String,
     pub holder: String,
 }
 
-impl Hold {
+impl EvaluationLease {
     /// It changes no row once the evaluation is stopped, deleted or another's.
     fn update(&self, columns: &str) -> Sql {
         sql(format!(
@@ -89,7 +90,7 @@ impl Store {
         &self,
         record: &EvaluationRecord,
         (materials, tally): (&Materials, &Tally),
-        hold: &Hold,
+        lease: &EvaluationLease,
         until: i64,
     ) -> Result<bool> {
         let insert = sql(
@@ -101,12 +102,17 @@ impl Store {
         .bind(record.started_at)
         .bind(serde_json::to_string(record)?)
         .bind(serde_json::to_string(tally)?)
-        .bind(hold.holder.as_str())
+        .bind(lease.holder.as_str())
         .bind(until);
         let keep = sql("INSERT INTO evaluation_materials (evaluation, body) SELECT id, $2 FROM evaluations WHERE id = $1")
             .bind(record.id.as_str())
             .bind(serde_json::to_string(materials)?);
-        self.write_if(insert, vec![keep]).await
+        let prune = sql(
+            "DELETE FROM evaluations WHERE workflow = $1 AND status <> 'running' AND id NOT IN
+             (SELECT id FROM evaluations WHERE workflow = $1 ORDER BY started_at DESC LIMIT $2)",
+        );
+        let prune = prune.bind(record.workflow.as_str()).bind(MOST_KEPT);
+        self.write_if(insert, vec![keep, prune]).await
     }
 
     /// The latest first.
@@ -114,7 +120,7 @@ impl Store {
         let query = sql(
             "SELECT info, status, tally FROM evaluations WHERE workflow = $1 ORDER BY started_at DESC LIMIT $2",
         );
-        self.stored_evaluations(query.bind(workflow).bind(MOST_LISTED))
+        self.stored_evaluations(query.bind(workflow).bind(MOST_KEPT))
             .await
     }
 
@@ -143,17 +149,22 @@ impl Store {
         Ok(rows.into_iter().map(|(id,)| id).collect())
     }
 
-    /// This and the next two give whether the hold stands.
-    pub async fn take_evaluation(&self, hold: &Hold, now: i64, until: i64) -> Result<bool> {
+    /// False if its lease has not lapsed.
+    pub async fn take_evaluation(
+        &self,
+        lease: &EvaluationLease,
+        now: i64,
+        until: i64,
+    ) -> Result<bool> {
         let update = sql("UPDATE evaluations SET holder = $2, held_until = $3 WHERE id = $1 AND status = 'running' AND held_until < $4")
-            .bind(hold.evaluation.as_str())
-            .bind(hold.holder.as_str());
+            .bind(lease.evaluation.as_str())
+            .bind(lease.holder.as_str());
         Ok(self.execute(update.bind(until).bind(now)).await? > 0)
     }
 
-    pub async fn renew_hold(&self, hold: &Hold, until: i64) -> Result<bool> {
+    pub async fn renew_evaluation(&self, lease: &EvaluationLease, until: i64) -> Result<bool> {
         Ok(self
-            .execute(hold.update("held_until = $3").bind(until))
+            .execute(lease.update("held_until = $3").bind(until))
             .await?
             > 0)
     }
@@ -161,12 +172,12 @@ impl Store {
     /// `tally` counts it in. With the last case, the evaluation is finished.
     pub async fn add_case_outcome(
         &self,
-        hold: &Hold,
+        lease: &EvaluationLease,
         case: &CaseOutcome,
         tally: &Tally,
     ) -> Result<bool> {
-        let (id, is_last) = (hold.evaluation.as_str(), tally.done >= tally.total);
-        let update = (hold.update("tally = $3, status = $4"))
+        let (id, is_last) = (lease.evaluation.as_str(), tally.done >= tally.total);
+        let update = (lease.update("tally = $3, status = $4"))
             .bind(serde_json::to_string(tally)?)
             .bind(if is_last { "finished" } else { "running" });
         let insert = sql("INSERT INTO evaluation_cases (evaluation, number, body) SELECT id, $2, $3 FROM evaluations WHERE id = $1 ON CONFLICT DO NOTHING")

@@ -56,7 +56,7 @@ pub use backup::{Backup, SavedFile};
 pub use commands::CommandNumber;
 pub use credentials::{CredentialKind, CredentialRecord};
 pub use error::{Result, StoreError};
-pub use evaluations::{EvaluationRecord, EvaluationState, Hold, StoredEvaluation};
+pub use evaluations::{EvaluationLease, EvaluationRecord, EvaluationState, StoredEvaluation};
 pub use files::{HeldFiles, StoredFile};
 pub use ids::{ChatId, FileKey, RunId, UserId};
 pub use inbox::{InboxPlace, InboxRow, QuestionStanding, Tray};
@@ -64,7 +64,7 @@ pub use log_writer::{Appended, LogWriter};
 pub use new_run::{Claims, NewRun};
 pub use outbox::{ClaimedMail, NewMail, Recipients, UnsentMail};
 pub use pages::{EventPage, TurnPage};
-pub use pauses::Pause;
+pub use pauses::{GivenAnswer, Pause};
 pub use postgres::{Cluster, Heard, Lease, Listener, RunMarker};
 pub use records::*;
 pub use releases::ReleaseRecord;
@@ -83,7 +83,7 @@ pub use visibility::{Sharing, Visibility};
 use sql::{Row, Sql};
 use transaction::Transaction;
 
-/// It has no `Debug`, as a URL may hold a password.
+/// It has no `Debug`, as a URL may lease a password.
 #[derive(Clone)]
 pub enum Database {
     Sqlite(PathBuf),

@@ -25,7 +25,10 @@ test("a table's cases are run before and after a change, and compared", async ({
   const upload = (text: string) => setup.locator("[type=file]").setInputFiles({ name: "tickets.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
   await upload("Question\nWhy?\n");
   await expect(setup.getByRole("alert")).toContainText("message");
+  await upload(TICKETS.replace("dark", "wrong"));
+  await expect(setup.locator(".case-tables li")).toHaveText(["sort.tickets.csv"]);
   await upload(TICKETS);
+  await expect(setup.locator(".case-tables li")).toHaveText(["sort.tickets.2.csv"]);
   await expect(setup.getByLabel("Formula")).toHaveValue("=Outputs.team = Case.Team");
   await auditBothWidths(page, "evaluation-setup");
   await button(setup, "Save").click();
@@ -95,4 +98,22 @@ test("progress shows in a second tab, which can stop it", async ({ app, baton, c
   await button(page, "Delete this evaluation").click();
   await button(page.getByRole("dialog"), "Delete").click();
   await expect(page.getByText("Ready to run")).toBeVisible();
+});
+
+test("a question's answer and a check of the reply need no YAML", async ({ app, baton }) => {
+  const { page } = app;
+  baton.writeFile("size.yaml", "actions: [{kind: Question, question: Which size?, variable: Local.size}, {kind: SendActivity, activity: =Local.size}]");
+  await page.goto("/evaluations/size");
+  await button(page, "Add cases").click();
+  await expect(page.getByLabel("Which size?")).toBeVisible();
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText("Add a check");
+  await page.locator("[type=file]").setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer: Buffer.from("message,Reply\nhi,large\n") });
+  await expect(page.getByLabel("Formula")).toHaveValue("=Reply = Case.Reply");
+  await page.getByLabel("Which size?").fill("large");
+  await auditBothWidths(page, "evaluation-answers");
+  await button(page, "Save").press("Enter");
+  await expect(page.getByText("It has 1 case.")).toBeVisible();
+  await button(page, "Run the cases").press("Enter");
+  await expect(listed(page)).toHaveText([/1 of 1/]);
 });

@@ -1,24 +1,24 @@
 //! A workflow as a model. Its question is its reply, and the next message answers that. A request names
 //! no run, so one is found by a handle: a hash of the caller and of all that has been said.
 
-use baton_fx::{Message, Role};
-use baton_lang::MASK;
+use baton_fx::Role;
 use baton_runtime::now;
-use baton_store::{Pause, RunRecord, hash};
+use baton_store::{GivenAnswer, Pause, RunRecord, hash};
 use futures_util::FutureExt;
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::speech::Speech;
-use super::{Call, Calls, Halt, Rest};
+use super::history::{MOST_MESSAGES, prompt_hash};
+use super::pause_choice::{Choice, Request, choose};
+use super::reply_text::ReplyText;
+use super::{Call, CallOutcome, Calls, StopReason};
 use crate::access::Authorized;
 use crate::completions::{Answer, Completion, Said, Written};
 use crate::error::{Error, Result};
 use crate::identity::Actor;
 use crate::ids::new_id;
 
-/// Of a conversation, a new run is given only the latest.
-const MOST_MESSAGES: usize = 200;
+const MOST_TRIES: usize = 50;
 const ANSWERED_ELSEWHERE: &str = "That question no longer waited, so your answer was not used.";
 const COME_BACK: &str = "Send another message to hear how it went on.";
 
@@ -31,6 +31,8 @@ pub struct Turn {
     /// Tells apart the conversations of one caller's own users.
     pub user: Option<String>,
     pub streams: bool,
+    /// The client says that it has sent this request before.
+    pub is_retry: bool,
 }
 
 /// The run that a message has gone to.
@@ -46,19 +48,6 @@ fn extended(handle: &str, role: Role, text: &str) -> String {
     hash(&json!([handle, role.as_str(), text.trim()]).to_string())
 }
 
-/// The handle before each message. Clients vary their system messages, so those do not count.
-fn handles(first: String, conversation: &[Said]) -> Vec<String> {
-    let mut handle = first;
-    let advance = |said: &Said| match said.role {
-        Role::System => handle.clone(),
-        role => {
-            let next = extended(&handle, role, &said.text);
-            std::mem::replace(&mut handle, next)
-        }
-    };
-    conversation.iter().map(advance).collect()
-}
-
 impl Calls {
     pub async fn converse(&self, actor: &Actor, turn: Turn) -> Result<Completion> {
         let Some(last) = turn
@@ -72,7 +61,7 @@ impl Calls {
         };
         let caller = json!([
             actor.owner(),
-            actor.scope().and(actor.key()).map(|key| &key.id),
+            actor.limited_key().map(|key| &key.id),
             turn.call.workflow
         ]);
         let by_id =
@@ -81,18 +70,22 @@ impl Calls {
             Some(id) => by_id(id, None),
             None => by_id("", turn.user.as_deref()),
         };
-        let handles = handles(first, &turn.conversation);
-        let handle = handles.last().cloned().unwrap_or_default();
-        let resumed = match self.resume(actor, &turn.call, &handle, &last.text).await? {
+        // Clients vary their system messages, so those do not count.
+        let earlier = turn.conversation[..turn.conversation.len() - 1].iter();
+        let handle = (earlier.filter(|said| said.role != Role::System))
+            .fold(first, |handle, said| {
+                extended(&handle, said.role, &said.text)
+            });
+        let resumed = match self.resume(actor, &turn, &handle, &last.text).await? {
             Some(resumed) => resumed,
-            None => self.begin(actor, &turn, &handles).await?,
+            None => self.begin(actor, &turn, &last.text).await?,
         };
         let id = format!("{}_{:.8}", resumed.run.id, new_id::<String>());
         let (calls, (writer, written)) = (self.clone(), watch::channel(Written::default()));
         let (own_handle, so_far) = (by_id(&id, None), extended(&handle, Role::User, &last.text));
-        let streams = turn.streams;
+        let (actor, streams) = (actor.clone(), turn.streams);
         let answer = async move {
-            let (answer, pause) = calls.reply(resumed, &writer, streams).await?;
+            let (answer, pause) = calls.reply(&actor, resumed, &writer, streams).await?;
             for handle in [own_handle, extended(&so_far, Role::Assistant, &answer.text)] {
                 if let Some(pause) = &pause {
                     calls.store.add_pause(&handle, pause).await?;
@@ -113,87 +106,89 @@ impl Calls {
     async fn resume(
         &self,
         actor: &Actor,
-        call: &Call,
+        turn: &Turn,
         handle: &str,
         text: &str,
     ) -> Result<Option<Resumed>> {
-        let mut pauses = self.store.pauses(handle).await?;
-        let inputs = inputs_of(call);
-        if pauses.iter().any(|pause| pause.inputs == inputs) {
-            pauses.retain(|pause| pause.inputs == inputs);
-        }
-        let mut open = Vec::new();
-        for pause in &pauses {
-            let run = self.run(actor, &pause.run).await?;
-            let is_open = match pause.question.as_deref().filter(|_| pause.answer.is_none()) {
-                Some(key) => self
-                    .access
-                    .question_of(&run, key)
-                    .await?
-                    .to_answer()
-                    .is_ok(),
-                None => false,
+        let inputs = inputs_of(&turn.call);
+        let answer = GivenAnswer {
+            text: hash(&json!([handle, text.trim()]).to_string()),
+            key: turn.call.key.as_deref().map(hash),
+        };
+        let request = Request {
+            inputs: &inputs,
+            has_inputs: !turn.call.inputs.is_empty(),
+            answer: &answer,
+            is_retry: turn.is_retry,
+        };
+        // It goes round again only if another request took the pause, or its question has just closed.
+        for _ in 0..MOST_TRIES {
+            let pauses = self.pauses(actor, handle).await?;
+            if pauses.is_empty() {
+                return Ok(None);
+            }
+            let (place, answers, mut remark) = match choose(&pauses, &request) {
+                Choice::Answer(place) => (place, true, None),
+                Choice::Follow(place) => (place, false, None),
+                Choice::TooLate(place) => (place, false, Some(ANSWERED_ELSEWHERE.to_owned())),
+                Choice::Refuse(reason) => return Err(Error::Conflict(reason.to_owned())),
             };
-            open.extend(is_open.then_some((pause, run)));
-        }
-        if open
-            .windows(2)
-            .any(|pair| pair[0].0.inputs != pair[1].0.inputs)
-        {
-            let reason = "several runs wait at this point of the conversation; send the `inputs` of yours again";
-            return Err(Error::Conflict(reason.to_owned()));
-        }
-        let resumed = |pause: &Pause, run, remark| {
-            Some(Resumed {
+            let pause = &pauses[place].0;
+            let run = self.run(actor, &pause.run).await?;
+            if let Some(key) = pause.question.as_deref().filter(|_| answers) {
+                if !self
+                    .store
+                    .claim_pause(handle, &run.id, Some(&answer))
+                    .await?
+                {
+                    continue;
+                }
+                if let Err(error) = self.answer(&run, key, text.to_owned()).await {
+                    self.store.claim_pause(handle, &run.id, None).await?;
+                    match error {
+                        Error::Invalid(reason) => {
+                            remark = Some(format!("That was not accepted: {reason}."))
+                        }
+                        Error::Conflict(_) => continue,
+                        error => return Err(error),
+                    }
+                }
+            }
+            return Ok(Some(Resumed {
                 run,
                 after: pause.last_event,
                 remark,
                 inputs: pause.inputs.clone(),
-            })
-        };
-        let answer = hash(&json!([handle, text.trim()]).to_string());
-        for (pause, run) in open {
-            match self
-                .answer(
-                    &run,
-                    pause.question.as_deref().unwrap_or_default(),
-                    text.to_owned(),
-                )
-                .await
-            {
-                Ok(()) => self.store.note_answer(handle, &run.id, &answer).await?,
-                Err(Error::Invalid(reason)) => {
-                    return Ok(resumed(
-                        pause,
-                        run,
-                        Some(format!("That was not accepted: {reason}.")),
-                    ));
-                }
-                Err(Error::Conflict(_)) => continue,
-                Err(error) => return Err(error),
-            }
-            return Ok(resumed(pause, run, None));
+            }));
         }
-        // The request is sent again, the run waited for something else, or somebody else was first.
-        let repeated = pauses
-            .iter()
-            .find(|pause| pause.answer.as_ref() == Some(&answer));
-        let Some(pause) = repeated.or(pauses.first()) else {
-            return Ok(None);
-        };
-        let remark = match (&pause.question, &pause.answer) {
-            (Some(_), None) => Some(ANSWERED_ELSEWHERE.to_owned()),
-            (_, Some(_)) if repeated.is_none() => {
-                let reason =
-                    "that question has had another answer already; start a new conversation";
-                return Err(Error::Conflict(reason.to_owned()));
-            }
-            _ => None,
-        };
-        Ok(resumed(pause, self.run(actor, &pause.run).await?, remark))
+        Err(Error::Conflict(
+            "other requests keep answering first; give each conversation a `user`".to_owned(),
+        ))
     }
 
-    async fn begin(&self, actor: &Actor, turn: &Turn, handles: &[String]) -> Result<Resumed> {
+    /// Each with whether its question is open. Of those with the same inputs, only the latest counts as so.
+    async fn pauses(&self, actor: &Actor, handle: &str) -> Result<Vec<(Pause, bool)>> {
+        let mut pauses: Vec<(Pause, bool)> = Vec::new();
+        for pause in self.store.pauses(handle).await? {
+            let is_outranked =
+                (pauses.iter()).any(|(other, is_open)| *is_open && other.inputs == pause.inputs);
+            let is_open = match &pause.question {
+                Some(key) if pause.answer.is_none() && !is_outranked => {
+                    let run = self.run(actor, &pause.run).await?;
+                    self.access
+                        .question_of(&run, key)
+                        .await?
+                        .to_answer()
+                        .is_ok()
+                }
+                _ => false,
+            };
+            pauses.push((pause, is_open));
+        }
+        Ok(pauses)
+    }
+
+    async fn begin(&self, actor: &Actor, turn: &Turn, message: &str) -> Result<Resumed> {
         let mut history = match turn.previous.as_deref().and_then(|id| id.split('_').next()) {
             Some(id) => {
                 self.view
@@ -202,34 +197,11 @@ impl Calls {
             }
             None => Vec::new(),
         };
-        let earlier = turn
-            .conversation
-            .iter()
-            .zip(handles)
-            .rev()
-            .skip(1)
-            .take(MOST_MESSAGES);
-        let asked: Vec<_> = earlier.clone().map(|(_, handle)| handle.as_str()).collect();
-        let secret = self.store.secret_pauses(&asked).await?;
-        let mut messages: Vec<_> = earlier
-            .map(
-                |(said, handle)| match said.role == Role::User && secret.contains(handle) {
-                    true => Message::new(Role::User, MASK),
-                    false => said.to_message(),
-                },
-            )
-            .collect();
-        messages.reverse();
-        history.extend(messages);
+        history.extend(self.history(actor, &turn.call, &turn.conversation).await?);
         history.drain(..history.len().saturating_sub(MOST_MESSAGES));
-        let message = turn
-            .conversation
-            .last()
-            .map(|last| last.text.clone())
-            .unwrap_or_default();
         Ok(Resumed {
             run: self
-                .start_after(actor, &turn.call, message, history)
+                .start_after(actor, &turn.call, message.to_owned(), history)
                 .await?,
             after: 0,
             remark: None,
@@ -240,6 +212,7 @@ impl Calls {
     /// Also gives where the run has paused, unless it is over.
     async fn reply(
         &self,
+        actor: &Actor,
         Resumed {
             run,
             after,
@@ -249,43 +222,47 @@ impl Calls {
         written: &watch::Sender<Written>,
         streams: bool,
     ) -> Result<(Answer, Option<Pause>)> {
-        let say = |text: &str| Speech::new(written).say(0, text);
+        let say = |text: &str| ReplyText::new(written).say(0, text);
         remark.as_deref().into_iter().for_each(say);
-        let rest = self.follow(&run, after, written, streams).await?;
+        let length_before = written.borrow().text.len();
+        let outcome = self.follow(&run, after, written, streams).await?;
         let mut pause = Pause {
             run: run.id.clone(),
-            last_event: rest.cursor,
+            last_event: outcome.cursor,
             question: None,
-            is_secret: false,
             inputs,
             answer: None,
         };
-        let has_outputs =
-            (rest.report.outputs.as_object()).is_some_and(|outputs| !outputs.is_empty());
-        match &rest.halt {
-            Halt::Failed(message) => {
+        match &outcome.stop_reason {
+            StopReason::Failed(message) => {
                 let message = format!("the run {} did not complete: {message}", run.id);
                 return Err(Error::AgentFailed {
                     message,
                     status: None,
                 });
             }
-            Halt::Completed if has_outputs && written.borrow().text.is_empty() => {
-                say(&rest.report.outputs.to_string())
+            StopReason::Completed
+                if outcome.report.has_outputs() && written.borrow().text.len() == length_before =>
+            {
+                say(&outcome.report.outputs.to_string())
             }
-            Halt::Completed => {}
-            Halt::Asks(question) => {
-                (pause.question, pause.is_secret) = (Some(question.key.clone()), question.secret);
-                say(&Rest::prompt(question));
+            StopReason::Completed => {}
+            StopReason::Asks(question) => {
+                pause.question = Some(question.key.clone());
+                say(&CallOutcome::prompt(question));
+                if question.secret {
+                    let hash = prompt_hash(actor, &written.borrow().text);
+                    self.store.add_secret_prompt(&hash).await?;
+                }
             }
-            Halt::Waits(reason) => say(&format!("{reason}\n\n{COME_BACK}")),
+            StopReason::Waits(reason) => say(&format!("{reason}\n\n{COME_BACK}")),
         }
-        let pause = (!matches!(rest.halt, Halt::Completed)).then_some(pause);
+        let pause = (!matches!(outcome.stop_reason, StopReason::Completed)).then_some(pause);
         let answer = Answer {
             text: written.borrow().text.clone(),
-            cut: rest.report.truncated,
-            usage: rest.usage,
-            report: Some(rest.report),
+            cut: outcome.report.truncated,
+            usage: outcome.usage,
+            report: Some(outcome.report),
         };
         Ok((answer, pause))
     }

@@ -8,7 +8,7 @@ use baton_store::RunRecord;
 use tokio::sync::{broadcast, watch};
 
 use super::Calls;
-use super::speech::Speech;
+use super::reply_text::ReplyText;
 use crate::access::Authorized;
 use crate::completions::Written;
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ const QUIET: Duration = Duration::from_millis(300);
 const LONGEST_WAIT_MS: i64 = 30_000;
 
 /// Why the caller hears no more for now.
-pub enum Halt {
+pub enum StopReason {
     Completed,
     /// With a sentence.
     Failed(String),
@@ -30,8 +30,8 @@ pub enum Halt {
     Waits(String),
 }
 
-pub struct Rest {
-    pub halt: Halt,
+pub struct CallOutcome {
+    pub stop_reason: StopReason,
     pub report: Report,
     /// The run's page, if the server knows its own address.
     pub address: Option<String>,
@@ -47,7 +47,7 @@ pub enum Unanswered {
     Refused(String),
 }
 
-impl Rest {
+impl CallOutcome {
     /// The question, with all that somebody needs in order to answer it in words.
     pub fn prompt(question: &Question) -> String {
         let mut parts = vec![question.text.clone()];
@@ -73,12 +73,11 @@ impl Calls {
         after: u64,
         written: &watch::Sender<Written>,
         streams: bool,
-    ) -> Result<Rest> {
-        let (mut view, mut follower) = (
-            self.view.unstarted(run).await?,
-            self.view.follow(run, 0).await?,
-        );
-        let (mut speech, mut usage, mut may_wait) = (Speech::new(written), Usage::default(), false);
+    ) -> Result<CallOutcome> {
+        let mut view = self.view.unstarted(run).await?;
+        let mut follower = self.view.follow(run, 0).await?;
+        let (mut reply_text, mut usage, mut may_wait) =
+            (ReplyText::new(written), Usage::default(), false);
         let waits_until = loop {
             let item = match may_wait {
                 true => tokio::time::timeout(QUIET, follower.next()).await.ok(),
@@ -93,7 +92,7 @@ impl Calls {
                     for updates in updates {
                         view.cursor += 1;
                         if view.cursor > after {
-                            self.tell(run, &updates, &mut speech, &mut usage);
+                            self.append_updates(run, &updates, &mut reply_text, &mut usage);
                         }
                         updates.into_iter().for_each(|update| view.apply(update));
                     }
@@ -103,7 +102,7 @@ impl Calls {
                     may_wait = view.steps.iter().any(|step| step.waits_until.is_some());
                 }
                 Some(FeedItem::Draft(draft, offset)) if streams && draft.shown => {
-                    speech.draft(draft.step, &draft.text, offset)
+                    reply_text.draft(draft.step, &draft.text, offset)
                 }
                 Some(FeedItem::Draft(..)) => {}
                 Some(FeedItem::Gone) => return Err(Error::not_found("run")),
@@ -117,9 +116,9 @@ impl Calls {
                 },
             }
         };
-        speech.finish();
-        Ok(Rest {
-            halt: self.halt(run, &view, waits_until).await?,
+        reply_text.finish();
+        Ok(CallOutcome {
+            stop_reason: self.stop_reason(run, &view, waits_until).await?,
             report: self.view.report(run).await?,
             address: self.runs.url_of(&run.id),
             usage,
@@ -128,11 +127,11 @@ impl Calls {
     }
 
     /// `updates` are those of one event.
-    fn tell(
+    fn append_updates(
         &self,
         run: &RunRecord,
         updates: &[RunUpdate],
-        speech: &mut Speech<'_>,
+        reply_text: &mut ReplyText<'_>,
         usage: &mut Usage,
     ) {
         for part in updates.iter().filter_map(|update| match update {
@@ -140,14 +139,14 @@ impl Calls {
             _ => None,
         }) {
             match &part.content {
-                PartContent::Text { text } => speech.say(part.step, text),
+                PartContent::Text { text } => reply_text.say(part.step, text),
                 PartContent::File { file } => {
                     let origin = self.runs.address.as_deref().unwrap_or_default();
                     let link = format!(
                         "{}: {origin}/api/runs/{}/files/{}",
                         file.name, run.id, file.id
                     );
-                    speech.say(part.step, &link);
+                    reply_text.say(part.step, &link);
                 }
                 _ => {}
             }
@@ -166,20 +165,20 @@ impl Calls {
                         output_tokens,
                         cost,
                     };
-                    speech.close(step);
+                    reply_text.close(step);
                 }
-                RunUpdate::StepEnded { step, .. } => speech.close(step),
+                RunUpdate::StepEnded { step, .. } => reply_text.close(step),
                 _ => {}
             }
         }
     }
 
-    async fn halt(
+    async fn stop_reason(
         &self,
         run: &Authorized<RunRecord>,
         view: &RunView,
         waits_until: Option<i64>,
-    ) -> Result<Halt> {
+    ) -> Result<StopReason> {
         for question in view
             .questions
             .iter()
@@ -193,23 +192,23 @@ impl Calls {
                     .may_answer()
                     .is_ok()
             {
-                return Ok(Halt::Asks(question.clone()));
+                return Ok(StopReason::Asks(question.clone()));
             }
         }
         Ok(match (view.status, view.questions.front()) {
-            (RunStatus::Completed, _) => Halt::Completed,
-            (RunStatus::Cancelled, _) => Halt::Failed("The run was cancelled.".to_owned()),
-            (RunStatus::Failed, _) => Halt::Failed(
+            (RunStatus::Completed, _) => StopReason::Completed,
+            (RunStatus::Cancelled, _) => StopReason::Failed("The run was cancelled.".to_owned()),
+            (RunStatus::Failed, _) => StopReason::Failed(
                 view.error
                     .clone()
                     .map(|error| error.message)
                     .unwrap_or_default(),
             ),
-            (_, Some(question)) if question.assignees.is_empty() => Halt::Waits(format!(
+            (_, Some(question)) if question.assignees.is_empty() => StopReason::Waits(format!(
                 "The run waits for a file, which can be given in Baton: {}",
                 question.text
             )),
-            (_, Some(question)) => Halt::Waits(format!(
+            (_, Some(question)) => StopReason::Waits(format!(
                 "The run waits for {} to answer: {}",
                 question.assignees.join(", "),
                 question.text
@@ -217,7 +216,7 @@ impl Calls {
             (_, None) => {
                 let until = jiff::Timestamp::from_second(waits_until.unwrap_or(0) / 1000)
                     .unwrap_or_default();
-                Halt::Waits(format!("The run waits until {until}."))
+                StopReason::Waits(format!("The run waits until {until}."))
             }
         })
     }

@@ -3,7 +3,9 @@
 
 mod conversation;
 mod following;
-mod speech;
+mod history;
+mod pause_choice;
+mod reply_text;
 
 use std::sync::Arc;
 
@@ -19,7 +21,7 @@ use crate::runs::{Input, Runs, Source, StartRun, Trigger};
 use crate::sources::Sources;
 use crate::view::View;
 pub use conversation::Turn;
-pub use following::{Halt, Rest, Unanswered};
+pub use following::{CallOutcome, StopReason, Unanswered};
 
 #[derive(Clone)]
 pub struct Calls {
@@ -81,7 +83,7 @@ impl Calls {
             .collect())
     }
 
-    /// The argument of this name is its message, and an input too only if the workflow declares one so.
+    /// Takes the run's message from the input `argument`, which stays an input only if the workflow declares it.
     pub async fn start(
         &self,
         actor: &Actor,

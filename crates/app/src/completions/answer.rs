@@ -6,7 +6,7 @@ use std::sync::Arc;
 use baton_api::{Report, RunStatus, Usage};
 use baton_connect::models::refusal_status;
 use baton_engine::{Event, Outcome, REJECT, Run};
-use baton_runtime::evaluation::OnUsage;
+use baton_runtime::OnUsage;
 use baton_runtime::{Driver, ReplyPiece, Services};
 use tokio::sync::watch;
 

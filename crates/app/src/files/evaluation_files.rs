@@ -9,7 +9,7 @@ use baton_runtime::{Library, read_text};
 use baton_store::{RunId, Status, VersionCause, hash};
 
 use super::Files;
-use super::paths::{first_free, write_bytes_inside, write_inside};
+use super::paths::{slug, write_bytes_inside, write_inside};
 use crate::access::Author;
 use crate::error::{Error, Result};
 use crate::run_log::RunLogs;
@@ -63,10 +63,8 @@ impl EvaluationFiles {
 
     /// Refuses if the file has changed since it was read.
     pub async fn save(&self, author: &Author, id: &str, file: SaveFile) -> Result<EvaluationFile> {
-        let (folder, lock) = (
-            self.files.access.authoring(author)?,
-            self.files.store.lock_files().await?,
-        );
+        let folder = self.files.access.authoring(author)?;
+        let lock = self.files.store.lock_files().await?;
         let path = evaluation_path(&workflow_path(&self.files.sources.library(), id)?);
         let found = text_at(&path)?;
         if found.as_ref() != Some(&file.text) {
@@ -115,7 +113,7 @@ impl EvaluationFiles {
         built.await?.map_err(Error::invalid)
     }
 
-    /// Saves a table beside the workflow, in place of no other file. `name` gives only its format.
+    /// Saves a table beside the workflow, in place of no other file: a name that is taken gets a number.
     pub async fn add_table(
         &self,
         author: &Author,
@@ -123,12 +121,11 @@ impl EvaluationFiles {
         name: &str,
         bytes: Vec<u8>,
     ) -> Result<CaseTable> {
-        let (folder, library) = (
-            self.files.access.authoring(author)?,
-            self.files.sources.library(),
-        );
+        let folder = self.files.access.authoring(author)?;
+        let library = self.files.sources.library();
         let (path, name) = (workflow_path(&library, id)?, name.to_owned());
-        let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+        let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
+        let (stem, extension) = (slug(stem, "cases"), extension.to_lowercase());
         if !TABLES.contains(&&*extension) {
             return Err(Error::invalid(format!(
                 "a table of cases is a `.{}` file",
@@ -147,17 +144,18 @@ impl EvaluationFiles {
             )
         };
         let (table, bytes) = off_thread(read).await?;
-        let (table, _lock) = (
-            table.map_err(Error::invalid)?,
-            self.files.store.lock_files().await?,
-        );
-        let path_of = |stem: &str| path.with_extension(format!("{stem}.{extension}"));
+        let table = table.map_err(Error::invalid)?;
+        let _lock = self.files.store.lock_files().await?;
+        let mut target = path.with_extension(format!("{stem}.{extension}"));
+        let mut number = 1;
         // The same table is the same request, sent again.
-        let is_free = |stem: &str| {
-            path_of(stem).symlink_metadata().is_err()
-                || std::fs::read(path_of(stem)).is_ok_and(|saved| saved == bytes)
-        };
-        let path = path_of(&first_free("cases", is_free));
+        while target.symlink_metadata().is_ok()
+            && std::fs::read(&target).ok().as_ref() != Some(&bytes)
+        {
+            number += 1;
+            target = path.with_extension(format!("{stem}.{number}.{extension}"));
+        }
+        let path = target;
         write_bytes_inside(folder, &path, &bytes)?;
         let file = path
             .file_name()

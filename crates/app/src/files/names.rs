@@ -10,11 +10,12 @@ use baton_runtime::{Entry, Library, read_document};
 use super::paths::first_free;
 use crate::error::{Error, Result};
 
-/// No file goes by it, and no deleted workflow has left its tests under it.
+/// No file goes by it, and no deleted workflow has left its tests or its evaluation under it.
 pub(super) fn free_id(stem: &str, library: &Library, folder: &Path) -> String {
     let tests = tests_in(folder, &[]);
     first_free(stem, |id| {
-        let paths = [id.to_owned(), format!("{id}.yaml")].map(|name| folder.join(name));
+        let paths =
+            ["", ".yaml", ".eval.yaml", ".eval.yml"].map(|end| folder.join(format!("{id}{end}")));
         library.check_context().files.called(id).next().is_none()
             && paths.iter().all(|path| path.symlink_metadata().is_err())
             && tests.iter().all(|(_, workflow)| workflow != id)

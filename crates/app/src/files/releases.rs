@@ -41,11 +41,11 @@ fn revision(files: &[(String, String)]) -> String {
     hash(&json!(files).to_string())
 }
 
-/// `deed` is what cannot be done if it has a problem.
-fn runnable<'a>(library: &'a Library, id: &str, deed: &'static str) -> Result<&'a Entry> {
+/// `action` is what cannot be done if it has a problem.
+fn runnable<'a>(library: &'a Library, id: &str, action: &'static str) -> Result<&'a Entry> {
     let entry = workflow(library, id)?;
     match entry.document.program() {
-        _ if !entry.is_runnable() => Err(Error::HasProblems(deed, entry.diagnostics.clone())),
+        _ if !entry.is_runnable() => Err(Error::HasProblems(action, entry.diagnostics.clone())),
         Some(_) => Ok(entry),
         None => Err(Error::invalid(format!(
             "`{id}` is an agent, which is published with each workflow that names it"

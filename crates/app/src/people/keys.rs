@@ -84,7 +84,7 @@ impl Keys {
         record.name = fields::name(&new.name, "a key")?;
         record.expires_at = new.expires_at.as_ref().map(expiry).transpose()?;
         if let Some(workflows) = &new.workflows {
-            self.check_scope(member, workflows)?;
+            self.check_scope(member, workflows).await?;
         }
         if self.store.keys(Some(&record.owner)).await?.len() >= MOST_KEYS {
             let reason = format!("you have {MOST_KEYS} keys, which is the limit; delete one first");
@@ -117,14 +117,16 @@ impl Keys {
         Ok(self.store.keys(only.as_ref()).await?)
     }
 
-    fn check_scope(&self, member: &Member, workflows: &[String]) -> Result<()> {
+    async fn check_scope(&self, member: &Member, workflows: &[String]) -> Result<()> {
         if !(1..=MOST_WORKFLOWS).contains(&workflows.len()) {
             let reason =
                 format!("a limited key needs at least one workflow, and at most {MOST_WORKFLOWS}");
             return Err(Error::Invalid(reason));
         }
-        let library = self.sources.library();
-        let check = |id: &String| workflow_for(member, &library, id).map(drop);
-        workflows.iter().try_for_each(check).map_err(Error::invalid)
+        for id in workflows {
+            let live = self.sources.live(id).await?;
+            workflow_for(member, &live.library, id).map_err(Error::invalid)?;
+        }
+        Ok(())
     }
 }

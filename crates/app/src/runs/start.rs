@@ -37,7 +37,7 @@ impl Runs {
         request: StartRun,
         key: Option<String>,
     ) -> Result<Authorized<RunRecord>> {
-        let limited_key = actor.scope().and(actor.key()).map(|key| &key.id);
+        let limited_key = actor.limited_key().map(|key| &key.id);
         let key = key.map(|key| json!([actor.owner(), limited_key, request.aim(), key]));
         let claims = Claims {
             keys: key.iter().map(ToString::to_string).collect(),

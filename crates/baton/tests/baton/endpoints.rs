@@ -122,7 +122,7 @@ async fn a_limited_key_calls_only_its_workflows_and_answers_only_its_own_questio
     }
     assert_eq!(
         key.post("/v1/responses", next).await.1["output"][0]["content"][0]["text"],
-        "small for you"
+        "small for hi"
     );
 
     let told = reply(&key, request("approval", &["hi"])).await;
@@ -185,4 +185,51 @@ async fn a_secret_answer_is_not_stored_with_a_later_runs_history() {
         stored.contains("Thanks") && !stored.contains("hush-hush"),
         "{stored}"
     );
+}
+
+#[tokio::test]
+async fn a_secret_stays_masked_when_its_run_is_deleted_or_it_filled_an_input() {
+    let asking = "actions: [{kind: Question, question: Key?, variable: Local.api_key}]";
+    let taking = format!("inputs: {{password: {{required: true}}}}\n{AGENT}")
+        .replace("CORE}", "CORE}, input: {messages: go}");
+    let site = Site::start(&[("asking", asking), ("taking", &taking), ("agent", AGENT)]).await;
+    assert_eq!(reply(&site, request("asking", &["hi"])).await, "Key?");
+    let run = runs_on(&site.get("/api/runs").await).remove(0);
+    site.post(&format!("{run}/cancel"), Value::Null).await;
+    assert_eq!(site.send(Method::DELETE, &run, Value::Null).await.0, 204);
+    assert_eq!(
+        reply(&site, request("asking", &["hi", "Key?", "hush-hush"])).await,
+        409
+    );
+    let trimmed = ["other", "Key?", "hush-hush", "Thanks", "go"];
+    assert_eq!(reply(&site, request("agent", &trimmed)).await, "re:go");
+    assert_eq!(
+        reply(&site, request("taking", &["hush-hush", "re:go", "another"])).await,
+        "re:go"
+    );
+    let sent = json!(site.model.requests()).to_string();
+    assert!(
+        sent.contains("Thanks") && !sent.contains("hush-hush"),
+        "{sent}"
+    );
+}
+
+#[tokio::test]
+async fn an_answer_that_is_sent_again_does_not_answer_a_second_run() {
+    let site = Site::start(&[("order", ORDER)]).await;
+    for _ in 0..3 {
+        assert_eq!(reply(&site, request("order", &["hi"])).await, ASKED);
+    }
+    let keyed = site.with_header("idempotency-key", "once");
+    let retrying = site.with_header("x-stainless-retry-count", "1");
+    for (caller, waiting) in [(&keyed, 2), (&keyed, 2), (&retrying, 2), (&site, 1)] {
+        assert_eq!(
+            reply(caller, request("order", &["hi", ASKED, "small"])).await,
+            "small for hi"
+        );
+        assert_eq!(
+            runs_on(&site.get("/api/runs?status=waiting").await).len(),
+            waiting
+        );
+    }
 }

@@ -132,7 +132,7 @@ async fn a_call_with_a_side_effect_is_made_only_if_it_is_live() {
     )
     .await;
     for (more, error, reply, made) in [
-        ("", "`ask` asks a question", "", 0),
+        ("", "asks “Which?”, and has no answer", "", 0),
         ("answers: {ask: [one]}", "list `pay` under `live`", "", 0),
         (
             "answers: {ask: [one]}\nreplies: {pay: [scripted]}",
@@ -197,6 +197,16 @@ async fn a_mistake_in_the_file_is_named_before_any_model_is_called() {
             "{text}: {status} {said}"
         );
     }
+    write(
+        &site,
+        "flow.yaml",
+        "actions: [{kind: SendActivity, activity: =Env.HOME}]",
+    );
+    let (status, said) = evaluate(&site, &format!("{case}{ECHOES}")).await;
+    assert!(
+        status == 2 && said.to_string().contains("WORKFLOW_ENV_ALLOWED"),
+        "{said}"
+    );
     assert!(site.model.requests().is_empty());
 }
 
@@ -298,15 +308,15 @@ actions:
         .await;
     assert_eq!(
         (status, &table["file"]),
-        (201, &json!("flow.cases.jsonl")),
+        (201, &json!("flow.runs.jsonl")),
         "{table}"
     );
     assert!(
-        !std::fs::read_to_string(site.path("agents/flow.cases.jsonl"))
+        !std::fs::read_to_string(site.path("agents/flow.runs.jsonl"))
             .unwrap()
             .contains("hush-hush")
     );
-    let text = "cases: flow.cases.jsonl\nchecks: {total: =Outputs.total = Case.total}";
+    let text = "cases: flow.runs.jsonl\nchecks: {total: =Outputs.total = Case.total}";
     let save_as = |text: &str| {
         site.send(
             Method::PUT,

@@ -232,7 +232,7 @@ async fn a_draft_changes_neither_the_audience_nor_the_schedule() {
     save(
         &admin,
         "flow",
-        &format!("schedules: [{{every: 1s}}]\n{}", saying("two")),
+        &format!("schedules: [{{cron: '* * * * * *'}}]\n{}", saying("two")),
     )
     .await;
     assert_eq!(
@@ -242,6 +242,8 @@ async fn a_draft_changes_neither_the_audience_nor_the_schedule() {
             .0,
         404
     );
+    let scope = json!({"name": "key", "workflows": ["flow"]});
+    assert_eq!(member.post("/api/keys", scope).await.0, 422);
     tokio::time::sleep(std::time::Duration::from_millis(2_500)).await;
     assert_eq!(admin.get("/api/runs").await["runs"], json!([]));
 

@@ -57,9 +57,10 @@ impl OpenQuestion {
                     .iter()
                     .map(|choice| choice.label.as_str())
                     .collect();
+                let has_commas = labels.iter().any(|label| label.contains(','));
                 Err(Refusal::Unacceptable(format!(
                     "the answer must be one of: {}",
-                    labels.join(", ")
+                    labels.join(if has_commas { "; " } else { ", " })
                 )))
             }
             _ if trimmed.is_empty() && !has_entity => Err(Refusal::Unacceptable(

@@ -9,7 +9,7 @@ use baton_lang::{Agent, OutputSchema, is_secret_name};
 use serde_json::json;
 
 use super::file::Check;
-use super::play::Played;
+use super::play::CaseRun;
 use super::{Case, Evaluation, EvaluationError, Verdict, cases};
 use crate::ask_agent;
 use crate::offline::shorten;
@@ -72,22 +72,22 @@ impl Evaluation {
         &self,
         check: &Check,
         case: &Case,
-        played: &Played,
+        case_run: &CaseRun,
         spent: &mut Usage,
     ) -> Verdict {
         let verdict = match check {
-            Check::Formula(formula) => self.work_out(formula, case, played),
+            Check::Formula(formula) => self.work_out(formula, case, case_run),
             Check::Judged { judge, criterion } => {
-                self.judge(judge, criterion, case, played, spent).await
+                self.judge(judge, criterion, case, case_run, spent).await
             }
         };
         Verdict {
-            reason: played.shown(&verdict.reason),
+            reason: case_run.shown(&verdict.reason),
             ..verdict
         }
     }
 
-    fn work_out(&self, formula: &Formula, case: &Case, played: &Played) -> Verdict {
+    fn work_out(&self, formula: &Formula, case: &Case, case_run: &CaseRun) -> Verdict {
         let mut fields = case.fields.clone();
         for Reference { path, .. } in formula.references() {
             if let [space, column, ..] = &path[..]
@@ -105,7 +105,7 @@ impl Evaluation {
             .as_ref()
             .or(self.definition.time_zone.as_ref());
         let mut scope = Scope {
-            names: played.results.clone(),
+            names: case_run.results.clone(),
             zone: zone
                 .and_then(|name| baton_fx::time_zone(name))
                 .unwrap_or(jiff::tz::TimeZone::UTC),
@@ -117,7 +117,7 @@ impl Evaluation {
                 .iter()
                 .try_fold(whole, |value, name| value.field(name))
                 .ok()?;
-            let value = played
+            let value = case_run
                 .secrets
                 .value(&value, path.iter().any(|name| is_secret_name(name)));
             Some(format!(
@@ -148,7 +148,7 @@ impl Evaluation {
         judge: &str,
         criterion: &str,
         case: &Case,
-        played: &Played,
+        case_run: &CaseRun,
         spent: &mut Usage,
     ) -> Verdict {
         let agent = self.judges.get(judge).map_or_else(
@@ -161,11 +161,11 @@ impl Evaluation {
         let schema = json!({"type": "object", "additionalProperties": false, "required": ["reason", "passed"],
             "properties": {"reason": {"type": "string"}, "passed": {"type": "boolean"}}});
         let instructions = format!("{}\n\n{BRIEFING}\n\n{criterion}", agent.instructions);
-        let given = played
+        let given = case_run
             .secrets
             .value(&case.fields.clone().into(), false)
             .to_json();
-        let result = json!({"case": given, "reply": played.masked("Reply"), "outputs": played.masked("Outputs")});
+        let result = json!({"case": given, "reply": case_run.masked("Reply"), "outputs": case_run.masked("Outputs")});
         let messages = vec![
             PromptMessage::new(Role::System, instructions.trim_start()),
             PromptMessage::new(Role::User, result.to_string()),

@@ -3,6 +3,7 @@
 mod cases;
 mod checks;
 mod file;
+mod from_run;
 mod outcome;
 mod play;
 
@@ -18,9 +19,10 @@ use sha2::{Digest, Sha256};
 use tokio::task::JoinSet;
 
 use crate::testing::{TestError, scripted_policy};
-use crate::{Env, Library, Services, SourceFile, read_document};
-pub use cases::{Case, CaseTable, case_of_run};
+use crate::{Env, Library, OnUsage, Services, SourceFile, read_document};
+pub use cases::{Case, CaseTable};
 use file::{Check, Definition};
+pub use from_run::case_of_run;
 pub use outcome::{CaseOutcome, Tally, Verdict};
 
 /// Why an evaluation cannot begin.
@@ -125,9 +127,6 @@ pub struct Evaluation {
     services: Arc<Services>,
 }
 
-/// Is told of each model's call as it ends, a judge's too.
-pub type OnUsage = Arc<dyn Fn(Usage) + Send + Sync>;
-
 impl Evaluation {
     pub fn new(
         materials: Materials,
@@ -141,6 +140,7 @@ impl Evaluation {
         );
         let mut policy = scripted_policy(&files, services.policy.max_steps);
         policy.models = services.policy.models.clone();
+        policy.env_allowed = services.policy.env_allowed.clone();
         let library = Library::new(files, policy, env.clone());
         let root = library.entries().first();
         if let Some(problem) =
@@ -214,12 +214,12 @@ impl Evaluation {
 
     async fn run_case(&self, number: u32, on_usage: &OnUsage) -> CaseOutcome {
         let (case, start) = (&self.materials.cases[number as usize - 1], Instant::now());
-        let played = self.play(case, on_usage).await;
-        let mut outcome = played.outcome(number, case, start.elapsed());
+        let case_run = self.play(case, on_usage).await;
+        let mut outcome = case_run.outcome(number, case, start.elapsed());
         if outcome.error.is_none() {
             for (name, check) in &self.definition.checks {
                 let mut spent = Usage::default();
-                let verdict = self.check(check, case, &played, &mut spent).await;
+                let verdict = self.check(check, case, &case_run, &mut spent).await;
                 on_usage(spent);
                 outcome.judging += spent;
                 outcome.verdicts.push((name.clone(), verdict));

@@ -19,7 +19,7 @@ use crate::{Activity, Driver, Journal};
 const LONGEST_TEXT: usize = 2_000;
 
 #[derive(Default)]
-pub(super) struct Played {
+pub(super) struct CaseRun {
     /// What checks read, but for `Case`.
     pub results: Record,
     pub secrets: Redactor,
@@ -28,7 +28,7 @@ pub(super) struct Played {
     error: Option<String>,
 }
 
-struct Watcher {
+struct CaseJournal {
     /// As a script names them, by their numbers.
     steps: Vec<String>,
     secrets: Secrets,
@@ -36,7 +36,7 @@ struct Watcher {
 }
 
 #[async_trait]
-impl Journal for Watcher {
+impl Journal for CaseJournal {
     async fn append(&mut self, _: &Run, _: u64, events: &[Event]) -> Result<(), String> {
         for event in events {
             self.steps
@@ -52,7 +52,7 @@ impl Journal for Watcher {
 }
 
 impl Evaluation {
-    pub(super) async fn play(&self, case: &Case, on_usage: &OnUsage) -> Played {
+    pub(super) async fn play(&self, case: &Case, on_usage: &OnUsage) -> CaseRun {
         let joined = |shared: &super::file::Lists, own: &super::file::Lists| {
             shared.clone().into_iter().chain(own.clone()).collect()
         };
@@ -75,29 +75,29 @@ impl Evaluation {
         let run = match launched {
             Ok(run) => run,
             Err(cause) => {
-                return Played {
+                return CaseRun {
                     input,
                     error: Some(cause.to_string()),
-                    ..Played::default()
+                    ..CaseRun::default()
                 };
             }
         };
-        let watcher = Watcher {
+        let journal = CaseJournal {
             steps: Vec::new(),
             secrets: Secrets::default(),
             on_usage: on_usage.clone(),
         };
-        let mut driver = Driver::new(run, Arc::clone(&self.services), watcher);
+        let mut driver = Driver::new(run, Arc::clone(&self.services), journal);
         (driver.files, driver.starts_calls) = (samples.files, false);
         let halted = self.drive(&mut driver).await.err();
-        let (run, watcher) = driver.run_and_journal();
-        watcher.secrets.add_given_to(run);
+        let (run, journal) = driver.run_and_journal();
+        journal.secrets.add_given_to(run);
         let report = run.report_without_variables();
         let error = halted.or_else(|| match (report.error, &report.question) {
             (Some(error), _) => Some(error.message),
             (None, Some(question)) => Some(format!(
-                "the step `{}` asks a question that `answers` has nothing for",
-                question.id
+                "the run asks “{}”, and has no answer; give one under Cases and checks, or as `answers: {{{}: [TEXT]}}`",
+ question.text, question.id
             )),
             _ => (report.status != RunStatus::Completed)
                 .then(|| "the run did not complete".to_owned()),
@@ -107,7 +107,7 @@ impl Evaluation {
             .iter()
             .map(|id| Record::from_iter([("Value".into(), id.as_str().into())]).into())
             .collect();
-        Played {
+        CaseRun {
             results: Record::from_iter([
                 (
                     "Outputs".into(),
@@ -117,7 +117,7 @@ impl Evaluation {
                 ("Local".into(), run.locals()),
                 ("Steps".into(), steps.into()),
             ]),
-            secrets: watcher.secrets.redactor(),
+            secrets: journal.secrets.redactor(),
             usage: run.usage(),
             input,
             error,
@@ -125,7 +125,7 @@ impl Evaluation {
     }
 
     /// No call starts until it has been looked at.
-    async fn drive(&self, driver: &mut Driver<Watcher>) -> Result<(), String> {
+    async fn drive(&self, driver: &mut Driver<CaseJournal>) -> Result<(), String> {
         let broken = |error: crate::DriveError| error.to_string();
         loop {
             let activity = driver.advance().await.map_err(broken)?;
@@ -176,7 +176,7 @@ impl Evaluation {
     }
 }
 
-impl Played {
+impl CaseRun {
     /// Masked and cut.
     pub fn shown(&self, text: &str) -> String {
         mask_text(&shorten(&self.secrets.text(text), LONGEST_TEXT))

@@ -4,7 +4,7 @@ use baton_api::{EntryKind, RunTests};
 use baton_edit::History;
 use baton_frontend::model::route::evaluations_address;
 use baton_frontend::run::tests_button;
-use baton_frontend::ui::{Button, IconButton, icon, icons};
+use baton_frontend::ui::{Button, Confirmation, IconButton, confirm, icon, icons};
 use leptos::prelude::*;
 
 use super::focus::focus_form;
@@ -32,7 +32,19 @@ pub fn bar(editor: Editor) -> AnyView {
             .is_none_or(|live| live.kind != EntryKind::Workflow)
     });
     let evaluate = move || {
-        _ = untrack(|| editor.id()).map(|id| window().location().assign(&evaluations_address(&id)))
+        let go = move || {
+            _ = untrack(|| editor.id())
+                .map(|id| window().location().assign(&evaluations_address(&id)))
+        };
+        match untrack(|| editor.document.is_edited()) {
+            false => go(),
+            true => confirm(Confirmation {
+                title: "Evaluate without your changes?",
+                text: "An evaluation runs the saved file. Your unsaved changes stay here for when you come back.".to_owned(),
+                action: "Evaluate the saved file",
+                on_confirm: std::sync::Arc::new(go),
+            }),
+        }
     };
     let draft_to_test = Callback::new(move |()| {
         let draft = editor.document.current();

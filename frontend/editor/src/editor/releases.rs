@@ -61,7 +61,7 @@ pub fn standing(editor: Editor) -> AnyView {
 
 /// What `new` changes. With no `old`, it only shows the workflow.
 pub fn changes(old: Option<&ReleaseFiles>, new: &ReleaseFiles) -> AnyView {
-    let old = old.unwrap_or(new);
+    let (has_base, old) = (old.is_some(), old.unwrap_or(new));
     let text_in = |files: &ReleaseFiles, id: &str| {
         let found = files.files.iter().find(|file| file.id == id);
         found.map(|file| file.text.clone()).unwrap_or_default()
@@ -73,7 +73,7 @@ pub fn changes(old: Option<&ReleaseFiles>, new: &ReleaseFiles) -> AnyView {
         .map(|id| [id.clone(), text_in(old, id), text_in(new, id)]);
     let [before, after] = [old, new].map(|own| own.files.first().map_or("", |file| &file.text));
     changes::view(
-        before,
+        has_base.then_some(before),
         after,
         others.filter(|[_, old, new]| old != new).collect(),
     )
@@ -121,6 +121,7 @@ pub fn dialog(editor: Editor) -> AnyView {
                         at,
                     }| {
         let make_live = move |_| {
+            picked.set(Some(number));
             focus_soon(format!("#release-{number}"));
             send(
                 client::releases::make_live(id.get_value(), number),
@@ -157,6 +158,7 @@ pub fn dialog(editor: Editor) -> AnyView {
     let copy = move || {
         if let Some(file) = untrack(|| new.current()).and_then(|own| own.files.into_iter().next()) {
             editor.write(&file.text, None);
+            toast("Its text is now the draft. Agents and other files stay as they are.".to_owned());
             editor.dismiss();
         }
     };
@@ -170,7 +172,7 @@ pub fn dialog(editor: Editor) -> AnyView {
     };
     let is_empty = move || releases.read().as_ref().is_some_and(Vec::is_empty);
     let caption = move || match shown.get()? {
-        1 => Some("Release 1 was the first.".to_owned()),
+        1 => None,
         number => Some(format!(
             "What release {number} changed from release {}:",
             number - 1
@@ -194,7 +196,7 @@ pub fn dialog(editor: Editor) -> AnyView {
                 <div class="release-changes">
                     <p class="muted">{caption}</p>
                     {placeholder_while_outdated(new)}
-                    {move || Some(changes(Some(&old.current()?), &new.current()?))}
+                    {move || Some(changes(Some(&old.current()?).filter(|_| shown.get() > Some(1)), &new.current()?))}
                 </div>
             </div>
             <div class="dialog-foot" hidden=move || shown.read().is_none()>

@@ -82,7 +82,20 @@ fn request(editor: Editor, options: TestRun) -> Result<TestRun, BadInput> {
         editor.test_run.inputs.get_untracked(),
     );
     let mut values = serde_json::Map::new();
-    for input in &draft.program.inputs {
+    // As in a chat, a message alone fills the inputs.
+    let is_typed = |name: &str| typed.get(name).is_some_and(|text| !text.is_empty());
+    let needed =
+        || (draft.program.inputs.iter()).filter(|input| input.required && input.default.is_none());
+    let is_message_enough = is_typed("")
+        && needed()
+            .map(|input| input.value_type)
+            .eq([InputType::String])
+        && draft
+            .program
+            .inputs
+            .iter()
+            .all(|input| !is_typed(&input.name));
+    for input in draft.program.inputs.iter().filter(|_| !is_message_enough) {
         let text = typed.get(&input.name).cloned();
         let text = text.unwrap_or_else(|| inputs::initial_text(input));
         let value = inputs::parse(input, &text).map_err(|error| BadInput {

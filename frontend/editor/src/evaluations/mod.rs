@@ -4,6 +4,7 @@ mod cases;
 mod past_runs;
 mod results;
 mod setup;
+mod setup_state;
 
 use std::time::Duration;
 

@@ -165,7 +165,7 @@ fn figures(before: Option<EvaluationSummary>, after: EvaluationSummary) -> AnyVi
                 "{} of {} ({}%)",
                 own.passed,
                 own.done,
-                own.passed * 100 / own.done.max(1)
+                (f64::from(own.passed) * 1000.0 / f64::from(own.done.max(1))).round() / 10.0
             )
         }),
         ("Must pass", |own| {

@@ -1,19 +1,18 @@
 //! The form of an evaluation's file, and its YAML.
 
-use baton_api::{CORE_AGENT, CaseTable, EntryKind, FileText};
-use baton_edit::{CheckRow, EditableDocument, EvaluationForm};
-use baton_frontend::browser::{focus_soon, unique_id};
+use baton_api::{CORE_AGENT, EntryKind, FileText};
+use baton_edit::EditableDocument;
+use baton_frontend::browser::focus_soon;
 use baton_frontend::client;
 use baton_frontend::model::format::count;
 use baton_frontend::state::Remote;
-use baton_frontend::ui::form::{form_row, open_drop_down, text_box};
-use baton_frontend::ui::{
-    Button, Dialog, IconButton, Submission, icon, icons, tabs, toast, with_code,
-};
-use baton_lang::namespace;
+use baton_frontend::ui::form::{form_row, open_drop_down, text_box, watched};
+use baton_frontend::ui::{Button, Dialog, IconButton, Submission, icon, icons, tabs, with_code};
+use baton_lang::Op;
 use leptos::html;
 use leptos::prelude::*;
 
+use super::setup_state::{Row, Setup};
 use super::{Page, past_runs};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,127 +23,6 @@ enum Tab {
 
 const TABS: [(Tab, &str); 2] = [(Tab::Form, "Form"), (Tab::Yaml, "YAML")];
 
-/// A check, as it is being typed.
-#[derive(Clone)]
-struct Row {
-    id: String,
-    stored_as: Option<String>,
-    name: RwSignal<String>,
-    judge: Option<RwSignal<String>>,
-    rule: RwSignal<String>,
-}
-
-/// The text is the truth. The form is read from it when it is shown, and written to it when it is left.
-#[derive(Clone, Copy)]
-struct Setup {
-    text: RwSignal<String>,
-    tables: RwSignal<Vec<String>>,
-    written_cases: RwSignal<usize>,
-    checks: RwSignal<Vec<Row>>,
-    threshold: RwSignal<String>,
-    owner: StoredValue<Owner>,
-}
-
-impl Setup {
-    fn row(
-        self,
-        CheckRow {
-            stored_as,
-            name,
-            judge,
-            rule,
-        }: CheckRow,
-    ) -> Row {
-        self.owner.get_value().with(|| Row {
-            id: unique_id(),
-            stored_as,
-            name: RwSignal::new(name),
-            judge: judge.map(RwSignal::new),
-            rule: RwSignal::new(rule),
-        })
-    }
-
-    fn read(self) -> Result<(), String> {
-        let form = EvaluationForm::read(&self.text.read_untracked())?;
-        self.tables.set(form.tables);
-        self.written_cases.set(form.written_cases);
-        self.checks.set(
-            form.checks
-                .into_iter()
-                .map(|check| self.row(check))
-                .collect(),
-        );
-        self.threshold.set(form.threshold);
-        Ok(())
-    }
-
-    fn write(self) -> Result<(), String> {
-        let check = |row: Row| {
-            let rule = row.rule.get_untracked();
-            let lacks_sign = row.judge.is_none() && !rule.starts_with('=');
-            CheckRow {
-                stored_as: row.stored_as,
-                name: row.name.read_untracked().trim().to_owned(),
-                judge: row.judge.map(|judge| judge.get_untracked()),
-                rule: if lacks_sign {
-                    format!("={}", rule.trim())
-                } else {
-                    rule
-                },
-            }
-        };
-        let form = EvaluationForm {
-            tables: self.tables.get_untracked(),
-            written_cases: self.written_cases.get_untracked(),
-            checks: self.checks.get_untracked().into_iter().map(check).collect(),
-            threshold: self.threshold.read_untracked().trim().to_owned(),
-        };
-        self.text.set(form.write(&self.text.get_untracked())?);
-        self.read()
-    }
-
-    fn add_check(self, name: &str, judge: Option<String>, rule: String) -> String {
-        let row = self.row(CheckRow {
-            stored_as: None,
-            name: name.to_owned(),
-            judge,
-            rule,
-        });
-        self.checks.write().push(row.clone());
-        row.id
-    }
-
-    /// A column that is named as one of the workflow's outputs is what that output should be.
-    fn add_table(self, table: CaseTable, workflow: Option<FileText>) {
-        toast(format!("{} added.", count(table.cases.into(), "case")));
-        if !self.tables.read_untracked().contains(&table.file) {
-            self.tables.write().push(table.file);
-        }
-        let Some(file) = workflow.filter(|_| self.checks.read_untracked().is_empty()) else {
-            return;
-        };
-        let document = EditableDocument::read(&file.id, &file.text).document;
-        let written = document
-            .facts
-            .writes
-            .iter()
-            .filter(|write| write.path.namespace() == namespace::OUTPUTS);
-        let outputs: std::collections::BTreeSet<_> = written
-            .filter_map(|write| write.path.segments().get(1))
-            .collect();
-        for output in outputs {
-            if let Some(column) = table
-                .columns
-                .iter()
-                .find(|column| column.to_lowercase() == output.to_lowercase())
-            {
-                let [left, right] = [&**output, column].map(baton_fx::spelled);
-                self.add_check(output, None, format!("=Outputs.{left} = Case.{right}"));
-            }
-        }
-    }
-}
-
 pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
     let (text, base) = page
         .file
@@ -152,14 +30,9 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
         .get_untracked()
         .map(|file| (file.text, file.revision))
         .unwrap_or_default();
-    let setup = Setup {
-        text: RwSignal::new(text),
-        tables: RwSignal::default(),
-        written_cases: RwSignal::default(),
-        checks: RwSignal::default(),
-        threshold: RwSignal::default(),
-        owner: StoredValue::new(Owner::new()),
-    };
+    let setup = Setup::new(text);
+    let workflow =
+        Remote::<FileText>::new(move || Some(client::files::get(&page.workflow.read_value())));
     let (base, submission) = (StoredValue::new(base), Submission::default());
     let tab = RwSignal::new(if setup.read().is_ok() {
         Tab::Form
@@ -187,6 +60,10 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
         {
             return submission.refusal.set(Some(reason));
         }
+        if tab.get_untracked() == Tab::Form && setup.checks.read_untracked().is_empty() {
+            let reason = "Add a check, to say what a good result is.";
+            return submission.refusal.set(Some(reason.to_owned()));
+        }
         let request = client::evaluations::save_file(
             &page.workflow.read_value(),
             setup.text.get_untracked(),
@@ -208,7 +85,7 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
     };
     let panel = move |tab| {
         match tab {
-        Tab::Form => view! { {cases(page, setup, submission)} {checks(page, setup)} }.into_any(),
+        Tab::Form => view! { {cases(page, setup, workflow, submission)} {move || workflow.value.get().map(|file| untrack(|| answers(setup, &file)))} {checks(page, setup)} }.into_any(),
         Tab::Yaml => view! {
             <textarea class="field code" aria-label="YAML" spellcheck="false" bind:value=setup.text></textarea>
             <p class="muted">{with_code("It also takes `answers` and `replies` as a test does, `live` for steps that may make real calls, and `concurrency`.")}</p>
@@ -231,11 +108,40 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
     .into_any()
 }
 
-fn cases(page: Page, setup: Setup, submission: Submission) -> AnyView {
-    let workflow =
-        Remote::<FileText>::new(move || Some(client::files::get(&page.workflow.read_value())));
-    let on_added =
-        Callback::new(move |table| setup.add_table(table, workflow.value.get_untracked()));
+/// Nobody is there to answer a case's questions.
+fn answers(setup: Setup, file: &FileText) -> AnyView {
+    let program = EditableDocument::read(&file.id, &file.text).program;
+    let questions = program
+        .actions
+        .iter()
+        .filter(|step| matches!(step.op, Op::Ask(_)));
+    let row = |step: &baton_lang::Action| {
+        let id = step.id.to_string();
+        let answer = setup.answers.read().get(&id).cloned().unwrap_or_default();
+        let answer = watched(answer, move |text| match text.is_empty() {
+            true => _ = setup.answers.write().remove(&id),
+            false => _ = setup.answers.write().insert(id.clone(), text.clone()),
+        });
+        form_row(&program.title(step), "", text_box("text", answer))
+    };
+    let rows: Vec<_> = questions.map(row).collect();
+    let has_none = rows.is_empty();
+    view! {
+        <fieldset hidden=has_none>
+            <legend class="form-label">"Answers"</legend>
+            <p class="muted">"What each case answers if it is asked. A past run keeps its own answers."</p>
+            {rows}
+        </fieldset>
+    }
+    .into_any()
+}
+
+fn cases(page: Page, setup: Setup, workflow: Remote<FileText>, submission: Submission) -> AnyView {
+    let on_added = Callback::new(move |table| {
+        let file = workflow.value.get_untracked();
+        let read = file.map(|file| EditableDocument::read(&file.id, &file.text));
+        setup.add_table(table, read.as_ref().map(|read| &read.document));
+    });
     let (picker, is_choosing) = (NodeRef::<html::Input>::new(), RwSignal::new(false));
     let upload = move |_| {
         let Some(input) = picker.get_untracked() else {
@@ -244,7 +150,11 @@ fn cases(page: Page, setup: Setup, submission: Submission) -> AnyView {
         if let Some(file) = input.files().and_then(|files| files.get(0)) {
             let request = client::evaluations::add_table(&page.workflow.read_value(), file);
             submission.send(async move {
-                on_added.try_run(request.await?);
+                let table = request.await?;
+                if !picker.is_disposed() {
+                    setup.leave_out_namesakes(&table);
+                    on_added.run(table);
+                }
                 Ok(())
             });
         }
@@ -321,7 +231,7 @@ fn checks(page: Page, setup: Setup) -> AnyView {
             ),
             None => form_row(
                 "Formula",
-                "It can read Case, Outputs, Reply, Local and Steps.",
+                "Such as =Outputs.team = Case.team, or =\"sorry\" in Reply. Case has the table's columns, and Local the run's variables.",
                 field("field code"),
             ),
         };

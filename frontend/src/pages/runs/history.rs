@@ -120,7 +120,7 @@ pub fn history_page(app: AppState) -> AnyView {
                                 {headings}
                                 <th class="runs-detail">"Started"</th>
                                 <th class="runs-detail number">"Duration"</th>
-                                <th class="runs-detail number">"Tokens"</th>
+                                <th class="runs-detail number runs-usage">"Tokens"</th>
                                 <th class="runs-actions">
                                     <span class="visually-hidden">"Actions"</span>
                                 </th>

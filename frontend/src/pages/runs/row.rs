@@ -100,7 +100,7 @@ pub fn rows(app: AppState, table: Table, first_seen: RunSummary) -> AnyView {
                     {move || ago(info.created_at, app.session.now.get())}
                 </td>
                 <td class="runs-detail number">{elapsed}</td>
-                <td class="runs-detail number">{tokens} <p class="muted">{spent}</p></td>
+                <td class="runs-detail number runs-usage">{tokens} <p class="muted">{spent}</p></td>
                 <td class="runs-actions">
                     <Show when=has_questions>
                         <Button

@@ -87,13 +87,19 @@ pub(super) fn dialog(
             .for_each(Track::track);
         verdict.set(None);
     });
+    let refuses_prices = move || {
+        let mut typed = prices.iter().map(GetUntracked::get_untracked);
+        let is_bad = typed.any(|text| !text.trim().is_empty() && Cost::parse(&text).is_none());
+        let reason = "A price is a number with a point and no sign, such as 0.4.";
+        saving.refusal.set(is_bad.then(|| reason.to_owned()));
+        is_bad
+    };
     let test = move || {
         // A slow answer must not overtake the verdict on a later test.
-        if is_testing.get_untracked() {
+        if is_testing.get_untracked() || refuses_prices() {
             return;
         }
         is_testing.set(true);
-        saving.refusal.set(None);
         let entry = entry();
         verdict.set(Some((Tone::Neutral, "Asking the model…".to_owned())));
         leptos::task::spawn_local(async move {
@@ -116,11 +122,8 @@ pub(super) fn dialog(
     // The name that an earlier save gave it, which holds if only the answer was lost.
     let tried = StoredValue::new(None::<String>);
     let submit = move || {
-        let mut typed = prices.iter().map(GetUntracked::get_untracked);
-        if typed.any(|text| !text.trim().is_empty() && Cost::parse(&text).is_none()) {
-            return saving.refusal.set(Some(
-                "A price is a number with a point and no sign, such as 0.4.".to_owned(),
-            ));
+        if refuses_prices() {
+            return;
         }
         let mut entry = entry();
         let put = move |models: &mut Vec<ModelEntry>| {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use baton_app::calls::{Call, Halt, Rest, Unanswered};
+use baton_app::calls::{Call, CallOutcome, StopReason, Unanswered};
 use baton_app::completions::Written;
 use baton_app::{Actor, App, Authorized, Error, Result, RunRecord};
 use serde_json::{Value, json};
@@ -137,18 +137,20 @@ impl Exchange {
         let (mut progress, mut round) = (0, 0);
         loop {
             round += 1;
-            let (rest, said) = self.follow(client, run, after, &mut progress).await?;
+            let (outcome, said) = self.follow(client, run, after, &mut progress).await?;
             // The protocol forbids asking for a secret in a form.
-            let (question, lead) = match (&rest.halt, unanswered) {
-                (Halt::Asks(question), None) if self.shows_forms && !question.secret => {
+            let (question, lead) = match (&outcome.stop_reason, unanswered) {
+                (StopReason::Asks(question), None) if self.shows_forms && !question.secret => {
                     (question, said)
                 }
-                (Halt::Asks(question), Some(Unanswered::Refused(reason))) if !question.secret => {
+                (StopReason::Asks(question), Some(Unanswered::Refused(reason)))
+                    if !question.secret =>
+                {
                     (question, format!("That was not accepted: {reason}."))
                 }
-                _ => return Ok(tools::result(&rest)),
+                _ => return Ok(tools::result(&outcome)),
             };
-            let ticket = format!("{}:{}:{}:{round}", run.id, question.key, rest.cursor);
+            let ticket = format!("{}:{}:{}:{round}", run.id, question.key, outcome.cursor);
             let mut request =
                 json!({"method": "elicitation/create", "params": tools::form(&lead, question)});
             if self.is_stateless {
@@ -160,9 +162,9 @@ impl Exchange {
             let answered = self
                 .app
                 .calls
-                .until_answered(run, &question.key, rest.cursor);
+                .until_answered(run, &question.key, outcome.cursor);
             client.send(data(&request)).await;
-            (unanswered, after) = (answered.await?, rest.cursor);
+            (unanswered, after) = (answered.await?, outcome.cursor);
         }
     }
 
@@ -173,7 +175,7 @@ impl Exchange {
         run: &Authorized<RunRecord>,
         after: u64,
         progress: &mut u64,
-    ) -> Result<(Rest, String)> {
+    ) -> Result<(CallOutcome, String)> {
         let (writer, mut written) = watch::channel(Written::default());
         let following = async move { self.app.calls.follow(run, after, &writer, false).await };
         let (token, mut sent) = (&self.params["_meta"]["progressToken"], 0);
@@ -190,8 +192,8 @@ impl Exchange {
                 }
             }
         };
-        let rest = tokio::join!(following, reporting).0?;
+        let outcome = tokio::join!(following, reporting).0?;
         let said = written.borrow().text.clone();
-        Ok((rest, said))
+        Ok((outcome, said))
     }
 }

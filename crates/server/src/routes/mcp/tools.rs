@@ -1,7 +1,7 @@
 //! A workflow as a tool, its question as a form, and its report as a result.
 
 use baton_api::{InputField, InputType, Question};
-use baton_app::calls::{Callable, Halt, Rest};
+use baton_app::calls::{CallOutcome, Callable, StopReason};
 use serde_json::{Map, Value, json};
 
 pub(super) const MESSAGE: &str = "message";
@@ -68,7 +68,7 @@ pub(super) fn form(lead: &str, question: &Question) -> Value {
     }
     json!({
         "mode": "form",
-        "message": format!("{lead}\n\n{}", Rest::prompt(&asked)).trim(),
+        "message": format!("{lead}\n\n{}", CallOutcome::prompt(&asked)).trim(),
         "requestedSchema": {"type": "object", "properties": {"answer": field}, "required": ["answer"]},
     })
 }
@@ -79,38 +79,34 @@ pub(super) fn error(text: &str) -> Value {
 
 /// A run that still waits is an error too, as a client would otherwise take its outputs for the last word.
 pub(super) fn result(
-    Rest {
-        halt,
+    CallOutcome {
+        stop_reason,
         report,
         address,
         ..
-    }: &Rest,
+    }: &CallOutcome,
 ) -> Value {
     let run = address
         .as_ref()
         .or(report.id.as_ref())
         .map_or("", String::as_str);
     let goes_on = format!("Do not call the tool again for this: the run goes on in Baton ({run}).");
-    let has_outputs = report
-        .outputs
-        .as_object()
-        .is_some_and(|outputs| !outputs.is_empty());
-    let last = match halt {
-        Halt::Completed => has_outputs.then(|| report.outputs.to_string()),
-        Halt::Failed(reason) => Some(reason.clone()),
-        Halt::Asks(question) => Some(format!(
+    let last = match stop_reason {
+        StopReason::Completed => report.has_outputs().then(|| report.outputs.to_string()),
+        StopReason::Failed(reason) => Some(reason.clone()),
+        StopReason::Asks(question) => Some(format!(
             "The run waits for an answer: {}\n\n{goes_on}",
             question.text
         )),
-        Halt::Waits(reason) => Some(format!("{reason}\n\n{goes_on}")),
+        StopReason::Waits(reason) => Some(format!("{reason}\n\n{goes_on}")),
     };
     let texts = report.messages.iter().chain(&last);
     let mut result = json!({
         "content": Value::from_iter(texts.map(|text| json!({"type": "text", "text": text}))),
-        "isError": !matches!(halt, Halt::Completed),
+        "isError": !matches!(stop_reason, StopReason::Completed),
         "_meta": {"baton/run": report.id, "baton/status": report.status},
     });
-    if matches!(halt, Halt::Completed) {
+    if matches!(stop_reason, StopReason::Completed) {
         result["structuredContent"] = report.outputs.clone();
     }
     result

@@ -18,11 +18,13 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::{AppState, Body, Caller, Key, Zone};
+use crate::extract::{AppState, Body, Caller, Key, Retry, Zone};
 use relay::{Format, error_body};
 use request::{Request, bad_request};
 
 const WORKFLOW: &str = "workflow/";
+
+type Headers = (Zone, Key, Retry);
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -85,10 +87,10 @@ async fn get_as_model(
 async fn complete_chat(
     State(app): AppState,
     Caller(actor): Caller,
-    (Zone(zone), Key(key)): (Zone, Key),
+    headers: Headers,
     request: ApiResult<Body<Request>>,
 ) -> Response {
-    answer(&app, &actor, (zone, key), request, chat::format).await
+    answer(&app, &actor, headers, request, chat::format).await
 }
 
 /// Responses, of a workflow or of the active agent.
@@ -96,16 +98,16 @@ async fn complete_chat(
 async fn create_response(
     State(app): AppState,
     Caller(actor): Caller,
-    (Zone(zone), Key(key)): (Zone, Key),
+    headers: Headers,
     request: ApiResult<Body<Request>>,
 ) -> Response {
-    answer(&app, &actor, (zone, key), request, responses::format).await
+    answer(&app, &actor, headers, request, responses::format).await
 }
 
 async fn answer(
     app: &App,
     actor: &Actor,
-    (time_zone, key): (Option<String>, Option<String>),
+    (Zone(time_zone), Key(key), Retry(is_retry)): Headers,
     request: ApiResult<Body<Request>>,
     format: fn(&Request, &Completion) -> Box<dyn Format>,
 ) -> Response {
@@ -133,6 +135,7 @@ async fn answer(
                         .map(|id| id.trim_start_matches(responses::PREFIX).to_owned()),
                     user: request.user.clone(),
                     streams,
+                    is_retry,
                 };
                 app.calls.converse(actor, turn).await?
             }

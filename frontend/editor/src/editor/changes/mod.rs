@@ -26,8 +26,9 @@ fn word(change: Change) -> &'static str {
     }
 }
 
-/// `others` has the id, the old text and the new of each other file that differs.
-pub fn view(base: &str, text: &str, others: Vec<[String; 3]>) -> AnyView {
+/// A first release has no `base`. `others` has the id, the old text and the new of each other file that differs.
+pub fn view(base: Option<&str>, text: &str, others: Vec<[String; 3]>) -> AnyView {
+    let (is_first, base) = (base.is_none(), base.unwrap_or(text));
     let [old, new] = [base, text].map(|text| EditableDocument::read("", text));
     let changes = steps::between(&old, &new);
     let (graph, keys) = new.graph();
@@ -42,12 +43,15 @@ pub fn view(base: &str, text: &str, others: Vec<[String; 3]>) -> AnyView {
     let unseen = [
         ("It removes", removed),
         ("It changes the workflow's", changes.settings.clone()),
-        ("It also changes", names),
+        ("It has changes in", names),
     ];
     let unseen = unseen.into_iter().filter(|(_, names)| !names.is_empty());
     let unseen = unseen.map(|(words, names)| format!("{words} {}.", names.join(", ")));
     let unseen = Some(unseen.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty());
-    let summary = summary(&changes, base == text && others.is_empty());
+    let summary = match is_first {
+        true => "The first release".to_owned(),
+        false => summary(&changes, base == text && others.is_empty()),
+    };
     let marks: Vec<_> = keys.into_iter().zip(changes.steps).collect();
     let camera = Camera::new(Signal::stored(graph));
     let first = marks.iter().find(|(_, change)| change.is_some()).cloned();

@@ -10,7 +10,7 @@ use super::super::changes;
 const PROBLEMS_SHOWN: usize = 3;
 
 pub fn preview(base: &str, draft: &Draft) -> AnyView {
-    view! { {problems(&draft.diagnostics)} {changes::view(base, &draft.text, Vec::new())} }
+    view! { {problems(&draft.diagnostics)} {changes::view(Some(base), &draft.text, Vec::new())} }
         .into_any()
 }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use baton_edit::Target;
 use baton_frontend::client;
 use baton_frontend::state::Remote;
-use baton_frontend::ui::{icon, icons};
+use baton_frontend::ui::{Tone, icon, icons, notice};
 use baton_lang::catalogue::{SCHEDULE, WORKFLOW};
 use leptos::prelude::*;
 
@@ -35,6 +35,14 @@ pub(super) fn form(editor: Editor) -> AnyView {
         field,
         siblings: WORKFLOW,
     };
+    let unpublished = move || {
+        let live = editor.live()?.release?;
+        let text = format!(
+            "Release {} is live, and its triggers go on as they are until you publish.",
+            live.number
+        );
+        (live.has_changes || editor.document.is_edited()).then(|| notice(Tone::Warning, text))
+    };
     view! {
         <div class="pane-head triggers-form">{icon(icons::LuZap)} <h2 tabindex="-1">"Triggers"</h2></div>
         <div class="form-fields triggers">
@@ -42,6 +50,7 @@ pub(super) fn form(editor: Editor) -> AnyView {
                 "They start this workflow with nobody there, while the server is running. A change counts once it is "
                 {move || if editor.live().is_some_and(|live| live.release.is_some()) { "published." } else { "saved." }}
             </p>
+            {unpublished}
             {rows::group(editor, schedules, field, Some(SCHEDULE), schedule::controls)}
             {webhook::section(editor, saved_id, status)}
             {starts::section(editor, saved_id, status)}

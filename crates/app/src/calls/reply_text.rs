@@ -5,18 +5,18 @@ use tokio::sync::watch;
 use crate::completions::Written;
 
 /// One step's reply is passed on as it is written, and what others say meanwhile comes after it.
-pub(super) struct Speech<'a> {
+pub(super) struct ReplyText<'a> {
     written: &'a watch::Sender<Written>,
-    open: Option<Draft>,
+    open: Option<PartialReply>,
     held_back: Vec<String>,
 }
 
-struct Draft {
+struct PartialReply {
     step: u32,
     text: String,
 }
 
-impl<'a> Speech<'a> {
+impl<'a> ReplyText<'a> {
     pub fn new(written: &'a watch::Sender<Written>) -> Self {
         Self {
             written,
@@ -39,7 +39,7 @@ impl<'a> Speech<'a> {
     pub fn draft(&mut self, step: u32, piece: &str, offset: usize) {
         if offset == 0 {
             self.close(step);
-            self.open.get_or_insert(Draft {
+            self.open.get_or_insert(PartialReply {
                 step,
                 text: String::new(),
             });
@@ -87,16 +87,16 @@ impl<'a> Speech<'a> {
 #[test]
 fn replies_are_passed_on_once_and_never_mixed() {
     let written = watch::Sender::default();
-    let mut speech = Speech::new(&written);
-    speech.draft(0, " Hé", 0);
-    speech.draft(1, "Other", 0);
-    speech.draft(0, "llo ", 4);
-    speech.say(1, "Other words");
+    let mut reply_text = ReplyText::new(&written);
+    reply_text.draft(0, " Hé", 0);
+    reply_text.draft(1, "Other", 0);
+    reply_text.draft(0, "llo ", 4);
+    reply_text.say(1, "Other words");
     assert_eq!(written.borrow().text, "Héllo");
-    speech.say(0, "Héllo you");
-    speech.draft(2, "Let me look.", 0);
-    speech.close(2);
-    speech.say(2, "Found.");
+    reply_text.say(0, "Héllo you");
+    reply_text.draft(2, "Let me look.", 0);
+    reply_text.close(2);
+    reply_text.say(2, "Found.");
     assert_eq!(
         written.borrow().text,
         "Héllo you\n\nOther words\n\nLet me look.\n\nFound."
