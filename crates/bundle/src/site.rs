@@ -43,9 +43,11 @@ impl Site {
                 let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
                 encoder.write_all(content)?;
                 fs::write(folder.join(format!("{path}.gz")), encoder.finish()?)?;
-                // The best is a tenth smaller and far slower, which is worth it for what everybody loads.
-                let quality = if path.contains("editor") { 9 } else { 11 };
-                let mut encoder = brotli::CompressorWriter::new(Vec::new(), 1 << 16, quality, 22);
+                // Browsers unpack a cached file at each load, and Brotli would open the editor 20 ms later.
+                if path.ends_with("editor.wasm") {
+                    continue;
+                }
+                let mut encoder = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 11, 22);
                 encoder.write_all(content)?;
                 fs::write(folder.join(format!("{path}.br")), encoder.into_inner())?;
             }
