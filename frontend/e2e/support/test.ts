@@ -1,5 +1,5 @@
 import { AxeBuilder } from "@axe-core/playwright";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Page, type Route } from "@playwright/test";
 
 import { ScriptedModel } from "./model";
 import { App } from "./screens";
@@ -28,7 +28,7 @@ export const test = base.extend<Fixtures>({
     await baton.dispose();
   },
   baseURL: async ({ baton }, use) => use(baton.address),
-  app: async ({ context, page }, use) => {
+  app: async ({ browser, context, page }, use) => {
     const faults: string[] = [];
     context.on("weberror", (fault) => faults.push(fault.error().message));
     context.on("console", (message) => {
@@ -40,6 +40,8 @@ export const test = base.extend<Fixtures>({
     // A test that left or restarted the server at once would break off the app's download.
     await expect(page.locator("#splash")).toHaveCount(0);
     await use(new App(page));
+    // Other people's pages would go on calling a port that a later test may get.
+    for (const other of browser.contexts()) if (other !== context) await other.close();
     expect(faults).toEqual([]);
   },
 });
@@ -71,7 +73,14 @@ export async function auditBothWidths(page: Page, name: string): Promise<void> {
 
 /** The server gets the next such request, and the page never hears back. */
 export async function loseAnswer(page: Page, pattern: string): Promise<void> {
-  await page.route(pattern, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  // With `times: 1`, Playwright lets the held request go if the page makes another meanwhile.
+  let isLost = false;
+  await page.route(pattern, async (route: Route): Promise<void> => {
+    if (isLost) return route.fallback();
+    isLost = true;
+    await route.fetch();
+    await route.abort();
+  });
 }
 
 export { expect };
