@@ -30,6 +30,7 @@ impl Listing {
                 users.entry(id).or_default().insert(&user.document.id);
             }
         }
+        let is_author = is_author(member);
         let listed = |(entry, own, release): (&Entry, &baton_runtime::Library, Option<u32>)| {
             let (document, program) = (&entry.document, entry.document.program());
             let uses_stand_in = || self.services.uses_stand_in(own, entry, false);
@@ -50,14 +51,13 @@ impl Listing {
                 triggers: program.map(|own| own.trigger_labels()).unwrap_or_default(),
                 release: release.map(|number| LiveRelease {
                     number,
-                    has_changes: is_author(member)
+                    has_changes: is_author
                         && (library.entry(&document.id))
                             .is_some_and(|draft| differs(library.closure(draft), own)),
                 }),
             }
         };
-        let (active_agent, is_author) =
-            (self.active_agent.id_in(library).await?, is_author(member));
+        let active_agent = self.active_agent.id_in(library).await?;
         let is_usable = |(entry, ..): &(&Entry, _, _)| {
             is_author
                 || entry.document.id == active_agent

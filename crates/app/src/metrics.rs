@@ -126,7 +126,10 @@ pub(crate) struct RunMeter {
 impl RunMeter {
     pub fn new(metrics: Arc<Metrics>, run: &RunRecord) -> Self {
         let (workflow, calls) = (label_of(run), HashMap::new());
-        let steps = metrics.steps.get_or_create(&[label_of(run)]).clone();
+        let steps = metrics
+            .steps
+            .get_or_create(std::array::from_ref(&workflow))
+            .clone();
         Self {
             metrics,
             workflow,

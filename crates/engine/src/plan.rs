@@ -61,6 +61,17 @@ impl Plan {
         &self.documents
     }
 
+    /// What the step with this id does. One of an invoked workflow is named `workflow/id`.
+    pub fn op_of<'a>(&'a self, name: &str) -> Option<&'a baton_lang::Op> {
+        let find = |program: &'a Program, id: &str| {
+            Some(&program[program.action_at(*program.targets.get(id)?)?].op)
+        };
+        find(&self.root, name).or_else(|| {
+            let (workflow, id) = name.rsplit_once('/')?;
+            find(self.workflow(workflow)?.program()?, id)
+        })
+    }
+
     /// By file id, or else by name.
     pub fn workflow(&self, reference: &str) -> Option<&Document> {
         let workflows = || {

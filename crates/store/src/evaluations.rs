@@ -73,10 +73,8 @@ impl Store {
     async fn write_if(&self, guard: Sql, rest: Vec<Sql>) -> Result<bool> {
         let written = self.write(|mut db| {
             Box::pin(async move {
-                match db.execute_guarded(guard, rest).await? {
-                    0 => Err(StoreError::Conflict),
-                    _ => Ok(()),
-                }
+                db.require(guard, StoreError::Conflict).await?;
+                db.execute_all(rest).await
             })
         });
         match written.await {

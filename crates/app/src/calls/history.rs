@@ -26,18 +26,15 @@ impl Calls {
         conversation: &[Said],
     ) -> Result<Vec<Message>> {
         let latest = &conversation[conversation.len().saturating_sub(MOST_MESSAGES + 2)..];
-        let hashes: Vec<_> = latest
-            .iter()
-            .map(|said| prompt_hash(actor, &said.text))
-            .collect();
-        let secret_prompts = self
-            .store
-            .secret_prompts(&Vec::from_iter(hashes.iter().map(String::as_str)))
-            .await?;
-        let all_are_secret = self.message_may_fill_a_secret(call).await?;
+        let hash_of =
+            |said: &Said| (said.role == Role::Assistant).then(|| prompt_hash(actor, &said.text));
+        let hashes: Vec<_> = latest.iter().map(hash_of).collect();
+        let prompts: Vec<_> = hashes.iter().flatten().map(String::as_str).collect();
+        let secret_prompts = self.store.secret_prompts(&prompts).await?;
+        let all_are_secret = latest.len() > 1 && self.message_may_fill_a_secret(call).await?;
         let (mut messages, mut follows_secret_prompt) = (Vec::new(), false);
         for (said, hash) in latest.iter().zip(&hashes) {
-            if said.role == Role::Assistant {
+            if let Some(hash) = hash {
                 follows_secret_prompt = secret_prompts.contains(hash);
             }
             messages.push(

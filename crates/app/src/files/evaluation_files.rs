@@ -9,7 +9,7 @@ use baton_runtime::{Library, read_text};
 use baton_store::{RunId, Status, VersionCause, hash};
 
 use super::Files;
-use super::paths::{slug, write_bytes_inside, write_inside};
+use super::paths::{first_free, slug, write_bytes_inside, write_inside};
 use crate::access::Author;
 use crate::error::{Error, Result};
 use crate::run_log::RunLogs;
@@ -146,16 +146,13 @@ impl EvaluationFiles {
         let (table, bytes) = off_thread(read).await?;
         let table = table.map_err(Error::invalid)?;
         let _lock = self.files.store.lock_files().await?;
-        let mut target = path.with_extension(format!("{stem}.{extension}"));
-        let mut number = 1;
+        let path_of = |stem: &str| path.with_extension(format!("{stem}.{extension}"));
         // The same table is the same request, sent again.
-        while target.symlink_metadata().is_ok()
-            && std::fs::read(&target).ok().as_ref() != Some(&bytes)
-        {
-            number += 1;
-            target = path.with_extension(format!("{stem}.{number}.{extension}"));
-        }
-        let path = target;
+        let is_free = |stem: &str| {
+            let path = path_of(stem);
+            path.symlink_metadata().is_err() || std::fs::read(&path).is_ok_and(|own| own == bytes)
+        };
+        let path = path_of(&first_free(&stem, is_free));
         write_bytes_inside(folder, &path, &bytes)?;
         let file = path
             .file_name()

@@ -96,10 +96,7 @@ impl Runs {
             library,
             release: record.release,
         } = match unsaved.is_some() || record.plain_chat {
-            true => Live {
-                library: self.sources.library(),
-                release: None,
-            },
+            true => Live::draft(self.sources.library()),
             false => self.source_of(&record.workflow, record.test).await?,
         };
         let entry = match unsaved {

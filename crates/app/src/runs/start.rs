@@ -262,10 +262,7 @@ impl Runs {
     /// A test run is of the draft.
     pub(super) async fn source_of(&self, id: &str, is_test: bool) -> Result<Live> {
         match is_test {
-            true => Ok(Live {
-                library: self.sources.library_for(id),
-                release: None,
-            }),
+            true => Ok(Live::draft(self.sources.library_for(id))),
             false => self.sources.live(id).await,
         }
     }

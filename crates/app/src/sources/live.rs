@@ -19,6 +19,13 @@ pub(crate) struct Live {
     pub release: Option<u32>,
 }
 
+impl Live {
+    pub fn draft(library: Arc<Library>) -> Self {
+        let release = None;
+        Self { library, release }
+    }
+}
+
 /// The agents folder, with each published workflow as its release has it.
 pub(crate) struct LiveLibrary {
     pub folder: Arc<Library>,
@@ -72,8 +79,7 @@ impl Sources {
     /// A workflow is there for as long as its file is, whatever that holds.
     pub async fn live(&self, id: &str) -> Result<Live> {
         let Some(number) = self.live_number(id).await? else {
-            let (library, release) = (self.library_for(id), None);
-            return Ok(Live { library, release });
+            return Ok(Live::draft(self.library_for(id)));
         };
         let has_file = |library: &Library| {
             let path = library.entry(id).and_then(|entry| entry.path.as_ref());
@@ -88,10 +94,7 @@ impl Sources {
         // Its file, or a knowledge base that it lacked, may have just come.
         match self.library() {
             library if has_file(&library) => self.checked_release(id, number).await,
-            library => Ok(Live {
-                library,
-                release: None,
-            }),
+            library => Ok(Live::draft(library)),
         }
     }
 

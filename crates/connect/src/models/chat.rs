@@ -127,7 +127,7 @@ pub(super) fn body(asking: &Asking) -> Value {
     let tool = |function| object([("type", "function".into()), ("function", function)]);
     let usage = (!habits.lacks_stream_options).then(|| json!({"include_usage": true}));
     let stop = (!options.stop.is_empty()).then(|| options.stop.clone());
-    asking.body(object([
+    asking.body([
         ("model", asking.config.model.as_str().into()),
         (
             "messages",
@@ -143,7 +143,7 @@ pub(super) fn body(asking: &Asking) -> Value {
         ("stop", stop.into()),
         ("reasoning_effort", asking.effort().into()),
         ("verbosity", asking.verbosity().into()),
-    ]))
+    ])
 }
 
 fn message(message: &PromptMessage, echo: Echo) -> Value {

@@ -9,6 +9,7 @@ use super::habits::{Format, Habits};
 use super::{ModelConfig, schema, turns};
 
 const MOST_CALLS: usize = 256;
+const ABOUT_TOOLS: [&str; 3] = ["tools", "tool_choice", "parallel_tool_calls"];
 
 /// One way of putting a request to a model.
 pub(super) struct Asking<'a> {
@@ -102,30 +103,26 @@ impl Asking<'_> {
         turns::arranged(messages, self.habits.turns)
     }
 
-    /// The fields that both protocols spell alike, over those of one, with no nulls.
-    pub fn body(&self, mut own: Value) -> Value {
-        let options = &self.request.agent.options;
-        own["stream"] = true.into();
-        own["temperature"] = options.temperature.into();
-        own["top_p"] = options.top_p.into();
-        if self.tools().is_empty() {
-            own["tools"] = Value::Null;
-        } else {
-            // A model that had to call a tool at every turn could never answer.
-            let mut messages = self.request.messages.iter();
-            let has_called = messages.any(|message| !message.calls.is_empty());
-            own["tool_choice"] = options
-                .tool_choice
-                .filter(|choice| *choice != "required" || !has_called)
-                .into();
-            own["parallel_tool_calls"] = options.parallel_tool_calls.into();
-        }
-        without_nulls(own)
+    /// The fields of one protocol, and then those that both spell alike.
+    pub fn body<const N: usize>(&self, own: [(&str, Value); N]) -> Value {
+        let (options, has_tools) = (&self.request.agent.options, !self.tools().is_empty());
+        // A model that had to call a tool at every turn could never answer.
+        let has_called = (self.request.messages.iter()).any(|message| !message.calls.is_empty());
+        let choice = (options.tool_choice).filter(|choice| *choice != "required" || !has_called);
+        let shared = [
+            ("stream", true.into()),
+            ("temperature", options.temperature.into()),
+            ("top_p", options.top_p.into()),
+            ("tool_choice", choice.into()),
+            ("parallel_tool_calls", options.parallel_tool_calls.into()),
+        ];
+        let fields = own.into_iter().chain(shared);
+        object(fields.filter(|(name, _)| has_tools || !ABOUT_TOOLS.contains(name)))
     }
 }
 
 /// Without its nulls. It moves the values in, where `json!` would copy them.
-pub(super) fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+pub(super) fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let given = fields.into_iter().filter(|(_, value)| !value.is_null());
     given.collect()
 }

@@ -93,15 +93,17 @@ pub(super) fn body(asking: &Asking) -> Value {
     };
     let text =
         format::without_nulls(json!({"format": reply_format, "verbosity": asking.verbosity()}));
-    asking.body(json!({
-        "model": asking.config.model,
-        "input": asking.messages().iter().flat_map(items).collect::<Value>(),
-        "tools": asking.functions().map(tool).collect::<Value>(),
-        "store": false,
-        "max_output_tokens": asking.request.agent.options.max_output_tokens,
-        "reasoning": asking.effort().map(|effort| json!({"effort": effort})),
-        "text": (text != json!({})).then_some(text),
-    }))
+    let reasoning = asking.effort().map(|effort| json!({"effort": effort}));
+    let longest = asking.request.agent.options.max_output_tokens;
+    asking.body([
+        ("model", asking.config.model.as_str().into()),
+        ("input", asking.messages().iter().flat_map(items).collect()),
+        ("tools", asking.functions().map(tool).collect()),
+        ("store", false.into()),
+        ("max_output_tokens", longest.into()),
+        ("reasoning", reasoning.into()),
+        ("text", (text != json!({})).then_some(text).into()),
+    ])
 }
 
 fn items(message: &PromptMessage) -> Vec<Value> {

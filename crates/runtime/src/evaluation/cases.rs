@@ -4,9 +4,8 @@ use std::path::Path;
 
 use baton_api::{InputField, InputType};
 use baton_documents::TableOptions;
-use baton_engine::Plan;
 use baton_fx::{Name, Record, Value};
-use baton_lang::{ColumnType, Op};
+use baton_lang::ColumnType;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
@@ -223,15 +222,4 @@ pub(super) fn gather(
         }
     }
     check(&cases, declared).map(|()| (cases, notes))
-}
-
-/// A step of an invoked workflow is named `workflow/id`.
-pub(super) fn op_of<'a>(plan: &'a Plan, name: &str) -> Option<&'a Op> {
-    let find = |program: &'a baton_lang::Program, id: &str| {
-        Some(&program[program.action_at(*program.targets.get(id)?)?].op)
-    };
-    find(plan.root(), name).or_else(|| {
-        let (workflow, id) = name.rsplit_once('/')?;
-        find(plan.workflow(workflow)?.program()?, id)
-    })
 }

@@ -129,10 +129,7 @@ impl Definition {
             .keys()
             .chain(self.replies.keys())
             .chain(&self.live);
-        match named
-            .into_iter()
-            .find(|name| super::cases::op_of(plan, name).is_none())
-        {
+        match named.into_iter().find(|name| plan.op_of(name).is_none()) {
             Some(name) => Err(TestError::NoStep(name.clone())),
             None => Ok(()),
         }

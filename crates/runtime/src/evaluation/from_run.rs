@@ -4,7 +4,7 @@ use baton_engine::{Event, Run};
 use baton_lang::Op;
 use serde_json::{Map, Value as Json};
 
-use super::cases::{MESSAGE, is_alike, op_of};
+use super::cases::{MESSAGE, is_alike};
 use crate::testing::{TestError, WorkflowTest};
 
 /// A line of a table of cases: what the run started with, what people and services told it, and what it
@@ -16,7 +16,7 @@ pub fn case_of_run(fresh: &Run, events: &[Event]) -> Result<Json, TestError> {
     let mut test = WorkflowTest::record(fresh, events)?;
     let is_outside = |step: &str| {
         matches!(
-            op_of(fresh.latest_plan(), step),
+            fresh.latest_plan().op_of(step),
             Some(Op::Tool(_) | Op::Http(_))
         )
     };

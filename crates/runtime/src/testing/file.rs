@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use baton_api::RunStatus;
-use baton_engine::{Found, Hit, HttpResponse, Outcome, Reply, Script, ToolItem, ToolOutput};
+use baton_engine::{Found, Hit, HttpResponse, Outcome, Plan, Reply, Script, ToolItem, ToolOutput};
+use baton_lang::Op;
 use baton_lang::yaml::{self, Data, Node};
-use baton_lang::{Op, Program};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -149,24 +149,9 @@ impl WorkflowTest {
     }
 
     /// `program_of` gives a workflow by its id, and the one under test for none.
-    pub(super) fn script<'a>(
-        &self,
-        program_of: impl Fn(Option<&str>) -> Option<&'a Program>,
-    ) -> Result<Script, TestError> {
-        let op_of = |name: &str| {
-            let find = |workflow, id| {
-                program_of(workflow).and_then(|program| {
-                    Some(&program[program.action_at(*program.targets.get(id)?)?].op)
-                })
-            };
-            let invoked = || {
-                name.rsplit_once('/')
-                    .and_then(|(workflow, id)| find(Some(workflow), id))
-            };
-            find(None, name)
-                .or_else(invoked)
-                .ok_or_else(|| TestError::NoStep(name.to_owned()))
-        };
+    pub(super) fn script(&self, plan: &Plan) -> Result<Script, TestError> {
+        let op_of =
+            |name: &str| (plan.op_of(name)).ok_or_else(|| TestError::NoStep(name.to_owned()));
         let read = |lists: &BTreeMap<String, Vec<Value>>, is_answer: bool| {
             let list = |(step, written): (&String, &Vec<Value>)| {
                 let op = Some(op_of(step)?).filter(|_| !is_answer);

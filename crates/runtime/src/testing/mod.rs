@@ -298,11 +298,7 @@ pub(crate) fn launch(
         .launch(entry, launch)
         .map_err(|problems| TestError::CannotStart(first(problems)))?;
     let plan = run.plan();
-    let script = test.script(|workflow| {
-        workflow
-            .map_or(Some(plan.root()), |id| plan.workflow(id)?.program())
-            .map(|program| &**program)
-    })?;
+    let script = test.script(plan)?;
     let seed = test
         .seed
         .as_ref()

@@ -4,15 +4,12 @@ use axum::Json;
 use axum::extract::State;
 use baton_api::AuditPage;
 use baton_app::Admin;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Paging, Params};
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(list_audit))
-}
+pub(super) const ROUTES: &[Route] = routes![list_audit];
 
 /// Who signed in, saved, answered and changed settings, people and keys. The latest first.
 #[utoipa::path(get, path = "/api/audit", params(Paging), responses((status = 200, body = AuditPage)))]

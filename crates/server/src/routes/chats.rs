@@ -8,21 +8,21 @@ use baton_api::{Chat, ChatMessage, ChatSummary, ChatTarget, ChatTitle, ErrorBody
 use baton_app::Member;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, Key, Params, TheChat, Zone};
 use crate::long_json::long_json;
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_chats, create_chat))
-        .routes(routes!(get_chat, delete_chat))
-        .routes(routes!(rename_chat))
-        .routes(routes!(retarget_chat))
-        .routes(routes!(send_message))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    list_chats,
+    create_chat,
+    get_chat,
+    delete_chat,
+    rename_chat,
+    retarget_chat,
+    send_message
+];
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

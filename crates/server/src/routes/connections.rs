@@ -5,17 +5,17 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use baton_api::{Connection, ErrorBody};
 use baton_app::Admin;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_connections, add_connection))
-        .routes(routes!(change_connection, delete_connection))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    list_connections,
+    add_connection,
+    change_connection,
+    delete_connection
+];
 
 /// The connections, without their secrets.
 #[utoipa::path(get, path = "/api/connections", responses((status = 200, body = Vec<Connection>)))]

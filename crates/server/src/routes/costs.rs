@@ -6,15 +6,12 @@ use baton_api::{Costs, ErrorBody};
 use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Params};
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(get_costs))
-}
+pub(super) const ROUTES: &[Route] = routes![get_costs];
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

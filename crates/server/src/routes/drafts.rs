@@ -4,15 +4,12 @@ use axum::Json;
 use axum::extract::State;
 use baton_api::{Draft, DraftRequest, ErrorBody};
 use baton_app::Author;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(draft_workflow))
-}
+pub(super) const ROUTES: &[Route] = routes![draft_workflow];
 
 /// Have the default model draft a workflow, or a change of one. Nothing is saved or run.
 #[utoipa::path(post, path = "/api/drafts", request_body = DraftRequest, responses(

@@ -12,21 +12,23 @@ use baton_api::{
 use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Routes, Started};
+use super::Started;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, InPath, OfWorkflow, Params, unreadable_body};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(start_evaluation, list_evaluations))
-        .routes(routes!(get_evaluation, delete_evaluation))
-        .routes(routes!(stop_evaluation))
-        .routes(routes!(get_evaluation_file, save_evaluation_file))
-        .routes(routes!(add_case_table))
-        .routes(routes!(add_cases_from_runs))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    start_evaluation,
+    list_evaluations,
+    get_evaluation,
+    delete_evaluation,
+    stop_evaluation,
+    get_evaluation_file,
+    save_evaluation_file,
+    add_case_table,
+    add_cases_from_runs
+];
 
 /// Run a workflow's cases against real models. One evaluation of a workflow runs at a time.
 #[utoipa::path(post, path = "/api/evaluations", request_body = NewEvaluation, responses(

@@ -5,21 +5,21 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use baton_api::{AgentEdit, AgentForm, ErrorBody, FileText, FileVersion, NewFile, SaveFile};
 use baton_app::Author;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, Key, Params};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(create_file))
-        .routes(routes!(get_file, save_file, delete_file))
-        .routes(routes!(list_examples))
-        .routes(routes!(list_versions))
-        .routes(routes!(get_version))
-        .routes(routes!(edit_agent))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    create_file,
+    get_file,
+    save_file,
+    delete_file,
+    list_examples,
+    list_versions,
+    get_version,
+    edit_agent
+];
 
 /// Make a file.
 #[utoipa::path(post, path = "/api/files", request_body = NewFile, responses((status = 201, body = FileText), (status = 403, body = ErrorBody)))]

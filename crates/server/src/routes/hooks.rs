@@ -11,9 +11,8 @@ use baton_api::{Created, ErrorBody, LARGEST_UPLOAD, Report, RunStatus};
 use baton_app::{App, Authorized, Envelope, Error, FeedItem, RunRecord};
 use futures_util::StreamExt;
 use tokio::sync::Semaphore;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::delivered;
 use crate::error::ApiResult;
 use crate::extract::{AppState, LONGEST_BODY};
@@ -26,9 +25,7 @@ const SMALL_BODY: usize = 256 << 10;
 /// A signature is checked only once its body is read, so strangers could fill the memory.
 static LARGE_BODIES: Semaphore = Semaphore::const_new(8);
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(deliver))
-}
+pub(super) const ROUTES: &[Route] = routes![deliver];
 
 /// Start a workflow that has a `webhook`, with its secret as a Bearer token or in a signature.
 #[utoipa::path(post, path = "/hooks/{*id}",

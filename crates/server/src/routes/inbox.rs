@@ -6,17 +6,12 @@ use baton_api::{ErrorBody, InboxPage, QuestionView};
 use baton_app::{Member, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Caller, InPath, Params};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_inbox))
-        .routes(routes!(get_question))
-}
+pub(super) const ROUTES: &[Route] = routes![list_inbox, get_question];
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

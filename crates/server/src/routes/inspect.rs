@@ -8,23 +8,21 @@ use baton_api::{ErrorBody, Preview, PreviewFormula, RunSource, RunView, StepLog,
 use baton_app::VariablesAt;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, Body, Params, TheRun};
 use crate::long_json::long_json;
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(get_view))
-        .routes(routes!(get_outputs))
-        .routes(routes!(get_source))
-        .routes(routes!(get_step_log))
-        .routes(routes!(get_variables))
-        .routes(routes!(preview_formula))
-        .routes(routes!(download_log))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    get_view,
+    get_outputs,
+    get_source,
+    get_step_log,
+    get_variables,
+    preview_formula,
+    download_log
+];
 
 /// A run's graph, steps and reply.
 #[utoipa::path(get, path = "/api/runs/{id}/view", params(("id" = String, Path)), responses((status = 200, body = RunView)))]

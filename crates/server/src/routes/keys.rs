@@ -5,17 +5,12 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use baton_api::{CreatedKey, ErrorBody, Key, NewKey};
 use baton_app::Member;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_keys, create_key))
-        .routes(routes!(delete_key))
-}
+pub(super) const ROUTES: &[Route] = routes![list_keys, create_key, delete_key];
 
 /// The caller's keys, and everybody's for an admin.
 #[utoipa::path(get, path = "/api/keys", responses((status = 200, body = Vec<Key>)))]

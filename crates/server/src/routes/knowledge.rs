@@ -8,21 +8,24 @@ use baton_api::{Created, ErrorBody, Hits, KnowledgeBase, KnowledgeList};
 use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Routes, Started};
+use super::Started;
+use super::table::{Route, routes};
 use crate::attachment::attachment;
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, InPath, Params};
 use crate::form::file_in;
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_bases))
-        .routes(routes!(describe_base, create_base, delete_base))
-        .routes(routes!(search_base))
-        .routes(routes!(add_document, download_document, delete_document))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    list_bases,
+    describe_base,
+    create_base,
+    delete_base,
+    search_base,
+    add_document,
+    download_document,
+    delete_document
+];
 
 /// The names of the knowledge bases.
 #[utoipa::path(get, path = "/api/knowledge", responses((status = 200, body = KnowledgeList)))]

@@ -6,19 +6,13 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use baton_api::{ActivateAgent, ErrorBody, Graph, Library};
 use baton_app::{Author, Member};
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(get_library))
-        .routes(routes!(get_graph))
-        .routes(routes!(activate_agent))
-        .routes(routes!(get_check_context))
-}
+pub(super) const ROUTES: &[Route] =
+    routes![get_library, get_graph, activate_agent, get_check_context];
 
 /// The agents and workflows, each with its problems.
 #[utoipa::path(get, path = "/api/library", responses((status = 200, body = Library)))]

@@ -4,15 +4,12 @@ use axum::Json;
 use axum::extract::State;
 use baton_api::MailStatus;
 use baton_app::Admin;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As};
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(get_mail))
-}
+pub(super) const ROUTES: &[Route] = routes![get_mail];
 
 /// Whether mail is set up, and what has not been sent and why.
 #[utoipa::path(get, path = "/api/mail", responses((status = 200, body = MailStatus)))]

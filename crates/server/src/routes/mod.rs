@@ -25,6 +25,7 @@ mod session;
 mod settings;
 mod sharing;
 mod streams;
+mod table;
 mod tests;
 mod triggers;
 mod uploads;
@@ -41,8 +42,8 @@ use baton_app::{App, RunRecord};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::error::ApiError;
+use table::Route;
 
-type Routes = OpenApiRouter<Arc<App>>;
 type Started = (StatusCode, Json<Created>);
 
 fn started(run: &RunRecord) -> Started {
@@ -50,46 +51,49 @@ fn started(run: &RunRecord) -> Started {
     (StatusCode::CREATED, Json(Created { id }))
 }
 
-const RESOURCES: &[fn() -> Routes] = &[
-    runs::routes,
-    run_list::routes,
-    uploads::routes,
-    inbox::routes,
-    mail::routes,
-    inspect::routes,
-    streams::routes,
-    chats::routes,
-    library::routes,
-    files::routes,
-    knowledge::routes,
-    drafts::routes,
-    settings::routes,
-    connections::routes,
-    triggers::routes,
-    hooks::routes,
-    sharing::routes,
-    openai::routes,
-    mcp::routes,
-    releases::routes,
-    evaluations::routes,
-    costs::routes,
-    tests::routes,
-    session::routes,
-    users::routes,
-    keys::routes,
-    audit::routes,
+const RESOURCES: &[&[Route]] = &[
+    runs::ROUTES,
+    run_list::ROUTES,
+    uploads::ROUTES,
+    inbox::ROUTES,
+    mail::ROUTES,
+    inspect::ROUTES,
+    streams::ROUTES,
+    chats::ROUTES,
+    library::ROUTES,
+    files::ROUTES,
+    knowledge::ROUTES,
+    drafts::ROUTES,
+    settings::ROUTES,
+    connections::ROUTES,
+    triggers::ROUTES,
+    hooks::ROUTES,
+    sharing::ROUTES,
+    openai::ROUTES,
+    mcp::ROUTES,
+    releases::ROUTES,
+    evaluations::ROUTES,
+    costs::ROUTES,
+    tests::ROUTES,
+    session::ROUTES,
+    users::ROUTES,
+    keys::ROUTES,
+    audit::ROUTES,
 ];
 
-/// It takes megabytes to put together, and few ask for it.
+fn all_routes() -> impl Iterator<Item = &'static Route> {
+    RESOURCES.iter().copied().flatten()
+}
+
 static DESCRIPTION: LazyLock<String> = LazyLock::new(|| {
-    let start = Routes::with_openapi(description::start());
-    let all = (RESOURCES.iter()).fold(start, |all, routes| all.merge(routes()));
+    let start = OpenApiRouter::with_openapi(description::start());
+    let all = all_routes().fold(start, |all, route| all.routes((route.describe)()));
     description::finish(&all.into_openapi())
 });
 
 pub(crate) fn router(app: &Arc<App>) -> Router {
-    (RESOURCES.iter())
-        .fold(Router::new(), |all, routes| all.merge(routes()))
+    all_routes()
+        .fold(Router::new(), |all, route| (route.add_to)(all))
         .route_layer(from_fn_with_state(app.clone(), metrics::time_request))
         .route("/metrics", get(metrics::report))
         .route("/healthz", get("ok"))

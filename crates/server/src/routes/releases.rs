@@ -7,18 +7,18 @@ use baton_api::{CurrentRelease, ErrorBody, NewRelease, Release, ReleaseFiles, Re
 use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, Key, OfWorkflow, Params};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(publish, list_releases))
-        .routes(routes!(make_live, withdraw))
-        .routes(routes!(get_release_files))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    publish,
+    list_releases,
+    make_live,
+    withdraw,
+    get_release_files
+];
 
 /// Pin a workflow's saved files as a release, and make that live. Its check and its tests must pass.
 #[utoipa::path(post, path = "/api/releases", request_body = NewRelease, responses(

@@ -9,19 +9,12 @@ use baton_app::Member;
 use baton_app::RunQuery;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Paging, Params, TheRun};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_runs))
-        .routes(routes!(export_runs))
-        .routes(routes!(count_paths))
-        .routes(routes!(find_neighbours))
-}
+pub(super) const ROUTES: &[Route] = routes![list_runs, export_runs, count_paths, find_neighbours];
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

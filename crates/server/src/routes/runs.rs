@@ -8,25 +8,26 @@ use baton_app::Author;
 use baton_app::{Delivery, RunId, StartRun};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Routes, Started, started};
+use super::table::{Route, routes};
+use super::{Started, started};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, Caller, InPath, Key, Params, TheRun, Zone};
 use crate::long_json::long_json;
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(start_run))
-        .routes(routes!(get_report, delete_run))
-        .routes(routes!(answer_question))
-        .routes(routes!(cancel_run))
-        .routes(routes!(share_run, unshare_run))
-        .routes(routes!(run_again))
-        .routes(routes!(rerun_from_step))
-        .routes(routes!(start_test_run))
-        .routes(routes!(set_breakpoints))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    start_run,
+    get_report,
+    delete_run,
+    answer_question,
+    cancel_run,
+    share_run,
+    unshare_run,
+    run_again,
+    rerun_from_step,
+    start_test_run,
+    set_breakpoints
+];
 
 /// Start a workflow as a background job.
 #[utoipa::path(post, path = "/api/runs", request_body = baton_api::StartRun,

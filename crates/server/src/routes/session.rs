@@ -8,19 +8,13 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use baton_api::{ErrorBody, Me, NewPassword, SignIn};
 use baton_app::Member;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::cookies::{self, BROWSER, SESSION};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, ServerConfig};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(sign_in, sign_out))
-        .routes(routes!(get_me))
-        .routes(routes!(change_password))
-}
+pub(super) const ROUTES: &[Route] = routes![sign_in, sign_out, get_me, change_password];
 
 /// Sign in, with a cookie.
 #[utoipa::path(post, path = "/api/session", request_body = SignIn, responses((status = 200, body = Me), (status = 401, body = ErrorBody), (status = 429, body = ErrorBody)))]

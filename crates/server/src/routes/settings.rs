@@ -5,18 +5,18 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use baton_api::{EnableTools, ErrorBody, ModelEntry, ModelList, ModelTest, ToolList};
 use baton_app::{Admin, Author};
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_models, replace_models))
-        .routes(routes!(test_model))
-        .routes(routes!(list_tools, enable_tools))
-}
+pub(super) const ROUTES: &[Route] = routes![
+    list_models,
+    replace_models,
+    test_model,
+    list_tools,
+    enable_tools
+];
 
 /// The models, without their keys.
 #[utoipa::path(get, path = "/api/models", responses((status = 200, body = ModelList)))]

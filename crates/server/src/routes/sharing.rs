@@ -10,18 +10,13 @@ use baton_api::{Created, ErrorBody, Import, ImportAction, NewCopy};
 use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::{Routes, Started};
+use super::Started;
+use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, As, Body, Key, Params};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(copy_file))
-        .routes(routes!(export_archive))
-        .routes(routes!(import_archive))
-}
+pub(super) const ROUTES: &[Route] = routes![copy_file, export_archive, import_archive];
 
 /// Copy an agent, or a bundled example with its agents.
 #[utoipa::path(post, path = "/api/copies", request_body = NewCopy, responses((status = 201, body = Created), (status = 404, body = ErrorBody)))]

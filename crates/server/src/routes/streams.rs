@@ -9,20 +9,15 @@ use baton_app::Member;
 use baton_app::{FeedItem, Follower, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, As, Params, TheRun};
 use crate::sse::{SseSender, data, stream};
 
 const MOST_RUNS_FOLLOWED: usize = 200;
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(follow_run))
-        .routes(routes!(follow_everything))
-}
+pub(super) const ROUTES: &[Route] = routes![follow_run, follow_everything];
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

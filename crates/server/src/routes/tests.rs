@@ -5,17 +5,12 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use baton_api::{ErrorBody, RunTests, SaveTest, TestResult, TestResults};
 use baton_app::Author;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, TheRun};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(save_as_test))
-        .routes(routes!(run_tests))
-}
+pub(super) const ROUTES: &[Route] = routes![save_as_test, run_tests];
 
 /// Write a run as a test beside its workflow, and run that test.
 #[utoipa::path(post, path = "/api/runs/{id}/test", params(("id" = String, Path)), request_body = SaveTest,

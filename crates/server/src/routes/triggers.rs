@@ -7,19 +7,13 @@ use baton_api::{ErrorBody, FailureMail, HookSecret, NewHookSecret, ScheduleTimes
 use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, OfWorkflow, Params, ServerConfig};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(get_status))
-        .routes(routes!(make_secret))
-        .routes(routes!(set_failure_mail))
-        .routes(routes!(get_next_times))
-}
+pub(super) const ROUTES: &[Route] =
+    routes![get_status, make_secret, set_failure_mail, get_next_times];
 
 /// A workflow's webhook address, and what became of its latest due times and deliveries.
 #[utoipa::path(get, path = "/api/triggers", params(OfWorkflow), responses((status = 200, body = TriggerStatus)))]

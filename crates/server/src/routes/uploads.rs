@@ -6,20 +6,15 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use baton_api::{Created, ErrorBody};
 use baton_app::RunId;
-use utoipa_axum::routes;
 
-use super::{Routes, Started};
+use super::Started;
+use super::table::{Route, routes};
 use crate::attachment::attachment;
 use crate::error::ApiResult;
 use crate::extract::{AppState, Caller, InPath};
 use crate::form::file_in;
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(upload))
-        .routes(routes!(download))
-        .routes(routes!(download_for_question))
-}
+pub(super) const ROUTES: &[Route] = routes![upload, download, download_for_question];
 
 /// Store a file of up to 50 MiB. Within a day, give it to a run as `{"upload": id}`.
 #[utoipa::path(post, path = "/api/uploads",

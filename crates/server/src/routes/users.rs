@@ -5,19 +5,13 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use baton_api::{ErrorBody, Invited, NewUser, User, UserChange};
 use baton_app::{Added, Admin, UserId};
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, ServerConfig};
 use crate::guard::SIGN_IN;
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_users, add_user))
-        .routes(routes!(change_user))
-        .routes(routes!(invite_again))
-}
+pub(super) const ROUTES: &[Route] = routes![list_users, add_user, change_user, invite_again];
 
 fn with_link(added: Added, origin: &str) -> (StatusCode, Json<Invited>) {
     let invited = Invited {

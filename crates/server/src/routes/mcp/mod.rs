@@ -13,9 +13,8 @@ use axum::response::{IntoResponse, Response};
 use baton_app::{Actor, App};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, Body, Caller, Zone};
 
@@ -35,9 +34,7 @@ const INTERNAL_ERROR: i32 = -32603;
 const HEADER_MISMATCH: i32 = -32020;
 const UNSUPPORTED_VERSION: i32 = -32022;
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(serve_mcp))
-}
+pub(super) const ROUTES: &[Route] = routes![serve_mcp];
 
 /// A request, a notification, or the client's response to a request of ours.
 #[derive(Deserialize)]

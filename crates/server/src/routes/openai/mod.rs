@@ -14,9 +14,8 @@ use baton_app::calls::{Call, Turn};
 use baton_app::completions::Completion;
 use baton_app::{Actor, App, Member};
 use serde_json::{Value, json};
-use utoipa_axum::routes;
 
-use super::Routes;
+use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, Body, Caller, Key, Retry, Zone};
 use relay::{Format, error_body};
@@ -26,13 +25,8 @@ const WORKFLOW: &str = "workflow/";
 
 type Headers = (Zone, Key, Retry);
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_as_models))
-        .routes(routes!(get_as_model))
-        .routes(routes!(complete_chat))
-        .routes(routes!(create_response))
-}
+pub(super) const ROUTES: &[Route] =
+    routes![list_as_models, get_as_model, complete_chat, create_response];
 
 /// The official clients send a failed request again unless they are told not to, and that would
 /// start a workflow again.
