@@ -1,7 +1,5 @@
 //! Why the store failed, or refused.
 
-use rusqlite::ffi;
-
 use crate::Status;
 
 pub type Result<T> = std::result::Result<T, StoreError>;
@@ -65,30 +63,13 @@ impl StoreError {
     pub(crate) fn cannot_open(cause: impl std::fmt::Display) -> Self {
         Self::CannotOpen(cause.to_string())
     }
-
-    fn of_sqlite(extended_code: i32, text: String) -> Self {
-        match (extended_code, extended_code & 0xff) {
-            (ffi::SQLITE_CONSTRAINT_FOREIGNKEY, _) => Self::BrokenReference(text),
-            (_, ffi::SQLITE_IOERR | ffi::SQLITE_FULL) => Self::Disk(text),
-            _ => Self::Database(text),
-        }
-    }
-
-    pub(crate) fn closed(_: impl std::error::Error) -> Self {
-        Self::Unreachable("it has been closed".to_owned())
-    }
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        let code = error.sqlite_error().map_or(0, |cause| cause.extended_code);
-        Self::of_sqlite(code, error.to_string())
-    }
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
+        const SQLITE_IOERR: u32 = 10;
+        const SQLITE_FULL: u32 = 13;
         let text = error.to_string();
         let Database(cause) = &error else {
             return match error {
@@ -104,7 +85,10 @@ impl From<sqlx::Error> for StoreError {
             .try_downcast_ref::<sqlx::sqlite::SqliteError>()
             .is_some()
         {
-            return Self::of_sqlite(code.parse().unwrap_or(0), text);
+            return match code.parse().map(|extended: u32| extended & 0xff) {
+                Ok(SQLITE_IOERR | SQLITE_FULL) => Self::Disk(text),
+                _ => Self::Database(text),
+            };
         }
         // PostgreSQL's classes 08 and 57P are a broken connection and a server that is stopping.
         match &*code {

@@ -73,8 +73,10 @@ impl Store {
     async fn write_if(&self, guard: Sql, rest: Vec<Sql>) -> Result<bool> {
         let written = self.write(|mut db| {
             Box::pin(async move {
-                db.require(guard, StoreError::Conflict).await?;
-                db.execute_all(rest).await
+                match db.execute_guarded(guard, rest).await? {
+                    0 => Err(StoreError::Conflict),
+                    _ => Ok(()),
+                }
             })
         });
         match written.await {

@@ -49,7 +49,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use sha2::{Digest, Sha256};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{PgPool, SqlSafeStr};
+use sqlx::{PgPool, SqlSafeStr, SqlitePool};
 
 pub use audit::AuditRecord;
 pub use backup::{Backup, SavedFile};
@@ -99,7 +99,7 @@ pub struct Store {
 }
 
 enum Backend {
-    Sqlite(sqlite::Readers, sqlite::Writer),
+    Sqlite(SqlitePool, sqlite::Writer),
     Postgres(PgPool, Cluster),
 }
 
@@ -150,7 +150,7 @@ impl Store {
 
     async fn rows<T: Row>(&self, sql: Sql) -> Result<Vec<T>> {
         match &*self.backend {
-            Backend::Sqlite(readers, _) => readers.rows(sql).await,
+            Backend::Sqlite(readers, _) => sql.rows_in_sqlite(readers).await,
             Backend::Postgres(pool, _) => sql.rows_in_postgres(pool).await,
         }
     }

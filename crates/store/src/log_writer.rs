@@ -215,8 +215,10 @@ impl LogWriter {
                 if let Some(lock) = lock {
                     db.row::<(i64,)>(lock).await?.ok_or(StoreError::Conflict)?;
                 }
-                db.require(update, StoreError::Conflict).await?;
-                db.execute_all(rest).await
+                match db.execute_guarded(update, rest).await? {
+                    0 => Err(StoreError::Conflict),
+                    _ => Ok(()),
+                }
             })
         });
         written.await

@@ -65,20 +65,24 @@ impl Store {
             .keys
             .iter()
             .map(|key| run_keys::claim(key, record));
-        let claims: Vec<_> = due_time.chain(keys).collect();
+        let mut claims: Vec<_> = due_time.chain(keys).collect();
         let mut setup = run.setup().clone();
         let (held, in_chat) = (new.files.clone(), record.chat.clone());
         let written = self.write(|mut db| {
             Box::pin(async move {
-                keep_bundle(&mut db, bundle_hash, bundle).await?;
-                // Once its row is in, no other turn of its chat can begin or end.
-                match db.require(add_row, StoreError::ChatBusy).await {
-                    Err(StoreError::BrokenReference(_)) => return Err(StoreError::NoSuchChat),
-                    added => added?,
+                let mut all = vec![add_row];
+                all.extend(keep_bundle(&mut db, bundle_hash, bundle).await?);
+                if chat.is_some() || replaced.is_some() || in_chat.is_some() && !claims.is_empty() {
+                    // Once its row is in, no other turn can begin or end.
+                    add(&mut db, std::mem::take(&mut all)).await?;
+                    for claim in claims.drain(..) {
+                        if db.execute(claim).await? == 0 {
+                            return Err(StoreError::KeyTaken);
+                        }
+                    }
                 }
-                for claim in claims {
-                    db.require(claim, StoreError::KeyTaken).await?;
-                }
+                let claimed = all.len()..all.len() + claims.len();
+                all.extend(claims);
                 if let Some((chat, turn)) = &replaced
                     && !chats::are_reruns(&db.rows(chats::later_turns(chat, turn)).await?)?
                 {
@@ -87,9 +91,13 @@ impl Store {
                 if let Some(chat) = &chat {
                     chats::recall(&mut db, chat, Arc::<Setup>::make_mut(&mut setup)).await?;
                 }
-                db.execute(add_start.bind(serde_json::to_string(&setup)?))
-                    .await?;
-                db.execute_all(rest).await?;
+                all.push(add_start.bind(serde_json::to_string(&setup)?));
+                all.extend(rest);
+                if claimed.is_empty() {
+                    add(&mut db, all).await?;
+                } else if !db.execute_requiring(all, claimed).await? {
+                    return Err(StoreError::KeyTaken);
+                }
                 for upload in &held.uploads {
                     files::claim(&mut db, &id, upload).await?;
                 }
@@ -153,8 +161,17 @@ fn add_row(record: &RunRecord, inherited: u64, is_private: bool) -> Result<Sql> 
         .bind(is_private))
 }
 
-/// Stores the sources, unless they are there.
-async fn keep_bundle(db: &mut Transaction<'_>, hash: String, body: String) -> Result<()> {
+/// The first statement changes a row unless the chat is busy.
+async fn add(db: &mut Transaction<'_>, mut statements: Vec<Sql>) -> Result<()> {
+    match db.execute_guarded(statements.remove(0), statements).await {
+        Ok(0) => Err(StoreError::ChatBusy),
+        Err(StoreError::BrokenReference(_)) => Err(StoreError::NoSuchChat),
+        added => added.map(drop),
+    }
+}
+
+/// The statement that stores the sources, unless they are known to be there.
+async fn keep_bundle(db: &mut Transaction<'_>, hash: String, body: String) -> Result<Option<Sql>> {
     if db.is_shared() {
         // The lock keeps other replicas from forgetting them before the run is committed.
         let find = sql("SELECT hash FROM bundles WHERE hash = $1 FOR KEY SHARE");
@@ -163,9 +180,9 @@ async fn keep_bundle(db: &mut Transaction<'_>, hash: String, body: String) -> Re
             .await?
             .is_some()
         {
-            return Ok(());
+            return Ok(None);
         }
     }
     let insert = sql("INSERT INTO bundles (hash, body) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-    db.execute(insert.bind(hash).bind(body)).await.map(drop)
+    Ok(Some(insert.bind(hash).bind(body)))
 }

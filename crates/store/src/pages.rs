@@ -23,6 +23,11 @@ impl EventPage {
     pub fn parse(&self) -> Result<Vec<Event>> {
         parse_last(&self.commits, self.end - self.after)
     }
+
+    /// Whether parsing it takes about as long as handing it to another thread would.
+    pub fn is_small(&self) -> bool {
+        self.commits.iter().map(String::len).sum::<usize>() < 8 << 10
+    }
 }
 
 pub struct TurnPage {
@@ -38,11 +43,12 @@ impl Store {
     /// Some of the events that follow the first `after`.
     pub async fn event_page(&self, id: &RunId, after: u64) -> Result<EventPage> {
         let signed = |number: u64| i64::try_from(number).unwrap_or(i64::MAX);
+        // The cast keeps SQLite from planning it again at each use.
         let query = sql(
             "SELECT (SELECT max(last_event) FROM events WHERE run = position), e.last_event, e.body
              FROM runs LEFT JOIN events e ON e.run = position AND e.last_event > $2 AND e.last_event <=
                  coalesce((SELECT min(last_event) FROM events WHERE run = position AND last_event >= $3), $3)
-             WHERE id = $1 ORDER BY e.last_event",
+             WHERE id = CAST($1 AS TEXT) ORDER BY e.last_event",
         )
         .bind(id)
         .bind(signed(after))

@@ -108,6 +108,11 @@ impl Conditions {
         self.add_any(text, value);
     }
 
+    /// With a bare parameter, SQLite would plan the statement again at each use.
+    fn add_equal(&mut self, column: &str, text: Option<&str>) {
+        self.add(&format!("{column} = CAST(? AS TEXT)"), text);
+    }
+
     /// It holds if it does for one of the values. With none, it is left out.
     fn add_any(&mut self, text: &str, values: impl IntoIterator<Item = impl Into<Value>>) {
         let mut choices = Vec::new();
@@ -293,16 +298,18 @@ impl Store {
         }
         match scope {
             // The first form fits a partial index, and the second the column of another.
-            Scope::NotPrivate => conditions.add("NOT is_private AND is_private = ?", Some(false)),
+            Scope::NotPrivate => conditions
+                .texts
+                .push("NOT is_private AND is_private = false".to_owned()),
             Scope::Of { owner, is_private } => {
-                conditions.add("owner = ?", Some(owner));
-                conditions.add("is_private = ?", Some(is_private));
+                conditions.add_equal("owner", Some(owner.as_str()));
+                conditions.texts.push(format!("is_private = {is_private}"));
             }
         }
         conditions.add(&format!("{key} > ?"), Some(range.above));
         conditions.add(&format!("{key} < ?"), Some(range.below));
-        conditions.add("workflow = ?", filter.workflow.as_deref());
-        conditions.add("status = ?", filter.status.map(Status::as_str));
+        conditions.add_equal("workflow", filter.workflow.as_deref());
+        conditions.add_equal("status", filter.status.map(Status::as_str));
         // The sum keeps the index of times from being used, as its order is not the list's.
         conditions.add("created_at + 0 >= ?", filter.since);
         conditions.add("created_at + 0 < ?", filter.until);

@@ -39,13 +39,10 @@ impl Store {
     pub async fn extend_search_index(&self) -> Result<()> {
         const NEXT: &str = "SELECT run FROM summaries WHERE run > (SELECT position FROM search_index_end) ORDER BY run LIMIT $1";
         let add = sql(format!(
-            "INSERT INTO search_index (rowid, terms) SELECT run, terms FROM search_terms WHERE run IN ({NEXT}) ORDER BY run"
+            "INSERT INTO search_index (rowid, terms) SELECT run, terms FROM search_terms WHERE run IN ({NEXT}) ORDER BY run;
+             UPDATE search_index_end SET position = coalesce((SELECT max(run) FROM ({NEXT})), position)"
         ));
-        let go_on = sql(format!(
-            "UPDATE search_index_end SET position = coalesce((SELECT max(run) FROM ({NEXT})), position)"
-        ));
-        let both = [add, go_on].map(|statement| statement.bind(RUNS_AT_ONCE));
-        self.execute_all(both.into()).await
+        self.execute(add.bind(RUNS_AT_ONCE)).await.map(drop)
     }
 }
 

@@ -23,7 +23,10 @@ impl Database {
     pub async fn setting(&self, name: &str) -> Result<Option<String>> {
         let mut rows = match self {
             Self::Sqlite(path) if !path.exists() => Vec::new(),
-            Self::Sqlite(path) => sqlite::statement::rows(&sqlite::connect(path)?, select(name))?,
+            Self::Sqlite(path) => {
+                let mut db = sqlite::connect(path).await?;
+                select(name).rows_in_sqlite(&mut db).await?
+            }
             Self::Postgres(url) => {
                 let db = postgres::options(url)?.connect().await;
                 let mut db = db.map_err(StoreError::cannot_open)?;

@@ -1,40 +1,31 @@
 //! A statement that either database can run.
 //!
 //! sqlx's own `Any` driver connects by URL only, and no URL turns off the startup parameter that
-//! PgBouncer refuses.
+//! PgBouncer refuses. Nor can it send SQLite several statements at once.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use sqlx::postgres::PgRow;
 use sqlx::query::Query;
-use sqlx::{AssertSqlSafe, Database, Encode, FromRow, PgExecutor, Postgres, Type};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{
+    AssertSqlSafe, Database, Encode, FromRow, PgExecutor, Postgres, Sqlite, SqliteExecutor, Type,
+};
 
 use crate::Result;
 
 /// A tuple of columns.
-pub(crate) trait Row:
-    for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error>
-    + for<'r> FromRow<'r, PgRow>
-    + Send
-    + 'static
-{
-}
+pub(crate) trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> {}
 
-impl<
-    T: for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error>
-        + for<'r> FromRow<'r, PgRow>
-        + Send
-        + 'static,
-> Row for T
-{
-}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow>> Row for T {}
 
-/// One statement. Parameters are written `$1`, `$2` and so on. The text is never a user's.
+/// Parameters are written `$1`, `$2` and so on. The text is never a user's.
 pub(crate) struct Sql {
-    pub text: Cow<'static, str>,
-    pub values: Vec<Value>,
+    text: Cow<'static, str>,
+    values: Vec<Value>,
     /// Whether the same text will come again, so that it is worth keeping prepared.
-    pub is_common: bool,
+    is_common: bool,
 }
 
 pub(crate) enum Value {
@@ -77,6 +68,22 @@ impl Sql {
         self
     }
 
+    /// This statement and then the other, whose parameters are numbered on from its own.
+    pub fn then(mut self, other: Self) -> Self {
+        let (text, offset) = (self.text.to_mut(), self.values.len());
+        let mut pieces = other.text.split('$');
+        text.push_str("; ");
+        text.push_str(pieces.next().unwrap_or(""));
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+            let number: usize = piece[..piece.len() - rest.len()].parse().unwrap_or(0);
+            let _ = write!(text, "${}{rest}", number + offset);
+        }
+        self.values.extend(other.values);
+        self.is_common &= other.is_common;
+        self
+    }
+
     pub fn query<D>(self) -> Query<'static, D, D::Arguments>
     where
         D: Database + sqlx::database::HasStatementCache,
@@ -94,6 +101,11 @@ impl Sql {
                 Value::Flag(flag) => query.bind(flag),
                 Value::Bytes(bytes) => query.bind(bytes),
             })
+    }
+
+    pub async fn rows_in_sqlite<T: Row>(self, db: impl SqliteExecutor<'_>) -> Result<Vec<T>> {
+        let rows = self.query::<Sqlite>().fetch_all(db).await?;
+        rows.iter().map(|row| Ok(T::from_row(row)?)).collect()
     }
 
     pub async fn rows_in_postgres<T: Row>(self, db: impl PgExecutor<'_>) -> Result<Vec<T>> {

@@ -33,12 +33,12 @@ impl Backup {
     /// Copies the database as it is at one moment into an empty file. Servers may be using it.
     pub async fn make(database: &Database, file: &Path) -> Result<Self> {
         if let Database::Sqlite(path) = database {
-            let mut source = sqlite::connect_sqlx(path).await?;
+            let mut source = sqlite::connect(path).await?;
             let copy = sqlx::query("VACUUM INTO $1").bind(file.to_string_lossy().into_owned());
             copy.execute(&mut source).await?;
             source.close().await?;
         }
-        let mut db = sqlite::connect_sqlx(file).await?;
+        let mut db = sqlite::connect(file).await?;
         // The caller syncs the file once it is whole.
         sqlx::raw_sql("PRAGMA synchronous = OFF")
             .execute(&mut db)
@@ -65,7 +65,7 @@ impl Backup {
 
     /// It brings the tables up to date, so give it a copy.
     pub async fn open(copy: &Path) -> Result<Self> {
-        let mut db = sqlite::connect_sqlx(copy).await?;
+        let mut db = sqlite::connect(copy).await?;
         if !has_table(&mut db, "runs").await.unwrap_or(false) {
             return Err(StoreError::NotABackup);
         }

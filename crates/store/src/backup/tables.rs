@@ -114,13 +114,13 @@ pub(super) async fn restore(
 async fn tables() -> Result<Vec<Table>> {
     let mut db = SqliteConnection::connect("sqlite::memory:").await?;
     sqlite::migrate(&mut db).await?;
-    let names = sqlx::query_scalar::<_, String>(
+    let names = sql(
         "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_index*' AND name <> '_sqlx_migrations' ORDER BY rowid",
     );
     let mut tables = Vec::new();
-    for name in names.fetch_all(&mut db).await? {
-        let columns = sqlx::query_as("SELECT name, type FROM pragma_table_info($1)").bind(&name);
-        let columns = columns.fetch_all(&mut db).await?;
+    for (name,) in names.rows_in_sqlite::<(String,)>(&mut db).await? {
+        let columns = sql("SELECT name, type FROM pragma_table_info($1)").bind(name.as_str());
+        let columns = columns.rows_in_sqlite(&mut db).await?;
         tables.push(Table { name, columns });
     }
     Ok(tables)

@@ -1,20 +1,16 @@
-//! SQLite: one server, a few readers, and one writer. They go through rusqlite, as sqlx passes each
-//! statement and each row between threads. sqlx only migrates, and copies for backups.
+//! SQLite: one server, a few readers, and one writer.
 
-mod readers;
-pub(crate) mod statement;
+mod group_commit;
 mod writer;
 
 use std::fs::{File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags};
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{ConnectOptions, Connection as _, SqliteConnection};
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
+use sqlx::{ConnectOptions, SqliteConnection, SqlitePool};
 
 use crate::{Result, StoreError, migrator};
-pub(crate) use readers::Readers;
+pub(crate) use group_commit::GroupCommit;
 pub(crate) use writer::Writer;
 
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -55,30 +51,20 @@ const MIGRATIONS: &[(&str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0009_releases_and_costs.sql"),
     ),
 ];
-const STATEMENTS_KEPT: usize = 100;
+const READERS: u32 = 4;
 /// A savepoint keeps the pages that its write changes, and would otherwise spill them to a file.
 const WRITING: &str =
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY";
 
-/// SQLite would take a relative path that starts with `file:` for a URL.
-fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(StoreError::cannot_open)
+fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(path)
 }
 
-pub(crate) fn connect(path: &Path) -> Result<Connection> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let db = Connection::open_with_flags(absolute(path)?, flags);
-    let db = db.map_err(StoreError::cannot_open)?;
-    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
-    // Or a statement is planned again at each use, in case its values fit a partial index.
-    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-    db.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
-    Ok(db)
-}
-
-pub(crate) async fn connect_sqlx(path: &Path) -> Result<SqliteConnection> {
-    let options = SqliteConnectOptions::new().filename(absolute(path)?);
-    options.connect().await.map_err(StoreError::cannot_open)
+pub(crate) async fn connect(path: &Path) -> Result<SqliteConnection> {
+    // SQLite would take a relative path that starts with `file:` for a URL.
+    let path = std::path::absolute(path).map_err(StoreError::cannot_open)?;
+    let connected = options(&path).connect().await;
+    connected.map_err(StoreError::cannot_open)
 }
 
 pub(crate) async fn migrate(db: &mut SqliteConnection) -> Result<()> {
@@ -96,7 +82,7 @@ fn lock(path: &Path) -> Result<File> {
 }
 
 /// Gives the readers, and the writer. A guest drives no run, so it may work beside a server.
-pub(crate) async fn open(path: &Path, is_guest: bool) -> Result<(Readers, Writer)> {
+pub(crate) async fn open(path: &Path, is_guest: bool) -> Result<(SqlitePool, Writer)> {
     let created = File::options().create(true).append(true).open(path);
     let path = created
         .and_then(|_| path.canonicalize())
@@ -105,21 +91,21 @@ pub(crate) async fn open(path: &Path, is_guest: bool) -> Result<(Readers, Writer
         Err(StoreError::InUse) if is_guest => None,
         lock => Some(lock?),
     };
-    let db = connect(&path)?;
-    let version = db.query_row("SELECT max(version) FROM _sqlx_migrations", [], |row| {
-        row.get(0)
-    });
-    if version != Ok(MIGRATIONS.len() as i64) {
-        // The tables must not change under a server of another version.
-        if lock.is_none() {
-            return Err(StoreError::InUse);
-        }
-        let mut migrating = connect_sqlx(&path).await?;
-        let set_up = sqlx::raw_sql(WRITING).execute(&mut migrating).await;
-        set_up.map_err(StoreError::cannot_open)?;
-        migrate(&mut migrating).await?;
-        migrating.close().await?;
+    let mut db = connect(&path).await?;
+    // The tables must not change under a server of another version.
+    let version = sqlx::query_scalar::<_, i64>("SELECT max(version) FROM _sqlx_migrations");
+    let is_current = version.fetch_one(&mut db).await.ok() == Some(MIGRATIONS.len() as i64);
+    if lock.is_none() && !is_current {
+        return Err(StoreError::InUse);
     }
-    db.execute_batch(WRITING).map_err(StoreError::cannot_open)?;
-    Ok((Readers::new(path), Writer::start(db, lock)))
+    let set_up = sqlx::raw_sql(WRITING).execute(&mut db).await;
+    set_up.map_err(StoreError::cannot_open)?;
+    if !is_current {
+        migrate(&mut db).await?;
+    }
+    let readers = SqlitePoolOptions::new()
+        .test_before_acquire(false)
+        .max_connections(READERS)
+        .connect_lazy_with(options(&path));
+    Ok((readers, Writer::start(GroupCommit::new(db), lock)))
 }

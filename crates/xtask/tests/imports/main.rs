@@ -67,7 +67,7 @@ const CRATES: &[(&str, &[&str])] = &[
 /// Libraries that only these crates may use.
 const LIBRARIES: &[(&str, &[&str])] = &[
     ("axum", &["server", "baton"]),
-    ("rusqlite", &["knowledge", "store"]),
+    ("rusqlite", &["knowledge"]),
     ("sqlx", &["store"]),
 ];
 
