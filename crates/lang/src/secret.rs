@@ -55,42 +55,45 @@ const CURSORS: [&str; 8] = [
 ];
 
 pub fn is_secret_name(name: &str) -> bool {
-    let words = words(name);
-    let (letters, last) = (words.concat(), words.last().map_or("", String::as_str));
-    let first = words.first().map_or("", String::as_str);
+    let (letters, ends) = words(name);
+    let first = &letters[..ends.first().copied().unwrap_or(0)];
+    let last = &letters[ends.iter().copied().nth_back(1).unwrap_or(0)..];
     if PREDICATES.contains(&first) || ATTRIBUTES.contains(&last) {
         return false;
     }
     let is_cursor = letters
         .strip_suffix("token")
         .is_some_and(|rest| CURSORS.iter().any(|word| rest.ends_with(word)));
-    let mut word_ends = words.iter().scan(0, |end, word| {
-        *end += word.len();
-        Some(&letters[..*end])
-    });
-    word_ends.any(|so_far| {
+    ends.iter().any(|end| {
+        let so_far = &letters[..*end];
         let singular = so_far.strip_suffix('s').unwrap_or(so_far);
         SECRETS.iter().any(|secret| singular.ends_with(secret))
     }) || !is_cursor && AT_THE_END.iter().any(|word| letters.ends_with(word))
         || WHOLE_NAMES.contains(&letters.as_str())
 }
 
-/// The words of a name in any style, in lower case: `X-APIKey2` has `x`, `api` and `key`.
-fn words(name: &str) -> Vec<String> {
-    let (bytes, mut words) = (name.as_bytes(), Vec::<String>::new());
+/// The letters of a name in any style, in lower case, and where each word ends among them.
+/// `X-APIKey2` has `x`, `api` and `key`.
+fn words(name: &str) -> (String, Vec<usize>) {
+    let (bytes, mut letters, mut ends) = (
+        name.as_bytes(),
+        String::with_capacity(name.len()),
+        Vec::new(),
+    );
     for (place, letter) in bytes.iter().enumerate() {
         let before = place.checked_sub(1).map_or(b' ', |place| bytes[place]);
         let is_hump = letter.is_ascii_uppercase()
             && (before.is_ascii_lowercase()
                 || bytes.get(place + 1).is_some_and(u8::is_ascii_lowercase));
-        let lower = char::from(letter.to_ascii_lowercase());
-        match words.last_mut() {
-            _ if !letter.is_ascii_alphabetic() => {}
-            Some(word) if before.is_ascii_alphabetic() && !is_hump => word.push(lower),
-            _ => words.push(lower.into()),
+        if letter.is_ascii_alphabetic() {
+            if before.is_ascii_alphabetic() && !is_hump {
+                ends.pop();
+            }
+            letters.push(letter.to_ascii_lowercase().into());
+            ends.push(letters.len());
         }
     }
-    words
+    (letters, ends)
 }
 
 impl Path {
@@ -141,7 +144,7 @@ fn value_length(name: &str, ends_at_space: bool, value: &str) -> usize {
         return json.byte_offset();
     }
     let ends = |c: char| c == '\n' || c == '}' || ends_at_space && (c == ' ' || c == '&');
-    let is_plain_word = !ends_at_space && words(name).len() == 1;
+    let is_plain_word = !ends_at_space && words(name).1.len() == 1;
     let after_word = value.trim_start_matches(char::is_alphabetic);
     // "Your password: reset it" is a sentence. A header's scheme is no part of one.
     let is_prose = is_plain_word

@@ -75,7 +75,7 @@ impl Calls {
         streams: bool,
     ) -> Result<CallOutcome> {
         let mut view = self.view.unstarted(run).await?;
-        let mut follower = self.view.follow(run, 0).await?;
+        let mut follower = self.view.follow(run, 0).await?.without_gathering();
         let (mut reply_text, mut usage, mut may_wait) =
             (ReplyText::new(written), Usage::default(), false);
         let waits_until = loop {

@@ -152,7 +152,7 @@ impl EvaluationFiles {
             let path = path_of(stem);
             path.symlink_metadata().is_err() || std::fs::read(&path).is_ok_and(|own| own == bytes)
         };
-        let path = path_of(&first_free(&stem, is_free));
+        let path = path_of(&first_free(&stem, '.', is_free));
         write_bytes_inside(folder, &path, &bytes)?;
         let file = path
             .file_name()

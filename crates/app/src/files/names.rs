@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 /// No file goes by it, and no deleted workflow has left its tests or its evaluation under it.
 pub(super) fn free_id(stem: &str, library: &Library, folder: &Path) -> String {
     let tests = tests_in(folder, &[]);
-    first_free(stem, |id| {
+    first_free(stem, '-', |id| {
         let paths =
             ["", ".yaml", ".eval.yaml", ".eval.yml"].map(|end| folder.join(format!("{id}{end}")));
         library.check_context().files.called(id).next().is_none()

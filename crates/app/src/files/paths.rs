@@ -73,9 +73,9 @@ pub(super) fn slug(name: &str, otherwise: &str) -> String {
     }
 }
 
-/// The first of `stem`, `stem-2`, `stem-3` and so on that is free.
-pub(super) fn first_free(stem: &str, is_free: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+/// The first that is free of `stem` and, with a hyphen as the separator, `stem-2`, `stem-3` and so on.
+pub(super) fn first_free(stem: &str, separator: char, is_free: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{stem}{separator}{number}"));
     let mut names = [stem.to_owned()].into_iter().chain(numbered);
     names.find(|name| is_free(name)).unwrap_or_default()
 }

@@ -59,7 +59,7 @@ impl Tests {
             path_of(name).symlink_metadata().is_err()
                 || read_text(&path_of(name)).is_ok_and(|saved| saved == text)
         };
-        let path = path_of(&first_free(&slug(name, "run"), is_free));
+        let path = path_of(&first_free(&slug(name, "run"), '-', is_free));
         write_inside(folder, &path, &text)?;
         let name = path
             .file_name()

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use baton_api::{PartialReply, RunUpdate};
 use baton_engine::{Event, Transition};
@@ -9,6 +10,7 @@ use baton_store::{RunRecord, Status, Store, StoreError};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
 
 use super::View;
 use super::limited::limit_updates;
@@ -18,6 +20,10 @@ use crate::access::Authorized;
 use crate::error::Result;
 use crate::notifications::{LiveRun, LiveState};
 use crate::sync::off_thread;
+
+/// A reply's first piece goes at once. Later ones are gathered for this long, which is less than a
+/// screen's frame, as each message costs both ends more than its text does.
+const BETWEEN_PIECES: Duration = Duration::from_millis(10);
 
 pub enum FeedItem {
     Events {
@@ -51,8 +57,16 @@ pub struct Follower {
     had_seen_the_end: bool,
     /// Whether the last page that it read was not the end of the log.
     has_more_stored: bool,
-    /// By step: the serial number of the draft, and how much of it has been sent.
-    sent: HashMap<u32, (u64, usize)>,
+    /// By step.
+    sent: HashMap<u32, Sent>,
+    between_pieces: Duration,
+}
+
+/// How much of a draft has been sent.
+struct Sent {
+    serial: u64,
+    length: usize,
+    next_at: Instant,
 }
 
 impl View {
@@ -73,6 +87,7 @@ impl View {
             had_seen_the_end: false,
             has_more_stored: false,
             sent: HashMap::new(),
+            between_pieces: BETWEEN_PIECES,
         };
         follower.first = Some(follower.arrive().await?);
         Ok(follower)
@@ -80,6 +95,12 @@ impl View {
 }
 
 impl Follower {
+    /// For a client that keeps what it is shown. A commit ends a draft, and with it what was gathered.
+    pub(crate) fn without_gathering(mut self) -> Self {
+        self.between_pieces = Duration::ZERO;
+        self
+    }
+
     /// Whether the run was over when the client came, and had no later event.
     pub fn had_seen_the_end(&self) -> bool {
         self.had_seen_the_end
@@ -109,6 +130,7 @@ impl Follower {
             return self.next_page().await;
         }
         loop {
+            let (now, mut wake_at) = (Instant::now(), None::<Instant>);
             let (is_behind, at_hand) = {
                 let state = self.state.borrow_and_update();
                 if state.is_gone {
@@ -118,13 +140,26 @@ impl Follower {
                 for (serial, draft) in
                     (state.drafts.values()).filter(|_| state.cursor == self.cursor)
                 {
-                    let sent = self.sent.insert(draft.step, (*serial, draft.text.len()));
-                    let sent = sent.filter(|(known, _)| known == serial);
-                    let sent = sent.map_or(0, |(_, length)| length);
-                    if sent < draft.text.len() && (draft.shown || self.run.rights().inspect) {
-                        let offset = if draft.shown { sent } else { 0 };
-                        return Ok(FeedItem::Draft(visible_draft(draft, sent), offset));
+                    let sent = self
+                        .sent
+                        .get(&draft.step)
+                        .filter(|sent| sent.serial == *serial);
+                    let (sent, due) = sent.map_or((0, now), |sent| (sent.length, sent.next_at));
+                    if sent >= draft.text.len() || !draft.shown && !self.run.rights().inspect {
+                        continue;
                     }
+                    if now < due {
+                        wake_at = Some(wake_at.map_or(due, |other| other.min(due)));
+                        continue;
+                    }
+                    let all = Sent {
+                        serial: *serial,
+                        length: draft.text.len(),
+                        next_at: now + self.between_pieces,
+                    };
+                    self.sent.insert(draft.step, all);
+                    let offset = if draft.shown { sent } else { 0 };
+                    return Ok(FeedItem::Draft(visible_draft(draft, sent), offset));
                 }
                 (state.cursor > self.cursor, state.commits_after(self.cursor))
             };
@@ -135,7 +170,13 @@ impl Follower {
                     None => self.next_page().await,
                 };
             }
-            if self.state.changed().await.is_err() {
+            let changed = match wake_at {
+                Some(time) => timeout_at(time, self.state.changed())
+                    .await
+                    .unwrap_or(Ok(())),
+                None => self.state.changed().await,
+            };
+            if changed.is_err() {
                 return Ok(FeedItem::Gone);
             }
         }
@@ -184,7 +225,10 @@ impl Follower {
             updates: events.iter().map(updates).collect(),
             is_at_rest: !has_more && events.last().map_or(was_at_rest, comes_to_rest),
         };
-        let item = off_thread(move || page.parse().map(project)).await??;
+        let item = match page.is_small() {
+            true => project(page.parse()?),
+            false => off_thread(move || page.parse().map(project)).await??,
+        };
         (self.cursor, self.has_more_stored) = (cursor, has_more);
         Ok(item)
     }
