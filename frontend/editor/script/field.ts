@@ -5,7 +5,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, type Extension, Text } from "@codemirror/state";
+import { Annotation, EditorState, type Extension, RangeSet, Text } from "@codemirror/state";
 import {
   EditorView,
   keymap,
@@ -152,7 +152,9 @@ export class CodeField {
   }
 
   spotlight(from: number, to: number, scroll: boolean): void {
-    const effects = [marks.setSpotlight.of({ from, to })];
+    const lines = marks.spotlightOn(this.view.state.doc, from, to);
+    if (!scroll && RangeSet.eq([lines], [this.view.state.field(marks.spotlight)])) return;
+    const effects = [marks.setSpotlight.of(lines)];
     const reveal = EditorView.scrollIntoView(this.view.state.doc.lineAt(this.within(from)).from, {
       y: "start",
       yMargin: 120,

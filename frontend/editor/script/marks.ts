@@ -1,6 +1,6 @@
 // What is drawn over the text: colours, the selected step's lines, and a function's signature.
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { type Extension, type Range, StateEffect, StateField } from "@codemirror/state";
+import { type Extension, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -54,22 +54,23 @@ const indents = new MatchDecorator({
 /** A long line wraps under its own key, so that the nesting can still be seen. */
 export const hangingIndent: Extension = decorating(indents);
 
-export const setSpotlight = StateEffect.define<{ from: number; to: number }>();
+export const setSpotlight = StateEffect.define<DecorationSet>();
 const spotlit = Decoration.line({ class: "code-spotlight" });
+
+export function spotlightOn(doc: Text, from: number, to: number): DecorationSet {
+  const marks: Range<Decoration>[] = [];
+  for (let at = from; at < Math.min(to, doc.length);) {
+    const line = doc.lineAt(at);
+    marks.push(spotlit.range(line.from));
+    at = line.to + 1;
+  }
+  return Decoration.set(marks);
+}
 
 export const spotlight = StateField.define<DecorationSet>({
   create: (): DecorationSet => Decoration.none,
-  update(lines, { effects, changes, newDoc }): DecorationSet {
-    const wanted = effects.find((effect) => effect.is(setSpotlight))?.value;
-    if (!wanted) return lines.map(changes);
-    const marks: Range<Decoration>[] = [];
-    for (let at = wanted.from; at < Math.min(wanted.to, newDoc.length);) {
-      const line = newDoc.lineAt(at);
-      marks.push(spotlit.range(line.from));
-      at = line.to + 1;
-    }
-    return Decoration.set(marks);
-  },
+  update: (lines, { effects, changes }): DecorationSet =>
+    effects.find((effect) => effect.is(setSpotlight))?.value ?? lines.map(changes),
   provide: (field): Extension => EditorView.decorations.from(field),
 });
 

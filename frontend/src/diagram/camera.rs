@@ -11,7 +11,8 @@ use crate::model::viewport::Viewport;
 
 /// A diagram with more nodes than this draws only those near the pane.
 const DRAWN_WHOLE: usize = 150;
-/// How far past the pane a large diagram is drawn, so that most panning draws nothing new.
+/// How far past the pane a large diagram is drawn once it has been panned, so that most panning
+/// draws nothing new.
 const OVERSCAN: f64 = 600.0;
 /// The room kept around a node that is brought into sight.
 const BREATHING_ROOM: f64 = 36.0;
@@ -40,6 +41,7 @@ impl Camera {
             RwSignal::new(Viewport::default()),
             RwSignal::new(Size::default()),
         );
+        let is_steered = RwSignal::new(false);
         let drawn = Memo::new(move |before: Option<&Option<Rect>>| {
             (layout.read().nodes.len() > DRAWN_WHOLE).then(|| {
                 let visible = viewport.get().visible(pane.get());
@@ -47,7 +49,12 @@ impl Camera {
                     .copied()
                     .flatten()
                     .filter(|drawn| drawn.contains(visible));
-                enough.unwrap_or(visible.grown(OVERSCAN))
+                let margin = if is_steered.get_untracked() {
+                    OVERSCAN
+                } else {
+                    BREATHING_ROOM
+                };
+                enough.unwrap_or(visible.grown(margin))
             })
         });
         let camera = Self {
@@ -56,7 +63,7 @@ impl Camera {
             selected: RwSignal::new(None),
             viewport,
             pane,
-            is_steered: RwSignal::new(false),
+            is_steered,
             drawn,
             is_gliding: RwSignal::new(false),
         };

@@ -1,8 +1,13 @@
 //! Publishing the saved draft, after a look at its changes, its check and its tests.
 
-use baton_api::{NewRelease, ReleaseFiles, ReleaseList, RunTests, TestResults};
+use baton_api::{
+    EvaluationStatus, EvaluationSummary, NewRelease, ReleaseFiles, ReleaseList, RunTests,
+    TestResults,
+};
+use baton_frontend::browser::brief_time;
 use baton_frontend::client;
 use baton_frontend::model::format::count;
+use baton_frontend::model::route::{evaluations_address, query};
 use baton_frontend::model::states::NodeState;
 use baton_frontend::run::test_results;
 use baton_frontend::state::Remote;
@@ -37,6 +42,31 @@ pub fn button(editor: Editor, disabled: Signal<bool>) -> AnyView {
         is_wanted.set(true);
     };
     view! { <Button label="Publish" icon=icons::LuRocket look="publish-button" disabled on_press=press /> }.into_any()
+}
+
+/// It stops nothing, as the draft may have changed since.
+fn last_evaluation(workflow: String) -> AnyView {
+    let address = evaluations_address(&workflow);
+    let list =
+        Remote::<Vec<EvaluationSummary>>::new(move || Some(client::evaluations::list(&workflow)));
+    let line = move || {
+        let is_of_draft = |own: &EvaluationSummary| {
+            own.release.is_none() && own.status == EvaluationStatus::Finished
+        };
+        let last = list.value.get()?.into_iter().find(is_of_draft)?;
+        let passed = format!(
+            "{} of {} passed",
+            last.score.passed,
+            count(last.score.total.into(), "case")
+        );
+        Some(view! {
+            <p class="muted">
+                {format!("The draft was last evaluated on {}: ", brief_time(last.started_at))}
+                <a href=address.clone() + &query(&[("show", Some(&last.id))]) target="_blank">{passed}</a>
+            </p>
+        })
+    };
+    line.into_any()
 }
 
 pub fn dialog(editor: Editor) -> AnyView {
@@ -171,6 +201,7 @@ pub fn dialog(editor: Editor) -> AnyView {
                 <div class="dialog-body">
                     <p class="muted">{lead}</p>
                     <ul class="publish-checks" aria-live="polite">{of_check} {of_tests}</ul>
+                    {last_evaluation(id.get_value())}
                     {move || problem.get().flatten().map(|text| notice(Tone::Danger, text))}
                     {move || tests.failure.get().map(|failure| notice(Tone::Danger, failure.message))}
                     {move || tests.value.get().filter(|_| problem.get() == Some(None) && failures.get() > Some(0)).map(test_results)}

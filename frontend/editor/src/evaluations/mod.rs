@@ -9,7 +9,7 @@ mod setup_state;
 use std::time::Duration;
 
 use baton_api::{EvaluationFile, EvaluationStatus, EvaluationSummary, ReleaseList};
-use baton_frontend::browser::brief_time;
+use baton_frontend::browser::{brief_time, local_time};
 use baton_frontend::client;
 use baton_frontend::model::format::count;
 use baton_frontend::model::route::{editor_address, evaluations_address, query};
@@ -79,8 +79,9 @@ fn subject(summary: &EvaluationSummary) -> String {
         .map_or("Draft".to_owned(), |number| format!("Release {number}"))
 }
 
+/// To the second, as two may well start in one minute.
 fn label(summary: &EvaluationSummary) -> String {
-    format!("{}, {}", subject(summary), brief_time(summary.started_at))
+    format!("{}, {}", subject(summary), local_time(summary.started_at))
 }
 
 pub fn page(workflow: String) -> AnyView {

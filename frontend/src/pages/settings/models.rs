@@ -121,6 +121,8 @@ fn row(page: Page, model: ModelEntry, is_default: bool, has_fixed: bool) -> AnyV
             }),
         });
     };
+    let prices = (model.input_price.zip(model.output_price))
+        .map(|(input, output)| format!("{input} in and {output} out, for a million tokens"));
     let actions = (!model.fixed).then(|| {
         view! {
             {(!is_default && !has_fixed)
@@ -148,6 +150,7 @@ fn row(page: Page, model: ModelEntry, is_default: bool, has_fixed: bool) -> AnyV
                     {model.fixed.then(|| badge(Tone::Neutral, "Set by the server's environment"))}
                 </div>
                 <p class="muted">{format!("{} at {}", model.model, model.base_url)}</p>
+                {prices.map(|text| view! { <p class="muted">{text}</p> })}
             </div>
             <div class="entry-actions">{actions}</div>
         </li>

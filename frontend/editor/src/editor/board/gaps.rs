@@ -1,5 +1,6 @@
 //! The places between steps: each a "+" button, and somewhere to drop a step.
 
+use baton_api::EntryKind;
 use baton_frontend::model::geometry::{Point, Rect};
 use baton_frontend::model::layout::{Gap, Layout};
 use baton_frontend::ui::{icon, icons};
@@ -68,7 +69,8 @@ pub(super) fn nearest(editor: Editor, drag: Drag) -> Option<Place> {
 
 pub(super) fn buttons(editor: Editor, landing: Memo<Option<Place>>) -> AnyView {
     let drawn = move || {
-        if editor.document.last_parsed.read().document.is_export {
+        let document = &editor.document.last_parsed.read().document;
+        if document.is_export || document.kind() == EntryKind::Prompt {
             return Vec::new();
         }
         let (layout, is_drawn) = (
