@@ -94,15 +94,12 @@ pub(crate) async fn open(path: &Path, is_guest: bool) -> Result<(SqlitePool, Wri
     let mut db = connect(&path).await?;
     // The tables must not change under a server of another version.
     let version = sqlx::query_scalar::<_, i64>("SELECT max(version) FROM _sqlx_migrations");
-    let is_current = version.fetch_one(&mut db).await.ok() == Some(MIGRATIONS.len() as i64);
-    if lock.is_none() && !is_current {
+    if lock.is_none() && version.fetch_one(&mut db).await? != MIGRATIONS.len() as i64 {
         return Err(StoreError::InUse);
     }
     let set_up = sqlx::raw_sql(WRITING).execute(&mut db).await;
     set_up.map_err(StoreError::cannot_open)?;
-    if !is_current {
-        migrate(&mut db).await?;
-    }
+    migrate(&mut db).await?;
     let readers = SqlitePoolOptions::new()
         .test_before_acquire(false)
         .max_connections(READERS)
