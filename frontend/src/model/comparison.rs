@@ -106,6 +106,10 @@ pub fn finding(before: &Evaluation, after: &Evaluation, rows: &[Row]) -> (Findin
             Finding::Unclear,
             "The checks or the judges differ, so the two cannot be ranked.",
         ),
+        () if unknown == rows.len() => {
+            let words = "The two cannot be compared, as no case has a verdict in both.";
+            return (Finding::Unclear, words.to_owned());
+        }
         () if better + worse == 0 => (Finding::Unclear, "No difference."),
         () if chance(better, worse) >= SIGNIFICANCE => (
             Finding::Unclear,
@@ -163,6 +167,13 @@ mod tests {
         assert_eq!(found("pppppp", "ffffff"), Finding::Worse);
         assert_eq!(found("ffffffp", "ppppppf"), Finding::Unclear);
         assert_eq!(found("??????", "pppppp"), Finding::Unclear);
+    }
+
+    #[test]
+    fn nothing_in_common_is_not_called_no_difference() {
+        let (before, after) = (evaluation("??"), evaluation("ppf"));
+        let (_, words) = finding(&before, &after, &rows(Some(&before), &after));
+        assert!(words.starts_with("The two cannot be compared"), "{words}");
     }
 
     #[test]

@@ -41,6 +41,25 @@ fn column(report: &Value, key: &str) -> Value {
 }
 
 #[tokio::test]
+async fn each_table_must_have_the_columns_that_a_check_reads() {
+    let site = Site::start(&[("flow", ECHO)]).await;
+    write(&site, "full.csv", "message,code,wanted\na,007,re:a\n");
+    write(&site, "lacks.csv", "message,code\nb,007\n");
+    write(&site, "empty.csv", "message,code,wanted\nb,007,\n");
+    let with =
+        |more| format!("cases: [full.csv, {more}]\nchecks: {{reply: =Case.wanted in Reply}}");
+    for (more, lacker) in [
+        ("lacks.csv", "`lacks.csv` has"),
+        ("{message: b, code: '007'}", "the written cases have"),
+    ] {
+        let (status, said) = evaluate(&site, &with(more)).await;
+        let reason = format!("reads `Case.wanted`, but {lacker} only `message`, `code`");
+        assert!(status == 2 && said.to_string().contains(&reason), "{said}");
+    }
+    assert_eq!(evaluate(&site, &with("empty.csv")).await.1["total"], 2);
+}
+
+#[tokio::test]
 async fn a_tables_cases_pass_or_fail_and_the_threshold_decides_the_status() {
     let site = Site::with(&[("flow", ECHO)], &PRICES).await;
     write(

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::EvaluationError;
-use super::file::{CaseSource, Lists};
+use super::checks::check_columns;
+use super::file::{CaseSource, Definition, Lists};
 use crate::LocalFiles;
 use crate::testing::beside;
 
@@ -82,7 +83,15 @@ impl CaseTable {
             false => Self::of_rows(name, bytes, declared).map_err(|cause| cause.to_string()),
         };
         let table = table.map_err(|cause| EvaluationError::Table(name.to_owned(), cause))?;
-        check(&table.cases, declared).map(|()| table)
+        match check(&table.cases, declared) {
+            // They may say why, as when another sheet was read than was meant.
+            Err(error) if !table.notes.is_empty() => {
+                let cause = format!("{error}. {}", table.notes.join(" "));
+                let cause = cause.trim_end_matches('.').to_owned();
+                Err(EvaluationError::Table(name.to_owned(), cause))
+            }
+            checked => checked.map(|()| table),
+        }
     }
 
     pub fn columns(&self) -> Vec<String> {
@@ -191,17 +200,19 @@ fn check(cases: &[Case], declared: &[InputField]) -> Result<(), EvaluationError>
 
 /// Also gives the tables' notes.
 pub(super) fn gather(
-    sources: &[CaseSource],
+    definition: &Definition,
     folder: &Path,
     declared: &[InputField],
 ) -> Result<(Vec<Case>, Vec<String>), EvaluationError> {
-    let (mut cases, mut notes) = (Vec::new(), Vec::new());
-    for source in sources {
+    let (mut cases, mut written, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    for source in &definition.cases {
         match source {
-            CaseSource::Written(fields) => cases.push(
-                Case::of_json(fields.clone())
-                    .map_err(|cause| EvaluationError::Table("cases".to_owned(), cause))?,
-            ),
+            CaseSource::Written(fields) => {
+                let case = Case::of_json(fields.clone())
+                    .map_err(|cause| EvaluationError::Table("cases".to_owned(), cause))?;
+                written.push(case.clone());
+                cases.push(case);
+            }
             CaseSource::Table(name) => {
                 let files = LocalFiles::default();
                 let file =
@@ -213,6 +224,7 @@ pub(super) fn gather(
                     .map(|(_, bytes)| bytes)
                     .unwrap_or_default();
                 let table = CaseTable::read(name, &bytes, declared)?;
+                check_columns(&definition.checks, Some(name), &table.cases)?;
                 cases.extend(table.cases);
                 notes.extend(table.notes.iter().map(|note| format!("{name}: {note}")));
             }
@@ -221,5 +233,9 @@ pub(super) fn gather(
             break;
         }
     }
-    check(&cases, declared).map(|()| (cases, notes))
+    check(&cases, declared)?;
+    if !written.is_empty() {
+        check_columns(&definition.checks, None, &written)?;
+    }
+    Ok((cases, notes))
 }

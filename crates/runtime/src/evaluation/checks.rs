@@ -42,9 +42,10 @@ impl Host for Scope {
     }
 }
 
-/// A column that no case has would read as blank, and might so pass unnoticed.
+/// A column that a table lacks would read as blank, and might so pass unnoticed.
 pub(super) fn check_columns(
     checks: &[(String, Check)],
+    table: Option<&str>,
     cases: &[Case],
 ) -> Result<(), EvaluationError> {
     for (name, check) in checks {
@@ -59,6 +60,9 @@ pub(super) fn check_columns(
                 return Err(EvaluationError::NoColumn {
                     check: name.clone(),
                     column: column.to_string(),
+                    lacker: table.map_or("the written cases have".to_owned(), |name| {
+                        format!("`{name}` has")
+                    }),
                     known: cases::columns(cases),
                 });
             }

@@ -38,10 +38,11 @@ pub enum EvaluationError {
     TooManyCases,
     #[error("no case has any of the columns that start a run: `{}`", .0.join("`, `"))]
     NoInputs(Vec<String>),
-    #[error("the check `{check}` reads `Case.{column}`, but the cases have only `{}`", .known.join("`, `"))]
+    #[error("the check `{check}` reads `Case.{column}`, but {lacker} only `{}`", .known.join("`, `"))]
     NoColumn {
         check: String,
         column: String,
+        lacker: String,
         known: Vec<String>,
     },
     #[error("the judge `{0}` is not the id or the name of one agent that can run")]
@@ -90,8 +91,7 @@ impl Materials {
         let program = workflow.as_ref().and_then(|document| document.program());
         let program =
             program.ok_or_else(|| EvaluationError::CannotRun("it is no workflow".to_owned()))?;
-        let (cases, notes) = cases::gather(&definition.cases, folder, &program.inputs)?;
-        checks::check_columns(&definition.checks, &cases)?;
+        let (cases, notes) = cases::gather(&definition, folder, &program.inputs)?;
         let mut judges = BTreeMap::new();
         for name in definition.judges().filter(|name| *name != CORE_AGENT) {
             let found = match library.check_context().files.find(name, EntryKind::Prompt)[..] {
