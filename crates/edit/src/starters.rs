@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use baton_api::{InputField, InputType};
 use baton_lang::catalogue::Kind;
 use baton_lang::{ActionIx, Path, Place, UNFINISHED, namespace};
 
@@ -34,6 +35,7 @@ impl EditableDocument {
     /// Adds a step of a kind, with an id made from its title.
     pub fn add_step(&self, kind: &Kind, place: Place) -> Result<Edit, Refusal> {
         let variable = |stem| format!("variable: {}", self.fresh_variable(stem));
+        let is_file = |input: &&InputField| input.value_type == InputType::File;
         let fields = match (kind.name, self.program.actions.first()) {
             ("GotoAction", Some(first)) => {
                 Style { blocks: false }.entry("actionId", &Tree::text(&first.id))
@@ -53,6 +55,15 @@ impl EditableDocument {
             ("HttpRequestAction", _) => {
                 format!("url:\nresponse: {}", self.fresh_variable("response"))
             }
+            ("ReadFile", _) if let Some(input) = self.program.inputs.iter().find(is_file) => {
+                let file = format!("=Workflow.Inputs.{}", baton_fx::spelled(&input.name));
+                let file = Style { blocks: false }.entry("file", &Tree::text(&file));
+                format!("{file}\n{}", variable("content"))
+            }
+            ("SearchKnowledge", _) => format!(
+                "knowledge:\nquery: =System.LastMessage.Text\n{}",
+                variable("passages")
+            ),
             _ => kind.example.to_owned(),
         };
         let (name, id, fields) = (kind.name, name_from(kind.title), indented(&fields, 2));

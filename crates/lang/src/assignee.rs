@@ -21,7 +21,9 @@ pub enum AssigneeError {
     Nobody,
     #[error("must be an email, a group, or a table of them, not {0}")]
     WrongType(&'static str),
-    #[error("has `{0:.80}`, which is not one plain address such as name@example.com")]
+    #[error(
+        "has `{0:.80}`, which is not one plain address such as name@example.com; commas go between several"
+    )]
     NoEmail(String),
     #[error("has a name of more than one line, or of more than {LONGEST_NAME} characters")]
     NoName,

@@ -141,6 +141,9 @@ test("emptying and retyping a field keeps its comment, its place and its quotes"
   await page.getByLabel("Description").pressSequentially("New");
   await button(page, "Save").click();
   await expect.poll(() => baton.readFile("aide.yaml")).toBe(agent.replace("Old", "New"));
+  await page.goto("/edit/aide");
+  await expect(editor.yaml).toContainText("name: Aide");
+  await expect(page.getByRole("button", { name: /^Add a step/ })).toHaveCount(0);
 });
 
 test("F2 selects the old name, and the focus comes back after a rename", async ({ page }) => {

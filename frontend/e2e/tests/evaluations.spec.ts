@@ -47,6 +47,11 @@ test("a table's cases are run before and after a change, and compared", async ({
   await page.locator(".case summary").first().press("Enter");
   await expect(results(page)).toContainText('Outputs.team is "support"');
   await auditBothWidths(page, "evaluation-compared");
+
+  await new Editor(page).open("sort");
+  await button(page, "Publish").click();
+  await expect(page.getByRole("link", { name: "3 of 4 cases passed" })).toHaveAttribute("href", /^\/evaluations\/sort\?show=/);
+  await auditBothWidths(page, "publish-evaluated");
 });
 
 test("past runs become cases, and a judge's verdict is model-labelled", async ({ app, baton, model }) => {

@@ -157,3 +157,22 @@ test("a job and a test run have a picker", async ({ app, page }) => {
   await button(editor.dialog, "Run").click();
   expect(await downloaded(page, editor.run, "large.csv")).toBe(LARGE);
 });
+
+test("a new step reads the file input, and picked data takes the place of an example", async ({ app, baton, page }) => {
+  baton.writeFile("two.yaml", "name: Two\ninputs:\n  invoice: {type: file, required: true}\n  the order: {type: file}\nactions: []\n");
+  const editor = new Editor(page);
+  await editor.open("two");
+  await editor.add("at the start", "Read a file");
+  await expect(editor.yaml).toContainText("file: =Workflow.Inputs.invoice");
+  await editor.add("after read_file", "Write a file");
+  await editor.insert("Content", "content");
+  await expect(editor.yaml).toContainText("content: =Local.content");
+  await expect(editor.yaml).not.toContainText("LastMessage");
+  await editor.add("after write_file", "Search documents");
+  await expect(editor.yaml).not.toContainText("policies");
+  await page.keyboard.press("ControlOrMeta+z");
+  await editor.save();
+  await page.goto("/");
+  await app.choose("Two");
+  await expect(app.messageBox).toHaveAttribute("placeholder", "Attach files in this order: invoice, the order.");
+});

@@ -16,10 +16,13 @@ test("a model is added and tested, and then chosen for one message", async ({ ap
   await form.getByLabel("Model", { exact: true }).fill("small");
   await button(form, "Test connection").click();
   await expect(form).toContainText("You said: Say hello.");
+  await form.getByLabel("Input price").fill("0.4");
+  await form.getByLabel("Output price").fill("1.6");
   await audit(page, "model-form");
   await button(form, "Save").click();
   await expect(page.getByRole("dialog", { name: "Settings" }).getByRole("listitem")).toHaveCount(2);
   await expect(form).toBeHidden();
+  await expect(page.getByText("0.4 in and 1.6 out, for a million tokens")).toBeVisible();
   await audit(page, "models");
   await page.keyboard.press("Escape");
 

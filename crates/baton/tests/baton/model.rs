@@ -1,6 +1,7 @@
 //! A scripted model. It answers `re:` and the last message. To `hold` it writes `Hal` and then
 //! waits; to `time?` it calls the function `current_time` first, and to `call NAME ARGUMENTS` it
 //! says so and calls that one. To `long` it is cut off, and to `refuse STATUS` it gives that error.
+//! To `drip` it writes `Hal`, and once released the digits in quick succession, and never ends.
 //! It refuses each message that starts with `flaky` once. Replies that a test gives it go first.
 
 use std::collections::{HashSet, VecDeque};
@@ -54,17 +55,27 @@ impl Model {
             let given = own.replies.lock().unwrap().pop_front();
             let first = match input.splitn(3, ' ').collect::<Vec<_>>()[..] {
                 _ if given.is_some() => json!({"content": given}),
-                ["hold"] => json!({"content": "Hal"}),
+                ["hold" | "drip"] => json!({"content": "Hal"}),
                 ["time?"] => json!({"tool_calls": call("current_time", "{}")}),
                 ["call", name, arguments] => {
                     json!({"content": "<think>A tool!</think> Calling. ", "tool_calls": call(name, arguments)})
                 }
                 _ => json!({"content": format!("re:{input}")}),
             };
+            let (drips, gate) = (input == "drip", released.clone());
+            let digits =
+                futures_util::stream::iter(0..if drips { 10 } else { 0 }).then(move |digit| {
+                    let mut gate = gate.clone();
+                    async move {
+                        gate.wait_for(|released| *released).await.unwrap();
+                        tokio::time::sleep(Duration::from_millis(1)).await;
+                        json!({"choices": [{"delta": {"content": digit.to_string()}}]})
+                    }
+                });
             let last = async move {
                 tokio::time::sleep(Duration::from_millis(20)).await;
                 released
-                    .wait_for(|released| *released || input != "hold")
+                    .wait_for(|released| !drips && (*released || input != "hold"))
                     .await
                     .unwrap();
                 let text = if input == "hold" { "lo" } else { "" };
@@ -72,6 +83,7 @@ impl Model {
                 json!({"choices": [{"delta": {"content": text}, "finish_reason": reason}], "usage": {"prompt_tokens": 3, "completion_tokens": 2}})
             };
             let chunks = futures_util::stream::iter([json!({"choices": [{"delta": first}]})])
+                .chain(digits)
                 .chain(futures_util::stream::once(last));
             let events =
                 chunks.map(|chunk| Ok::<_, Infallible>(Event::default().data(chunk.to_string())));

@@ -177,6 +177,19 @@ async fn jobs_queue_and_never_hold_up_a_chat() {
 }
 
 #[tokio::test]
+async fn pieces_that_come_close_together_all_arrive_though_nothing_follows() {
+    let site = Site::start(&[("calling", CALLING)]).await;
+    let run = site.run("calling", "drip").await;
+    let mut stream = site.open_stream(&format!("{run}/events")).await;
+    read_until(&mut stream, r#""offset":0}"#).await;
+    site.model.release();
+    let sent = read_until(&mut stream, r#"9","shown""#).await;
+    let pieces = sent.split(r#""text":""#).skip(1);
+    let text: String = pieces.filter_map(|rest| rest.split('"').next()).collect();
+    assert_eq!(text, "0123456789");
+}
+
+#[tokio::test]
 async fn a_client_that_comes_in_mid_reply_gets_the_text_so_far() {
     let site = Site::start(&[("calling", CALLING)]).await;
     let run = site.run("calling", "hold").await;

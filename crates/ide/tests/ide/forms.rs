@@ -107,7 +107,7 @@ fn a_new_step_has_no_mistakes_and_does_not_run_half_made() {
     };
     let blank = EditableDocument::read("test", "actions: []\n");
     let added = |kind| blank.add_step(catalogue::kind(kind).unwrap(), start);
-    let kinds = "SendActivity Question If ConditionGroup Foreach InvokeMcpTool InvokeWorkflow HttpRequestAction";
+    let kinds = "SendActivity Question If ConditionGroup Foreach InvokeMcpTool InvokeWorkflow HttpRequestAction SearchKnowledge";
     for edit in kinds
         .split(' ')
         .map(added)

@@ -218,9 +218,14 @@ fn waits_without_viewer(run: Run) -> bool {
 /// What the chat's workflow says that it wants to be sent.
 fn wanted_input(app: AppState) -> Option<String> {
     let entry = app.library.entry(&app.chats.target.get()?)?;
-    let is_file = |input: &&InputField| input.value_type == InputType::File && input.required;
-    if let Some(input) = entry.inputs.iter().find(is_file) {
-        return Some(format!("Attach a file. {}", input.description));
+    let is_file = |input: &&InputField| input.value_type == InputType::File;
+    match entry.inputs.iter().filter(is_file).collect::<Vec<_>>()[..] {
+        ref files if files.iter().all(|input| !input.required) => {}
+        [input] => return Some(format!("Attach a file. {}", input.description)),
+        ref files => {
+            let names: Vec<_> = files.iter().map(|input| &*input.name).collect();
+            return Some(format!("Attach files in this order: {}.", names.join(", ")));
+        }
     }
     let input = inputs::filled_by_message(&entry.inputs)?;
     Some(input.description.clone()).filter(|description| !description.is_empty())

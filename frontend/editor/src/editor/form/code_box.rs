@@ -1,5 +1,6 @@
 //! The box for a value, a message or a formula, and the buttons that put data into it.
 
+use baton_edit::Target;
 use baton_edit::positions::{to_bytes, to_units};
 use baton_frontend::browser::focus_soon;
 use baton_frontend::ui::{Button, IconButton, icons};
@@ -23,7 +24,7 @@ pub fn code_box(binding: Binding, label: &'static str, underlines: Memo<String>)
     let (editor, shape) = (binding.editor, binding.target.read_value().shape());
     let (parent, menu) = (NodeRef::new(), RwSignal::new(None));
     let has_words = binding.usual_wording().has_data();
-    let is_assignee = matches!(&*binding.target.read_value(), baton_edit::Target::Field { field, .. } if field.key == "assignee");
+    let is_assignee = matches!(&*binding.target.read_value(), Target::Field { field, .. } if field.key == "assignee");
     let (kind, placeholder) = match shape {
         Shape::Path => ("line", "A name, such as total"),
         Shape::Condition => ("text", "=Local.total > 100"),
@@ -189,7 +190,26 @@ fn insert(binding: Binding, field: &CodeField, Available { datum, data, .. }: Av
             format!("{{{}}}", datum.formula())
         }
     };
-    field.insert(&text);
+    if !untrack(|| holds_example(binding)) {
+        return field.insert(&text);
+    }
+    let sign = if untrack(|| binding.is_formula()) {
+        "="
+    } else {
+        ""
+    };
+    let end = binding.typed.read_untracked().encode_utf16().count();
+    field.replace(0, end, &format!("{sign}{text}"));
+}
+
+/// Whether it still has the formula that a new step of its kind starts with.
+fn holds_example(binding: Binding) -> bool {
+    let (draft, written) = (binding.editor.document.current(), binding.value.get());
+    let step = binding.editor.selection.step.get();
+    let kind = step.and_then(|step| draft.program.actions.get(step.0)?.kind);
+    let mut lines = kind.into_iter().flat_map(|kind| kind.example.lines());
+    matches!(&*binding.target.read_value(), Target::Field { field, .. }
+        if written.starts_with('=') && lines.any(|line| line == format!("{}: {written}", field.key)))
 }
 
 /// The one that the caret is in or has last passed, or else the first.
