@@ -10,6 +10,7 @@ mod form;
 mod guard;
 mod long_json;
 mod own_requests;
+mod route;
 mod routes;
 mod sign_in;
 mod sse;

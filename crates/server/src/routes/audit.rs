@@ -5,9 +5,9 @@ use axum::extract::State;
 use baton_api::AuditPage;
 use baton_app::Admin;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Paging, Params};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![list_audit];
 

@@ -7,9 +7,9 @@ use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Params};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![get_costs];
 

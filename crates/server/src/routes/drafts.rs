@@ -5,9 +5,9 @@ use axum::extract::State;
 use baton_api::{Draft, DraftRequest, ErrorBody};
 use baton_app::Author;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![draft_workflow];
 

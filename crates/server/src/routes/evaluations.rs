@@ -14,9 +14,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::Started;
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, InPath, OfWorkflow, Params, unreadable_body};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![
     start_evaluation,

@@ -6,9 +6,9 @@ use axum::http::StatusCode;
 use baton_api::{AgentEdit, AgentForm, ErrorBody, FileText, FileVersion, NewFile, SaveFile};
 use baton_app::Author;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, Key, Params};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![
     create_file,

@@ -12,11 +12,11 @@ use baton_app::{App, Authorized, Envelope, Error, FeedItem, RunRecord};
 use futures_util::StreamExt;
 use tokio::sync::Semaphore;
 
-use super::table::{Route, routes};
 use crate::delivered;
 use crate::error::ApiResult;
 use crate::extract::{AppState, LONGEST_BODY};
 use crate::long_json::long_json;
+use crate::route::{Route, routes};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const LONGEST_UPLOAD: Duration = Duration::from_secs(60);

@@ -7,9 +7,9 @@ use baton_app::{Member, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Caller, InPath, Params};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![list_inbox, get_question];
 

@@ -9,10 +9,10 @@ use baton_app::VariablesAt;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, Body, Params, TheRun};
 use crate::long_json::long_json;
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![
     get_view,

@@ -6,9 +6,9 @@ use axum::http::StatusCode;
 use baton_api::{CreatedKey, ErrorBody, Key, NewKey};
 use baton_app::Member;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![list_keys, create_key, delete_key];
 

@@ -10,11 +10,11 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::Started;
-use super::table::{Route, routes};
 use crate::attachment::attachment;
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, InPath, Params};
 use crate::form::file_in;
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![
     list_bases,

@@ -7,9 +7,9 @@ use axum::response::IntoResponse;
 use baton_api::{ActivateAgent, ErrorBody, Graph, Library};
 use baton_app::{Author, Member};
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] =
     routes![get_library, get_graph, activate_agent, get_check_context];

@@ -5,9 +5,9 @@ use axum::extract::State;
 use baton_api::MailStatus;
 use baton_app::Admin;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![get_mail];
 

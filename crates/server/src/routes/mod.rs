@@ -25,7 +25,6 @@ mod session;
 mod settings;
 mod sharing;
 mod streams;
-mod table;
 mod tests;
 mod triggers;
 mod uploads;
@@ -42,7 +41,7 @@ use baton_app::{App, RunRecord};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::error::ApiError;
-use table::Route;
+use crate::route::Route;
 
 type Started = (StatusCode, Json<Created>);
 

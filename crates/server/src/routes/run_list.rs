@@ -10,9 +10,9 @@ use baton_app::RunQuery;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Paging, Params, TheRun};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![list_runs, export_runs, count_paths, find_neighbours];
 

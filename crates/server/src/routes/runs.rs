@@ -9,11 +9,11 @@ use baton_app::{Delivery, RunId, StartRun};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::{Route, routes};
 use super::{Started, started};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, Caller, InPath, Key, Params, TheRun, Zone};
 use crate::long_json::long_json;
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![
     start_run,

@@ -9,10 +9,10 @@ use axum::response::IntoResponse;
 use baton_api::{ErrorBody, Me, NewPassword, SignIn};
 use baton_app::Member;
 
-use super::table::{Route, routes};
 use crate::cookies::{self, BROWSER, SESSION};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, ServerConfig};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![sign_in, sign_out, get_me, change_password];
 

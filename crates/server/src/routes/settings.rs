@@ -6,9 +6,9 @@ use axum::http::StatusCode;
 use baton_api::{EnableTools, ErrorBody, ModelEntry, ModelList, ModelTest, ToolList};
 use baton_app::{Admin, Author};
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![
     list_models,

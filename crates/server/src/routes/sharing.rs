@@ -12,9 +12,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::Started;
-use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, As, Body, Key, Params};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![copy_file, export_archive, import_archive];
 

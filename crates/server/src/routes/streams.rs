@@ -10,9 +10,9 @@ use baton_app::{FeedItem, Follower, RunId};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, As, Params, TheRun};
+use crate::route::{Route, routes};
 use crate::sse::{SseSender, data, stream};
 
 const MOST_RUNS_FOLLOWED: usize = 200;

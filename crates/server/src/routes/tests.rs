@@ -6,9 +6,9 @@ use axum::http::StatusCode;
 use baton_api::{ErrorBody, RunTests, SaveTest, TestResult, TestResults};
 use baton_app::Author;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, TheRun};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![save_as_test, run_tests];
 

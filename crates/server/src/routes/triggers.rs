@@ -8,9 +8,9 @@ use baton_app::Author;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, OfWorkflow, Params, ServerConfig};
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] =
     routes![get_status, make_secret, set_failure_mail, get_next_times];

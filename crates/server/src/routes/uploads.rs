@@ -8,11 +8,11 @@ use baton_api::{Created, ErrorBody};
 use baton_app::RunId;
 
 use super::Started;
-use super::table::{Route, routes};
 use crate::attachment::attachment;
 use crate::error::ApiResult;
 use crate::extract::{AppState, Caller, InPath};
 use crate::form::file_in;
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![upload, download, download_for_question];
 

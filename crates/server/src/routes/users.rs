@@ -6,10 +6,10 @@ use axum::http::{HeaderMap, StatusCode};
 use baton_api::{ErrorBody, Invited, NewUser, User, UserChange};
 use baton_app::{Added, Admin, UserId};
 
-use super::table::{Route, routes};
 use crate::error::ApiResult;
 use crate::extract::{AppState, As, Body, ServerConfig};
 use crate::guard::SIGN_IN;
+use crate::route::{Route, routes};
 
 pub(super) const ROUTES: &[Route] = routes![list_users, add_user, change_user, invite_again];
 

@@ -106,7 +106,7 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         folder: "crates/server/src",
         layers: &[
-            &["attachment", "config", "error", "form", "sse"],
+            &["attachment", "config", "error", "form", "route", "sse"],
             &["cookies", "delivered", "extract", "long_json"],
             &["guard", "own_requests"],
             &["routes", "sign_in"],

@@ -14,9 +14,9 @@ use baton_app::{Actor, App};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, Body, Caller, Zone};
+use crate::route::{Route, routes};
 
 /// From this version on there is no handshake, and a question is a result that the client sends back.
 const STATELESS: &str = "2026-07-28";

@@ -15,9 +15,9 @@ use baton_app::completions::Completion;
 use baton_app::{Actor, App, Member};
 use serde_json::{Value, json};
 
-use super::table::{Route, routes};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, Body, Caller, Key, Retry, Zone};
+use crate::route::{Route, routes};
 use relay::{Format, error_body};
 use request::{Request, bad_request};
 

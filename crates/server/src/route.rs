@@ -10,7 +10,7 @@ use baton_app::App;
 use utoipa_axum::PathItemExt;
 use utoipa_axum::router::UtoipaMethodRouter;
 
-pub(super) struct Route {
+pub(crate) struct Route {
     pub add_to: fn(Router<Arc<App>>) -> Router<Arc<App>>,
     pub describe: fn() -> UtoipaMethodRouter<Arc<App>>,
 }
@@ -20,15 +20,15 @@ macro_rules! routes {
     ($($handler:ident),* $(,)?) => {
         &[$(Route {
             add_to: |router| pastey::paste! {
-                $crate::routes::table::add::<[<__path_ $handler>], _>(router, $handler)
+                $crate::route::add::<[<__path_ $handler>], _>(router, $handler)
             },
             describe: || utoipa_axum::routes!($handler),
         }),*]
     };
 }
-pub(super) use routes;
+pub(crate) use routes;
 
-pub(super) fn add<P: utoipa::Path, T: 'static>(
+pub(crate) fn add<P: utoipa::Path, T: 'static>(
     router: Router<Arc<App>>,
     handler: impl Handler<T, Arc<App>>,
 ) -> Router<Arc<App>> {
