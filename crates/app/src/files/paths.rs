@@ -73,7 +73,7 @@ pub(super) fn slug(name: &str, otherwise: &str) -> String {
     }
 }
 
-/// The first that is free of `stem` and, with a hyphen as the separator, `stem-2`, `stem-3` and so on.
+/// The first free name of `stem`, `stem-2`, `stem-3` and so on, with `separator` for the hyphen.
 pub(super) fn first_free(stem: &str, separator: char, is_free: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{stem}{separator}{number}"));
     let mut names = [stem.to_owned()].into_iter().chain(numbered);

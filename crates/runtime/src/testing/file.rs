@@ -148,7 +148,6 @@ impl WorkflowTest {
         super::yaml::write(self)
     }
 
-    /// `program_of` gives a workflow by its id, and the one under test for none.
     pub(super) fn script(&self, plan: &Plan) -> Result<Script, TestError> {
         let op_of =
             |name: &str| (plan.op_of(name)).ok_or_else(|| TestError::NoStep(name.to_owned()));
