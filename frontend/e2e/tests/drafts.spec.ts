@@ -1,6 +1,7 @@
 import type { BrowserContext } from "@playwright/test";
 
 import { Editor } from "../support/editor";
+import { PASSWORD, becomeAdmin } from "../support/people";
 import { button } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
@@ -88,6 +89,24 @@ test("restoring a closed tab's draft loses neither it nor this tab's", async ({ 
   await button(page, "Discard").click();
   await button(editor.dialog, "Discard changes").click();
   await expect(page.getByText(OFFER)).toHaveCount(0);
+});
+
+test("a closed tab's draft is offered only to its author", async ({ context, page }) => {
+  await becomeAdmin(page);
+  await page.request.post("/api/users", { data: { email: "author@example.com", name: "Author", role: "author", password: PASSWORD } });
+  const leaveDraftAs = async (email: string, name: string) => {
+    await page.goto("/healthz");
+    await page.request.post("/api/session", { data: { email, password: PASSWORD } });
+    const closed = await anotherTab(context, "/edit/notes");
+    await closed.field("Name").fill(name);
+    await expect(closed.status).toHaveText("Unsaved changes");
+    await closed.page.close();
+  };
+  await leaveDraftAs("admin@example.com", "The admin's");
+  await leaveDraftAs("author@example.com", "The author's");
+  await expect((await anotherTab(context, "/edit/notes")).page.getByText(OFFER)).toHaveText([/The author's/]);
+  await page.request.post("/api/session", { data: { email: "admin@example.com", password: PASSWORD } });
+  await expect((await anotherTab(context, "/edit/notes")).page.getByText(OFFER)).toHaveText([/The admin's/]);
 });
 
 test("a draft that version 0.1 stored still opens", async ({ page }) => {

@@ -15,6 +15,8 @@ const OWNER_OF_TAB: &str = "baton.account";
 #[derive(Clone, Copy)]
 pub struct Viewer {
     pub me: Remote<Me>,
+    /// The account whose texts the page holds. It stays, as the page starts afresh for another.
+    pub account: Memo<Option<String>>,
     role: Memo<Option<Role>>,
     /// While the page itself signs in or out, a refusal leads nowhere.
     is_changing: StoredValue<bool>,
@@ -28,6 +30,11 @@ impl Viewer {
             Some(client::people::me())
         });
         let role = Memo::new(move |_| Some(me.value.read().as_ref()?.role));
+        let account = Memo::new(move |known: Option<&Option<String>>| {
+            (known.cloned().flatten())
+                .or_else(|| recall_in_tab(OWNER_OF_TAB))
+                .or_else(|| me.value.read().as_ref()?.id.clone())
+        });
         let is_changing = StoredValue::new(false);
         Effect::new(move |known: Option<Option<Role>>| {
             let (id, role) = me
@@ -59,6 +66,7 @@ impl Viewer {
         });
         Self {
             me,
+            account,
             role,
             is_changing,
         }

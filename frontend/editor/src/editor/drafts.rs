@@ -24,21 +24,20 @@ pub struct Draft {
     pub revision: String,
     pub text: String,
     pub at: Option<i64>,
+    /// Of its author, where there are accounts.
+    account: Option<String>,
 }
 
 impl Draft {
     fn read(stored: &str) -> Option<Self> {
         let (head, text) = stored.split_once('\n')?;
-        let (revision, at) = head.split_once(' ').unwrap_or((head, ""));
+        let mut head = head.split(' ');
         Some(Self {
-            revision: revision.to_owned(),
+            revision: head.next()?.to_owned(),
             text: text.to_owned(),
-            at: at.parse().ok(),
+            at: head.next().and_then(|at| at.parse().ok()),
+            account: head.next().map(str::to_owned),
         })
-    }
-
-    fn stored(revision: &str, text: &str) -> String {
-        format!("{revision} {}\n{text}", now())
     }
 }
 
@@ -93,6 +92,7 @@ fn copies() -> Vec<(String, String)> {
 
 #[derive(Clone, Copy)]
 pub struct Drafts {
+    account: Memo<Option<String>>,
     tab: RwSignal<String>,
     /// The other tabs that have an editor open. Absent until they have been asked.
     open_tabs: RwSignal<Option<HashSet<String>>>,
@@ -101,8 +101,9 @@ pub struct Drafts {
 }
 
 impl Drafts {
-    pub fn open() -> Self {
+    pub fn open(account: Memo<Option<String>>) -> Self {
         let drafts = Self {
+            account,
             tab: RwSignal::new(recall_in_tab(TAB).unwrap_or_else(random_id)),
             open_tabs: RwSignal::new(None),
             kept: StoredValue::new(None),
@@ -161,9 +162,18 @@ impl Drafts {
         Some(())
     }
 
+    fn stored(self, revision: &str, text: &str) -> String {
+        let account = self.account.get().map(|id| format!(" {id}"));
+        format!(
+            "{revision} {}{}\n{text}",
+            now(),
+            account.unwrap_or_default()
+        )
+    }
+
     /// Takes a revision and a text, or else forgets this tab's draft. Call it from an effect.
     pub fn keep(self, key: &str, draft: Option<(&str, &str)>) {
-        let stored = draft.map(|(revision, text)| Draft::stored(revision, text));
+        let stored = draft.map(|(revision, text)| self.stored(revision, text));
         remember_in_tab(key, stored.as_deref());
         remember(&format!("{key}\n{}", self.tab.get()), stored.as_deref());
         if stored.is_some() || self.kept.read_value().iter().all(|(own, _)| own == key) {
@@ -174,21 +184,23 @@ impl Drafts {
 
     /// Leaves a text as a closed tab would.
     pub fn abandon(self, key: &str, revision: &str, text: &str) {
-        let stored = Draft::stored(revision, text);
+        let stored = untrack(|| self.stored(revision, text));
         remember(&format!("{key}\n{}", random_id()), Some(&stored));
     }
 
-    /// The latest first.
+    /// The latest first. Those of others who have used this browser are theirs.
     pub fn abandoned(self) -> Vec<Abandoned> {
         let (own, open) = (self.tab.get_untracked(), self.open_tabs.read());
         let is_closed = |tab: &String| {
             open.as_ref()
                 .is_some_and(|open| !open.contains(tab) && *tab != own)
         };
+        let account = self.account.get();
+        let is_own = |draft: &Draft| draft.account.is_none() || draft.account == account;
         let read = |(key, tab): (String, String)| {
             let copy = is_closed(&tab).then(|| format!("{key}\n{tab}"))?;
             Some(Abandoned {
-                draft: Draft::read(&recall(&copy)?)?,
+                draft: Draft::read(&recall(&copy)?).filter(is_own)?,
                 file: key.strip_prefix(OF_FILE).map(str::to_owned),
                 copy,
             })

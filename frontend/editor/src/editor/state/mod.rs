@@ -70,7 +70,7 @@ impl Editor {
         let document = OpenDocument::new(file, stream);
         Self {
             document,
-            drafts: Drafts::open(),
+            drafts: Drafts::open(viewer.account),
             selection: Selection::new(document),
             test_run: TestRunState::open(document),
             overlay: RwSignal::new(None),
