@@ -72,3 +72,19 @@ test("an agent's external loop asks too, while its loop counts the passes", asyn
   await expect(canvas.node("rounds")).toContainText("2/3");
   await expect(turn.step("Each round")).toContainText("2/3");
 });
+
+test("the refusal of an answer gives way when the question is answered elsewhere", async ({ app, baton, page }) => {
+  baton.writeFile("count.yaml", "name: Count\nactions: [{kind: Question, question: How many?, variable: Local.count, allowFreeText: true}]");
+  await app.run("Count", "Start", "waiting");
+  let [address, key] = ["", ""];
+  await page.route("**/answer", (route) => {
+    [address, key] = [route.request().url(), route.request().postDataJSON().key];
+    return route.fulfill({ status: 422, json: { error: "that will not do" } });
+  });
+  await app.send("Many");
+  await expect(page.getByText(/will not do/)).toBeVisible();
+  await page.request.post(address, { data: { key, text: "3" } });
+  await expect(page.getByText("“How many?” no longer waits for an answer")).toBeVisible();
+  await expect(page.getByText(/will not do/)).toHaveCount(0);
+  await expect(app.messageBox).toHaveValue("Many");
+});

@@ -1,6 +1,6 @@
 //! Where messages are written. While a run waits, what is written answers it.
 
-use baton_api::{Answer, InputField, InputType};
+use baton_api::{Answer, InputField, InputType, Question};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
@@ -52,6 +52,22 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
                 .is_none_or(|files| files.is_empty() && text.read().trim().is_empty())
     });
 
+    let last = move || conversation.and_then(|open| open.turns.read_untracked().last().copied());
+    // Why an answer was refused is of no more use once somebody else has answered.
+    Effect::new(move |before: Option<Option<(Run, Question)>>| {
+        let has_closed = |(run, question): (Run, Question)| {
+            run.questions
+                .try_with_untracked(|open| open.contains(&question))
+                != Some(true)
+        };
+        if submission.refusal.read_untracked().is_some() && before.flatten().is_some_and(has_closed)
+        {
+            submission.refusal.set(None);
+            warning.set(late.objection(last(), asked.read().is_some()));
+        }
+        asked.get()
+    });
+
     let send = move || {
         if cannot_send.get_untracked() {
             return;
@@ -71,8 +87,10 @@ pub fn Composer(app: AppState, conversation: Option<Conversation>) -> impl IntoV
             false => files,
         };
         let is_secret = asked.as_ref().is_some_and(|(_, question)| question.secret);
-        let last = conversation.and_then(|open| open.turns.read_untracked().last().copied());
-        warning.set(late.objection(last, asked.is_some()).filter(|_| !is_resend));
+        warning.set(
+            late.objection(last(), asked.is_some())
+                .filter(|_| !is_resend),
+        );
         if warning.read_untracked().is_some() {
             return submission.refusal.set(None);
         }
