@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 
 import { Editor } from "../support/editor";
-import { button, clickTwice } from "../support/screens";
+import { box, button, clickTwice } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
 const STEPS = "actions:\n  - kind: SendActivity\n    id: say\n    activity: Got {Workflow.Inputs.region}\n";
@@ -133,4 +133,22 @@ test("an author asks to be mailed of failures", async ({ app, baton }) => {
   await expect(wish).toBeChecked();
   await wish.scrollIntoViewIfNeeded();
   await audit(page, "failure-mail");
+});
+
+test("the warning that a release is live stays in view, and covers no control that has the focus", async ({ app: _, baton, page }) => {
+  const text = "name: Twice\nschedules: [{cron: 0 9 * * 1}, {cron: 0 9 * * 2}]\nwebhook: {}\nactions: [{kind: SendActivity, activity: Hi}]\n";
+  baton.writeFile("twice.yaml", text);
+  expect((await page.request.post("/api/releases", { data: { workflow: "twice", note: "First" } })).ok()).toBe(true);
+  baton.writeFile("twice.yaml", text.replace("Hi", "Hello"));
+  await page.goto("/edit/twice?pane=triggers");
+  const [form, warning] = [page.locator(".triggers"), page.locator(".triggers > .notice")];
+  await expect(warning).toBeVisible();
+  await form.getByRole("button").last().focus();
+  await expect.poll(async () => (await box(warning)).y).toBe((await box(form)).y);
+  const { y, height } = await box(warning);
+  await audit(page, "triggers-unpublished");
+  while (await form.getByLabel("Repeat").first().evaluate((first) => first !== document.activeElement)) {
+    await page.keyboard.press("Shift+Tab");
+    await expect.poll(() => page.evaluate(() => document.activeElement?.getBoundingClientRect().y)).toBeGreaterThanOrEqual(y + height);
+  }
 });
