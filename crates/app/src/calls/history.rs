@@ -53,11 +53,8 @@ impl Calls {
     }
 
     async fn message_may_fill_a_secret(&self, call: &Call) -> Result<bool> {
-        let library = self.sources.live(&call.workflow).await?.library;
-        let program = library
-            .entry(&call.workflow)
-            .and_then(|entry| entry.document.program());
-        let mut inputs = program.into_iter().flat_map(|program| &program.inputs);
+        let program = self.sources.live_program(&call.workflow).await?;
+        let mut inputs = program.iter().flat_map(|program| &program.inputs);
         Ok(inputs.any(|input| input.secret && !call.inputs.contains_key(&input.name)))
     }
 }

@@ -90,10 +90,7 @@ impl Calls {
         mut call: Call,
         argument: &str,
     ) -> Result<Authorized<RunRecord>> {
-        let library = self.sources.live(&call.workflow).await?.library;
-        let program = library
-            .entry(&call.workflow)
-            .and_then(|entry| entry.document.program());
+        let program = self.sources.live_program(&call.workflow).await?;
         let message = match program
             .is_some_and(|own| own.inputs.iter().any(|input| input.name == argument))
         {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use baton_lang::Program;
 use baton_runtime::{Entry, Library, SourceFile};
 use baton_store::{FileLock, Store, StoreError};
 
@@ -96,6 +97,14 @@ impl Sources {
             library if has_file(&library) => self.checked_release(id, number).await,
             library => Ok(Live::draft(library)),
         }
+    }
+
+    /// Absent for an agent, and for an id that no file has.
+    pub async fn live_program(&self, id: &str) -> Result<Option<Arc<Program>>> {
+        let library = self.live(id).await?.library;
+        Ok(library
+            .entry(id)
+            .and_then(|own| own.document.program().cloned()))
     }
 
     pub async fn live_library(&self, folder: Arc<Library>) -> Result<LiveLibrary> {

@@ -67,11 +67,8 @@ impl Triggers {
             return Ok(Hook { workflow, secret });
         }
         self.floods.count_refusal("")?;
-        let library = self.sources.live(workflow).await?.library;
-        let program = library
-            .entry(workflow)
-            .and_then(|own| own.document.program());
-        (program.and_then(|program| program.webhook.as_ref())).ok_or_else(no_webhook)?;
+        let program = self.sources.live_program(workflow).await?;
+        (program.filter(|program| program.webhook.is_some())).ok_or_else(no_webhook)?;
         let refusal = Error::NotSignedIn("no secret has been made for this webhook".to_owned());
         Err(self
             .record(workflow, TriggerOutcome::TurnedAway, refusal)
