@@ -6,14 +6,17 @@ use std::sync::Arc;
 use baton_api::{CORE_AGENT, EntryKind, Graph, Library, LibraryEntry, LiveRelease};
 use baton_lang::{Agent, CheckContext};
 use baton_runtime::Entry;
+use baton_store::Store;
 
-use crate::access::{Author, Member, is_author, is_open_to, workflow_for};
+use crate::access::{Author, Member, is_author, is_open_to, names_of, workflow_for};
 use crate::active_agent::ActiveAgent;
 use crate::error::Result;
+use crate::identity::Who;
 use crate::services::RunServices;
 use crate::sources::Sources;
 
 pub struct Listing {
+    pub(crate) store: Store,
     pub(crate) active_agent: Arc<ActiveAgent>,
     pub(crate) services: Arc<RunServices>,
     pub(crate) sources: Arc<Sources>,
@@ -98,8 +101,16 @@ impl Listing {
     }
 
     /// What the checker needs to know beyond one file.
-    pub fn check_context(&self, _: &Author) -> CheckContext {
-        self.sources.library().check_context().clone()
+    pub async fn check_context(&self, _: &Author) -> Result<CheckContext> {
+        let users = self.store.users().await?;
+        let mut context = self.sources.library().check_context().clone();
+        // With no accounts, the one who uses the server answers everything.
+        if !users.is_empty() {
+            let enabled = users.into_iter().filter(|user| !user.disabled);
+            let names = enabled.flat_map(|user| names_of(&Who::Person(user.into()).into()));
+            context.policy.assignees = Some(names.collect::<BTreeSet<_>>().into_iter().collect());
+        }
+        Ok(context)
     }
 }
 

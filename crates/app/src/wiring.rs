@@ -294,6 +294,7 @@ impl App {
                 store: store.clone(),
             },
             library: Listing {
+                store: store.clone(),
                 active_agent: active_agent.clone(),
                 services: services.clone(),
                 sources: sources.clone(),

@@ -89,6 +89,7 @@ impl Integrations {
 
     pub fn policy(&self) -> Policy {
         Policy {
+            assignees: None,
             max_steps: self.settings.max_steps,
             enabled: self.settings.enabled.clone(),
             allowed_hosts: (self.settings.allowed_hosts.iter().cloned())

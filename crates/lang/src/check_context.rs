@@ -29,6 +29,8 @@ pub struct Policy {
     pub connections: BTreeMap<String, Option<String>>,
     /// The names of the knowledge bases, where those are known.
     pub knowledge: Option<Vec<String>>,
+    /// The emails and groups of the accounts, in lower case, where there are any and they are known.
+    pub assignees: Option<Vec<String>>,
     pub env_allowed: Vec<String>,
     pub functions: Vec<String>,
     pub mcp_servers: Vec<McpServerFacts>,

@@ -82,7 +82,7 @@ pub fn help_on(topic: Topic) -> &'static str {
             "This would be used letter for letter, though it looks meant to stand for data. Use Insert data to put the data in."
         }
         Topic::Reference => {
-            "The step needs an agent, a workflow, a tool or a model that this server lacks or has switched off. Pick another from the list, or ask whoever runs the server."
+            "The step needs an agent, a workflow, a tool, a model or a person that this server lacks or has switched off. Pick another from the list, or ask whoever runs the server."
         }
         Topic::Flow => {
             "A run would not get to this step as you may expect. Follow the diagram from the top, and look for a step that ends the run or jumps away."

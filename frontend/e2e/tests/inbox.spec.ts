@@ -233,3 +233,17 @@ test("an admin sees whether mail is set up, and what is stuck", async ({ app, ba
   await audit(page, "mail-stuck-phone");
   closed.close();
 });
+
+test("the editor notes a group that nobody is in, and offers the one that is meant", async ({ app: _, baton, page }) => {
+  baton.writeFile("invoice.yaml", INVOICE.replace("finance", "finanse"));
+  await makeTeam(page);
+  const editor = new Editor(page);
+  await editor.open("invoice");
+  await editor.card("approve").click();
+  const note = editor.form.getByText(/Nobody is in the group/);
+  await note.scrollIntoViewIfNeeded();
+  await audit(page, "editor-unknown-group");
+  await button(editor.form, "Fix").click();
+  await expect(note).toHaveCount(0);
+  await expect(editor.yaml).toContainText("assignee: finance");
+});

@@ -17,7 +17,7 @@ use crate::identity::Actor;
 use crate::notifications::Notifications;
 use crate::sources::Sources;
 pub use questions::AuthorizedQuestion;
-pub(crate) use questions::{is_assignee, trays};
+pub(crate) use questions::{is_assignee, names_of, trays};
 pub(crate) use roles::is_author;
 pub use roles::{Admin, Author, Member};
 pub(crate) use workflows::{is_in_scope, is_open_to, refusal_for, workflow_for};

@@ -21,7 +21,8 @@ fn number(key: &str) -> Key {
     key.parse().unwrap_or(0)
 }
 
-fn names_of(actor: &Actor) -> Vec<String> {
+/// What they go by as an assignee.
+pub(crate) fn names_of(actor: &Actor) -> Vec<String> {
     let email = actor.person().map(|user| user.email.as_str());
     assignee_names(email, &actor.groups())
 }

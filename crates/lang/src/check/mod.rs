@@ -13,6 +13,7 @@ mod portable;
 mod questions;
 mod step_cap;
 mod texts;
+mod unread;
 
 pub use links::HTTP_METHODS;
 
@@ -50,7 +51,8 @@ pub(crate) fn all(
         formulas::check(document, program, shapes, problems);
         choices::check(document, program, shapes, problems);
         calls::check(document, program, shapes, check_context, problems);
-        assignees::check(program, problems);
+        assignees::check(program, &check_context.policy, problems);
+        unread::check(program, &document.facts, problems);
         problems.topic = Topic::Text;
         texts::check(document, shapes, problems);
     }

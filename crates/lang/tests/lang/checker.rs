@@ -564,3 +564,37 @@ actions:
         &check_context,
     );
 }
+
+#[test]
+fn an_assignee_that_no_account_has_is_noted() {
+    let mut check_context = check_context();
+    check_context.policy.assignees = Some(vec!["finance".into(), "a@example.com".into()]);
+    expect_in(
+        r#"
+actions:
+  - {kind: RequestExternalInput, assignee: "Finance, A@example.com"}
+  - {kind: RequestExternalInput, assignee: =System.User.Email}
+  # note: nobody is in the group `finanse`; did you mean `finance`?
+  - {kind: RequestExternalInput, assignee: finanse}
+  # note: no account has the email `approver@example.org`
+  - {kind: RequestExternalInput, assignee: [finance, approver@example.org, =System.User.Email]}
+"#,
+        &check_context,
+    );
+}
+
+#[test]
+fn text_that_is_fetched_ahead_of_an_agent_and_never_read_is_noted() {
+    expect(
+        r#"
+actions:
+  # note: nothing reads `Local.found`, so the agent of the step `answer` does not see it
+  - {kind: SearchKnowledge, knowledge: policies, query: leave, variable: Local.found}
+  # note: nothing reads `Local.text`
+  - {kind: ReadFile, file: =System.LastMessage.Files, variable: Local.text}
+  - {kind: SearchKnowledge, knowledge: policies, query: pay, variable: Local.given}
+  - {kind: InvokeAzureAgent, id: answer, agent: {name: Clerk}, input: {arguments: {passages: =Local.given}}}
+  - {kind: ReadFile, file: =System.LastMessage.Files, variable: Local.last}
+"#,
+    );
+}

@@ -43,6 +43,9 @@ async fn activate_agent(
 
 /// What the checker needs to know beyond one file.
 #[utoipa::path(get, path = "/api/surroundings", responses((status = 200, body = Object)))]
-async fn get_check_context(State(app): AppState, As(author): As<Author>) -> impl IntoResponse {
-    Json(app.library.check_context(&author))
+async fn get_check_context(
+    State(app): AppState,
+    As(author): As<Author>,
+) -> ApiResult<impl IntoResponse> {
+    Ok(Json(app.library.check_context(&author).await?))
 }

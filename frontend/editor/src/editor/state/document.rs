@@ -65,6 +65,8 @@ impl OpenDocument {
             stream.track_library();
             Some(client::files::check_context())
         });
+        // No stream tells of new accounts, which an admin makes in another tab.
+        window_event_listener(leptos::ev::focus, move |_| check_context.reload());
         // Without the context, every agent would seem to be missing.
         let problems = Memo::new(move |_| {
             check_context
