@@ -83,6 +83,8 @@ wire! {
         pub text: String,
         pub revision: Option<String>,
         pub cases: u32,
+        /// Those of its cases.
+        pub columns: Vec<String>,
         /// What was passed over in its tables, or left as text.
         pub notes: Vec<String>,
         /// Why it cannot be run.

@@ -30,6 +30,19 @@ test("a table's cases are run before and after a change, and compared", async ({
   await upload(TICKETS);
   await expect(setup.locator(".case-tables li")).toHaveText(["sort.tickets.2.csv"]);
   await expect(setup.getByLabel("Formula")).toHaveValue("=Outputs.team = Case.Team");
+  await setup.getByLabel("Formula").fill("= = ");
+  for (const [data, key] of [["Case.Team", "Home"], ["Outputs.team", "End"]] as const) {
+    await button(setup, "Insert data").press("Enter");
+    await page.keyboard.type(data);
+    await page.keyboard.press("Enter");
+    await expect(setup.getByLabel("Formula")).toBeFocused();
+    await page.keyboard.press(key);
+    await page.keyboard.press("ArrowRight");
+  }
+  await expect(setup.getByLabel("Formula")).toHaveValue("=Outputs.team = Case.Team");
+  await button(setup, "Insert data").click();
+  await auditBothWidths(page, "evaluation-data");
+  await page.keyboard.press("Escape");
   await auditBothWidths(page, "evaluation-setup");
   await button(setup, "Save").click();
   await expect(page.getByText("It has 4 cases.")).toBeVisible();

@@ -10,6 +10,8 @@ mod editor;
 mod evaluations;
 #[cfg(target_arch = "wasm32")]
 mod frame;
+#[cfg(target_arch = "wasm32")]
+mod picker;
 
 fn main() {
     #[cfg(target_arch = "wasm32")]

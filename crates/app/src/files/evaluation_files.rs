@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baton_api::{CaseTable, CasesFromRuns, EvaluationFile, SaveFile};
-use baton_runtime::evaluation::{self, Evaluation, Materials, case_of_run, evaluation_path};
+use baton_runtime::evaluation::{
+    self, Evaluation, Materials, case_of_run, evaluation_path, table_options,
+};
 use baton_runtime::{Library, read_text};
 use baton_store::{RunId, Status, VersionCause, hash};
 
@@ -47,16 +49,18 @@ impl EvaluationFiles {
             &self.files.sources.library(),
             id,
         )?))?;
-        let (cases, notes, problem) = match self.prepare(id, None).await {
-            Ok(ready) => (ready.tally().total, ready.materials().notes.clone(), None),
-            Err(Error::Invalid(problem)) => (0, Vec::new(), Some(problem)),
+        let (ready, problem) = match self.prepare(id, None).await {
+            Ok(ready) => (Some(ready), None),
+            Err(Error::Invalid(problem)) => (None, Some(problem)),
             Err(error) => return Err(error),
         };
+        let materials = ready.as_ref().map(Evaluation::materials);
         Ok(EvaluationFile {
             revision: text.as_deref().map(hash),
             text: text.unwrap_or_default(),
-            cases,
-            notes,
+            cases: ready.as_ref().map_or(0, |ready| ready.tally().total),
+            columns: materials.map(Materials::columns).unwrap_or_default(),
+            notes: materials.map(|own| own.notes.clone()).unwrap_or_default(),
             problem,
         })
     }
@@ -137,9 +141,11 @@ impl EvaluationFiles {
             .program()
             .cloned()
             .unwrap_or_default();
+        let text = text_at(&evaluation_path(&path))?.unwrap_or_default();
+        let options = table_options(&text).map_err(Error::invalid)?;
         let read = move || {
             (
-                evaluation::CaseTable::read(&name, &bytes, &program.inputs),
+                evaluation::CaseTable::read(&name, &bytes, &options, &program.inputs),
                 bytes,
             )
         };

@@ -48,15 +48,47 @@ async fn each_table_must_have_the_columns_that_a_check_reads() {
     write(&site, "empty.csv", "message,code,wanted\nb,007,\n");
     let with =
         |more| format!("cases: [full.csv, {more}]\nchecks: {{reply: =Case.wanted in Reply}}");
-    for (more, lacker) in [
-        ("lacks.csv", "`lacks.csv` has"),
-        ("{message: b, code: '007'}", "the written cases have"),
+    for (more, table) in [
+        ("lacks.csv", "lacks.csv"),
+        ("{message: b, code: '007'}", "cases"),
     ] {
         let (status, said) = evaluate(&site, &with(more)).await;
-        let reason = format!("reads `Case.wanted`, but {lacker} only `message`, `code`");
+        let reason =
+            format!("reads `Case.wanted`, but the cases in `{table}` have only `message`, `code`");
         assert!(status == 2 && said.to_string().contains(&reason), "{said}");
     }
     assert_eq!(evaluate(&site, &with("empty.csv")).await.1["total"], 2);
+}
+
+#[tokio::test]
+async fn a_workbook_is_read_as_its_notes_advise() {
+    let flow = "inputs: {code: string, pin: {type: string, secret: true}}
+actions: [{kind: SetVariable, variable: Workflow.Outputs.size, value: =Len(Workflow.Inputs.code)}]";
+    let site = Site::start(&[("flow", flow)]).await;
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    for (name, code) in [("Old", "a"), ("New", "abc")] {
+        let sheet = workbook.add_worksheet().set_name(name).unwrap();
+        sheet
+            .write_row_matrix(0, 0, [["code", "pin", "size"], [code, "x", "3"]])
+            .unwrap();
+    }
+    workbook.save(site.path("agents/cases.xlsx")).unwrap();
+    let with =
+        |more| format!("cases: cases.xlsx\nchecks: {{size: =Outputs.size = Case.size}}\n{more}");
+    for (more, status) in [
+        ("sheet: New", 1),
+        ("columns: {Size: number}", 1),
+        ("sheet: Newer", 2),
+        ("columns: {size: big}", 2),
+        ("columns: size", 2),
+    ] {
+        assert_eq!(evaluate(&site, &with(more)).await.0, status, "{more}");
+    }
+    let (status, report) = evaluate(&site, &with("sheet: New\ncolumns: {size: number}")).await;
+    assert_eq!(
+        (status, column(&report, "input")),
+        (0, json!(["code: abc"]))
+    );
 }
 
 #[tokio::test]

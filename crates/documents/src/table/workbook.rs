@@ -65,7 +65,9 @@ pub(super) fn grid(bytes: &[u8], sheet: Option<&str>) -> Result<Grid, Error> {
     }
     if let Some(chosen) = chosen.filter(|_| shown.len() > 1) {
         let others = listed(shown.iter().filter(|name| *name != chosen));
-        (grid.notes).push(format!("The sheet `{chosen}` was read, and not {others}."));
+        (grid.notes).push(format!(
+            "The sheet `{chosen}` was read, and not {others}; `sheet` names another."
+        ));
     }
     Ok(grid)
 }

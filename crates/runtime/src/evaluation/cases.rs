@@ -17,6 +17,8 @@ use crate::testing::beside;
 
 pub(super) const MOST: usize = 2_000;
 pub(super) const MESSAGE: &str = "message";
+/// What a message calls the cases that are in the file itself.
+const WRITTEN: &str = "cases";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Case {
@@ -53,6 +55,19 @@ impl Case {
         self.column(MESSAGE).map(Value::render).unwrap_or_default()
     }
 
+    /// Its message, or else its inputs that are no secrets.
+    pub(super) fn title(&self, declared: &[InputField]) -> String {
+        let named = |InputField { name, .. }: &InputField| {
+            let given = self.column(name).filter(|value| !value.is_blank())?;
+            Some(format!("{name}: {}", given.render()))
+        };
+        let shown = declared.iter().filter(|input| !input.secret);
+        match self.message() {
+            message if !message.is_empty() => message,
+            _ => shown.filter_map(named).collect::<Vec<_>>().join(" · "),
+        }
+    }
+
     pub(super) fn inputs(&self, declared: &[InputField]) -> Map<String, Json> {
         let input = |InputField { name, .. }: &InputField| {
             let given = self.column(name).filter(|value| !value.is_blank())?;
@@ -76,11 +91,14 @@ impl CaseTable {
     pub fn read(
         name: &str,
         bytes: &[u8],
+        options: &TableOptions,
         declared: &[InputField],
     ) -> Result<Self, EvaluationError> {
         let table = match name.to_lowercase().ends_with(".jsonl") {
             true => Self::of_lines(name, bytes),
-            false => Self::of_rows(name, bytes, declared).map_err(|cause| cause.to_string()),
+            false => {
+                Self::of_rows(name, bytes, options, declared).map_err(|cause| cause.to_string())
+            }
         };
         let table = table.map_err(|cause| EvaluationError::Table(name.to_owned(), cause))?;
         match check(&table.cases, declared) {
@@ -118,13 +136,12 @@ impl CaseTable {
     fn of_rows(
         name: &str,
         bytes: &[u8],
+        options: &TableOptions,
         declared: &[InputField],
     ) -> Result<Self, baton_documents::Error> {
-        let read = |columns| {
-            let options = TableOptions {
-                columns,
-                ..TableOptions::default()
-            };
+        let read = |retyped: Vec<_>| {
+            let mut options = options.clone();
+            options.columns.extend(retyped);
             let mut rows = baton_documents::table(name, bytes, options)?;
             let (notes, table) = (std::mem::take(&mut rows.notes), rows.into_table());
             let case = |row: &Value| match row {
@@ -167,10 +184,10 @@ impl CaseTable {
     }
 }
 
-pub(super) fn columns(cases: &[Case]) -> Vec<String> {
+pub(super) fn columns<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     let names = cases
-        .iter()
+        .into_iter()
         .flat_map(|case| case.fields.iter())
         .map(|(name, _)| name);
     names
@@ -209,8 +226,8 @@ pub(super) fn gather(
         match source {
             CaseSource::Written(fields) => {
                 let case = Case::of_json(fields.clone())
-                    .map_err(|cause| EvaluationError::Table("cases".to_owned(), cause))?;
-                written.push(case.clone());
+                    .map_err(|cause| EvaluationError::Table(WRITTEN.to_owned(), cause))?;
+                written.push(cases.len());
                 cases.push(case);
             }
             CaseSource::Table(name) => {
@@ -223,8 +240,8 @@ pub(super) fn gather(
                     .get(&file.id)
                     .map(|(_, bytes)| bytes)
                     .unwrap_or_default();
-                let table = CaseTable::read(name, &bytes, declared)?;
-                check_columns(&definition.checks, Some(name), &table.cases)?;
+                let table = CaseTable::read(name, &bytes, &definition.table_options, declared)?;
+                check_columns(&definition.checks, name, table.cases.iter())?;
                 cases.extend(table.cases);
                 notes.extend(table.notes.iter().map(|note| format!("{name}: {note}")));
             }
@@ -235,7 +252,11 @@ pub(super) fn gather(
     }
     check(&cases, declared)?;
     if !written.is_empty() {
-        check_columns(&definition.checks, None, &written)?;
+        check_columns(
+            &definition.checks,
+            WRITTEN,
+            written.iter().map(|place| &cases[*place]),
+        )?;
     }
     Ok((cases, notes))
 }

@@ -43,10 +43,10 @@ impl Host for Scope {
 }
 
 /// A column that a table lacks would read as blank, and might so pass unnoticed.
-pub(super) fn check_columns(
+pub(super) fn check_columns<'a>(
     checks: &[(String, Check)],
-    table: Option<&str>,
-    cases: &[Case],
+    table: &str,
+    cases: impl Iterator<Item = &'a Case> + Clone,
 ) -> Result<(), EvaluationError> {
     for (name, check) in checks {
         let Check::Formula(formula) = check else {
@@ -55,14 +55,12 @@ pub(super) fn check_columns(
         for Reference { path, .. } in formula.references() {
             if let [space, column, ..] = &path[..]
                 && &**space == "Case"
-                && cases.iter().all(|case| case.column(column).is_none())
+                && cases.clone().all(|case| case.column(column).is_none())
             {
                 return Err(EvaluationError::NoColumn {
                     check: name.clone(),
                     column: column.to_string(),
-                    lacker: table.map_or("the written cases have".to_owned(), |name| {
-                        format!("`{name}` has")
-                    }),
+                    table: table.to_owned(),
                     known: cases::columns(cases),
                 });
             }

@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 
 use baton_api::CORE_AGENT;
+use baton_documents::TableOptions;
 use baton_engine::Plan;
 use baton_fx::{Dialect, Formula};
+use baton_lang::ColumnType;
 use baton_lang::yaml::{self, Node};
 use serde_json::{Map, Value};
 
 use super::EvaluationError;
 use crate::testing::{TestError, as_meant};
 
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 10] = [
     "cases",
+    "sheet",
+    "columns",
     "checks",
     "threshold",
     "answers",
@@ -40,6 +44,7 @@ pub(super) enum Check {
 
 pub(super) struct Definition {
     pub cases: Vec<CaseSource>,
+    pub table_options: TableOptions,
     pub checks: Vec<(String, Check)>,
     pub threshold: f64,
     pub answers: Lists,
@@ -63,11 +68,59 @@ fn one_or_more(node: Option<&Node>) -> &[Node] {
     })
 }
 
+fn parse_with<T>(text: &str, read: fn(&Node) -> Result<T, Fault>) -> Result<T, EvaluationError> {
+    let root = yaml::parse(text).map_err(|error| (error.span.start, error.message));
+    (root.and_then(|root| read(&root)))
+        .map_err(|(at, message)| EvaluationError::AtLine(yaml::line_of(text, at), message))
+}
+
+/// How an evaluation's file, which may be unfinished, says that its tables are read.
+pub fn table_options(text: &str) -> Result<TableOptions, EvaluationError> {
+    parse_with(text, read_table_options)
+}
+
+fn read_table_options(root: &Node) -> Result<TableOptions, Fault> {
+    let text = |key| {
+        root.get(key)
+            .filter(|node| !node.is_null())
+            .and_then(Node::text)
+    };
+    let column = |yaml::Entry { key, value, .. }: &yaml::Entry| {
+        let mut types = ColumnType::NAMES.into_iter();
+        match types.find(|(name, _)| {
+            value
+                .text()
+                .is_some_and(|own| own.eq_ignore_ascii_case(name))
+        }) {
+            Some((_, into)) => Ok(((**key).into(), into)),
+            None => {
+                let names = ColumnType::NAMES.map(|(name, _)| name).join("`, `");
+                fault(value, format!("a column's type is one of `{names}`"))
+            }
+        }
+    };
+    let columns = match root.get("columns").filter(|node| !node.is_null()) {
+        None => Vec::new(),
+        Some(node) => match node.map() {
+            Some(entries) => entries.iter().map(column).collect::<Result<_, _>>()?,
+            None => {
+                return fault(
+                    node,
+                    "`columns` has a type for each, such as `{total: number}`",
+                );
+            }
+        },
+    };
+    Ok(TableOptions {
+        sheet: text("sheet").map(str::to_owned),
+        columns,
+        time_zone: text("timeZone").map(str::to_owned),
+    })
+}
+
 impl Definition {
     pub fn parse(text: &str) -> Result<Self, EvaluationError> {
-        let root = yaml::parse(text).map_err(|error| (error.span.start, error.message));
-        (root.and_then(|root| Self::read(&root)))
-            .map_err(|(at, message)| EvaluationError::AtLine(yaml::line_of(text, at), message))
+        parse_with(text, Self::read)
     }
 
     fn read(root: &Node) -> Result<Self, Fault> {
@@ -102,6 +155,7 @@ impl Definition {
                 .iter()
                 .map(case_source)
                 .collect::<Result<_, _>>()?,
+            table_options: read_table_options(root)?,
             checks: checks.iter().map(named).collect::<Result<_, _>>()?,
             threshold: get("threshold").map_or(Ok(1.0), threshold)?,
             answers: get("answers").map_or(Ok(Lists::new()), |node| lists(node, "answers"))?,

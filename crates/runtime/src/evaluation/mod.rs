@@ -21,6 +21,7 @@ use tokio::task::JoinSet;
 use crate::testing::{TestError, scripted_policy};
 use crate::{Env, Library, OnUsage, Services, SourceFile, read_document};
 pub use cases::{Case, CaseTable};
+pub use file::table_options;
 use file::{Check, Definition};
 pub use from_run::case_of_run;
 pub use outcome::{CaseOutcome, Tally, Verdict};
@@ -38,11 +39,14 @@ pub enum EvaluationError {
     TooManyCases,
     #[error("no case has any of the columns that start a run: `{}`", .0.join("`, `"))]
     NoInputs(Vec<String>),
-    #[error("the check `{check}` reads `Case.{column}`, but {lacker} only `{}`", .known.join("`, `"))]
+    #[error(
+        "the check `{check}` reads `Case.{column}`, but the cases in `{table}` have only `{}`",
+        .known.join("`, `")
+    )]
     NoColumn {
         check: String,
         column: String,
-        lacker: String,
+        table: String,
         known: Vec<String>,
     },
     #[error("the judge `{0}` is not the id or the name of one agent that can run")]
@@ -77,6 +81,10 @@ pub fn evaluation_path(workflow: &Path) -> PathBuf {
 }
 
 impl Materials {
+    pub fn columns(&self) -> Vec<String> {
+        cases::columns(&self.cases)
+    }
+
     /// The tables that `text` names are in `folder`, and its judges are in `library`.
     pub fn gather(
         files: Vec<(String, String)>,

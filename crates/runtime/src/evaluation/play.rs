@@ -64,10 +64,7 @@ impl Evaluation {
             replies: joined(&self.definition.replies, &case.replies),
             ..WorkflowTest::default()
         };
-        let input = match test.message.is_empty() {
-            true => Json::from(test.inputs.clone()).to_string(),
-            false => test.message.clone(),
-        };
+        let input = case.title(&self.program.inputs);
         let samples = Samples::new(Some(&self.folder));
         let launched = (samples.load(&test, Some(&self.program))).and_then(|(test, files)| {
             launch(&self.library, &self.library.entries()[0], &test, files)

@@ -130,7 +130,7 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         folder: "frontend/editor/src",
         layers: &[
-            &["address", "frame"],
+            &["address", "frame", "picker"],
             &["costs", "editor", "evaluations"],
             &["main"],
         ],
@@ -164,7 +164,7 @@ const LAYOUTS: &[Layout] = &[
             ],
             &["assist", "keys"],
             &[
-                "board", "dialogs", "drawer", "form", "header", "palette", "picker", "source",
+                "board", "dialogs", "drawer", "finder", "form", "header", "palette", "source",
             ],
         ],
         apart: &[],

@@ -15,7 +15,7 @@ use super::focus::is_diagram_focused;
 use super::keys::SHORTCUTS;
 use super::state::{BLANK, Editor, Overlay};
 use super::{
-    agent, describe, from_code, palette, picker, publishing, recovery, releases, saving, test_run,
+    agent, describe, finder, from_code, palette, publishing, recovery, releases, saving, test_run,
     versions,
 };
 
@@ -23,7 +23,7 @@ pub fn show(editor: Editor, overlay: Overlay) -> AnyView {
     match overlay {
         Overlay::Start => start(editor),
         Overlay::Palette(place) => palette::palette(editor, place),
-        Overlay::Finder => picker::finder(editor),
+        Overlay::Finder => finder::dialog(editor),
         Overlay::Rename(symbol) => rename(editor, symbol),
         Overlay::Tidied(text) => saving::tidied_dialog(editor, text),
         Overlay::Conflict(file) => saving::conflict_dialog(editor, file),

@@ -6,8 +6,8 @@ use baton_lang::Place;
 use baton_lang::catalogue::{self, Kind};
 use leptos::prelude::*;
 
-use super::picker::{Choice, Picture, picker};
 use super::state::Editor;
+use crate::picker::{Choice, Picture, picker};
 
 /// Stands among the kinds for a question with its two lanes.
 const APPROVAL: &str = "Approval";

@@ -55,10 +55,14 @@ fn case(
         Shift::Better => Some(badge(Tone::Success, "Better")),
         _ => None,
     };
+    let title = match after.input.is_empty() {
+        true => format!("Case {}", after.number),
+        false => after.input.clone(),
+    };
     view! {
         <details class="case" class:compared=is_compared>
             <summary>
-                <span class="case-input">{shift} <span>{after.input.clone()}</span></span>
+                <span class="case-input">{shift} <span>{title}</span></span>
                 {is_compared.then(|| mark(before.as_ref()))}
                 {mark(Some(&after))}
             </summary>

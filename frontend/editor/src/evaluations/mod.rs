@@ -1,6 +1,7 @@
 //! `/evaluations/{workflow id}`: running a workflow's cases, and comparing what came of them.
 
 mod cases;
+mod data;
 mod past_runs;
 mod results;
 mod setup;

@@ -1,5 +1,7 @@
 //! The form of an evaluation's file, and its YAML.
 
+use std::sync::Arc;
+
 use baton_api::{CORE_AGENT, EntryKind, FileText};
 use baton_edit::EditableDocument;
 use baton_frontend::browser::focus_soon;
@@ -8,12 +10,12 @@ use baton_frontend::model::format::count;
 use baton_frontend::state::Remote;
 use baton_frontend::ui::form::{form_row, open_drop_down, text_box, watched};
 use baton_frontend::ui::{Button, Dialog, IconButton, Submission, icon, icons, tabs, with_code};
-use baton_lang::Op;
+use baton_lang::{Op, Program};
 use leptos::html;
 use leptos::prelude::*;
 
 use super::setup_state::{Row, Setup};
-use super::{Page, past_runs};
+use super::{Page, data, past_runs};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -24,15 +26,20 @@ enum Tab {
 const TABS: [(Tab, &str); 2] = [(Tab::Form, "Form"), (Tab::Yaml, "YAML")];
 
 pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
-    let (text, base) = page
+    let (text, base, columns) = page
         .file
         .value
         .get_untracked()
-        .map(|file| (file.text, file.revision))
+        .map(|file| (file.text, file.revision, file.columns))
         .unwrap_or_default();
-    let setup = Setup::new(text);
     let workflow =
         Remote::<FileText>::new(move || Some(client::files::get(&page.workflow.read_value())));
+    let read = move |file: FileText| Arc::new(EditableDocument::read(&file.id, &file.text));
+    let setup = Setup::new(
+        text,
+        columns,
+        Signal::derive(move || workflow.value.get().map(read)),
+    );
     let (base, submission) = (StoredValue::new(base), Submission::default());
     let tab = RwSignal::new(if setup.read().is_ok() {
         Tab::Form
@@ -85,10 +92,10 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
     };
     let panel = move |tab| {
         match tab {
-        Tab::Form => view! { {cases(page, setup, workflow, submission)} {move || workflow.value.get().map(|file| untrack(|| answers(setup, &file)))} {checks(page, setup)} }.into_any(),
+        Tab::Form => view! { {cases(page, setup, submission)} {move || setup.workflow.get().map(|read| untrack(|| answers(setup, &read.program)))} {checks(page, setup)} }.into_any(),
         Tab::Yaml => view! {
             <textarea class="field code" aria-label="YAML" spellcheck="false" bind:value=setup.text></textarea>
-            <p class="muted">{with_code("It also takes `answers` and `replies` as a test does, `live` for steps that may make real calls, and `concurrency`.")}</p>
+            <p class="muted">{with_code("It also takes `answers` and `replies` as a test does, `sheet` and `columns` as Read a file does, `live` for steps that may make real calls, and `concurrency`.")}</p>
         }
         .into_any(),
     }
@@ -109,8 +116,7 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
 }
 
 /// Nobody is there to answer a case's questions.
-fn answers(setup: Setup, file: &FileText) -> AnyView {
-    let program = EditableDocument::read(&file.id, &file.text).program;
+fn answers(setup: Setup, program: &Program) -> AnyView {
     let questions = program
         .actions
         .iter()
@@ -136,12 +142,8 @@ fn answers(setup: Setup, file: &FileText) -> AnyView {
     .into_any()
 }
 
-fn cases(page: Page, setup: Setup, workflow: Remote<FileText>, submission: Submission) -> AnyView {
-    let on_added = Callback::new(move |table| {
-        let file = workflow.value.get_untracked();
-        let read = file.map(|file| EditableDocument::read(&file.id, &file.text));
-        setup.add_table(table, read.as_ref().map(|read| &read.document));
-    });
+fn cases(page: Page, setup: Setup, submission: Submission) -> AnyView {
+    let on_added = Callback::new(move |table| setup.add_table(table));
     let (picker, is_choosing) = (NodeRef::<html::Input>::new(), RwSignal::new(false));
     let upload = move |_| {
         let Some(input) = picker.get_untracked() else {
@@ -209,15 +211,18 @@ fn checks(page: Page, setup: Setup) -> AnyView {
             .chain(agents.map(|agent| (agent.id, agent.name)))
             .collect()
     };
-    let check = move |Row {
-                          id,
-                          name,
-                          judge,
-                          rule,
-                          ..
-                      }| {
+    let check = move |row: Row| {
+        let formula = NodeRef::new();
+        let insert = (row.judge.is_none()).then(|| data::insert_button(setup, &row, formula));
+        let Row {
+            id,
+            name,
+            judge,
+            rule,
+            ..
+        } = row;
         let (own, field) = (id.clone(), |look| {
-            view! { <textarea class=look bind:value=rule></textarea> }.into_any()
+            view! { <textarea class=look bind:value=rule node_ref=formula></textarea> }.into_any()
         });
         let remove = move || {
             setup.checks.write().retain(|row| row.id != own);
@@ -231,7 +236,7 @@ fn checks(page: Page, setup: Setup) -> AnyView {
             ),
             None => form_row(
                 "Formula",
-                "Such as =Outputs.team = Case.team, or =\"sorry\" in Reply. Case has the table's columns, and Local the run's variables.",
+                "Such as =Outputs.team = Case.team, or =\"sorry\" in Reply.",
                 field("field code"),
             ),
         };
@@ -243,6 +248,7 @@ fn checks(page: Page, setup: Setup) -> AnyView {
                     <IconButton label="Remove the check" icon=icons::LuTrash2 on_press=remove />
                 </div>
                 {rule}
+                {insert}
             </li>
         }
     };

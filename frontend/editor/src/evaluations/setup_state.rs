@@ -1,9 +1,10 @@
 //! An evaluation's file while it is edited.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use baton_api::CaseTable;
-use baton_edit::{CheckRow, EvaluationForm};
+use baton_edit::{CheckRow, EditableDocument, EvaluationForm};
 use baton_frontend::browser::unique_id;
 use baton_frontend::model::format::count;
 use baton_frontend::ui::toast;
@@ -25,10 +26,13 @@ pub(super) struct Row {
 pub(super) struct Setup {
     pub text: RwSignal<String>,
     pub tables: RwSignal<Vec<String>>,
+    /// Of the saved cases, and of the tables that were added since.
+    pub columns: RwSignal<Vec<String>>,
     pub written_cases: RwSignal<usize>,
     pub checks: RwSignal<Vec<Row>>,
     pub answers: RwSignal<BTreeMap<String, String>>,
     pub threshold: RwSignal<String>,
+    pub workflow: Signal<Option<Arc<EditableDocument>>>,
     owner: StoredValue<Owner>,
 }
 
@@ -42,10 +46,16 @@ fn uploaded_name(table: &str) -> &str {
 }
 
 impl Setup {
-    pub fn new(text: String) -> Self {
+    pub fn new(
+        text: String,
+        columns: Vec<String>,
+        workflow: Signal<Option<Arc<EditableDocument>>>,
+    ) -> Self {
         Self {
             text: RwSignal::new(text),
             tables: RwSignal::default(),
+            columns: RwSignal::new(columns),
+            workflow,
             written_cases: RwSignal::default(),
             checks: RwSignal::default(),
             answers: RwSignal::default(),
@@ -129,13 +139,18 @@ impl Setup {
         (self.tables.write()).retain(|other| uploaded_name(other) != uploaded_name(&table.file));
     }
 
-    pub fn add_table(self, table: CaseTable, workflow: Option<&Document>) {
+    pub fn add_table(self, table: CaseTable) {
         toast(format!("{} added.", count(table.cases.into(), "case")));
         if !self.tables.read_untracked().contains(&table.file) {
             self.tables.write().push(table.file);
         }
+        self.columns.update(|known| {
+            known.retain(|column| !table.columns.contains(column));
+            known.extend_from_slice(&table.columns);
+        });
+        let workflow = self.workflow.get_untracked();
         if let Some(workflow) = workflow.filter(|_| self.checks.read_untracked().is_empty()) {
-            self.suggest_checks(&table.columns, workflow);
+            self.suggest_checks(&table.columns, &workflow.document);
         }
     }
 

@@ -4,9 +4,9 @@ use baton_frontend::ui::{Icon, icons};
 use baton_ide::forms::{Available, DataKind, DataType, Origin};
 use leptos::prelude::*;
 
-use super::super::picker::{self, Choice, Picture};
 use super::super::state::Editor;
 use super::samples::Samples;
+use crate::picker::{self, Choice, Picture};
 
 const SAMPLE_LETTERS: usize = 80;
 

@@ -1,11 +1,9 @@
-//! A list to search and pick from, and that of the file's steps.
+//! A list to search and pick from.
 
 use baton_api::Category;
 use baton_frontend::ui::{Dialog, Icon, action_icon, icon, with_code};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-
-use super::state::Editor;
 
 const MOST_SHOWN: usize = 60;
 
@@ -37,31 +35,6 @@ impl Picture {
             }
         }
     }
-}
-
-pub fn finder(editor: Editor) -> AnyView {
-    let choice = |node: &baton_api::Node| Choice {
-        group: String::new(),
-        picture: Picture::Step(node.category, node.kind.clone()),
-        title: node.label.clone(),
-        help: node.summary.clone(),
-        aside: node.id.clone(),
-        words: vec![node.kind.clone()],
-    };
-    let choices: Vec<_> = editor
-        .document
-        .outline
-        .read()
-        .0
-        .walk()
-        .map(choice)
-        .collect();
-    let go = move |index| {
-        editor.selection.select(Some(baton_lang::ActionIx(index)));
-        editor.selection.focus_diagram();
-    };
-    let close = Callback::new(move |()| editor.dismiss());
-    picker("Find a step", choices.into(), Callback::new(go), close)
 }
 
 /// Lower is better: a name in full, then the start of its words, then any part of a name, and then
