@@ -60,6 +60,10 @@ impl EditableDocument {
                 let file = Style { blocks: false }.entry("file", &Tree::text(&file));
                 format!("{file}\n{}", variable("content"))
             }
+            ("ReadFile", _) => format!("file:\n{}", variable("content")),
+            ("WriteFile", _) => "name:\ncontent:".to_owned(),
+            ("ParseValue", _) => format!("{}\nvalue:\nvalueType: number", variable("value")),
+            ("EditTableV2", _) => "table: Local.rows\noperation: add\nitem:".to_owned(),
             ("SearchKnowledge", _) => format!(
                 "knowledge:\nquery: =System.LastMessage.Text\n{}",
                 variable("passages")

@@ -147,6 +147,7 @@ pub fn familiar_name(path: &[impl AsRef<str>]) -> Option<&'static str> {
         (namespace::SYSTEM, ["LastMessageText"] | ["LastMessage"] | ["LastMessage", "Text"]) => {
             "latest message"
         }
+        (namespace::SYSTEM, ["LastMessage", "Files"]) => "attached files",
         (namespace::SYSTEM, ["ConversationId"]) => "this chat's id",
         (namespace::SYSTEM, ["User", "Name"]) => "user's name",
         (namespace::SYSTEM, ["User", "Email"]) => "user's email",

@@ -158,13 +158,14 @@ test("a job and a test run have a picker", async ({ app, page }) => {
   expect(await downloaded(page, editor.run, "large.csv")).toBe(LARGE);
 });
 
-test("a new step reads the file input, and picked data takes the place of an example", async ({ app, baton, page }) => {
+test("a new step reads the file input, and holds no example that would have to be taken out", async ({ app, baton, page }) => {
   baton.writeFile("two.yaml", "name: Two\ninputs:\n  invoice: {type: file, required: true}\n  the order: {type: file}\nactions: []\n");
   const editor = new Editor(page);
   await editor.open("two");
   await editor.add("at the start", "Read a file");
   await expect(editor.yaml).toContainText("file: =Workflow.Inputs.invoice");
   await editor.add("after read_file", "Write a file");
+  await editor.field("File name").fill("copy.txt");
   await editor.insert("Content", "content");
   await expect(editor.yaml).toContainText("content: =Local.content");
   await expect(editor.yaml).not.toContainText("LastMessage");
@@ -175,4 +176,21 @@ test("a new step reads the file input, and picked data takes the place of an exa
   await page.goto("/");
   await app.choose("Two");
   await expect(app.messageBox).toHaveAttribute("placeholder", "Attach files in this order: invoice, the order.");
+});
+
+test("with no file input, a new step can be given the chat's attachment", async ({ app, baton, page }) => {
+  baton.writeFile("show.yaml", "name: Show\nactions: []\n");
+  const editor = new Editor(page);
+  await editor.open("show");
+  await editor.add("at the start", "Read a file");
+  await editor.insert("File", "attached files");
+  await editor.add("after read_file", "Send a message");
+  await editor.insert("Message", "content");
+  await editor.save();
+  await page.goto("/");
+  await app.run("Show", "Nothing is attached", "failed");
+  await expect(app.turn().root).toContainText(/there is no file to read/i);
+  await app.composer.locator("[type=file]").setInputFiles({ name: "note.txt", mimeType: "text/plain", buffer: Buffer.from("hello") });
+  await app.send("Now it is");
+  await expect(app.turn(2).reply).toContainText("hello");
 });

@@ -10,10 +10,14 @@ use crate::{Change, FileToRead, Hit, Key, Request, Run, Transition};
 impl EventBuilder<'_> {
     pub(super) fn read_file(&mut self, read: &FileRead) -> Attempt<Transition> {
         let file = match self.eval(&read.file)? {
-            Value::Blank => return Err("there is no file to read".to_owned().into()),
-            Value::Table(files) if files.len() == 1 => files.rows()[0].clone(),
+            Value::Table(files) if files.len() <= 1 => {
+                files.rows().first().cloned().unwrap_or_default()
+            }
             other => other,
         };
+        if matches!(file, Value::Blank) {
+            return Err("there is no file to read".to_owned().into());
+        }
         let not_a_file = || format!("`file` must be one file, not {}", brief(&file));
         let request = FileToRead {
             file: File::from_value(&file).ok_or_else(not_a_file)?,

@@ -240,6 +240,20 @@ impl ValueShape {
         ])
     }
 
+    pub fn is_file(&self) -> bool {
+        let names = |shape: &Self| {
+            Some(
+                shape
+                    .as_record()?
+                    .fields
+                    .keys()
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            )
+        };
+        names(self) == names(&Self::file())
+    }
+
     pub fn is_unknown(&self) -> bool {
         self.kinds & UNKNOWN != 0
     }

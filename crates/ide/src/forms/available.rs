@@ -23,6 +23,7 @@ pub enum DataKind {
     Texts,
     Numbers,
     Table,
+    File,
     Record,
     #[default]
     Unknown,
@@ -81,6 +82,7 @@ impl DataType {
             () if shape.is_only(Kind::Boolean) => DataKind::YesOrNo,
             () if shape.is_only(Kind::Date) => DataKind::Date,
             () if shape.is_only(Kind::DateTime) => DataKind::DateTime,
+            () if shape.is_file() && !shape.has_scalars() => DataKind::File,
             () if shape.as_record().is_some() && !shape.has_scalars() => DataKind::Record,
             () => DataKind::Unknown,
         };
@@ -104,6 +106,7 @@ impl DataType {
             DataKind::Date => "Date",
             DataKind::DateTime => "Date and time",
             DataKind::Texts | DataKind::Numbers | DataKind::Table => "List",
+            DataKind::File => "File",
             DataKind::Record => "Group of fields",
             DataKind::Unknown => "Any value",
         }
@@ -167,6 +170,11 @@ impl Ide<'_> {
                     add(Source::Variable(names), origin, description)
                 }
             });
+        }
+        let action = step.and_then(|step| self.draft.program.actions.get(step.0));
+        if action.is_some_and(|action| matches!(action.op, Op::ReadFile(_))) {
+            let names = [namespace::SYSTEM, "LastMessage", "Files"].map(Name::from);
+            add(Source::Variable(names.into()), Origin::Chat, None);
         }
         add(Source::Today, Origin::Clock, None);
         add(Source::Now, Origin::Clock, None);

@@ -87,7 +87,7 @@ fn comparisons(subject: &Datum, data: &DataType) -> Vec<Comparison> {
             &[(ITEMS, plain), (ROWS, plain), (COUNTS, Reading::Count)]
         }
         DataKind::Table => &[(ROWS, plain), (COUNTS, Reading::Count)],
-        DataKind::Record => &[(BLANKS, plain)],
+        DataKind::File | DataKind::Record => &[(BLANKS, plain)],
     };
     let group = |&(labels, reading): &(Labels, Reading)| {
         labels.iter().map(move |&(operator, label)| Comparison {

@@ -66,7 +66,7 @@ impl Datum {
             Text | Unknown => formats.extend(NUMBERS.map(pattern(Reading::Number, false))),
             YesOrNo => formats.push(other("Yes or no", Reading::AsItIs, Style::YesOrNo)),
             Texts | Numbers => formats.push(other("With commas", Reading::AsItIs, Style::Joined)),
-            Date | DateTime | Table | Record => {}
+            Date | DateTime | Table | File | Record => {}
         }
         if matches!(kind, Texts | Numbers | Table) {
             formats.push(other("How many", Reading::Count, Style::Plain));

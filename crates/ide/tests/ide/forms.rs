@@ -98,6 +98,21 @@ fn saving_an_agent_changes_its_step_only_if_the_fields_are_new() {
 }
 
 #[test]
+fn a_file_is_listed_as_one() {
+    let text = "inputs: {invoice: {type: file}}\nactions: [{kind: ReadFile}]";
+    let ide = Ide {
+        draft: &EditableDocument::read("test", text),
+        check_context: &check_context(),
+    };
+    let listed: Vec<_> = (ide.available(Some(ActionIx(0))).iter())
+        .map(|found| format!("{}, {}", found.datum.label(), found.data.name()))
+        .collect();
+    for line in ["invoice, File", "attached files, List"] {
+        assert!(listed.contains(&line.to_owned()), "{listed:?}");
+    }
+}
+
+#[test]
 fn a_new_step_has_no_mistakes_and_does_not_run_half_made() {
     let mut check_context = check_context();
     check_context.policy.enabled = baton_lang::CallClass::ALL.into();
@@ -107,7 +122,7 @@ fn a_new_step_has_no_mistakes_and_does_not_run_half_made() {
     };
     let blank = EditableDocument::read("test", "actions: []\n");
     let added = |kind| blank.add_step(catalogue::kind(kind).unwrap(), start);
-    let kinds = "SendActivity Question If ConditionGroup Foreach InvokeMcpTool InvokeWorkflow HttpRequestAction SearchKnowledge";
+    let kinds = "SendActivity Question If ConditionGroup Foreach InvokeMcpTool InvokeWorkflow HttpRequestAction SearchKnowledge ReadFile WriteFile";
     for edit in kinds
         .split(' ')
         .map(added)

@@ -190,26 +190,7 @@ fn insert(binding: Binding, field: &CodeField, Available { datum, data, .. }: Av
             format!("{{{}}}", datum.formula())
         }
     };
-    if !untrack(|| holds_example(binding)) {
-        return field.insert(&text);
-    }
-    let sign = if untrack(|| binding.is_formula()) {
-        "="
-    } else {
-        ""
-    };
-    let end = binding.typed.read_untracked().encode_utf16().count();
-    field.replace(0, end, &format!("{sign}{text}"));
-}
-
-/// Whether it still has the formula that a new step of its kind starts with.
-fn holds_example(binding: Binding) -> bool {
-    let (draft, written) = (binding.editor.document.current(), binding.value.get());
-    let step = binding.editor.selection.step.get();
-    let kind = step.and_then(|step| draft.program.actions.get(step.0)?.kind);
-    let mut lines = kind.into_iter().flat_map(|kind| kind.example.lines());
-    matches!(&*binding.target.read_value(), Target::Field { field, .. }
-        if written.starts_with('=') && lines.any(|line| line == format!("{}: {written}", field.key)))
+    field.insert(&text);
 }
 
 /// The one that the caret is in or has last passed, or else the first.

@@ -19,6 +19,7 @@ fn icon(data: &DataType) -> Icon {
         DataKind::Date => icons::LuCalendar,
         DataKind::DateTime => icons::LuClock,
         DataKind::Texts | DataKind::Numbers | DataKind::Table => icons::LuList,
+        DataKind::File => icons::LuFile,
         DataKind::Record | DataKind::Unknown => icons::LuBraces,
     }
 }
