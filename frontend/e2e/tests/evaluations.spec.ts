@@ -135,3 +135,13 @@ test("a question's answer and a check of the reply need no YAML", async ({ app, 
   await button(page, "Run the cases").press("Enter");
   await expect(listed(page)).toHaveText([/1 of 1/]);
 });
+
+test("a check can be given a field of a variable", async ({ app: _, baton, page }) => {
+  baton.writeFile("pay.yaml", "name: Pay\nactions: [{kind: SetVariable, variable: Local.refund, value: {amount: 5}}]\n");
+  await page.goto("/evaluations/pay");
+  await button(page, "Add cases").click();
+  await button(page, "Add a formula").click();
+  await button(page, "Insert data").click();
+  await new Editor(page).pick("refund › amount");
+  await expect(page.getByLabel("Formula")).toHaveValue("=Local.refund.amount");
+});

@@ -79,6 +79,7 @@ actions: [{kind: SetVariable, variable: Workflow.Outputs.size, value: =Len(Workf
         ("sheet: New", 1),
         ("columns: {Size: number}", 1),
         ("sheet: Newer", 2),
+        ("sheet: [New]", 2),
         ("columns: {size: big}", 2),
         ("columns: size", 2),
     ] {
@@ -88,6 +89,41 @@ actions: [{kind: SetVariable, variable: Workflow.Outputs.size, value: =Len(Workf
     assert_eq!(
         (status, column(&report, "input")),
         (0, json!(["code: abc"]))
+    );
+}
+
+#[tokio::test]
+async fn a_tables_time_with_an_offset_is_moved_to_the_zone_of_the_checks() {
+    let actions = "actions: [{kind: SendActivity, activity: Hello}]";
+    let site = Site::start(&[("flow", actions)]).await;
+    write(&site, "cases.csv", "message,due\na,2026-03-01T00:00:00Z\n");
+    let with = |hour| {
+        format!(
+            "cases: cases.csv\ntimeZone: Asia/Tokyo\nchecks: {{hour: =Hour(Case.due) = {hour}}}"
+        )
+    };
+    assert_eq!(evaluate(&site, &with(9)).await.0, 0);
+    write(
+        &site,
+        "flow.yaml",
+        &format!("timeZone: Europe/Paris\n{actions}"),
+    );
+    assert_eq!(evaluate(&site, &with(1)).await.0, 0);
+}
+
+#[tokio::test]
+async fn a_cell_that_is_looked_for_in_the_reply_is_taken_as_it_is_written() {
+    let site = Site::start(&[(
+        "flow",
+        "actions: [{kind: SendActivity, activity: We refund $500.00}]",
+    )])
+    .await;
+    write(&site, "cases.csv", "message,Amount\na,$50.00\nb,$500.00\n");
+    let text = "cases: cases.csv
+checks: {said: =true And Case.amount in Reply, small: =Case.Amount = 50}";
+    assert_eq!(
+        column(&evaluate(&site, text).await.1, "checks"),
+        json!([{"said": false, "small": true}, {"said": true, "small": false}])
     );
 }
 

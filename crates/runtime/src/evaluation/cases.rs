@@ -5,13 +5,14 @@ use std::path::Path;
 use baton_api::{InputField, InputType};
 use baton_documents::TableOptions;
 use baton_fx::{Name, Record, Value};
-use baton_lang::ColumnType;
+use baton_lang::{ColumnType, Program};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::EvaluationError;
 use super::checks::check_columns;
 use super::file::{CaseSource, Definition, Lists};
+use super::quoted::quoted_columns;
 use crate::LocalFiles;
 use crate::testing::beside;
 
@@ -23,6 +24,9 @@ const WRITTEN: &str = "cases";
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Case {
     pub(super) fields: Record,
+    /// The cells that a check compares with the reply, as text. `$50.00` is not to be found in `$500.00`.
+    #[serde(default, skip_serializing_if = "Record::is_empty")]
+    pub(super) as_written: Record,
     /// These two go ahead of the evaluation's own, step by step.
     pub(super) answers: Lists,
     pub(super) replies: Lists,
@@ -40,6 +44,7 @@ impl Case {
         let fields = fields.iter().map(field).collect();
         Ok(Self {
             fields,
+            as_written: Record::new(),
             answers,
             replies,
         })
@@ -219,8 +224,14 @@ fn check(cases: &[Case], declared: &[InputField]) -> Result<(), EvaluationError>
 pub(super) fn gather(
     definition: &Definition,
     folder: &Path,
-    declared: &[InputField],
+    program: &Program,
 ) -> Result<(Vec<Case>, Vec<String>), EvaluationError> {
+    let declared = &program.inputs;
+    // The checks take a time for one of this zone.
+    let options = TableOptions {
+        time_zone: program.time_zone.clone().or(definition.time_zone.clone()),
+        ..definition.table_options.clone()
+    };
     let (mut cases, mut written, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for source in &definition.cases {
         match source {
@@ -240,8 +251,22 @@ pub(super) fn gather(
                     .get(&file.id)
                     .map(|(_, bytes)| bytes)
                     .unwrap_or_default();
-                let table = CaseTable::read(name, &bytes, &definition.table_options, declared)?;
+                let mut table = CaseTable::read(name, &bytes, &options, declared)?;
                 check_columns(&definition.checks, name, table.cases.iter())?;
+                let quoted = quoted_columns(&definition.checks);
+                if !quoted.is_empty() {
+                    let mut options = options.clone();
+                    options.columns = quoted
+                        .iter()
+                        .map(|own| (own.clone(), ColumnType::Text))
+                        .collect();
+                    let as_text = CaseTable::read(name, &bytes, &options, declared)?;
+                    for (case, text) in table.cases.iter_mut().zip(&as_text.cases) {
+                        let cell =
+                            |own: &Name| Some((own.clone(), text.column(own)?.render().into()));
+                        case.as_written = quoted.iter().filter_map(cell).collect();
+                    }
+                }
                 cases.extend(table.cases);
                 notes.extend(table.notes.iter().map(|note| format!("{name}: {note}")));
             }

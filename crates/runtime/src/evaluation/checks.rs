@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::file::Check;
 use super::play::CaseRun;
+use super::quoted::quoted_by;
 use super::{Case, Evaluation, EvaluationError, Verdict, cases};
 use crate::ask_agent;
 use crate::offline::shorten;
@@ -99,6 +100,12 @@ impl Evaluation {
                     column.clone(),
                     case.column(column).cloned().unwrap_or_default(),
                 );
+            }
+        }
+        for column in quoted_by(formula) {
+            let mut cells = case.as_written.iter();
+            if let Some((_, text)) = cells.find(|(own, _)| cases::is_alike(own, &column)) {
+                fields.set(column, text.clone());
             }
         }
         let zone = self

@@ -80,10 +80,10 @@ pub fn table_options(text: &str) -> Result<TableOptions, EvaluationError> {
 }
 
 fn read_table_options(root: &Node) -> Result<TableOptions, Fault> {
-    let text = |key| {
-        root.get(key)
-            .filter(|node| !node.is_null())
-            .and_then(Node::text)
+    let get = |key| root.get(key).filter(|node| !node.is_null());
+    let sheet = |node: &Node| match node.text() {
+        Some(name) => Ok(name.to_owned()),
+        None => fault(node, "`sheet` is the name of one sheet"),
     };
     let column = |yaml::Entry { key, value, .. }: &yaml::Entry| {
         let mut types = ColumnType::NAMES.into_iter();
@@ -99,7 +99,7 @@ fn read_table_options(root: &Node) -> Result<TableOptions, Fault> {
             }
         }
     };
-    let columns = match root.get("columns").filter(|node| !node.is_null()) {
+    let columns = match get("columns") {
         None => Vec::new(),
         Some(node) => match node.map() {
             Some(entries) => entries.iter().map(column).collect::<Result<_, _>>()?,
@@ -112,9 +112,9 @@ fn read_table_options(root: &Node) -> Result<TableOptions, Fault> {
         },
     };
     Ok(TableOptions {
-        sheet: text("sheet").map(str::to_owned),
+        sheet: get("sheet").map(sheet).transpose()?,
         columns,
-        time_zone: text("timeZone").map(str::to_owned),
+        time_zone: None,
     })
 }
 

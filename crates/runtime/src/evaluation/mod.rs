@@ -6,6 +6,7 @@ mod file;
 mod from_run;
 mod outcome;
 mod play;
+mod quoted;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -99,7 +100,7 @@ impl Materials {
         let program = workflow.as_ref().and_then(|document| document.program());
         let program =
             program.ok_or_else(|| EvaluationError::CannotRun("it is no workflow".to_owned()))?;
-        let (cases, notes) = cases::gather(&definition, folder, &program.inputs)?;
+        let (cases, notes) = cases::gather(&definition, folder, program)?;
         let mut judges = BTreeMap::new();
         for name in definition.judges().filter(|name| *name != CORE_AGENT) {
             let found = match library.check_context().files.find(name, EntryKind::Prompt)[..] {

@@ -1,9 +1,11 @@
 //! The data that a check's formula can read, and the button that puts it there.
 
-use std::collections::BTreeSet;
-
 use baton_frontend::browser::focus_soon;
+use baton_frontend::client;
+use baton_frontend::state::Remote;
 use baton_frontend::ui::{Button, icons};
+use baton_ide::Ide;
+use baton_lang::CheckContext;
 use baton_lang::namespace::{LOCAL, OUTPUTS};
 use leptos::html::Textarea;
 use leptos::prelude::*;
@@ -22,43 +24,45 @@ fn choice(group: &str, title: &str, help: &str, formula: String) -> Choice {
     }
 }
 
-fn choices(setup: Setup) -> Vec<Choice> {
-    let field = |group, root, name: &str| {
+fn choices(setup: Setup, check_context: Option<&CheckContext>) -> Vec<Choice> {
+    let column = |name: &String| {
         choice(
-            group,
+            "The case",
             name,
             "",
-            format!("{root}.{}", baton_fx::spelled(name)),
+            format!("Case.{}", baton_fx::spelled(name)),
         )
     };
-    let mut all = Vec::new();
-    for column in setup.columns.read().iter() {
-        all.push(field("The case", "Case", column));
-    }
-    let workflow = setup.workflow.read();
-    let stored = |space| -> BTreeSet<_> {
-        let writes = workflow.iter().flat_map(|read| &read.document.facts.writes);
-        let paths = writes
-            .map(|write| &write.path)
-            .filter(|path| path.namespace() == space);
-        paths.filter_map(|path| path.segments().get(1)).collect()
+    let mut all: Vec<_> = setup.columns.read().iter().map(column).collect();
+    let workflow = setup.workflow.get();
+    let at_the_end = (workflow.as_deref().zip(check_context))
+        .map(|(draft, check_context)| {
+            Ide {
+                draft,
+                check_context,
+            }
+            .available(None)
+        })
+        .unwrap_or_default();
+    let stored = |group: &'static str, space: &'static str, root: &'static str| {
+        at_the_end.iter().filter_map(move |found| {
+            let formula = format!("{root}{}", found.datum.formula().strip_prefix(space)?);
+            Some(choice(
+                group,
+                &found.datum.label(),
+                &found.description,
+                formula,
+            ))
+        })
     };
-    all.extend(
-        stored(OUTPUTS)
-            .iter()
-            .map(|name| field("The run's outputs", "Outputs", name)),
-    );
+    all.extend(stored("The run's outputs", OUTPUTS, "Outputs"));
     for (name, help) in [
         ("Reply", "All that it said, as one text."),
         ("Steps", "The ids of the steps that it took."),
     ] {
         all.push(choice("The run", name, help, name.to_owned()));
     }
-    all.extend(
-        stored(LOCAL)
-            .iter()
-            .map(|name| field("The run's variables", "Local", name)),
-    );
+    all.extend(stored("The run's variables", LOCAL, "Local"));
     all
 }
 
@@ -69,7 +73,10 @@ pub(super) fn insert_button(setup: Setup, row: &Row, formula: NodeRef<Textarea>)
         row.rule,
         StoredValue::new(row.id.clone()),
     );
-    let choices = Signal::derive(move || choices(setup));
+    let check_context = Remote::<CheckContext>::new(|| Some(client::files::check_context()));
+    let choices = Signal::<Vec<Choice>>::from(Memo::new(move |_| {
+        choices(setup, check_context.value.read().as_ref())
+    }));
     let insert = move |index: usize| {
         let (field, text) = (
             formula.get_untracked()?,
