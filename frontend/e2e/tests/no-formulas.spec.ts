@@ -220,3 +220,15 @@ test("an approval that is dragged from a loop to a branch stops all that follows
   await expect(page.getByRole("textbox", { name: "Your answer" })).toHaveCount(0);
   await audit(page, "approval-refused");
 });
+
+test("a table's row with data in it is a row, and not text", async ({ app: _, baton, page }) => {
+  baton.writeFile("rows.yaml", "name: Rows\nactions: []\n");
+  const editor = new Editor(page);
+  await editor.open("rows");
+  await editor.add("at the start", "Edit a table");
+  await editor.field("Item").click();
+  await page.keyboard.type('{Order: "009", Said: ');
+  await editor.insert("Item", "latest message");
+  await page.keyboard.type("}");
+  await expect(editor.yaml).toContainText('={Order: "009", Said: System.LastMessageText}');
+});

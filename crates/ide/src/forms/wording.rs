@@ -180,6 +180,9 @@ impl Wording {
             }
             // A stray space must not turn a number or a list into text.
             [only] if only.range.len() == shown.trim().len() => format!("={}", only.formula(shown)),
+            _ if let (Self::Value(_), Some(record)) = (self, record_of(shown, &chips)) => {
+                format!("={record}")
+            }
             _ => {
                 let mut arguments = Vec::new();
                 for (index, text) in texts(shown, &chips).enumerate() {
@@ -252,6 +255,22 @@ fn sum_in_chips(written: &str, hides_guards: bool) -> Option<String> {
         at = data.end;
     }
     Some(shown + &formula[at..])
+}
+
+/// The formula for `{Order: "A", Amount: {Local.total}}`, which with no data in it is a record too.
+fn record_of(shown: &str, chips: &[Chip]) -> Option<String> {
+    let (mut formula, mut is_in_text) = (String::new(), false);
+    for (index, text) in texts(shown, chips).enumerate() {
+        formula += text;
+        is_in_text ^= text.matches('"').count() % 2 == 1;
+        match chips.get(index).map(|chip| chip.formula(shown)) {
+            Some(data) if is_in_text => formula += &format!("\" & {data} & \""),
+            Some(data) => formula += data,
+            None => {}
+        }
+    }
+    let formula = formula.trim();
+    matches!(tree(formula)?.kind, ExprKind::Record(_)).then(|| formula.to_owned())
 }
 
 /// What stands before, between and after the chips.

@@ -140,3 +140,28 @@ fn a_new_step_has_no_mistakes_and_does_not_run_half_made() {
         );
     }
 }
+
+#[test]
+fn a_row_with_data_in_it_stays_a_row() {
+    let wording = baton_ide::forms::Wording::Value("Concat");
+    for (shown, written) in [
+        (
+            r#"{Order: "009", Amount: {Local.total}}"#,
+            r#"={Order: "009", Amount: Local.total}"#,
+        ),
+        (
+            r#"{Note: "for {Local.who}"} "#,
+            r#"={Note: "for " & Local.who & ""}"#,
+        ),
+        (
+            r#"{"json": {Local.total}}"#,
+            r#"=Concat("{""json"": ", Local.total, "}")"#,
+        ),
+    ] {
+        assert_eq!(wording.written(shown), written);
+        assert_eq!(
+            wording.written(&wording.keeping(written).shown(written)),
+            written
+        );
+    }
+}
