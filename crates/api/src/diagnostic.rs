@@ -29,6 +29,8 @@ wire! {
         Reference,
         Flow,
         Parallel,
+        /// An agent is not given what it seems meant to read.
+        Prompt,
     }
 
     /// A range of bytes in the file.

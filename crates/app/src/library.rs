@@ -108,7 +108,7 @@ impl Listing {
         if !users.is_empty() {
             let enabled = users.into_iter().filter(|user| !user.disabled);
             let names = enabled.flat_map(|user| names_of(&Who::Person(user.into()).into()));
-            context.policy.assignees = Some(names.collect::<BTreeSet<_>>().into_iter().collect());
+            context.policy.assignees = Some(names.collect());
         }
         Ok(context)
     }

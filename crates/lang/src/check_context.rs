@@ -1,6 +1,6 @@
 //! All that the checker knows beyond one file. It is plain data, so the browser can have it too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -30,7 +30,7 @@ pub struct Policy {
     /// The names of the knowledge bases, where those are known.
     pub knowledge: Option<Vec<String>>,
     /// The emails and groups of the accounts, in lower case, where there are any and they are known.
-    pub assignees: Option<Vec<String>>,
+    pub assignees: Option<BTreeSet<String>>,
     pub env_allowed: Vec<String>,
     pub functions: Vec<String>,
     pub mcp_servers: Vec<McpServerFacts>,

@@ -21,7 +21,9 @@ pub fn in_plain_words(problem: &Diagnostic, program: &Program) -> String {
         let word = match problem.topic {
             _ if text.ends_with("step ") => step(piece).map(|step| program.title(step)),
             Topic::Form | Topic::Reference if !is_written_here => label(piece, own),
-            Topic::Name | Topic::Data | Topic::Flow | Topic::Parallel => variable(piece),
+            Topic::Name | Topic::Data | Topic::Flow | Topic::Parallel | Topic::Prompt => {
+                variable(piece)
+            }
             _ => None,
         };
         text += &word.map_or(format!("`{piece}`"), |word| format!("“{word}”"));
@@ -86,6 +88,9 @@ pub fn help_on(topic: Topic) -> &'static str {
         }
         Topic::Flow => {
             "A run would not get to this step as you may expect. Follow the diagram from the top, and look for a step that ends the run or jumps away."
+        }
+        Topic::Prompt => {
+            "An agent reads its step's input and arguments, or the chat if it has neither, and no other data. Select its step, and use Insert data to give it all that it needs."
         }
         Topic::Parallel => {
             "Branches that run at the same time each have their own copy of the data, so they cannot share a variable. Give each its own, or have each add a row to a table."

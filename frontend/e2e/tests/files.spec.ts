@@ -164,6 +164,11 @@ test("a new step reads the file input, and holds no example that would have to b
   await editor.open("two");
   await editor.add("at the start", "Read a file");
   await expect(editor.yaml).toContainText("file: =Workflow.Inputs.invoice");
+  await editor.field("File").fill("");
+  await expect(editor.form).toContainText("“File” is empty");
+  await button(editor.form, "Insert data in File").click();
+  await expect(editor.dialog.locator(".node-label")).toHaveText(["invoice", "the order", "attached files"]);
+  await editor.pick("invoice");
   await editor.add("after read_file", "Write a file");
   await editor.field("File name").fill("copy.txt");
   await editor.insert("Content", "content");

@@ -102,7 +102,7 @@ pub const KINDS: &[Kind] = &[
     Kind::new("InvokeAzureAgent", "Ask an agent", Agent, "Calls a Prompt agent, on any model. With no input and no conversation, it reads the main conversation.")
         .fields(&[
             field("agent.name", "Agent", AgentName, "Who is asked. It is a Prompt agent's file id or name.").also(&["agent", "agentName", "agent.agentName"]).required(),
-            field("input.messages", "Input", Value, "Text or messages for the agent. Without any, it reads the chat.").also(&["input"]),
+            field("input.messages", "Input", Value, "Text or messages for the agent. With neither these nor arguments, it reads the chat.").also(&["input"]),
             field("input.arguments", "Arguments", ValueMap, "Each fills `{{name}}` in the agent's instructions, or else goes ahead of the input."),
             field("conversationId", "Conversation", Line, "The conversation that the agent reads and adds to.").rare(),
             field("output.autoSend", "Show to the user", Flag(true), "Whether the reply is sent to the user."),

@@ -57,10 +57,10 @@ pub const KINDS: &[Kind] = &[
                 "operation",
                 "Operation",
                 Word(&["add", "insert", "remove", "update", "set", "addOrUpdate", "clear", "takeFirst", "takeLast"]),
-                "What to do; `add` by default.",
+                "`add`, the default, appends the item. `update` and `set` replace a row, and `addOrUpdate` appends if none matches. `takeFirst` and `takeLast` take a row out.",
             )
             .also(&["changeType.kind", "changeType"]),
-            field("item", "Item", Value, "The row to add, to put in place or to remove.").also(&["value", "changeType.value"]),
+            field("item", "Item", Value, "The row to add, to put in place or to remove. One with columns is written `{Name: \"Tea\", Count: 2}`.").also(&["value", "changeType.value"]),
             field("key", "Key column", Text, "The column by which rows are matched."),
             field("index", "Position", Line, "A row's position, counted from 0."),
             field("resultVariable", "Store the row in", Path, "Gets the row that was added or taken.").also(&["changeType.resultVariable"]).rare(),

@@ -62,7 +62,7 @@ fn note_unknown(
     let Some(known) = &policy.assignees else {
         return;
     };
-    for name in names.iter().filter(|name| !known.contains(name)) {
+    for name in names.iter().filter(|name| !known.contains(*name)) {
         let message = match name.contains('@') {
             true => format!("no account has the email `{name}`"),
             false => format!("nobody is in the group `{name}`"),

@@ -10,10 +10,10 @@ mod max_cost;
 mod names;
 mod parallel;
 mod portable;
+mod prompts;
 mod questions;
 mod step_cap;
 mod texts;
-mod unread;
 
 pub use links::HTTP_METHODS;
 
@@ -52,7 +52,8 @@ pub(crate) fn all(
         choices::check(document, program, shapes, problems);
         calls::check(document, program, shapes, check_context, problems);
         assignees::check(program, &check_context.policy, problems);
-        unread::check(program, &document.facts, problems);
+        problems.topic = Topic::Prompt;
+        prompts::check(program, &document.facts, problems);
         problems.topic = Topic::Text;
         texts::check(document, shapes, problems);
     }

@@ -135,6 +135,10 @@ impl Reader<'_> {
                 format!("`{}` needs {missing}", node.text().unwrap_or("")),
             );
         }
+        if let (TableOperation::Add, None, Some(node)) = (operation, &item, fields.get("operation"))
+        {
+            (self.problems).note(node.span, "with no `item`, an empty row is added");
+        }
         let kind = match operation {
             TableOperation::Add if index.is_none() => WriteKind::AppendRow,
             TableOperation::Clear => WriteKind::Set,

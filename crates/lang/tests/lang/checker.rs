@@ -568,7 +568,7 @@ actions:
 #[test]
 fn an_assignee_that_no_account_has_is_noted() {
     let mut check_context = check_context();
-    check_context.policy.assignees = Some(vec!["finance".into(), "a@example.com".into()]);
+    check_context.policy.assignees = Some(["finance".into(), "a@example.com".into()].into());
     expect_in(
         r#"
 actions:
@@ -584,7 +584,7 @@ actions:
 }
 
 #[test]
-fn text_that_is_fetched_ahead_of_an_agent_and_never_read_is_noted() {
+fn an_agent_that_lacks_the_fetched_text_or_the_question_is_noted() {
     expect(
         r#"
 actions:
@@ -593,8 +593,26 @@ actions:
   # note: nothing reads `Local.text`
   - {kind: ReadFile, file: =System.LastMessage.Files, variable: Local.text}
   - {kind: SearchKnowledge, knowledge: policies, query: pay, variable: Local.given}
+  # note: gets the passages and no question
   - {kind: InvokeAzureAgent, id: answer, agent: {name: Clerk}, input: {arguments: {passages: =Local.given}}}
+  - {kind: InvokeAzureAgent, agent: {name: Clerk}, input: {arguments: {passages: =Local.given, question: =System.LastMessageText}}}
+  - {kind: InvokeAzureAgent, agent: {name: Clerk}, input: {arguments: {passages: =Local.given}, messages: What of pay?}}
   - {kind: ReadFile, file: =System.LastMessage.Files, variable: Local.last}
+"#,
+    );
+}
+
+#[test]
+fn a_file_or_a_row_that_is_left_empty_is_found() {
+    expect(
+        r#"
+actions:
+  # note: `file` is empty
+  - {kind: ReadFile, file: "", variable: Local.text}
+  # note: `name` is empty
+  - {kind: WriteFile, name: "", content: ""}
+  # note: an empty row is added
+  - {kind: EditTableV2, table: Local.rows, operation: add, item: }
 "#,
     );
 }

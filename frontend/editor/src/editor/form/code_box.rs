@@ -4,7 +4,7 @@ use baton_edit::Target;
 use baton_edit::positions::{to_bytes, to_units};
 use baton_frontend::browser::focus_soon;
 use baton_frontend::ui::{Button, IconButton, icons};
-use baton_ide::forms::{Available, Chip, Condition, Datum, Wording};
+use baton_ide::forms::{Available, Chip, Condition, DataKind, Datum, Wording};
 use baton_lang::catalogue::Shape;
 use leptos::prelude::*;
 use serde_json::{Value, json};
@@ -24,12 +24,14 @@ pub fn code_box(binding: Binding, label: &'static str, underlines: Memo<String>)
     let (editor, shape) = (binding.editor, binding.target.read_value().shape());
     let (parent, menu) = (NodeRef::new(), RwSignal::new(None));
     let has_words = binding.usual_wording().has_data();
-    let is_assignee = matches!(&*binding.target.read_value(), Target::Field { field, .. } if field.key == "assignee");
+    let has_key = |key| matches!(&*binding.target.read_value(), Target::Field { field, .. } if field.key == key);
+    let (is_assignee, is_file) = (has_key("assignee"), has_key("file"));
     let (kind, placeholder) = match shape {
         Shape::Path => ("line", "A name, such as total"),
         Shape::Condition => ("text", "=Local.total > 100"),
         Shape::Template | Shape::Message => ("text", ""),
         Shape::Value if is_assignee => ("text", "Whoever started the run"),
+        Shape::Value if is_file => ("text", "A file, from Insert data"),
         Shape::Value if has_words => ("text", "Text, a number or data"),
         Shape::Value => ("text", "Text or a number"),
         Shape::Line if label == "Label" => ("line", "As the value"),
@@ -114,7 +116,10 @@ pub fn code_box(binding: Binding, label: &'static str, underlines: Memo<String>)
         Some(match menu {
             Menu::Data => {
                 let pick = move |found| insert(binding, &field.get_value(), found);
-                data::picker(editor, "Insert data", |_| true, Callback::new(pick), close)
+                let fits = |kind| {
+                    !is_file || matches!(kind, DataKind::File | DataKind::Table | DataKind::Unknown)
+                };
+                data::picker(editor, "Insert data", fits, Callback::new(pick), close)
             }
             Menu::Format(Chip { range, datum }) => {
                 let apply = move |datum: Datum| {
