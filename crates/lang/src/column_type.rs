@@ -34,6 +34,11 @@ impl ColumnType {
         ("integer", Self::Number),
     ];
 
+    pub fn named(word: &str) -> Option<Self> {
+        let mut all = Self::NAMES.into_iter();
+        all.find_map(|(name, own)| name.eq_ignore_ascii_case(word).then_some(own))
+    }
+
     pub fn name(self) -> &'static str {
         let found = Self::NAMES.iter().find(|(_, own)| *own == self);
         found.map_or("", |(name, _)| name)

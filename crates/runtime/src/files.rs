@@ -138,6 +138,7 @@ pub(crate) fn read_now(
             sheet: request.sheet.as_deref().map(str::to_owned),
             columns: request.columns,
             time_zone,
+            keeps_texts: false,
         };
         let mut rows = baton_documents::table(&file.name, &bytes, options)?;
         let notes = std::mem::take(&mut rows.notes);

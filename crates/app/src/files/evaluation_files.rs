@@ -142,7 +142,8 @@ impl EvaluationFiles {
             .cloned()
             .unwrap_or_default();
         let text = text_at(&evaluation_path(&path))?.unwrap_or_default();
-        let options = table_options(&text).map_err(Error::invalid)?;
+        // A fault in that file is reported when it is saved, and is none of the table's.
+        let options = table_options(&text).unwrap_or_default();
         let read = move || {
             (
                 evaluation::CaseTable::read(&name, &bytes, &options, &program.inputs),

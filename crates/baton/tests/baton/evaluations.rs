@@ -58,6 +58,16 @@ async fn each_table_must_have_the_columns_that_a_check_reads() {
         assert!(status == 2 && said.to_string().contains(&reason), "{said}");
     }
     assert_eq!(evaluate(&site, &with("empty.csv")).await.1["total"], 2);
+    for check in [
+        "Case.wanted in Reply",
+        "Lower(Case.wanted) exactin Lower(Reply)",
+        "StartsWith(Reply, Case.wanted)",
+    ] {
+        let text = format!("cases: empty.csv\nchecks:\n  reply: ={check}");
+        let (status, said) = evaluate(&site, &text).await;
+        let reason = "looks for `Case.wanted`, which is empty in every case";
+        assert!(status == 2 && said.to_string().contains(reason), "{said}");
+    }
 }
 
 #[tokio::test]
@@ -112,19 +122,35 @@ async fn a_tables_time_with_an_offset_is_moved_to_the_zone_of_the_checks() {
 }
 
 #[tokio::test]
-async fn a_cell_that_is_looked_for_in_the_reply_is_taken_as_it_is_written() {
-    let site = Site::start(&[(
-        "flow",
-        "actions: [{kind: SendActivity, activity: We refund $500.00}]",
-    )])
-    .await;
-    write(&site, "cases.csv", "message,Amount\na,$50.00\nb,$500.00\n");
-    let text = "cases: cases.csv
-checks: {said: =true And Case.amount in Reply, small: =Case.Amount = 50}";
-    assert_eq!(
-        column(&evaluate(&site, text).await.1, "checks"),
-        json!([{"said": false, "small": true}, {"said": true, "small": false}])
-    );
+async fn a_cell_that_meets_a_text_is_taken_as_it_is_written() {
+    let flow = r#"actions:
+- {kind: SendActivity, activity: We refund $500.00}
+- {kind: SetVariable, variable: Workflow.Outputs.zip, value: '="12345"'}
+- {kind: SetVariable, variable: Workflow.Outputs.amount, value: =500}"#;
+    let site = Site::start(&[("flow", flow)]).await;
+    let cases = "message,Amount,zip\na,$50.00,1234\nb,$500.00,12345\n";
+    write(&site, "cases.csv", cases);
+    let checks = [
+        "true And Case.amount in Reply",
+        "Case.amount in Lower(Reply)",
+        "Trim(Case.amount) in Reply",
+        "EndsWith(Reply, Case.amount)",
+        "Outputs.zip = Case.zip",
+        "Outputs.zip & \"\" = Case.zip",
+        "Case.zip in [Outputs.zip]",
+        "Outputs.amount = Case.amount",
+        "Case.amount in Reply And Case.amount / 100 = 5",
+    ];
+    let lines = checks.iter().enumerate();
+    let lines: Vec<_> = lines.map(|(n, own)| format!("  c{n}: ={own}")).collect();
+    let text = format!("cases: cases.csv\nchecks:\n{}", lines.join("\n"));
+    let report = evaluate(&site, &text).await.1;
+    for (n, check) in checks.iter().enumerate() {
+        let verdicts = [0, 1].map(|case| &report["cases"][case]["checks"][format!("c{n}")]);
+        assert_eq!(verdicts, [false, true], "{check}: {report}");
+    }
+    let reason = report["cases"][0]["reasons"]["c0"].as_str().unwrap();
+    assert!(reason.starts_with(r#"Case.amount is "$50.00""#), "{reason}");
 }
 
 #[tokio::test]

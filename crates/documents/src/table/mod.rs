@@ -27,12 +27,16 @@ pub struct TableOptions {
     pub columns: Vec<(Name, ColumnType)>,
     /// The IANA name of the zone that a time with an offset is moved to. Absent means UTC.
     pub time_zone: Option<String>,
+    /// Whether [`Rows::into_records_and_texts`] is wanted.
+    pub keeps_texts: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Rows {
     names: Vec<Name>,
     cells: Vec<Vec<Value>>,
+    /// The cells before their columns got types.
+    untyped: Vec<Vec<Value>>,
     /// What was passed over or left as text, and why.
     pub notes: Vec<String>,
 }
@@ -45,6 +49,18 @@ impl Rows {
             .map(record)
             .map(Value::from)
             .collect()
+    }
+
+    /// Each row, and what was written in those of its cells that are neither text nor empty.
+    pub fn into_records_and_texts(self) -> impl Iterator<Item = (Record, Record)> {
+        let (names, rows) = (self.names, self.cells.into_iter().zip(self.untyped));
+        rows.map(move |(cells, untyped)| {
+            let typed = (names.iter().zip(&cells).zip(untyped))
+                .filter(|((_, cell), _)| !cell.is_blank() && cell.as_text().is_none());
+            let texts = typed.map(|((name, _), written)| (name.clone(), written.render().into()));
+            let texts = texts.collect();
+            (names.iter().cloned().zip(cells).collect(), texts)
+        })
     }
 }
 
@@ -144,9 +160,12 @@ pub(crate) fn read(name: &str, bytes: &[u8], options: &TableOptions) -> Result<R
     if cells.map(Value::size).sum::<usize>() + of_names * grid.lines.len() > MAX_VALUE_SIZE {
         return Err(Error::TooMuchContent);
     }
+    let kept = grid.lines.iter().filter(|_| options.keeps_texts);
+    let untyped = kept.map(|line| line.cells.clone()).collect();
     columns::give_types(&names, &mut grid, options)?;
     Ok(Rows {
         names,
+        untyped,
         cells: grid.lines.into_iter().map(|line| line.cells).collect(),
         notes: grid.notes,
     })

@@ -5,14 +5,13 @@ use std::path::Path;
 use baton_api::{InputField, InputType};
 use baton_documents::TableOptions;
 use baton_fx::{Name, Record, Value};
-use baton_lang::{ColumnType, Program};
+use baton_lang::Program;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use super::EvaluationError;
-use super::checks::check_columns;
+use super::checks::{check_columns, check_sought};
 use super::file::{CaseSource, Definition, Lists};
-use super::quoted::quoted_columns;
+use super::{EvaluationError, short_hash};
 use crate::LocalFiles;
 use crate::testing::beside;
 
@@ -24,9 +23,9 @@ const WRITTEN: &str = "cases";
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Case {
     pub(super) fields: Record,
-    /// The cells that a check compares with the reply, as text. `$50.00` is not to be found in `$500.00`.
+    /// What a table has in the cells that were read as numbers, dates or the like.
     #[serde(default, skip_serializing_if = "Record::is_empty")]
-    pub(super) as_written: Record,
+    as_written: Record,
     /// These two go ahead of the evaluation's own, step by step.
     pub(super) answers: Lists,
     pub(super) replies: Lists,
@@ -50,10 +49,41 @@ impl Case {
         })
     }
 
+    /// What starts a run as text is read as it is written, even if it looks like a date or a number.
+    fn of_row((mut fields, as_written): (Record, Record), texts: &[&str]) -> Self {
+        for (column, text) in as_written.iter() {
+            if texts.iter().any(|name| is_alike(column, name)) {
+                fields.set(column.clone(), text.clone());
+            }
+        }
+        Self {
+            fields,
+            as_written,
+            ..Self::default()
+        }
+    }
+
     /// A spreadsheet's heading may have capitals that the name lacks.
+    fn heading(&self, name: &str) -> Option<&Name> {
+        let headings = || self.fields.iter().map(|(own, _)| own);
+        (headings().find(|own| &***own == name))
+            .or_else(|| headings().find(|own| is_alike(own, name)))
+    }
+
     pub(super) fn column(&self, name: &str) -> Option<&Value> {
-        let alike = || self.fields.iter().find(|(own, _)| is_alike(own, name));
-        (self.fields.get(name)).or_else(|| alike().map(|(_, value)| value))
+        self.fields.get(self.heading(name)?)
+    }
+
+    pub(super) fn text_of(&self, name: &str) -> Option<&Value> {
+        self.as_written.get(self.heading(name)?)
+    }
+
+    /// By which two results know it for the same case, however its cells are formatted.
+    pub(super) fn key(&self) -> String {
+        short_hash(&Self {
+            as_written: Record::new(),
+            ..self.clone()
+        })
     }
 
     pub(super) fn message(&self) -> String {
@@ -137,55 +167,25 @@ impl CaseTable {
         })
     }
 
-    /// What starts a run as text is read as it is written, even if it looks like a date or a number.
     fn of_rows(
         name: &str,
         bytes: &[u8],
         options: &TableOptions,
         declared: &[InputField],
     ) -> Result<Self, baton_documents::Error> {
-        let read = |retyped: Vec<_>| {
-            let mut options = options.clone();
-            options.columns.extend(retyped);
-            let mut rows = baton_documents::table(name, bytes, options)?;
-            let (notes, table) = (std::mem::take(&mut rows.notes), rows.into_table());
-            let case = |row: &Value| match row {
-                Value::Record(fields) => Some(Case {
-                    fields: fields.clone(),
-                    ..Case::default()
-                }),
-                _ => None,
-            };
-            let cases = table
-                .rows()
-                .iter()
-                .take(MOST + 1)
-                .filter_map(case)
-                .collect();
-            Ok(Self { cases, notes })
+        let options = TableOptions {
+            keeps_texts: true,
+            ..options.clone()
         };
-        let table = read(Vec::new())?;
-        let texts = declared
-            .iter()
-            .filter(|input| input.value_type == InputType::String);
+        let mut rows = baton_documents::table(name, bytes, options)?;
+        let texts = (declared.iter()).filter(|input| input.value_type == InputType::String);
         let texts: Vec<_> = texts.map(|input| &*input.name).chain([MESSAGE]).collect();
-        let is_retyped = |column: &String| {
-            let mut cells = table
-                .cases
-                .iter()
-                .filter_map(|case| case.fields.get(column));
-            texts.iter().any(|name| is_alike(column, name))
-                && cells.any(|cell| !cell.is_blank() && cell.as_text().is_none())
-        };
-        let retyped = table.columns().into_iter().filter(is_retyped);
-        let retyped: Vec<_> = retyped
-            .map(|column| (Name::from(column), ColumnType::Text))
-            .collect();
-        if retyped.is_empty() {
-            Ok(table)
-        } else {
-            read(retyped)
-        }
+        let notes = std::mem::take(&mut rows.notes);
+        let rows = rows.into_records_and_texts().take(MOST + 1);
+        Ok(Self {
+            cases: rows.map(|row| Case::of_row(row, &texts)).collect(),
+            notes,
+        })
     }
 }
 
@@ -227,9 +227,8 @@ pub(super) fn gather(
     program: &Program,
 ) -> Result<(Vec<Case>, Vec<String>), EvaluationError> {
     let declared = &program.inputs;
-    // The checks take a time for one of this zone.
     let options = TableOptions {
-        time_zone: program.time_zone.clone().or(definition.time_zone.clone()),
+        time_zone: definition.time_zone(program),
         ..definition.table_options.clone()
     };
     let (mut cases, mut written, mut notes) = (Vec::new(), Vec::new(), Vec::new());
@@ -251,22 +250,8 @@ pub(super) fn gather(
                     .get(&file.id)
                     .map(|(_, bytes)| bytes)
                     .unwrap_or_default();
-                let mut table = CaseTable::read(name, &bytes, &options, declared)?;
+                let table = CaseTable::read(name, &bytes, &options, declared)?;
                 check_columns(&definition.checks, name, table.cases.iter())?;
-                let quoted = quoted_columns(&definition.checks);
-                if !quoted.is_empty() {
-                    let mut options = options.clone();
-                    options.columns = quoted
-                        .iter()
-                        .map(|own| (own.clone(), ColumnType::Text))
-                        .collect();
-                    let as_text = CaseTable::read(name, &bytes, &options, declared)?;
-                    for (case, text) in table.cases.iter_mut().zip(&as_text.cases) {
-                        let cell =
-                            |own: &Name| Some((own.clone(), text.column(own)?.render().into()));
-                        case.as_written = quoted.iter().filter_map(cell).collect();
-                    }
-                }
                 cases.extend(table.cases);
                 notes.extend(table.notes.iter().map(|note| format!("{name}: {note}")));
             }
@@ -283,5 +268,6 @@ pub(super) fn gather(
             written.iter().map(|place| &cases[*place]),
         )?;
     }
+    check_sought(&definition.checks, &cases)?;
     Ok((cases, notes))
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::file::Check;
 use super::play::CaseRun;
-use super::quoted::quoted_by;
+use super::quoted::{Quotes, WRITTEN_CASE};
 use super::{Case, Evaluation, EvaluationError, Verdict, cases};
 use crate::ask_agent;
 use crate::offline::shorten;
@@ -50,7 +50,7 @@ pub(super) fn check_columns<'a>(
     cases: impl Iterator<Item = &'a Case> + Clone,
 ) -> Result<(), EvaluationError> {
     for (name, check) in checks {
-        let Check::Formula(formula) = check else {
+        let Check::Formula(formula, _) = check else {
             continue;
         };
         for Reference { path, .. } in formula.references() {
@@ -70,6 +70,29 @@ pub(super) fn check_columns<'a>(
     Ok(())
 }
 
+/// An empty cell expects nothing of its case. A column of them would make a check that cannot fail.
+pub(super) fn check_sought(
+    checks: &[(String, Check)],
+    cases: &[Case],
+) -> Result<(), EvaluationError> {
+    for (name, check) in checks {
+        let Check::Formula(_, quotes) = check else {
+            continue;
+        };
+        let is_empty = |column: &&Name| {
+            let mut cells = cases.iter().filter_map(|case| case.column(column));
+            cells.all(|cell| cell.render().is_empty())
+        };
+        if let Some(column) = quotes.sought.iter().find(is_empty) {
+            return Err(EvaluationError::NothingSought {
+                check: name.clone(),
+                column: column.to_string(),
+            });
+        }
+    }
+    Ok(())
+}
+
 impl Evaluation {
     pub(super) async fn check(
         &self,
@@ -79,7 +102,7 @@ impl Evaluation {
         spent: &mut Usage,
     ) -> Verdict {
         let verdict = match check {
-            Check::Formula(formula) => self.work_out(formula, case, case_run),
+            Check::Formula(formula, quotes) => self.work_out(formula, quotes, case, case_run),
             Check::Judged { judge, criterion } => {
                 self.judge(judge, criterion, case, case_run, spent).await
             }
@@ -90,36 +113,35 @@ impl Evaluation {
         }
     }
 
-    fn work_out(&self, formula: &Formula, case: &Case, case_run: &CaseRun) -> Verdict {
-        let mut fields = case.fields.clone();
+    fn work_out(
+        &self,
+        formula: &Formula,
+        quotes: &Quotes,
+        case: &Case,
+        case_run: &CaseRun,
+    ) -> Verdict {
+        let (mut fields, mut written) = (case.fields.clone(), Record::new());
         for Reference { path, .. } in formula.references() {
             if let [space, column, ..] = &path[..]
                 && &**space == "Case"
             {
-                fields.set(
+                let cell = case.column(column).cloned().unwrap_or_default();
+                written.set(
                     column.clone(),
-                    case.column(column).cloned().unwrap_or_default(),
+                    case.text_of(column).unwrap_or(&cell).clone(),
                 );
+                fields.set(column.clone(), cell);
             }
         }
-        for column in quoted_by(formula) {
-            let mut cells = case.as_written.iter();
-            if let Some((_, text)) = cells.find(|(own, _)| cases::is_alike(own, &column)) {
-                fields.set(column, text.clone());
-            }
-        }
-        let zone = self
-            .program
-            .time_zone
-            .as_ref()
-            .or(self.definition.time_zone.as_ref());
+        let zone = self.definition.time_zone(&self.program);
         let mut scope = Scope {
             names: case_run.results.clone(),
-            zone: zone
-                .and_then(|name| baton_fx::time_zone(name))
+            zone: (zone.as_deref().and_then(baton_fx::time_zone))
                 .unwrap_or(jiff::tz::TimeZone::UTC),
         };
         scope.names.set("Case".into(), fields.into());
+        scope.names.set(WRITTEN_CASE.into(), written.into());
+        let formula = quotes.applied(formula, &scope);
         let operand = |Reference { path, .. }: &Reference| {
             let (whole, _) = scope.read(path)?;
             let value = path[1..]
@@ -131,7 +153,7 @@ impl Evaluation {
                 .value(&value, path.iter().any(|name| is_secret_name(name)));
             Some(format!(
                 "{} is {}",
-                path.join("."),
+                path.join(".").replacen(WRITTEN_CASE, "Case", 1),
                 shorten(&value.literal(), LONGEST_OPERAND)
             ))
         };

@@ -6,11 +6,12 @@ use baton_api::CORE_AGENT;
 use baton_documents::TableOptions;
 use baton_engine::Plan;
 use baton_fx::{Dialect, Formula};
-use baton_lang::ColumnType;
 use baton_lang::yaml::{self, Node};
+use baton_lang::{ColumnType, Program};
 use serde_json::{Map, Value};
 
 use super::EvaluationError;
+use super::quoted::Quotes;
 use crate::testing::{TestError, as_meant};
 
 const KEYS: [&str; 10] = [
@@ -38,7 +39,7 @@ pub(super) enum CaseSource {
 }
 
 pub(super) enum Check {
-    Formula(Formula),
+    Formula(Formula, Quotes),
     Judged { judge: String, criterion: String },
 }
 
@@ -52,7 +53,7 @@ pub(super) struct Definition {
     /// The steps that may really call their tools and services.
     pub live: Vec<String>,
     pub concurrency: usize,
-    pub time_zone: Option<String>,
+    time_zone: Option<String>,
 }
 
 /// What is wrong, and at which byte.
@@ -85,18 +86,14 @@ fn read_table_options(root: &Node) -> Result<TableOptions, Fault> {
         Some(name) => Ok(name.to_owned()),
         None => fault(node, "`sheet` is the name of one sheet"),
     };
-    let column = |yaml::Entry { key, value, .. }: &yaml::Entry| {
-        let mut types = ColumnType::NAMES.into_iter();
-        match types.find(|(name, _)| {
-            value
-                .text()
-                .is_some_and(|own| own.eq_ignore_ascii_case(name))
-        }) {
-            Some((_, into)) => Ok(((**key).into(), into)),
-            None => {
-                let names = ColumnType::NAMES.map(|(name, _)| name).join("`, `");
-                fault(value, format!("a column's type is one of `{names}`"))
-            }
+    let column = |yaml::Entry { key, value, .. }: &yaml::Entry| match value
+        .text()
+        .and_then(ColumnType::named)
+    {
+        Some(into) => Ok(((**key).into(), into)),
+        None => {
+            let names = ColumnType::NAMES.map(|(name, _)| name).join("`, `");
+            fault(value, format!("a column's type is one of `{names}`"))
         }
     };
     let columns = match get("columns") {
@@ -114,7 +111,7 @@ fn read_table_options(root: &Node) -> Result<TableOptions, Fault> {
     Ok(TableOptions {
         sheet: get("sheet").map(sheet).transpose()?,
         columns,
-        time_zone: None,
+        ..TableOptions::default()
     })
 }
 
@@ -169,10 +166,15 @@ impl Definition {
         })
     }
 
+    /// The zone of a case's run, of its checks and of its table's times.
+    pub fn time_zone(&self, program: &Program) -> Option<String> {
+        (program.time_zone.clone()).or_else(|| self.time_zone.clone())
+    }
+
     pub fn judges(&self) -> impl Iterator<Item = &str> {
         self.checks.iter().filter_map(|(_, check)| match check {
             Check::Judged { judge, .. } => Some(judge.as_str()),
-            Check::Formula(_) => None,
+            Check::Formula(..) => None,
         })
     }
 
@@ -237,7 +239,7 @@ fn check(node: &Node) -> Result<Check, Fault> {
                     NAMES.join("`, `")
                 ),
             ),
-            None => Ok(Check::Formula(formula)),
+            None => Ok(Check::Formula(formula, Quotes::of(source))),
         };
     }
     let text = |key| {

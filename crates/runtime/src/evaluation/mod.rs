@@ -50,6 +50,10 @@ pub enum EvaluationError {
         table: String,
         known: Vec<String>,
     },
+    #[error(
+        "the check `{check}` looks for `Case.{column}`, which is empty in every case, and an empty text is found in anything"
+    )]
+    NothingSought { check: String, column: String },
     #[error("the judge `{0}` is not the id or the name of one agent that can run")]
     NoJudge(String),
     #[error("the workflow cannot run: {0}")]
@@ -199,7 +203,7 @@ impl Evaluation {
     pub fn checks_revision(&self) -> String {
         let mut checks: Vec<_> = (self.definition.checks.iter())
             .map(|(_, check)| match check {
-                Check::Formula(formula) => vec![formula.source()],
+                Check::Formula(formula, _) => vec![formula.source()],
                 Check::Judged { judge, criterion } => {
                     let file = self.materials.judges.get(judge);
                     vec![criterion.as_str(), file.map_or("", |(_, text)| text)]

@@ -10,7 +10,7 @@ use baton_fx::{Record, Table, Value};
 use baton_lang::{Path, mask_text, namespace};
 use serde_json::Value as Json;
 
-use super::{Case, CaseOutcome, Evaluation, OnUsage, short_hash};
+use super::{Case, CaseOutcome, Evaluation, OnUsage};
 use crate::offline::shorten;
 use crate::testing::{Samples, WorkflowTest, launch};
 use crate::{Activity, Driver, Journal};
@@ -59,7 +59,7 @@ impl Evaluation {
         let test = WorkflowTest {
             message: case.message(),
             inputs: case.inputs(&self.program.inputs),
-            time_zone: self.definition.time_zone.clone(),
+            time_zone: self.definition.time_zone(&self.program),
             answers: joined(&self.definition.answers, &case.answers),
             replies: joined(&self.definition.replies, &case.replies),
             ..WorkflowTest::default()
@@ -190,7 +190,7 @@ impl CaseRun {
         let text = outputs.to_string();
         CaseOutcome {
             number,
-            key: short_hash(case),
+            key: case.key(),
             input: self.shown(&self.input),
             error: self.error.as_deref().map(|error| self.shown(error)),
             reply: self.shown(self.masked("Reply").as_str().unwrap_or_default()),
