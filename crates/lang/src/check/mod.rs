@@ -3,6 +3,7 @@
 mod assignees;
 mod calls;
 mod choices;
+mod files;
 mod flow;
 mod formulas;
 mod links;
@@ -51,6 +52,7 @@ pub(crate) fn all(
         formulas::check(document, program, shapes, problems);
         choices::check(document, program, shapes, problems);
         calls::check(document, program, shapes, check_context, problems);
+        files::check(document, program, shapes, problems);
         assignees::check(program, &check_context.policy, problems);
         problems.topic = Topic::Prompt;
         prompts::check(program, &document.facts, problems);

@@ -22,13 +22,12 @@ impl Reader<'_> {
                     "A workflow opens no path. Declare an input with `type: file`, and use that.",
                 );
         }
-        self.note_if_empty(fields, "file");
         let mut columns = Vec::new();
         for entry in self.entries(fields.get("columns"), "columns") {
             let words = ColumnType::NAMES.map(|(word, _)| word);
             let word = self.word_among(&entry.value, &entry.key, &words);
-            let found = ColumnType::NAMES.iter().find(|(own, _)| Some(*own) == word);
-            columns.extend(found.map(|(_, into)| ((*entry.key).into(), *into)));
+            let found = word.and_then(ColumnType::named);
+            columns.extend(found.map(|into| ((*entry.key).into(), into)));
         }
         Op::ReadFile(Box::new(FileRead {
             file: self.value(fields, "file"),
@@ -40,21 +39,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn write_file(&mut self, fields: &Fields) -> Op {
-        self.note_if_empty(fields, "name");
         Op::WriteFile(Box::new(FileWrite {
             name: self.message(fields, "name").unwrap_or_default(),
             content: self.value(fields, "content"),
             variable: self.path(fields, "variable"),
             auto_send: self.flag(fields, "autoSend"),
         }))
-    }
-
-    fn note_if_empty(&mut self, fields: &Fields, key: &str) {
-        if let Some(node) = fields.get(key).filter(|node| node.text() == Some("")) {
-            (self.problems).note(
-                node.span,
-                format!("`{key}` is empty, so the step will fail"),
-            );
-        }
     }
 }

@@ -609,6 +609,8 @@ fn a_file_or_a_row_that_is_left_empty_is_found() {
 actions:
   # note: `file` is empty
   - {kind: ReadFile, file: "", variable: Local.text}
+  # note: `file` is text and no file
+  - {kind: ReadFile, file: =System.LastMessageText, variable: Local.text}
   # note: `name` is empty
   - {kind: WriteFile, name: "", content: ""}
   # note: an empty row is added
