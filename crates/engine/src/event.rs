@@ -276,6 +276,12 @@ pub struct Failure {
     pub fatal: bool,
 }
 
+/// The status with which a model's provider refused a call, from the error that its step failed with.
+pub fn refusal_status(error: &str) -> Option<u16> {
+    let (_, rest) = error.strip_prefix("the model `")?.split_once(": HTTP ")?;
+    rest.get(..3)?.parse().ok()
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {

@@ -131,6 +131,12 @@ impl Run {
         builder.settle(pending, Outcome::Answer(text))
     }
 
+    /// Whether it has failed because a model would not take what it was sent.
+    pub fn was_refused(&self) -> bool {
+        matches!(&self.ending, Some(Ending::Failed(failure))
+            if matches!(crate::refusal_status(&failure.message), Some(400 | 413 | 422)))
+    }
+
     /// Ends the run from outside, unless it has ended.
     pub fn stop(&self, ending: Ending, now: i64) -> Option<Event> {
         self.ending.is_none().then(|| Event {

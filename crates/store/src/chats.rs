@@ -19,6 +19,8 @@ enum Reply {
     Text(String),
     /// Each with whether it is the user's answer.
     Lines(Vec<(bool, String)>),
+    /// A model would not take the turn, and so would take no later one that recalled it.
+    Refused,
 }
 
 type ChatRow = (String, String, Option<String>, i64, String);
@@ -133,18 +135,19 @@ pub(crate) async fn recall(
             false => (attempts, start) = (Vec::new(), setup.history.len()),
         }
         attempts.extend([turn.id].into_iter().chain(turn.origin));
-        // A file that a model has refused would fail every later turn too.
+        let lines = match reply.as_deref().map(serde_json::from_str).transpose()? {
+            Some(Reply::Text(text)) => vec![(false, text)],
+            Some(Reply::Lines(lines)) => lines,
+            Some(Reply::Refused) => continue,
+            None => Vec::new(),
+        };
+        // A file that has failed one turn would fail every later one too.
         if status == crate::Status::Failed.as_str() {
             turn.files.clear();
         }
         setup
             .history
             .push(Message::new(Role::User, &turn.message).with_files(turn.files));
-        let lines = match reply.as_deref().map(serde_json::from_str).transpose()? {
-            Some(Reply::Text(text)) => vec![(false, text)],
-            Some(Reply::Lines(lines)) => lines,
-            None => Vec::new(),
-        };
         for (is_users, text) in lines.iter().filter(|(_, text)| !text.is_empty()) {
             let role = if *is_users {
                 Role::User
@@ -175,8 +178,10 @@ pub(crate) fn begin_turn(chat: &ChatId, turn: &RunRecord) -> Sql {
 /// Keeps what the next turn needs of one that has ended.
 pub(crate) fn end_turn(chat: &ChatId, id: &RunId, turn: &Run) -> Result<[Sql; 2]> {
     let line = |said: &Message| (said.role == Role::User, said.text().to_string());
-    let lines = Reply::Lines(turn.transcript().iter().map(line).collect());
-    let reply = serde_json::to_string(&lines)?;
+    let reply = serde_json::to_string(&match turn.was_refused() {
+        true => Reply::Refused,
+        false => Reply::Lines(turn.transcript().iter().map(line).collect()),
+    })?;
     let globals = serde_json::to_string(&turn.global())?;
     Ok([
         sql("UPDATE runs SET reply = $2 WHERE id = $1")

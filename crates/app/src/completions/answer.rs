@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use baton_api::{Report, RunStatus, Usage};
-use baton_connect::models::refusal_status;
+use baton_engine::refusal_status;
 use baton_engine::{Event, Outcome, REJECT, Run};
 use baton_runtime::OnUsage;
 use baton_runtime::{Driver, ReplyPiece, Services};
@@ -101,6 +101,6 @@ pub(super) async fn answer(
 }
 
 fn failure(message: String) -> Error {
-    let status = refusal_status(&message).map(|status| status.as_u16());
+    let status = refusal_status(&message);
     Error::AgentFailed { message, status }
 }

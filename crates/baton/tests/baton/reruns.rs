@@ -175,6 +175,22 @@ async fn a_draft_and_an_old_turn_are_rerun_outside_the_chat() {
 }
 
 #[tokio::test]
+async fn a_turn_that_the_model_refuses_is_not_sent_again_with_later_ones() {
+    let site = Site::start(&[]).await;
+    let chat = new_chat(&site, None).await;
+    for text in ["one", "refuse 400", "refuse 413", "refuse 401", "two"] {
+        site.at_rest(&say(&site, &chat, text).await).await;
+    }
+    let recalled = [
+        "user: one",
+        "assistant: re:one",
+        "user: refuse 401",
+        "user: two",
+    ];
+    assert_eq!(sent(&site), recalled);
+}
+
+#[tokio::test]
 async fn a_model_remembers_what_the_chat_shows() {
     let source = "actions:
 - {kind: SendActivity, activity: Welcome.}

@@ -17,14 +17,6 @@ use super::{ModelConfig, ModelSet};
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// In characters. A text is not cut further than this for a model that finds it too long.
 const SHORTEST_TEXT: usize = 200;
-/// What servers say of a text that is more than their model takes.
-const TOO_LONG: [&str; 5] = [
-    "too large",
-    "too long",
-    "context length",
-    "context size",
-    "less than",
-];
 
 pub(super) struct EmbeddingModel {
     pub set: Arc<ModelSet>,
@@ -78,8 +70,7 @@ impl EmbeddingModel {
                 Ok(reply) => return vectors_in(&reply, texts.len()),
                 Err(failure) => failure,
             };
-            let said = failure.error.to_string().to_lowercase();
-            if length > SHORTEST_TEXT && TOO_LONG.iter().any(|words| said.contains(words)) {
+            if length > SHORTEST_TEXT && failure.error.finds_it_too_long() {
                 length = SHORTEST_TEXT.max(length * 2 / 3);
             } else {
                 let wait = transport.retries.wait_after(attempt, &failure);

@@ -4,6 +4,22 @@ use std::time::Duration;
 
 use reqwest::StatusCode;
 
+/// What servers say of a text that is more than their model takes.
+const TOO_LONG: [&str; 5] = [
+    "too large",
+    "too long",
+    "context length",
+    "context size",
+    "less than",
+];
+/// What they say of a conversation that is.
+const PAST_THE_WINDOW: [&str; 4] = [
+    "context length",
+    "context size",
+    "context window",
+    "prompt is too long",
+];
+
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub(super) enum ModelError {
     #[error("its address is not a valid one that starts with http:// or https://")]
@@ -45,4 +61,19 @@ pub(super) enum ModelError {
     Filtered(String),
     #[error("it left its reply incomplete ({0})")]
     Incomplete(String),
+}
+
+impl ModelError {
+    pub fn finds_it_too_long(&self) -> bool {
+        self.says(&TOO_LONG)
+    }
+
+    pub fn is_past_the_window(&self) -> bool {
+        matches!(self, Self::Status { .. }) && self.says(&PAST_THE_WINDOW)
+    }
+
+    fn says(&self, any: &[&str]) -> bool {
+        let said = self.to_string().to_lowercase();
+        any.iter().any(|words| said.contains(words))
+    }
 }

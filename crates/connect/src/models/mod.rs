@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use crate::operator_file::{self, FileError};
 use call::Caller;
 pub use config::ModelConfig;
-pub use transport::{RetryPolicy, refusal_status};
+pub use transport::RetryPolicy;
 
 pub const NO_MODEL: &str = "no model is connected; add one under Settings, or set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL";
 
@@ -183,6 +183,10 @@ impl Models for ModelSet {
                 cost: config.cost_of(&reply),
                 ..reply
             }),
+            Err(cause) if cause.is_past_the_window() => Err(format!(
+                "{}. It is more than the model can read: send less, or start a new chat",
+                config.failure(&cause).trim_end_matches('.')
+            )),
             Err(cause) => Err(config.failure(&cause)),
         }
     }

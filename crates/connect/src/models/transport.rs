@@ -220,12 +220,6 @@ async fn refusal(response: Response) -> Failure {
     }
 }
 
-/// The status with which a provider refused a call, from the error that its step failed with.
-pub fn refusal_status(error: &str) -> Option<StatusCode> {
-    let (_, rest) = error.strip_prefix("the model `")?.split_once(": HTTP ")?;
-    rest.get(..3)?.parse().ok()
-}
-
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = |name: &str| headers.get(name)?.to_str().ok();
     let number = |name: &str| text(name)?.trim().parse::<f64>().ok();
