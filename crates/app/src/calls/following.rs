@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use baton_api::{PartContent, Question, Report, RunStatus, RunUpdate, RunView, Usage};
+use baton_api::{PartContent, Question, ReplyPart, Report, RunStatus, RunUpdate, RunView, Usage};
 use baton_runtime::now;
 use baton_store::RunRecord;
 use tokio::sync::{broadcast, watch};
@@ -33,6 +33,8 @@ pub enum StopReason {
 pub struct CallOutcome {
     pub stop_reason: StopReason,
     pub report: Report,
+    /// Each file that the run has sent, with its address.
+    pub downloads: Vec<String>,
     /// The run's page, if the server knows its own address.
     pub address: Option<String>,
     /// Of the events that were new to the caller.
@@ -64,6 +66,13 @@ impl CallOutcome {
     }
 }
 
+fn parts(updates: &[RunUpdate]) -> impl Iterator<Item = &ReplyPart> {
+    updates.iter().filter_map(|update| match update {
+        RunUpdate::Said { part } => Some(part),
+        _ => None,
+    })
+}
+
 impl Calls {
     /// Adds to `written` what the run says after the event `after`: whole messages, or also replies
     /// as they are written. It is rebuilt from its first event, so that its state fits what was told.
@@ -78,6 +87,7 @@ impl Calls {
         let mut follower = self.view.follow(run, 0).await?.without_gathering();
         let (mut reply_text, mut usage, mut may_wait) =
             (ReplyText::new(written), Usage::default(), false);
+        let mut downloads = Vec::new();
         let waits_until = loop {
             let item = match may_wait {
                 true => tokio::time::timeout(QUIET, follower.next()).await.ok(),
@@ -94,6 +104,8 @@ impl Calls {
                         if view.cursor > after {
                             self.append_updates(run, &updates, &mut reply_text, &mut usage);
                         }
+                        downloads
+                            .extend(parts(&updates).filter_map(|part| self.download(run, part)));
                         updates.into_iter().for_each(|update| view.apply(update));
                     }
                     if is_at_rest {
@@ -120,10 +132,22 @@ impl Calls {
         Ok(CallOutcome {
             stop_reason: self.stop_reason(run, &view, waits_until).await?,
             report: self.view.report(run).await?,
+            downloads,
             address: self.runs.url_of(&run.id),
             usage,
             cursor: view.cursor,
         })
+    }
+
+    fn download(&self, run: &RunRecord, part: &ReplyPart) -> Option<String> {
+        let PartContent::File { file } = &part.content else {
+            return None;
+        };
+        let origin = self.runs.address.as_deref().unwrap_or_default();
+        Some(format!(
+            "{}: {origin}/api/runs/{}/files/{}",
+            file.name, run.id, file.id
+        ))
     }
 
     /// `updates` are those of one event.
@@ -134,21 +158,11 @@ impl Calls {
         reply_text: &mut ReplyText<'_>,
         usage: &mut Usage,
     ) {
-        for part in updates.iter().filter_map(|update| match update {
-            RunUpdate::Said { part } => Some(part),
-            _ => None,
-        }) {
-            match &part.content {
-                PartContent::Text { text } => reply_text.say(part.step, text),
-                PartContent::File { file } => {
-                    let origin = self.runs.address.as_deref().unwrap_or_default();
-                    let link = format!(
-                        "{}: {origin}/api/runs/{}/files/{}",
-                        file.name, run.id, file.id
-                    );
-                    reply_text.say(part.step, &link);
-                }
-                _ => {}
+        for part in parts(updates) {
+            if let PartContent::Text { text } = &part.content {
+                reply_text.say(part.step, text);
+            } else if let Some(link) = self.download(run, part) {
+                reply_text.say(part.step, &link);
             }
         }
         for update in updates {

@@ -351,3 +351,45 @@ fn the_command_answers_each_line() {
         .unwrap();
     assert_eq!(missing.status.code(), Some(2));
 }
+
+#[tokio::test]
+async fn a_program_that_calls_a_workflow_gets_its_files_and_sources() {
+    let flow = "actions:
+- {kind: SearchKnowledge, knowledge: hr, query: holiday, variable: Local.hits}
+- {kind: WriteFile, name: kept.txt, content: a, autoSend: false}
+- {kind: WriteFile, name: sent.txt, content: b}
+- {kind: SendActivity, activity: =Local.hits}";
+    let site = Site::start(&[("flow", flow)]).await;
+    assert_eq!(status(&site, Method::PUT, "hr").await, 204);
+    assert_eq!(upload(&site, "", "leave.txt", LEAVE).await.0, 201);
+
+    let call =
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "flow"}});
+    let request = crate::harness::http_client().post(format!("{}/mcp", site.url));
+    let events = request
+        .json(&call)
+        .send()
+        .await
+        .unwrap()
+        .text()
+        .await
+        .unwrap();
+    let last: Value = serde_json::from_str(events.rsplit_once("data: ").unwrap().1).unwrap();
+    let [file, source] = &last["result"]["content"].as_array().unwrap()[..] else {
+        panic!("{last}");
+    };
+    assert_eq!(source["text"], format!("Source: leave.txt\n{LEAVE}"));
+    let link = file["text"]
+        .as_str()
+        .unwrap()
+        .strip_prefix("sent.txt: ")
+        .unwrap();
+    let download = site
+        .open_stream(link.strip_prefix(&site.url).unwrap())
+        .await;
+    assert_eq!(download.text().await.unwrap(), "b");
+
+    let asked = json!({"model": "workflow/flow", "messages": [{"role": "user", "content": "hi"}]});
+    let (_, reply) = site.post("/v1/chat/completions", asked).await;
+    assert_eq!(reply["baton"]["sources"][0]["text"], LEAVE);
+}

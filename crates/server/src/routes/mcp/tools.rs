@@ -1,6 +1,6 @@
 //! A workflow as a tool, its question as a form, and its report as a result.
 
-use baton_api::{InputField, InputType, Question};
+use baton_api::{InputField, InputType, Passage, Question};
 use baton_app::calls::{CallOutcome, Callable, StopReason};
 use serde_json::{Map, Value, json};
 
@@ -77,11 +77,17 @@ pub(super) fn error(text: &str) -> Value {
     json!({"content": [{"type": "text", "text": text}], "isError": true})
 }
 
+fn cited(Passage { source, page, text }: &Passage) -> String {
+    let page = page.map(|page| format!(", page {page}"));
+    format!("Source: {source}{}\n{text}", page.unwrap_or_default())
+}
+
 /// A run that still waits is an error too, as a client would otherwise take its outputs for the last word.
 pub(super) fn result(
     CallOutcome {
         stop_reason,
         report,
+        downloads,
         address,
         ..
     }: &CallOutcome,
@@ -100,7 +106,8 @@ pub(super) fn result(
         )),
         StopReason::Waits(reason) => Some(format!("{reason}\n\n{goes_on}")),
     };
-    let texts = report.messages.iter().chain(&last);
+    let sources: Vec<_> = report.sources.iter().map(cited).collect();
+    let texts = (report.messages.iter().chain(downloads).chain(&sources)).chain(&last);
     let mut result = json!({
         "content": Value::from_iter(texts.map(|text| json!({"type": "text", "text": text}))),
         "isError": !matches!(stop_reason, StopReason::Completed),

@@ -39,7 +39,7 @@ pub(super) fn error_body(error: &ApiError) -> Value {
 pub(super) fn with_run(mut body: Value, answer: &Answer) -> Value {
     if let Some(report) = &answer.report {
         body["baton"] = json!({"run": report.id, "status": report.status, "release": report.release,
-            "outputs": report.outputs, "question": report.question, "cost": report.cost});
+            "outputs": report.outputs, "sources": report.sources, "question": report.question, "cost": report.cost});
     }
     body
 }
