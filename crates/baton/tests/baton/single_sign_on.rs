@@ -311,10 +311,11 @@ async fn what_is_wrong_in_any_way_signs_nobody_in() {
 
     setting.provider.process.kill().unwrap();
     setting.provider.process.wait().unwrap();
-    assert_eq!(
-        setting.site.open_stream("/sign-in/oidc").await.status(),
-        502
-    );
+    // A browser that came by another name is first sent to the public one.
+    let start = setting.site.open_stream("/sign-in/oidc?next=/runs").await;
+    let public = "/sign-in/oidc?moved=true&next=%2Fruns";
+    assert_eq!(start.headers()["location"], format!("{PUBLIC}{public}"));
+    assert_eq!(setting.site.open_stream(public).await.status(), 502);
 }
 
 #[tokio::test(flavor = "multi_thread")]

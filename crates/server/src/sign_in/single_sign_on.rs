@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use axum::Extension;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use baton_app::{Actor, App, Attempt, Return, Session};
 use serde::{Deserialize, Serialize};
 
 use super::page::Page;
-use super::{Fields, own_page};
+use super::{START, own_page};
+use crate::Config;
 use crate::cookies;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{AppState, Params, ServerConfig};
@@ -40,14 +41,40 @@ async fn refusal(app: &App, problem: ApiError) -> Response {
     .await
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Departure {
+    next: String,
+    invitation: Option<String>,
+    /// Behind a proxy that changes `Host`, no request seems to have come to the public address.
+    moved: bool,
+}
+
+impl Departure {
+    /// The provider sends the browser back to the public address, where a cookie of another host is not sent.
+    fn public_address(&self, config: &Config, headers: &HeaderMap) -> Option<String> {
+        let origin = config.public_url.as_deref().filter(|_| !self.moved)?;
+        let host = headers.get(header::HOST)?.to_str().ok()?;
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs([("moved", "true"), ("next", &self.next)]);
+        query.extend_pairs(self.invitation.iter().map(|own| ("invitation", own)));
+        (!origin.split_once("://")?.1.eq_ignore_ascii_case(host))
+            .then(|| format!("{origin}{START}?{}", query.finish()))
+    }
+}
+
 pub(super) async fn start(
     State(app): AppState,
     config: ServerConfig,
     headers: HeaderMap,
-    Params(Fields {
-        next, invitation, ..
-    }): Params<Fields>,
+    Params(departure): Params<Departure>,
 ) -> Response {
+    if let Some(address) = departure.public_address(&config, &headers) {
+        return Redirect::to(&address).into_response();
+    }
+    let Departure {
+        next, invitation, ..
+    } = departure;
     let (address, attempt) = match app.people.begin_single_sign_on().await {
         Ok(begun) => begun,
         Err(error) => return refusal(&app, error.into()).await,

@@ -84,7 +84,11 @@ pub(crate) async fn open(url: &str) -> Result<(PgPool, Cluster)> {
 async fn connect_and_migrate(url: &str) -> Result<(PgPool, Cluster)> {
     let options = options(url)?;
     // Unlike a pool, which only times out, this says why it failed.
-    let mut first = options.connect().await.map_err(StoreError::cannot_open)?;
+    let mut first = (options.connect().await).map_err(|error| match error.as_database_error() {
+        // Its own display adds a line of PostgreSQL's source.
+        Some(refusal) => StoreError::cannot_open(refusal.message()),
+        None => StoreError::cannot_open(error),
+    })?;
     let pool = || {
         PgPoolOptions::new()
             .max_connections(CONNECTIONS_IN_A_POOL)
