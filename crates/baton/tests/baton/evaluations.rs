@@ -71,6 +71,15 @@ async fn each_table_must_have_the_columns_that_a_check_reads() {
 }
 
 #[tokio::test]
+async fn a_case_that_two_tables_have_counts_once() {
+    let site = Site::start(&[("flow", ECHO)]).await;
+    write(&site, "one.csv", "message,code\na,x\na,x\nb,x\n");
+    write(&site, "two.csv", "message,code\nb,x\nc,x\n");
+    let (_, report) = evaluate(&site, &format!("cases: [one.csv, two.csv]\n{ECHOES}")).await;
+    assert_eq!(column(&report, "input"), json!(["a", "a", "b", "c"]));
+}
+
+#[tokio::test]
 async fn a_workbook_is_read_as_its_notes_advise() {
     let flow = "inputs: {code: string, pin: {type: string, secret: true}}
 actions: [{kind: SetVariable, variable: Workflow.Outputs.size, value: =Len(Workflow.Inputs.code)}]";

@@ -1,5 +1,6 @@
 //! Cases, from tables and as they are written.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use baton_api::{InputField, InputType};
@@ -190,7 +191,7 @@ impl CaseTable {
 }
 
 pub(super) fn columns<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let names = cases
         .into_iter()
         .flat_map(|case| case.fields.iter())
@@ -232,6 +233,7 @@ pub(super) fn gather(
         ..definition.table_options.clone()
     };
     let (mut cases, mut written, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut first_tables = HashMap::new();
     for source in &definition.cases {
         match source {
             CaseSource::Written(fields) => {
@@ -252,7 +254,15 @@ pub(super) fn gather(
                     .unwrap_or_default();
                 let table = CaseTable::read(name, &bytes, &options, declared)?;
                 check_columns(&definition.checks, name, table.cases.iter())?;
-                cases.extend(table.cases);
+                // Within one table, a case may be repeated in order to see how much its results vary.
+                let mut own = table.cases;
+                let count = own.len();
+                own.retain(|case| first_tables.entry(case.key()).or_insert(name) == &name);
+                if own.len() < count {
+                    let repeated = count - own.len();
+                    notes.push(format!("{name}: {repeated} of its cases are left out, as an earlier table has them."));
+                }
+                cases.extend(own);
                 notes.extend(table.notes.iter().map(|note| format!("{name}: {note}")));
             }
         }
