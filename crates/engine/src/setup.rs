@@ -219,8 +219,13 @@ fn resolve(field: &InputField, value: Option<Value>, zone: &TimeZone) -> Result<
         InputType::Array => ValueType::Table(None),
         InputType::Object => ValueType::Record(None),
         InputType::File => {
-            let refusal =
-                || InputError::Invalid(name(), format!("it must be a file, not {}", brief(&value)));
+            let refusal = || {
+                let reason = match value.field("upload") {
+                    Ok(Value::Text(id)) => format!("`{id:.60}` is not the id of an upload"),
+                    _ => format!("it must be a file, not {}", brief(&value)),
+                };
+                InputError::Invalid(name(), reason)
+            };
             return Ok(File::from_value(&value).ok_or_else(refusal)?.to_value());
         }
     };

@@ -140,6 +140,12 @@ async fn a_file_is_stored_once_and_goes_with_its_last_run(database: &str) {
                 .unwrap()
                 .contains("upload the file again")
     );
+    let placeholder = json!({"workflow": "filter", "inputs": {"orders": {"upload": "ID"}}});
+    let refusal = site.post("/api/runs", placeholder).await.1.to_string();
+    assert!(
+        refusal.contains("`ID` is not the id of an upload"),
+        "{refusal}"
+    );
 
     upload(&site, "stale.csv", ORDERS).await;
     count_rows(

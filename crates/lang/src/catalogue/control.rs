@@ -69,7 +69,7 @@ pub const KINDS: &[Kind] = &[
             field("source", "Items", Value, "The table or list, worked out once.").also(&["items"]).old(&["itemsSource"]).required(),
             field("itemName", "Item variable", Path, "Holds each item in turn; `item` by default.").also(&["value"]).old(&["iteratorVariable", "item"]),
             field("indexName", "Index variable", Path, "Holds each position, counted from 0.").also(&["index"]).old(&["indexVariable"]),
-            field("mode", "Mode", Word(&["Sequential", "Parallel"]), "With `Parallel`, the passes run at the same time, as branches do.").extension(),
+            field("mode", "Mode", Word(&["Sequential", "Parallel"]), "`Sequential` by default. With `Parallel`, the passes run at the same time, as branches do.").extension(),
             PARALLELISM,
             field("actions", "Steps", Actions, "The steps to repeat.").required(),
         ])

@@ -35,7 +35,7 @@ pub const KINDS: &[Kind] = &[
         "variables",
         "Which",
         Word(&["ConversationScopedVariables", "AllGlobalVariables", "ConversationHistory", "UserScopedVariables"]),
-        "The first, and default, empties `Local`; the second empties `Global`. The others do nothing.",
+        "`ConversationScopedVariables` by default. That empties `Local`, and `AllGlobalVariables` empties `Global`. The others do nothing.",
     )]),
     Kind::new("ParseValue", "Convert a value", Variable, "Converts text or JSON to a type, and fails if it does not fit.")
         .fields(&[
@@ -45,7 +45,7 @@ pub const KINDS: &[Kind] = &[
                 "valueType",
                 "Type",
                 Other,
-                "`string`, `number`, `boolean`, `object`, `array`, `Date`, `DateTime`, `Time` or `Any`; or `{kind: Record, properties: {name: type}}` to keep only those fields, and likewise `Table`.",
+                "What it becomes. One of `string`, `number`, `boolean`, `object`, `array`, `Date`, `DateTime`, `Time` or `Any`; or `{kind: Record, properties: {name: type}}` to keep only those fields, and likewise `Table`.",
             ),
         ])
         .example("variable: Local.amount\nvalue: =System.LastMessageText\nvalueType: number"),
@@ -57,7 +57,7 @@ pub const KINDS: &[Kind] = &[
                 "operation",
                 "Operation",
                 Word(&["add", "insert", "remove", "update", "set", "addOrUpdate", "clear", "takeFirst", "takeLast"]),
-                "`add`, the default, appends the item. `update` and `set` replace a row, and `addOrUpdate` appends if none matches. `takeFirst` and `takeLast` take a row out.",
+                "`add` by default. That appends the item. `update` and `set` replace a row, and `addOrUpdate` appends if none matches. `takeFirst` and `takeLast` take a row out.",
             )
             .also(&["changeType.kind", "changeType"]),
             field("item", "Item", Value, "The row to add, to put in place or to remove. One with columns is written `{Name: \"Tea\", Count: 2}`.").also(&["value", "changeType.value"]),

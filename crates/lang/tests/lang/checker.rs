@@ -603,7 +603,7 @@ actions:
 }
 
 #[test]
-fn a_file_or_a_row_that_is_left_empty_is_found() {
+fn a_file_or_a_row_that_is_left_empty_or_cannot_be_made_is_found() {
     expect(
         r#"
 actions:
@@ -613,6 +613,10 @@ actions:
   - {kind: ReadFile, file: =System.LastMessageText, variable: Local.text}
   # note: `name` is empty
   - {kind: WriteFile, name: "", content: ""}
+  # note: `content` is text and a workbook needs a table
+  - {kind: WriteFile, name: "List of {Local.text}.XLSX", content: =Local.text}
+  - {kind: WriteFile, name: list.csv, content: =Local.text}
+  - {kind: WriteFile, name: list.xlsx, content: "=[{a: 1}]"}
   # note: an empty row is added
   - {kind: EditTableV2, table: Local.rows, operation: add, item: }
 "#,

@@ -14,7 +14,7 @@ use super::binding::Binding;
 use super::code_box::code_box;
 use super::preview::preview;
 use super::problem::problem;
-use super::{condition, options};
+use super::{condition, options, words};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Control {
@@ -82,14 +82,12 @@ pub fn labelled(editor: Editor, target: Target, label: &'static str) -> AnyView 
     };
     let is_native = move || !matches!(control.get(), Control::Checks | Control::CodeBox);
     let is_required = field.is_some_and(|field| field.presence == Presence::Required);
-    // After its first sentence, help says how a value is spelt, which a list does by itself.
     let help = move || {
         let help = field?.help;
-        let first = help
-            .split_inclusive(". ")
-            .next()
-            .filter(|_| control.get() == Control::Select);
-        Some(with_code(first.unwrap_or(help)))
+        Some(match (control.get(), &*choices.read()) {
+            (Control::Select, Some(choices)) => with_code(&words::help_for_list(help, choices)),
+            _ => with_code(help),
+        })
     };
     let caption = move || match is_native() {
         true => view! { <label for=binding.id.get_value()>{label}</label> }.into_any(),

@@ -14,6 +14,7 @@ mod problem;
 mod rows;
 mod samples;
 mod triggers;
+mod words;
 
 use baton_api::{Diagnostic, EntryKind};
 use baton_edit::{Address, EditableDocument, Target, child};

@@ -6,6 +6,7 @@ use baton_lang::catalogue::Shape;
 use leptos::prelude::*;
 
 use super::super::state::Editor;
+use super::words;
 
 const ENTITIES: [(&str, &str); 10] = [
     ("String", "Text"),
@@ -28,6 +29,12 @@ fn text_at(editor: Editor, base: &[Key], key: &str) -> Option<String> {
         .node(&child(base, key))?
         .text()
         .map(str::to_owned)
+}
+
+/// Whether the field is written as a map, which no list can show.
+fn has_parts(editor: Editor, base: &[Key], key: &str) -> bool {
+    let draft = editor.document.last_parsed.read();
+    (draft.node(&child(base, key))).is_some_and(|node| node.map().is_some())
 }
 
 /// The tools that a step could call: its MCP server's, or else the functions.
@@ -109,7 +116,10 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
         editor.wants_tools.set(true);
     }
     Some(match (field.shape, field.key) {
-        (Shape::Word(words), _) => words.iter().map(|word| plain(word)).collect(),
+        (Shape::Word(all), _) => words::labelled(all),
+        (_, "valueType") if !has_parts(editor, base, field.key) => {
+            words::labelled(words::VALUE_TYPES)
+        }
         (Shape::ActionId, _) => editor.document.last_parsed.read().jump_targets(base),
         (Shape::WorkflowName, _) => files(EntryKind::Workflow),
         (Shape::AgentName, _) => [
@@ -127,14 +137,7 @@ pub fn of(editor: Editor, target: &Target) -> Option<Vec<(String, String)>> {
         .concat(),
         (_, "timeZone") if !base.is_empty() => time_zones(),
         (_, "default") => answers(&editor.document.last_parsed.read(), target, base)?,
-        (_, "entity")
-            if editor
-                .document
-                .last_parsed
-                .read()
-                .node(&child(base, "entity.kind"))
-                .is_none() =>
-        {
+        (_, "entity") if !has_parts(editor, base, field.key) => {
             let entity =
                 |(name, label): (&str, &str)| (format!("{name}PrebuiltEntity"), label.to_owned());
             ENTITIES.map(entity).into()

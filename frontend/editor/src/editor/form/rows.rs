@@ -78,13 +78,19 @@ pub fn group(
             index + 1
         ))
     };
+    let focus_value = move |index: usize| {
+        let row = format!("#{} > :nth-child({})", id.get_value(), index + 1);
+        focus_soon(format!(
+            "{row} > :last-child :is(input, select, .cm-content)"
+        ))
+    };
     let add = move |name: &str| {
         let index = count.get_untracked();
         editor.change(|draft| match field.key {
             "schedules" => draft.add_schedule(&client::time_zone().unwrap_or("UTC".to_owned())),
             _ => draft.add_row(&target.read_value(), name),
         });
-        focus_row(index);
+        index
     };
     let row = move |(map, index): (Address, usize)| {
         let base = [&map[..], &[Key::At(index)]].concat();
@@ -193,7 +199,7 @@ pub fn group(
                 label=name.clone()
                 icon=icons::LuPlus
                 look="small"
-                on_press=move || add(&name)
+                on_press=move || focus_value(add(&name))
                 attr:title=help
             />
         }
@@ -220,7 +226,7 @@ pub fn group(
                     label=format!("Add {noun}")
                     icon=icons::LuPlus
                     look="small"
-                    on_press=move || add(noun)
+                    on_press=move || focus_row(add(noun))
                 />
                 {move || offered.get().into_iter().flatten().map(offer).collect_view()}
                 {(noun == "choice").then(|| offers::lanes(editor))}
