@@ -264,7 +264,7 @@ test("a workflow is deleted, restored and duplicated from the list", async ({
   expect(baton.readFile("weekly-copy.yaml")).toBe(WEEKLY.replace("Weekly", "Weekly copy"));
 });
 
-test("a list offers the format's words in plain ones", async ({ baton }) => {
+test("a list offers the format's words in plain ones", async ({ baton, page }) => {
   await editor.open("weekly");
   await editor.add("after reset", "Convert a value");
   await editor.field("Type").selectOption({ label: "A date and time" });
@@ -272,6 +272,7 @@ test("a list offers the format's words in plain ones", async ({ baton }) => {
   await expect(editor.form).toContainText("“Add a row at the end” by default.");
   await editor.field("Operation").selectOption({ label: "Remove all rows" });
   await expect(editor.field("Operation").locator("option:checked")).toHaveText("Remove all rows");
+  await audit(page, "editor-words");
   await editor.save();
   expect(baton.readFile("weekly.yaml")).toContain("valueType: DateTime");
   expect(baton.readFile("weekly.yaml")).toContain("operation: clear");

@@ -136,6 +136,27 @@ test("a question's answer and a check of the reply need no YAML", async ({ app, 
   await expect(listed(page)).toHaveText([/1 of 1/]);
 });
 
+test("Escape asks before it discards a check", async ({ app: _, baton, page }) => {
+  baton.writeFile("sort.yaml", sorting("invoice"));
+  await page.goto("/evaluations/sort");
+  const setup = page.getByRole("dialog", { name: "Cases and checks" });
+  const question = page.getByRole("dialog", { name: "Close without saving?" });
+  await button(page, "Add cases").click();
+  await page.keyboard.press("Escape");
+  await expect(setup).toBeHidden();
+
+  await button(page, "Add cases").click();
+  await button(setup, "Add a judge").click();
+  await setup.getByLabel("Criterion").fill("It is polite.");
+  await page.keyboard.press("Escape");
+  await auditBothWidths(page, "evaluation-discard");
+  await button(question, "Cancel").press("Enter");
+  await expect(setup.getByLabel("Criterion")).toHaveValue("It is polite.");
+  await button(setup, "Close").click();
+  await button(question, "Discard changes").click();
+  await expect(setup).toBeHidden();
+});
+
 test("a check can be given a field of a variable", async ({ app: _, baton, page }) => {
   baton.writeFile("pay.yaml", "name: Pay\nactions: [{kind: SetVariable, variable: Local.refund, value: {amount: 5}}]\n");
   await page.goto("/evaluations/pay");

@@ -47,6 +47,18 @@ test("a schedule is set in plain words, and shows its next five times", async ({
   await expect(page.getByRole("main")).toContainText("Got north");
 });
 
+test("on a phone the triggers come into view, and an offered input is ready for its value", async ({ app: _, baton, page }) => {
+  baton.writeFile("report.yaml", `inputs: {town: {default: Oslo}}\nschedules: [{cron: 0 7 * * *}]\nactions: [{kind: SendActivity, activity: Hi}]`);
+  await page.setViewportSize({ width: 390, height: 800 });
+  const editor = new Editor(page);
+  await editor.open("report");
+  await button(page, "Triggers").press("Enter");
+  await expect(editor.field("Repeat")).toBeInViewport();
+  await audit(page, "triggers-phone");
+  await button(editor.form, "town").press("Enter");
+  await expect(editor.field("Value")).toBeFocused();
+});
+
 test("a webhook gives its secret once, with a command that works, and says why it refused", async ({ app, baton }) => {
   const { page } = app;
   baton.writeFile("report.yaml", INPUTS + STEPS);

@@ -47,9 +47,12 @@ pub fn rows(before: Option<&Evaluation>, after: &Evaluation) -> Vec<Row> {
     for case in before.iter().flat_map(|before| before.cases.iter().rev()) {
         earlier.entry(&case.key).or_default().push(case);
     }
+    // Under other checks, a verdict may change though the result has not.
+    let is_ranked =
+        before.is_some_and(|own| own.summary.checks_revision == after.summary.checks_revision);
     let row = |case: &CaseResult| {
         let twin = earlier.get_mut(&case.key).and_then(Vec::pop);
-        let was = if before.is_some() {
+        let was = if is_ranked {
             twin.and_then(verdict)
         } else {
             verdict(case)
@@ -96,16 +99,16 @@ pub fn finding(before: &Evaluation, after: &Evaluation, rows: &[Row]) -> (Findin
     }
     let summaries = [&before.summary, &after.summary];
     let (finding, words) = match () {
+        () if before.summary.checks_revision != after.summary.checks_revision => {
+            let words = "The checks or the judges differ, so the two cannot be ranked.";
+            return (Finding::Unclear, words.to_owned());
+        }
         () if summaries
             .iter()
             .any(|own| own.status != EvaluationStatus::Finished) =>
         {
             (Finding::Unclear, "Not finished, so there is no verdict.")
         }
-        () if before.summary.checks_revision != after.summary.checks_revision => (
-            Finding::Unclear,
-            "The checks or the judges differ, so the two cannot be ranked.",
-        ),
         () if unknown == rows.len() => {
             let words = "The two cannot be compared, as no case has a verdict in both.";
             return (Finding::Unclear, words.to_owned());
@@ -174,6 +177,20 @@ mod tests {
         let (before, after) = (evaluation("??"), evaluation("ppf"));
         let (_, words) = finding(&before, &after, &rows(Some(&before), &after));
         assert!(words.starts_with("The two cannot be compared"), "{words}");
+    }
+
+    #[test]
+    fn no_case_is_called_better_under_other_checks() {
+        let (mut before, after) = (evaluation("fp"), evaluation("pf"));
+        before.summary.checks_revision = "other".to_owned();
+        let rows = rows(Some(&before), &after);
+        let shifts: Vec<_> = rows.iter().map(|row| row.shift).collect();
+        assert_eq!(shifts, [Shift::Failing, Shift::Passing]);
+        assert!(
+            finding(&before, &after, &rows)
+                .1
+                .ends_with("cannot be ranked.")
+        );
     }
 
     #[test]

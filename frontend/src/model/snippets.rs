@@ -46,7 +46,16 @@ impl Snippets<'_> {
             .iter()
             .filter(|own| own.required || own.value_type != InputType::File);
         let samples: Map<_, _> = wanted.map(|own| (own.name.clone(), sample(own))).collect();
-        (!samples.is_empty()).then(|| samples.into())
+        (!samples.is_empty() && !self.takes_the_message()).then(|| samples.into())
+    }
+
+    /// With no named inputs, the message fills the first that has no default, or else the only one.
+    fn takes_the_message(&self) -> bool {
+        let mut open = self.inputs.iter().filter(|own| own.default.is_none());
+        let only = self.inputs.first().filter(|_| self.inputs.len() == 1);
+        let is_text =
+            |own: &InputField| own.value_type == InputType::String && own.choices.is_empty();
+        open.next().or(only).is_some_and(is_text) && open.next().is_none()
     }
 
     /// As an expression. The clients insist on one, even for a server that needs none.
@@ -146,4 +155,25 @@ fn what_a_file_says_stays_text_in_each_language() {
             .javascript()
             .contains(r#"model: "workflow/team/\"x\"","#)
     );
+}
+
+#[test]
+fn an_input_that_the_message_fills_is_not_named() {
+    let input = |name| {
+        let input = json!({"name": name, "type": "string", "description": "", "required": true, "choices": []});
+        serde_json::from_value(input).unwrap()
+    };
+    let names_inputs = |inputs: &[InputField]| {
+        let (origin, workflow, key) = ("http://host", "a", Key::Needless);
+        Snippets {
+            origin,
+            workflow,
+            inputs,
+            key,
+        }
+        .curl()
+        .contains("inputs")
+    };
+    assert!(!names_inputs(&[input("name")]));
+    assert!(names_inputs(&[input("name"), input("town")]));
 }

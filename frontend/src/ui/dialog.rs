@@ -18,6 +18,9 @@ pub fn Dialog(
     /// A click on the backdrop does not close it.
     #[prop(optional)]
     holds_fast: bool,
+    /// While this holds, Escape and the × ask first.
+    #[prop(optional)]
+    has_changes: Option<Callback<(), bool>>,
     children: Children,
 ) -> impl IntoView {
     let element = NodeRef::<html::Dialog>::new();
@@ -32,6 +35,26 @@ pub fn Dialog(
             }
         });
     });
+
+    let asks_first = move || {
+        let asks = has_changes.is_some_and(|has_changes| has_changes.run(()));
+        if asks {
+            confirm(Confirmation {
+                title: "Close without saving?",
+                text: "Your changes here will be lost.".to_owned(),
+                action: "Discard changes",
+                on_confirm: Arc::new(move || _ = on_close.try_run(())),
+            });
+        }
+        asks
+    };
+    // A file's field has an event of that name too, which bubbles.
+    let cancel = move |event: ev::Event| {
+        if event.target() == event.current_target() && asks_first() {
+            event.prevent_default();
+        }
+    };
+    let close = move || _ = (!asks_first()).then(|| on_close.run(()));
 
     // A stray click must not throw away a form that is half filled in.
     let is_typed_in = StoredValue::new(false);
@@ -55,12 +78,13 @@ pub fn Dialog(
             class=format!("dialog {class}")
             aria-label=title.clone()
             on:close=move |_| _ = on_close.try_run(())
+            on:cancel=cancel
             on:mousedown=close_from_backdrop
             on:input=note_typing
         >
             <div class="dialog-head">
                 <h2>{title.clone()}</h2>
-                <IconButton label="Close" icon=icons::LuX on_press=on_close />
+                <IconButton label="Close" icon=icons::LuX on_press=close />
             </div>
             {children()}
         </dialog>

@@ -151,6 +151,14 @@ async fn lasting_troubles_keep_their_status_and_lose_the_key() {
             ),
             "wrong key ***",
         ),
+        (
+            refuses(
+                400,
+                &[],
+                r#"{"error": {"message": "It exceeds the context window."}}"#,
+            ),
+            "context window. It is more than the model can read: send less, or start a new chat",
+        ),
         (refuses(404, &[], "<html>gone</html>"), "HTTP 404 Not Found"),
         (
             refuses(

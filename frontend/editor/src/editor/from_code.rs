@@ -31,10 +31,11 @@ pub fn dialog(editor: Editor) -> AnyView {
         RwSignal::new(Language::Curl),
     );
     let (key, submission) = (RwSignal::new(None::<String>), Submission::default());
+    let origin = || window().location().origin().unwrap_or_default();
     let lines = move |language| {
         let (live, key) = (live.get()?, key.get());
         let snippets = Snippets {
-            origin: &window().location().origin().unwrap_or_default(),
+            origin: &origin(),
             workflow: &live.id,
             inputs: &live.inputs,
             key: match &key {
@@ -53,7 +54,7 @@ pub fn dialog(editor: Editor) -> AnyView {
     let panel = move |language| {
         let advice = match language {
             Language::Curl => {
-                "If the reply is a question, send the conversation again with the answer at its end."
+                "If the reply is a question, add two `messages` and send it again: that reply with the role `assistant`, and then the answer."
             }
             Language::Python => {
                 "It needs `pip install openai`. `stream=True` and `client.responses` work too."
@@ -93,12 +94,15 @@ pub fn dialog(editor: Editor) -> AnyView {
         )),
         None => Some("Each call is a stored run of the saved file.".to_owned()),
     };
-    let needs_file = move || {
-        live.get().is_some_and(|live| {
-            live.inputs
-                .iter()
-                .any(|own| own.required && own.value_type == InputType::File)
-        })
+    let about_files = move || {
+        let live = live.get()?;
+        let file = (live.inputs.iter()).find(|own| own.value_type == InputType::File)?;
+        let text = format!(
+            "To give a file, first send it to `{}/api/uploads` as a form's field `file`. Then put the `id` that you get in `inputs`, as `\"{}\": {{\"upload\": \"ID\"}}`.",
+            origin(),
+            file.name
+        );
+        Some(notice(Tone::Neutral, text))
     };
     let about_key = move || {
         match key.read().is_some() {
@@ -112,7 +116,7 @@ pub fn dialog(editor: Editor) -> AnyView {
             <div class="dialog-body">
                 <p class="muted">{lead}</p>
                 <div>{tabs("Language", &TABS, language, ().into_any(), panel)}</div>
-                {move || needs_file().then(|| notice(Tone::Neutral, "`ID` is what `POST /api/uploads` gives for a form with the field `file`.".to_owned()))}
+                {about_files}
                 <Show when=move || editor.viewer.is_signed_in()>{about_key}</Show>
                 {submission.notice()}
             </div>

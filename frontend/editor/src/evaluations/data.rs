@@ -66,17 +66,22 @@ fn choices(setup: Setup, check_context: Option<&CheckContext>) -> Vec<Choice> {
     all
 }
 
+pub(super) fn readable(setup: Setup) -> Signal<Vec<Choice>> {
+    let check_context = Remote::<CheckContext>::new(|| Some(client::files::check_context()));
+    Memo::new(move |_| choices(setup, check_context.value.read().as_ref())).into()
+}
+
 /// It puts the data where the caret of `formula` was.
-pub(super) fn insert_button(setup: Setup, row: &Row, formula: NodeRef<Textarea>) -> AnyView {
+pub(super) fn insert_button(
+    choices: Signal<Vec<Choice>>,
+    row: &Row,
+    formula: NodeRef<Textarea>,
+) -> AnyView {
     let (is_open, rule, id) = (
         RwSignal::new(false),
         row.rule,
         StoredValue::new(row.id.clone()),
     );
-    let check_context = Remote::<CheckContext>::new(|| Some(client::files::check_context()));
-    let choices = Signal::<Vec<Choice>>::from(Memo::new(move |_| {
-        choices(setup, check_context.value.read().as_ref())
-    }));
     let insert = move |index: usize| {
         let (field, text) = (
             formula.get_untracked()?,

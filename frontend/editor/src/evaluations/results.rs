@@ -198,6 +198,10 @@ fn figures(before: Option<EvaluationSummary>, after: EvaluationSummary) -> AnyVi
         .into_iter()
         .filter(|(name, _)| has_judges || *name != "Judges");
     let row = |(name, figure): (&'static str, Figure)| {
+        let name = match name {
+            "Tokens" | "Cost" if has_judges => format!("{name}, without judges"),
+            _ => name.to_owned(),
+        };
         view! { <tr><th scope="row">{name}</th> {columns.iter().map(|own| view! { <td>{figure(&own.score)}</td> }).collect_view()}</tr> }
     };
     view! {

@@ -35,11 +35,8 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
     let workflow =
         Remote::<FileText>::new(move || Some(client::files::get(&page.workflow.read_value())));
     let read = move |file: FileText| Arc::new(EditableDocument::read(&file.id, &file.text));
-    let setup = Setup::new(
-        text,
-        columns,
-        Signal::derive(move || workflow.value.get().map(read)),
-    );
+    let document = Memo::new_with_compare(move |_| workflow.value.get().map(read), |_, _| true);
+    let setup = Setup::new(text, columns, document.into());
     let (base, submission) = (StoredValue::new(base), Submission::default());
     let tab = RwSignal::new(if setup.read().is_ok() {
         Tab::Form
@@ -90,6 +87,11 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
             Ok(())
         });
     };
+    let has_changes = Callback::new(move |()| {
+        let saved = page.file.value.get_untracked().map(|file| file.text);
+        setup.text.get_untracked() != saved.unwrap_or_default()
+            || tab.get_untracked() == Tab::Form && setup.is_form_ahead_of_text()
+    });
     let panel = move |tab| {
         match tab {
         Tab::Form => view! { {cases(page, setup, submission)} {move || setup.workflow.get().map(|read| untrack(|| answers(setup, &read.program)))} {checks(page, setup)} }.into_any(),
@@ -101,7 +103,7 @@ pub(super) fn dialog(page: Page, on_close: Callback<()>) -> AnyView {
     }
     };
     view! {
-        <Dialog title="Cases and checks" class="setup" holds_fast=true on_close>
+        <Dialog title="Cases and checks" class="setup" holds_fast=true has_changes on_close>
             <div class="dialog-body">
                 <div>{tabs("How to edit", &TABS, tab, ().into_any(), panel)}</div>
                 {submission.notice()}
@@ -211,9 +213,10 @@ fn checks(page: Page, setup: Setup) -> AnyView {
             .chain(agents.map(|agent| (agent.id, agent.name)))
             .collect()
     };
+    let readable = data::readable(setup);
     let check = move |row: Row| {
         let formula = NodeRef::new();
-        let insert = (row.judge.is_none()).then(|| data::insert_button(setup, &row, formula));
+        let insert = (row.judge.is_none()).then(|| data::insert_button(readable, &row, formula));
         let Row {
             id,
             name,

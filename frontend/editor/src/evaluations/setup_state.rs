@@ -98,6 +98,16 @@ impl Setup {
     }
 
     pub fn write(self) -> Result<(), String> {
+        self.text
+            .set(self.form().write(&self.text.get_untracked())?);
+        self.read()
+    }
+
+    pub fn is_form_ahead_of_text(self) -> bool {
+        EvaluationForm::read(&self.text.read_untracked()) != Ok(self.form())
+    }
+
+    fn form(self) -> EvaluationForm {
         let check = |row: Row| {
             let rule = row.rule.get_untracked();
             let lacks_sign = row.judge.is_none() && !rule.starts_with('=');
@@ -112,15 +122,13 @@ impl Setup {
                 },
             }
         };
-        let form = EvaluationForm {
+        EvaluationForm {
             tables: self.tables.get_untracked(),
             written_cases: self.written_cases.get_untracked(),
             checks: self.checks.get_untracked().into_iter().map(check).collect(),
             answers: self.answers.get_untracked(),
             threshold: self.threshold.read_untracked().trim().to_owned(),
-        };
-        self.text.set(form.write(&self.text.get_untracked())?);
-        self.read()
+        }
     }
 
     pub fn add_check(self, name: &str, judge: Option<String>, rule: String) -> String {
@@ -140,10 +148,11 @@ impl Setup {
     }
 
     pub fn add_table(self, table: CaseTable) {
-        toast(format!("{} added.", count(table.cases.into(), "case")));
-        if !self.tables.read_untracked().contains(&table.file) {
-            self.tables.write().push(table.file);
+        if self.tables.read_untracked().contains(&table.file) {
+            return toast("These cases are there already.");
         }
+        toast(format!("{} added.", count(table.cases.into(), "case")));
+        self.tables.write().push(table.file);
         self.columns.update(|known| {
             known.retain(|column| !table.columns.contains(column));
             known.extend_from_slice(&table.columns);

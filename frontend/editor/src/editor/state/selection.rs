@@ -65,6 +65,12 @@ impl Selection {
         self.shows_triggers.set(true);
         self.select(None);
         focus_soon(".triggers-form h2");
+        // On a narrow screen the form is below the diagram.
+        request_animation_frame(|| {
+            if let Ok(Some(form)) = document().query_selector(".editor-form") {
+                form.scroll_into_view();
+            }
+        });
     }
 
     pub fn focus_diagram(self) {
