@@ -68,6 +68,13 @@ async fn each_table_must_have_the_columns_that_a_check_reads() {
         let reason = "looks for `Case.wanted`, which is empty in every case";
         assert!(status == 2 && said.to_string().contains(reason), "{said}");
     }
+    for check in [
+        "IsBlank(Case.wanted) Or Case.wanted in Reply",
+        "Not(Case.wanted in [\"x\"])",
+    ] {
+        let text = format!("cases: empty.csv\nchecks:\n  reply: ={check}");
+        assert_eq!(evaluate(&site, &text).await.0, 0, "{check}");
+    }
 }
 
 #[tokio::test]
@@ -75,8 +82,17 @@ async fn a_case_that_two_tables_have_counts_once() {
     let site = Site::start(&[("flow", ECHO)]).await;
     write(&site, "one.csv", "message,code\na,x\na,x\nb,x\n");
     write(&site, "two.csv", "message,code\nb,x\nc,x\n");
-    let (_, report) = evaluate(&site, &format!("cases: [one.csv, two.csv]\n{ECHOES}")).await;
-    assert_eq!(column(&report, "input"), json!(["a", "a", "b", "c"]));
+    write(&site, "us.csv", "message,code,amount\nd,x,$5.00\n");
+    write(&site, "eu.csv", "message,code,amount\nd,x,€5.00\n");
+    let (_, report) = evaluate(
+        &site,
+        &format!("cases: [one.csv, two.csv, us.csv, eu.csv, eu.csv]\n{ECHOES}"),
+    )
+    .await;
+    assert_eq!(
+        column(&report, "input"),
+        json!(["a", "a", "b", "c", "d", "d"])
+    );
 }
 
 #[tokio::test]
@@ -149,9 +165,18 @@ async fn a_cell_that_meets_a_text_is_taken_as_it_is_written() {
         "Case.zip in [Outputs.zip]",
         "Outputs.amount = Case.amount",
         "Case.amount in Reply And Case.amount / 100 = 5",
+        "With({said: Reply}, Case.amount in said)",
+        "With({wanted: Case.amount}, wanted in Reply)",
+        "With({wanted: Case.amount}, wanted > 60)",
+        "CountIf(Split(Reply, \" \"), Value = Case.amount) > 0",
+        "CountIf([Outputs.amount], Value = Case.amount) > 0",
+        "Not(IsBlank(Find(Case.amount, Reply)))",
+        "$\"{Case.amount}\" in Reply",
+        "Coalesce(Case.amount, \"none\") in Reply",
+        "Switch(Case.amount, \"$500.00\", true, false)",
     ];
     let lines = checks.iter().enumerate();
-    let lines: Vec<_> = lines.map(|(n, own)| format!("  c{n}: ={own}")).collect();
+    let lines: Vec<_> = lines.map(|(n, own)| format!("  c{n}: '={own}'")).collect();
     let text = format!("cases: cases.csv\nchecks:\n{}", lines.join("\n"));
     let report = evaluate(&site, &text).await.1;
     for (n, check) in checks.iter().enumerate() {

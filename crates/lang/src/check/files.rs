@@ -36,7 +36,7 @@ pub(super) fn check(
                 if read.file.as_literal().is_none()
                     && let Some(shape) = scalar(&read.file) =>
             {
-                (format!("`file` is {shape} and no file"), None)
+                (format!("`file` is {shape} and not a file"), None)
             }
             _ => continue,
         };

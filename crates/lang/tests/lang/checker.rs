@@ -609,7 +609,7 @@ fn a_file_or_a_row_that_is_left_empty_or_cannot_be_made_is_found() {
 actions:
   # note: `file` is empty
   - {kind: ReadFile, file: "", variable: Local.text}
-  # note: `file` is text and no file
+  # note: `file` is text and not a file
   - {kind: ReadFile, file: =System.LastMessageText, variable: Local.text}
   # note: `name` is empty
   - {kind: WriteFile, name: "", content: ""}

@@ -234,7 +234,7 @@ pub(super) fn gather(
     };
     let (mut cases, mut written, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     let mut first_tables = HashMap::new();
-    for source in &definition.cases {
+    for (place, source) in definition.cases.iter().enumerate() {
         match source {
             CaseSource::Written(fields) => {
                 let case = Case::of_json(fields.clone())
@@ -257,10 +257,10 @@ pub(super) fn gather(
                 // Within one table, a case may be repeated in order to see how much its results vary.
                 let mut own = table.cases;
                 let count = own.len();
-                own.retain(|case| first_tables.entry(case.key()).or_insert(name) == &name);
+                own.retain(|case| *first_tables.entry(short_hash(case)).or_insert(place) == place);
                 if own.len() < count {
                     let repeated = count - own.len();
-                    notes.push(format!("{name}: {repeated} of its cases are left out, as an earlier table has them."));
+                    notes.push(format!("{name}: An earlier table has {repeated} of these cases, and each counts once."));
                 }
                 cases.extend(own);
                 notes.extend(table.notes.iter().map(|note| format!("{name}: {note}")));

@@ -84,7 +84,7 @@ pub(super) fn check_sought(
             let mut cells = cases.iter().filter_map(|case| case.column(column));
             cells.all(|cell| cell.render().is_empty())
         };
-        if let Some(column) = quotes.sought.iter().find(is_empty) {
+        if let Some(column) = quotes.sought().find(is_empty) {
             return Err(EvaluationError::NothingSought {
                 check: name.clone(),
                 column: column.to_string(),

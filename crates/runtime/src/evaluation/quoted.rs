@@ -8,113 +8,157 @@ use baton_fx::{Dialect, Formula, Host, Name, Value};
 
 /// What `Case` is called where its cells are taken as written. No check can name it.
 pub(super) const WRITTEN_CASE: &str = "WrittenCase";
-const COMPARISONS: [Binary; 4] = [Binary::In, Binary::ExactIn, Binary::Equal, Binary::NotEqual];
-/// The functions that take nothing but text.
-const OF_TEXT: [&str; 10] = [
+const OF_TEXT: [&str; 18] = [
+    "Concatenate",
+    "EndsWith",
+    "Find",
+    "IsMatch",
+    "Left",
+    "Len",
     "Lower",
-    "Upper",
+    "Match",
+    "MatchAll",
+    "Mid",
     "Proper",
+    "Right",
+    "Split",
+    "StartsWith",
+    "Substitute",
     "Trim",
     "TrimEnds",
-    "Len",
-    "StartsWith",
-    "EndsWith",
-    "Substitute",
-    "IsMatch",
+    "Upper",
 ];
+/// They hand an argument on, to a use that is not followed.
+const PASSING_ON: [&str; 4] = ["Coalesce", "If", "IfError", "Switch"];
+
+#[derive(Clone)]
+enum Use {
+    Text,
+    Value,
+    /// As text if this, which it is compared with, gives text.
+    Beside(Formula),
+    /// As text, unless the formula then fails.
+    Unknown,
+}
 
 #[derive(Default)]
 pub(super) struct Quotes {
-    quotes: Vec<Quote>,
-    /// The columns that are looked for in something.
-    pub sought: Vec<Name>,
-}
-
-struct Quote {
-    /// Of the word `Case`.
-    span: Range<usize>,
-    /// What the cell is compared with, which decides. Without it, a function takes the cell as text.
-    other: Option<Formula>,
+    /// Each with where the word `Case` is, in the order of the source.
+    uses: Vec<(Range<usize>, Use)>,
+    sought: Vec<Name>,
+    tests_for_blank: bool,
 }
 
 impl Quotes {
     pub fn of(source: &str) -> Self {
         let mut found = Self::default();
         if let Ok(tree) = syntax::parse(source) {
-            found.look_in(&tree, source);
+            found.look_in(&tree, Use::Value, source);
         }
-        found.quotes.sort_by_key(|quote| quote.span.start);
-        found.quotes.dedup_by_key(|quote| quote.span.start);
         found
+    }
+
+    /// The columns that are looked for in a text, with no thought for an empty one.
+    pub fn sought(&self) -> impl Iterator<Item = &Name> {
+        self.sought.iter().filter(|_| !self.tests_for_blank)
     }
 
     /// `formula`, with [`WRITTEN_CASE`] wherever this case's cell meets a text.
     pub fn applied(&self, formula: &Formula, scope: &dyn Host) -> Formula {
-        let mut source = formula.source().to_owned();
-        for Quote { span, other } in self.quotes.iter().rev() {
-            let gives_text = |other: &Formula| other.evaluate(scope).is_ok_and(|own| is_text(&own));
-            if other.as_ref().is_none_or(gives_text) {
-                source.replace_range(span.clone(), WRITTEN_CASE);
+        let decided = |used: &Use| match used {
+            Use::Text => Some(true),
+            Use::Value => Some(false),
+            // It fails if it reads a row's column, or a name that `With` gives.
+            Use::Beside(other) => other.evaluate(scope).ok().as_ref().map(is_text),
+            Use::Unknown => None,
+        };
+        let uses: Vec<_> = self
+            .uses
+            .iter()
+            .map(|(at, used)| (at, decided(used)))
+            .collect();
+        let reading = |if_unknown: bool| {
+            let mut source = formula.source().to_owned();
+            for (at, _) in uses
+                .iter()
+                .rev()
+                .filter(|(_, is_text)| is_text.unwrap_or(if_unknown))
+            {
+                source.replace_range((*at).clone(), WRITTEN_CASE);
             }
-        }
-        Formula::compile(&source, Dialect::Workflow).unwrap_or_else(|_| formula.clone())
+            Formula::compile(&source, Dialect::Workflow).ok()
+        };
+        let as_text = reading(true).filter(|own| own.evaluate(scope).is_ok());
+        (as_text.or_else(|| reading(false))).unwrap_or_else(|| formula.clone())
     }
 
-    fn look_in(&mut self, expr: &Expr, source: &str) {
-        let inner: Vec<&Expr> = match &expr.kind {
-            ExprKind::Chain(first, rest) => {
-                let mut left = first.span.clone();
-                for (operator, right) in rest {
-                    if COMPARISONS.contains(operator) {
-                        self.compare(right, source.get(left.clone()));
-                    }
-                    if left == first.span && COMPARISONS.contains(operator) {
-                        self.compare(first, source.get(right.span.clone()));
-                    }
-                    if left == first.span && matches!(operator, Binary::In | Binary::ExactIn) {
-                        self.seek(first);
-                    }
-                    left.end = right.span.end;
-                }
-                let operands = rest.iter().map(|(_, operand)| operand);
-                operands.chain([&**first]).collect()
+    fn look_in(&mut self, expr: &Expr, used: Use, source: &str) {
+        let (inner, used): (Vec<&Expr>, _) = match &expr.kind {
+            ExprKind::Literal(_) | ExprKind::Path(_) => {
+                return self.uses.extend(cell(expr).map(|(at, _)| (at, used)));
             }
+            ExprKind::Chain(first, rest) => return self.look_in_chain(first, rest, source),
             ExprKind::Call(function, arguments) => {
-                if OF_TEXT.contains(&&*function.name) {
-                    let cells = arguments.iter().filter_map(cell);
-                    (self.quotes).extend(cells.map(|(span, _)| Quote { span, other: None }));
+                match (&*function.name, &arguments[..]) {
+                    ("StartsWith" | "EndsWith", [_, sought]) | ("Find", [sought, ..]) => {
+                        self.seek(sought)
+                    }
+                    ("IsBlank", _) => self.tests_for_blank = true,
+                    _ => {}
                 }
-                if let ("StartsWith" | "EndsWith", [_, sought]) = (&*function.name, &arguments[..])
-                {
-                    self.seek(sought);
-                }
-                arguments.iter().collect()
+                let used = match &*function.name {
+                    name if OF_TEXT.contains(&name) => Use::Text,
+                    name if PASSING_ON.contains(&name) => Use::Unknown,
+                    _ => Use::Value,
+                };
+                (arguments.iter().collect(), used)
             }
             ExprKind::Unary(_, inner) | ExprKind::Fields(inner, _) | ExprKind::As(inner, _) => {
-                vec![inner]
+                (vec![inner], Use::Value)
             }
-            ExprKind::Interpolation(parts) | ExprKind::Table(parts) => parts.iter().collect(),
-            ExprKind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
-            ExprKind::Literal(_) | ExprKind::Path(_) => Vec::new(),
+            ExprKind::Interpolation(parts) => (parts.iter().collect(), Use::Text),
+            ExprKind::Table(items) => (items.iter().collect(), Use::Unknown),
+            ExprKind::Record(fields) => (fields.iter().map(|(_, own)| own).collect(), Use::Unknown),
         };
         for expr in inner {
-            self.look_in(expr, source);
+            self.look_in(expr, used.clone(), source);
         }
     }
 
-    fn compare(&mut self, operand: &Expr, other: Option<&str>) {
-        if let Some(((span, _), other)) = cell(operand).zip(other)
-            && let Ok(other) = Formula::compile(other, Dialect::Workflow)
-        {
-            let other = Some(other);
-            self.quotes.push(Quote { span, other });
+    fn look_in_chain(&mut self, first: &Expr, rest: &[(Binary, Expr)], source: &str) {
+        let use_of = |operand: &Expr, operator: Binary, other: Range<usize>| match operator {
+            Binary::Join => Use::Text,
+            Binary::In | Binary::ExactIn | Binary::Equal | Binary::NotEqual
+                if cell(operand).is_some() =>
+            {
+                let other = source
+                    .get(other)
+                    .and_then(|own| Formula::compile(own, Dialect::Workflow).ok());
+                other.map_or(Use::Unknown, Use::Beside)
+            }
+            _ => Use::Value,
+        };
+        if let Some((operator, second)) = rest.first() {
+            let is_list = matches!(second.kind, ExprKind::Table(_));
+            if matches!(operator, Binary::In | Binary::ExactIn) && !is_list {
+                self.seek(first);
+            }
+            self.look_in(first, use_of(first, *operator, second.span.clone()), source);
+        }
+        let mut left = first.span.clone();
+        for (operator, right) in rest {
+            self.look_in(right, use_of(right, *operator, left.clone()), source);
+            left.end = right.span.end;
         }
     }
 
     fn seek(&mut self, operand: &Expr) {
         match &operand.kind {
-            ExprKind::Call(function, arguments) if OF_TEXT.contains(&&*function.name) => {
-                arguments.iter().take(1).for_each(|own| self.seek(own));
+            ExprKind::Call(function, arguments)
+                if OF_TEXT.contains(&&*function.name)
+                    && let [only] = &arguments[..] =>
+            {
+                self.seek(only);
             }
             _ => self.sought.extend(cell(operand).map(|(_, column)| column)),
         }
