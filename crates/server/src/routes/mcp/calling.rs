@@ -141,7 +141,11 @@ impl Exchange {
             // The protocol forbids asking for a secret in a form.
             let (question, lead) = match (&outcome.stop_reason, unanswered) {
                 (StopReason::Asks(question), None) if self.shows_forms && !question.secret => {
-                    (question, said)
+                    let sources = outcome.report.sources.iter().map(tools::cited);
+                    (
+                        question,
+                        Vec::from_iter([said].into_iter().chain(sources)).join("\n\n"),
+                    )
                 }
                 (StopReason::Asks(question), Some(Unanswered::Refused(reason)))
                     if !question.secret =>

@@ -77,7 +77,7 @@ pub(super) fn error(text: &str) -> Value {
     json!({"content": [{"type": "text", "text": text}], "isError": true})
 }
 
-fn cited(Passage { source, page, text }: &Passage) -> String {
+pub(super) fn cited(Passage { source, page, text }: &Passage) -> String {
     let page = page.map(|page| format!(", page {page}"));
     format!("Source: {source}{}\n{text}", page.unwrap_or_default())
 }
