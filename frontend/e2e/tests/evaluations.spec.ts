@@ -148,7 +148,8 @@ test("Escape asks before it discards a check", async ({ app: _, baton, page }) =
   await button(page, "Add cases").click();
   await button(setup, "Add a judge").click();
   await setup.getByLabel("Criterion").fill("It is polite.");
-  await page.keyboard.press("Escape");
+  // Each press asks, or leaves the question.
+  for (let presses = 0; presses < 5; presses++) await page.keyboard.press("Escape", { delay: 200 });
   await auditBothWidths(page, "evaluation-discard");
   await button(question, "Cancel").press("Enter");
   await expect(setup.getByLabel("Criterion")).toHaveValue("It is polite.");

@@ -48,9 +48,11 @@ pub fn Dialog(
         }
         asks
     };
-    // A file's field has an event of that name too, which bubbles.
-    let cancel = move |event: ev::Event| {
-        if event.target() == event.current_target() && asks_first() {
+    // A browser lets only every other `cancel` event be refused.
+    let on_key = move |event: ev::KeyboardEvent| {
+        let is_own =
+            || around(&event_target(&event), "dialog") == element.get_untracked().map(Into::into);
+        if event.key() == "Escape" && !event.default_prevented() && is_own() && asks_first() {
             event.prevent_default();
         }
     };
@@ -78,7 +80,7 @@ pub fn Dialog(
             class=format!("dialog {class}")
             aria-label=title.clone()
             on:close=move |_| _ = on_close.try_run(())
-            on:cancel=cancel
+            on:keydown=on_key
             on:mousedown=close_from_backdrop
             on:input=note_typing
         >

@@ -58,8 +58,8 @@ pub fn labelled(words: &[&str]) -> Vec<(String, String)> {
         let label = label(word).map_or(*word, |(_, label)| label);
         ((*word).to_owned(), label.to_owned())
     };
-    // It is another word for `update`.
-    let offered = words.iter().filter(|word| **word != "set");
+    let is_synonym = |word: &str| word == "set" && words.contains(&"update");
+    let offered = words.iter().filter(|word| !is_synonym(word));
     offered.map(pair).collect()
 }
 
