@@ -37,6 +37,9 @@ wire! {
         pub reason: Option<String>,
         /// The run that it started, or that it repeats.
         pub run: Option<String>,
+        /// Whether that run has failed since.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub has_failed: bool,
     }
 
     #[derive(Copy, Eq)]

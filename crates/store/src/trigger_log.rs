@@ -61,28 +61,37 @@ impl TriggerRecord {
     }
 }
 
-type Row = (Option<String>, i64, String, Option<String>, Option<String>);
+type Row = (
+    Option<String>,
+    i64,
+    String,
+    Option<String>,
+    Option<String>,
+    bool,
+);
 
 impl Store {
     pub async fn add_to_trigger_log(&self, entry: &TriggerRecord) -> Result<()> {
         self.execute(entry.insert()).await.map(drop)
     }
 
-    /// The latest first.
-    pub async fn trigger_log(&self, workflow: &str) -> Result<Vec<TriggerRecord>> {
+    /// The latest first, each with whether its run has failed.
+    pub async fn trigger_log(&self, workflow: &str) -> Result<Vec<(TriggerRecord, bool)>> {
         let query = sql(
-            "SELECT schedule, at, outcome, reason, run FROM trigger_log WHERE workflow = $1 ORDER BY number DESC LIMIT $2",
+            "SELECT schedule, at, outcome, reason, run, EXISTS (SELECT 1 FROM runs WHERE id = trigger_log.run AND status = 'failed')
+             FROM trigger_log WHERE workflow = $1 ORDER BY number DESC LIMIT $2",
         );
         let rows = self.rows(query.bind(workflow).bind(ENTRIES_KEPT)).await?;
-        let record = |(schedule, at, outcome, reason, run): Row| {
-            Ok(TriggerRecord {
+        let record = |(schedule, at, outcome, reason, run, has_failed): Row| {
+            let record = TriggerRecord {
                 workflow: workflow.to_owned(),
                 schedule,
                 at,
                 outcome: variant(&outcome)?,
                 reason,
                 run: run.map(RunId::from),
-            })
+            };
+            Ok((record, has_failed))
         };
         rows.into_iter().map(record).collect()
     }

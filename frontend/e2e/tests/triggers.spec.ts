@@ -59,6 +59,12 @@ test("on a phone the triggers come into view, and an offered input is ready for 
   await expect(editor.field("Value")).toBeFocused();
 });
 
+test("a start whose run has failed says so", async ({ app: _, baton, page }) => {
+  baton.writeFile("report.yaml", `schedules: [{cron: "* * * * * *"}]\nactions: [{kind: SendActivity, activity: '=1 / Len("")'}]`);
+  await page.goto("/edit/report?pane=triggers");
+  await expect(page.getByRole("region", { name: "Recent starts" }).getByRole("listitem").last()).toHaveText(/^Failed/);
+});
+
 test("a webhook gives its secret once, with a command that works, and says why it refused", async ({ app, baton }) => {
   const { page } = app;
   baton.writeFile("report.yaml", INPUTS + STEPS);

@@ -42,7 +42,8 @@ impl TriggerLog {
     }
 
     pub async fn latest(&self, workflow: &str) -> Result<Vec<TriggerEntry>> {
-        let shown = |entry: TriggerRecord| TriggerEntry {
+        let shown = |(entry, has_failed): (TriggerRecord, bool)| TriggerEntry {
+            has_failed,
             at: entry.at,
             schedule: entry.schedule,
             outcome: match entry.outcome {

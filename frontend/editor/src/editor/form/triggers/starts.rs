@@ -84,6 +84,7 @@ fn keyed(log: Vec<TriggerEntry>) -> Vec<((String, usize), TriggerEntry)> {
 
 fn row(entry: TriggerEntry) -> AnyView {
     let (tone, outcome) = match entry.outcome {
+        TriggerOutcome::Started if entry.has_failed => (Tone::Danger, "Failed"),
         TriggerOutcome::Started => (Tone::Success, "Started"),
         TriggerOutcome::Repeated => (Tone::Neutral, "Repeat"),
         TriggerOutcome::Skipped => (Tone::Warning, "Skipped"),
