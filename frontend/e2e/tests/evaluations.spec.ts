@@ -142,6 +142,7 @@ test("Escape asks before it discards a check", async ({ app: _, baton, page }) =
   const setup = page.getByRole("dialog", { name: "Cases and checks" });
   const question = page.getByRole("dialog", { name: "Close without saving?" });
   await button(page, "Add cases").click();
+  await expect(setup).toBeVisible();
   await page.keyboard.press("Escape");
   await expect(setup).toBeHidden();
 

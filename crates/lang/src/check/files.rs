@@ -20,7 +20,6 @@ pub(super) fn check(
             (shape.has_scalars() && !has_parts && !shape.is_unknown()).then_some(shape)
         };
         let (fault, hint) = match &action.op {
-            Op::WriteFile(write) if is_empty(&write.name) => ("`name` is empty".to_owned(), None),
             Op::WriteFile(write)
                 if names_a_workbook(&write.name)
                     && let Some(shape) = scalar(&write.content) =>
@@ -30,8 +29,7 @@ pub(super) fn check(
                     Some("A file that is read gives text, unless it is read as a table."),
                 )
             }
-            Op::ReadFile(read) if is_empty(&read.file) => ("`file` is empty".to_owned(), None),
-            // A path has an error of its own.
+            // The reader reports a path, or an empty field.
             Op::ReadFile(read)
                 if read.file.as_literal().is_none()
                     && let Some(shape) = scalar(&read.file) =>
@@ -53,12 +51,5 @@ fn names_a_workbook(name: &Expr) -> bool {
         Expr::Template(pieces) => pieces.last().is_some_and(names_a_workbook),
         other => (other.as_literal().and_then(|own| own.as_text()))
             .is_some_and(|text| text.to_lowercase().ends_with(".xlsx")),
-    }
-}
-
-fn is_empty(expr: &Expr) -> bool {
-    match expr {
-        Expr::Template(pieces) => pieces.iter().all(is_empty),
-        other => other.as_literal().and_then(|own| own.as_text()) == Some(""),
     }
 }

@@ -22,6 +22,7 @@ impl Reader<'_> {
                     "A workflow opens no path. Declare an input with `type: file`, and use that.",
                 );
         }
+        self.note_if_empty(fields, "file");
         let mut columns = Vec::new();
         for entry in self.entries(fields.get("columns"), "columns") {
             let words = ColumnType::NAMES.map(|(word, _)| word);
@@ -39,11 +40,22 @@ impl Reader<'_> {
     }
 
     pub(super) fn write_file(&mut self, fields: &Fields) -> Op {
+        self.note_if_empty(fields, "name");
         Op::WriteFile(Box::new(FileWrite {
             name: self.message(fields, "name").unwrap_or_default(),
             content: self.value(fields, "content"),
             variable: self.path(fields, "variable"),
             auto_send: self.flag(fields, "autoSend"),
         }))
+    }
+
+    /// Only the reader knows where the field is, beside which a form shows this.
+    fn note_if_empty(&mut self, fields: &Fields, key: &str) {
+        if let Some(node) = fields.get(key).filter(|node| node.text() == Some("")) {
+            (self.problems).note(
+                node.span,
+                format!("`{key}` is empty, so the step will fail"),
+            );
+        }
     }
 }
