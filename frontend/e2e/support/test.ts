@@ -71,12 +71,13 @@ export async function auditBothWidths(page: Page, name: string): Promise<void> {
   await page.setViewportSize(size);
 }
 
-/** The server gets the next such request, and the page never hears back. */
+/** The server gets the next such request that is no GET, and the page never hears back. */
 export async function loseAnswer(page: Page, pattern: string): Promise<void> {
   // With `times: 1`, Playwright lets the held request go if the page makes another meanwhile.
   let isLost = false;
   await page.route(pattern, async (route: Route): Promise<void> => {
-    if (isLost) return route.fallback();
+    // A list at the same address may be loading again meanwhile.
+    if (isLost || route.request().method() === "GET") return route.fallback();
     isLost = true;
     await route.fetch();
     await route.abort();
