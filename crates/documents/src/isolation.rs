@@ -24,6 +24,7 @@ static READER: OnceLock<&str> = OnceLock::new();
 pub(crate) enum Job {
     Pages(String),
     Table(String, TableOptions),
+    WrittenTable(String, TableOptions),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,7 +99,8 @@ pub(crate) fn read(job: &Job, bytes: &[u8]) -> Result<Content, Error> {
 fn read_here(job: &Job, bytes: &[u8]) -> Result<Content, Error> {
     let read = || match job {
         Job::Pages(name) => text::pages(name, bytes).map(Content::Pages),
-        Job::Table(name, options) => table::read(name, bytes, options).map(Content::Table),
+        Job::Table(name, options) => table::read(name, bytes, options, false).map(Content::Table),
+        Job::WrittenTable(name, options) => table::read(name, bytes, options, true).map(Content::Table),
     };
     std::panic::catch_unwind(read).unwrap_or(Err(Error::Breakdown))
 }

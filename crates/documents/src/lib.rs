@@ -14,7 +14,7 @@ mod write;
 pub use error::Error;
 pub use isolation::{read_in_processes, serve_reading};
 pub use names::{media_type, safe_name};
-pub use table::{Rows, TableOptions};
+pub use table::{Rows, TableOptions, WrittenRows};
 pub use write::{without_formulas, write};
 
 use isolation::{Content, Job};
@@ -55,7 +55,16 @@ pub fn text(name: &str, bytes: &[u8]) -> Result<String, Error> {
 }
 
 pub fn table(name: &str, bytes: &[u8], options: TableOptions) -> Result<Rows, Error> {
-    match isolation::read(&Job::Table(name.to_owned(), options), bytes)? {
+    rows(&Job::Table(name.to_owned(), options), bytes)
+}
+
+/// As [`table`], with the text of each cell that became a number, a date or the like.
+pub fn written_table(name: &str, bytes: &[u8], options: TableOptions) -> Result<WrittenRows, Error> {
+    rows(&Job::WrittenTable(name.to_owned(), options), bytes).map(Rows::into_written)
+}
+
+fn rows(job: &Job, bytes: &[u8]) -> Result<Rows, Error> {
+    match isolation::read(job, bytes)? {
         Content::Table(rows) => Ok(rows),
         Content::Pages(_) => Err(Error::Breakdown),
     }

@@ -54,7 +54,7 @@ pub use eval::WORK_BUDGET;
 pub use file::File;
 pub use format::{format_slip, formatted};
 pub use formula::{Dialect, Formula, Host, Reference, eval_plain};
-pub use library::{FunctionInfo, functions};
+pub use library::{FunctionInfo, functions, takes_as_text};
 pub use message::{Content, ContentKind, Message, Role};
 pub use names::{enumeration_members, meant_by, spelled};
 pub use syntax::{MAX_NESTING, in_words};

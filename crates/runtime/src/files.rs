@@ -138,7 +138,6 @@ pub(crate) fn read_now(
             sheet: request.sheet.as_deref().map(str::to_owned),
             columns: request.columns,
             time_zone,
-            keeps_texts: false,
         };
         let mut rows = baton_documents::table(&file.name, &bytes, options)?;
         let notes = std::mem::take(&mut rows.notes);

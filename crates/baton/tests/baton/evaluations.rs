@@ -62,6 +62,8 @@ async fn each_table_must_have_the_columns_that_a_check_reads() {
         "Case.wanted in Reply",
         "Lower(Case.wanted) exactin Lower(Reply)",
         "StartsWith(Reply, Case.wanted)",
+        "Not(IsBlank(Find(Case.wanted, Reply)))",
+        "IsBlank(Case.message) Or Text(Case.wanted) in Reply",
     ] {
         let text = format!("cases: empty.csv\nchecks:\n  reply: ={check}");
         let (status, said) = evaluate(&site, &text).await;
@@ -70,6 +72,7 @@ async fn each_table_must_have_the_columns_that_a_check_reads() {
     }
     for check in [
         "IsBlank(Case.wanted) Or Case.wanted in Reply",
+        "IsBlank(Trim(Case.Wanted)) Or Case.wanted in Reply",
         "Not(Case.wanted in [\"x\"])",
     ] {
         let text = format!("cases: empty.csv\nchecks:\n  reply: ={check}");
@@ -160,6 +163,10 @@ async fn a_cell_that_meets_a_text_is_taken_as_it_is_written() {
         "Case.amount in Lower(Reply)",
         "Trim(Case.amount) in Reply",
         "EndsWith(Reply, Case.amount)",
+        "Text(Case.amount) in Reply",
+        "Text(Case.amount, \"0.0\") = \"500.0\"",
+        "Replace(Case.amount, 1, 0, \" \") in Reply",
+        "Concat(Case.amount, \"\") in Reply",
         "Outputs.zip = Case.zip",
         "Outputs.zip & \"\" = Case.zip",
         "Case.zip in [Outputs.zip]",

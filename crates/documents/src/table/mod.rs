@@ -27,15 +27,13 @@ pub struct TableOptions {
     pub columns: Vec<(Name, ColumnType)>,
     /// The IANA name of the zone that a time with an offset is moved to. Absent means UTC.
     pub time_zone: Option<String>,
-    /// Whether [`Rows::into_records_and_texts`] is wanted.
-    pub keeps_texts: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Rows {
     names: Vec<Name>,
     cells: Vec<Vec<Value>>,
-    /// The cells before their columns got types.
+    /// The cells before their columns got types, if they were asked for.
     untyped: Vec<Vec<Value>>,
     /// What was passed over or left as text, and why.
     pub notes: Vec<String>,
@@ -51,17 +49,23 @@ impl Rows {
             .collect()
     }
 
-    /// Each row, and what was written in those of its cells that are neither text nor empty.
-    pub fn into_records_and_texts(self) -> impl Iterator<Item = (Record, Record)> {
+    pub(crate) fn into_written(self) -> WrittenRows {
         let (names, rows) = (self.names, self.cells.into_iter().zip(self.untyped));
-        rows.map(move |(cells, untyped)| {
+        let rows = rows.map(|(cells, untyped)| {
             let typed = (names.iter().zip(&cells).zip(untyped))
                 .filter(|((_, cell), _)| !cell.is_blank() && cell.as_text().is_none());
             let texts = typed.map(|((name, _), written)| (name.clone(), written.render().into()));
             let texts = texts.collect();
             (names.iter().cloned().zip(cells).collect(), texts)
-        })
+        });
+        WrittenRows { rows: rows.collect(), notes: self.notes }
     }
+}
+
+pub struct WrittenRows {
+    /// Each row, and what was written in those of its cells that are neither text nor empty.
+    pub rows: Vec<(Record, Record)>,
+    pub notes: Vec<String>,
 }
 
 /// The rows that are not empty, as the file has them.
@@ -134,7 +138,7 @@ fn unfenced(text: String) -> String {
     inner.unwrap_or(text)
 }
 
-pub(crate) fn read(name: &str, bytes: &[u8], options: &TableOptions) -> Result<Rows, Error> {
+pub(crate) fn read(name: &str, bytes: &[u8], options: &TableOptions, keeps_untyped: bool) -> Result<Rows, Error> {
     let text = || decoded(bytes).map(unfenced).map_err(|_| Error::NotATable);
     let with_header = |mut grid| {
         let names = header::take(&mut grid, options)?;
@@ -160,7 +164,7 @@ pub(crate) fn read(name: &str, bytes: &[u8], options: &TableOptions) -> Result<R
     if cells.map(Value::size).sum::<usize>() + of_names * grid.lines.len() > MAX_VALUE_SIZE {
         return Err(Error::TooMuchContent);
     }
-    let kept = grid.lines.iter().filter(|_| options.keeps_texts);
+    let kept = grid.lines.iter().filter(|_| keeps_untyped);
     let untyped = kept.map(|line| line.cells.clone()).collect();
     columns::give_types(&names, &mut grid, options)?;
     Ok(Rows {

@@ -99,6 +99,18 @@ pub fn functions() -> impl Iterator<Item = FunctionInfo> {
         .map(|declaration| declaration.info)
 }
 
+/// Whether a call with `count` arguments turns the one at `place` into text, whatever it is given.
+pub fn takes_as_text(function: &str, place: usize, count: usize) -> bool {
+    match find(function, Dialect::Workflow).map(|(_, declaration)| &declaration.rule) {
+        Some(Rule::Scalar(signature)) => matches!(signature.param(place), Param::Text),
+        // These check their own arguments. With a format, `Text` needs the number or the date.
+        _ => matches!(
+            (function, place, count),
+            ("IsMatch" | "Match" | "MatchAll", 0, _) | ("Text", 0, 1) | ("Concat", _, _)
+        ),
+    }
+}
+
 /// A function's position in both tables.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FunctionId(usize, usize);

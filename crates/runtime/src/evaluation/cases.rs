@@ -174,18 +174,13 @@ impl CaseTable {
         options: &TableOptions,
         declared: &[InputField],
     ) -> Result<Self, baton_documents::Error> {
-        let options = TableOptions {
-            keeps_texts: true,
-            ..options.clone()
-        };
-        let mut rows = baton_documents::table(name, bytes, options)?;
+        let table = baton_documents::written_table(name, bytes, options.clone())?;
         let texts = (declared.iter()).filter(|input| input.value_type == InputType::String);
         let texts: Vec<_> = texts.map(|input| &*input.name).chain([MESSAGE]).collect();
-        let notes = std::mem::take(&mut rows.notes);
-        let rows = rows.into_records_and_texts().take(MOST + 1);
+        let rows = table.rows.into_iter().take(MOST + 1);
         Ok(Self {
             cases: rows.map(|row| Case::of_row(row, &texts)).collect(),
-            notes,
+            notes: table.notes,
         })
     }
 }

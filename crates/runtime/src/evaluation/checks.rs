@@ -142,7 +142,7 @@ impl Evaluation {
         };
         scope.names.set("Case".into(), fields.into());
         scope.names.set(WRITTEN_CASE.into(), written.into());
-        let formula = quotes.applied(formula, &scope);
+        let (formula, result) = quotes.evaluate(formula, &scope);
         let operand = |Reference { path, .. }: &Reference| {
             let (whole, _) = scope.read(path)?;
             let value = path[1..]
@@ -160,7 +160,7 @@ impl Evaluation {
         };
         let mut operands: Vec<_> = formula.references().iter().filter_map(operand).collect();
         operands.dedup();
-        match formula.evaluate(&scope) {
+        match result {
             Ok(Value::Boolean(passed)) => Verdict {
                 passed: Some(passed),
                 reason: operands.join("; "),

@@ -4,30 +4,12 @@
 use std::ops::Range;
 
 use baton_fx::syntax::{self, Binary, Expr, ExprKind};
-use baton_fx::{Dialect, Formula, Host, Name, Value};
+use baton_fx::{Dialect, EvalError, Formula, Host, Name, Value, takes_as_text};
+
+use super::cases::is_alike;
 
 /// What `Case` is called where its cells are taken as written. No check can name it.
 pub(super) const WRITTEN_CASE: &str = "WrittenCase";
-const OF_TEXT: [&str; 18] = [
-    "Concatenate",
-    "EndsWith",
-    "Find",
-    "IsMatch",
-    "Left",
-    "Len",
-    "Lower",
-    "Match",
-    "MatchAll",
-    "Mid",
-    "Proper",
-    "Right",
-    "Split",
-    "StartsWith",
-    "Substitute",
-    "Trim",
-    "TrimEnds",
-    "Upper",
-];
 /// They hand an argument on, to a use that is not followed.
 const PASSING_ON: [&str; 4] = ["Coalesce", "If", "IfError", "Switch"];
 
@@ -46,7 +28,7 @@ pub(super) struct Quotes {
     /// Each with where the word `Case` is, in the order of the source.
     uses: Vec<(Range<usize>, Use)>,
     sought: Vec<Name>,
-    tests_for_blank: bool,
+    tested_for_blank: Vec<Name>,
 }
 
 impl Quotes {
@@ -60,11 +42,12 @@ impl Quotes {
 
     /// The columns that are looked for in a text, with no thought for an empty one.
     pub fn sought(&self) -> impl Iterator<Item = &Name> {
-        self.sought.iter().filter(|_| !self.tests_for_blank)
+        let is_tested = |column: &Name| (self.tested_for_blank.iter()).any(|own| is_alike(own, column));
+        self.sought.iter().filter(move |column| !is_tested(column))
     }
 
-    /// `formula`, with [`WRITTEN_CASE`] wherever this case's cell meets a text.
-    pub fn applied(&self, formula: &Formula, scope: &dyn Host) -> Formula {
+    /// `formula`, with [`WRITTEN_CASE`] wherever this case's cell meets a text, and its result.
+    pub fn evaluate(&self, formula: &Formula, scope: &dyn Host) -> (Formula, Result<Value, EvalError>) {
         let decided = |used: &Use| match used {
             Use::Text => Some(true),
             Use::Value => Some(false),
@@ -86,10 +69,16 @@ impl Quotes {
             {
                 source.replace_range((*at).clone(), WRITTEN_CASE);
             }
-            Formula::compile(&source, Dialect::Workflow).ok()
+            let rewritten = (source != formula.source())
+                .then(|| Formula::compile(&source, Dialect::Workflow).ok());
+            let formula = rewritten.flatten().unwrap_or_else(|| formula.clone());
+            let result = formula.evaluate(scope);
+            (formula, result)
         };
-        let as_text = reading(true).filter(|own| own.evaluate(scope).is_ok());
-        (as_text.or_else(|| reading(false))).unwrap_or_else(|| formula.clone())
+        match reading(true) {
+            (_, Err(_)) if uses.iter().any(|(_, is_text)| is_text.is_none()) => reading(false),
+            as_text => as_text,
+        }
     }
 
     fn look_in(&mut self, expr: &Expr, used: Use, source: &str) {
@@ -99,19 +88,7 @@ impl Quotes {
             }
             ExprKind::Chain(first, rest) => return self.look_in_chain(first, rest, source),
             ExprKind::Call(function, arguments) => {
-                match (&*function.name, &arguments[..]) {
-                    ("StartsWith" | "EndsWith", [_, sought]) | ("Find", [sought, ..]) => {
-                        self.seek(sought)
-                    }
-                    ("IsBlank", _) => self.tests_for_blank = true,
-                    _ => {}
-                }
-                let used = match &*function.name {
-                    name if OF_TEXT.contains(&name) => Use::Text,
-                    name if PASSING_ON.contains(&name) => Use::Unknown,
-                    _ => Use::Value,
-                };
-                (arguments.iter().collect(), used)
+                return self.look_in_call(&function.name, arguments, source);
             }
             ExprKind::Unary(_, inner) | ExprKind::Fields(inner, _) | ExprKind::As(inner, _) => {
                 (vec![inner], Use::Value)
@@ -122,6 +99,24 @@ impl Quotes {
         };
         for expr in inner {
             self.look_in(expr, used.clone(), source);
+        }
+    }
+
+    fn look_in_call(&mut self, function: &str, arguments: &[Expr], source: &str) {
+        match (function, arguments) {
+            ("StartsWith" | "EndsWith", [_, sought]) | ("Find", [sought, ..]) => {
+                self.sought.extend(column_in(sought));
+            }
+            ("IsBlank", [tested]) => self.tested_for_blank.extend(column_in(tested)),
+            _ => {}
+        }
+        for (place, argument) in arguments.iter().enumerate() {
+            let used = match function {
+                _ if takes_as_text(function, place, arguments.len()) => Use::Text,
+                _ if PASSING_ON.contains(&function) => Use::Unknown,
+                _ => Use::Value,
+            };
+            self.look_in(argument, used, source);
         }
     }
 
@@ -141,7 +136,7 @@ impl Quotes {
         if let Some((operator, second)) = rest.first() {
             let is_list = matches!(second.kind, ExprKind::Table(_));
             if matches!(operator, Binary::In | Binary::ExactIn) && !is_list {
-                self.seek(first);
+                self.sought.extend(column_in(first));
             }
             self.look_in(first, use_of(first, *operator, second.span.clone()), source);
         }
@@ -151,17 +146,18 @@ impl Quotes {
             left.end = right.span.end;
         }
     }
+}
 
-    fn seek(&mut self, operand: &Expr) {
-        match &operand.kind {
-            ExprKind::Call(function, arguments)
-                if OF_TEXT.contains(&&*function.name)
-                    && let [only] = &arguments[..] =>
-            {
-                self.seek(only);
-            }
-            _ => self.sought.extend(cell(operand).map(|(_, column)| column)),
+/// The column of a cell, which may have been through functions such as `Lower`.
+fn column_in(expr: &Expr) -> Option<Name> {
+    match &expr.kind {
+        ExprKind::Call(function, arguments)
+            if let [only] = &arguments[..]
+                && takes_as_text(&function.name, 0, 1) =>
+        {
+            column_in(only)
         }
+        _ => cell(expr).map(|(_, column)| column),
     }
 }
 
