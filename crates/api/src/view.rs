@@ -105,6 +105,8 @@ wire! {
         TimedOut { question: String, key: String },
         /// The text before this ends where the model's limit of tokens cut it off.
         Truncated,
+        /// The model that wrote the text before this could not read the chat's oldest messages.
+        HistoryShortened,
         /// What an agent replied, which did not fit its output schema.
         UnfitReply { text: String },
         /// A tool that an agent called.

@@ -168,7 +168,7 @@ impl Terminal {
         {
             notes.iter().for_each(|note| tell(note));
         }
-        if event.sends_a_cut_reply() {
+        if event.sent_reply().is_some_and(|reply| reply.cut) {
             tell("That reply was cut off at its limit of tokens.");
         }
         for until in event.opened.iter().filter_map(Pending::waits_until) {

@@ -30,7 +30,7 @@ impl Run {
         self.note_debugging(event);
         self.note_secret_answer(event);
         self.count_usage(event);
-        self.has_sent_a_cut_reply |= event.sends_a_cut_reply();
+        self.has_sent_a_cut_reply |= event.sent_reply().is_some_and(|reply| reply.cut);
         if !matches!(event.then, Transition::Breakpoints(_)) {
             self.paused = matches!(event.then, Transition::Pause);
         }

@@ -60,13 +60,13 @@ impl Event {
         })
     }
 
-    /// Whether it sends the user a model's reply that a limit on its length has cut off.
-    pub fn sends_a_cut_reply(&self) -> bool {
-        matches!(self.settled.as_deref(), Some((_, Outcome::Reply(reply))) if reply.cut)
-            && self
-                .changes
-                .iter()
-                .any(|change| matches!(change, Change::Say(_)))
+    /// The model's reply that it sends to the user.
+    pub fn sent_reply(&self) -> Option<&crate::Reply> {
+        let says = || (self.changes.iter()).any(|change| matches!(change, Change::Say(_)));
+        match self.settled.as_deref()? {
+            (_, Outcome::Reply(reply)) if says() => Some(reply),
+            _ => None,
+        }
     }
 }
 

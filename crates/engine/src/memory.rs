@@ -8,7 +8,7 @@ use baton_lang::{Names, Path, namespace};
 
 use crate::builder::Attempt;
 use crate::convert::record;
-use crate::{Change, Setup, User};
+use crate::{Change, Setup, TriggerKind, User};
 
 /// Cheap to clone: a branch copies only what it changes.
 #[derive(Debug, Clone)]
@@ -17,6 +17,8 @@ pub(crate) struct Memory {
     pub variables: Record,
     conversations: Arc<BTreeMap<Name, Arc<Vec<Message>>>>,
     pub main: Name,
+    /// How many of the main conversation's first messages are from a chat's earlier turns.
+    pub recalled: usize,
 }
 
 fn text_or_blank(text: &Option<String>) -> Value {
@@ -95,6 +97,11 @@ impl Memory {
                 .collect(),
             conversations: Arc::new([(main.clone(), Arc::new(messages))].into()),
             main,
+            recalled: match setup.trigger.kind {
+                TriggerKind::Chat => history.len(),
+                // A program that sends its own history has to hear that it is too long.
+                _ => 0,
+            },
         };
         last_message.iter().for_each(|change| memory.apply(change));
         memory

@@ -31,6 +31,8 @@ pub struct PromptMessage {
     pub calls: Vec<ModelCall>,
     /// The id of the call that a tool message answers.
     pub answers: Option<String>,
+    /// It is from a chat's earlier turn, and may be left out for a model that cannot read all.
+    pub is_recalled: bool,
 }
 
 impl PromptMessage {
@@ -43,6 +45,7 @@ impl PromptMessage {
             reasoning: String::new(),
             calls: Vec::new(),
             answers: None,
+            is_recalled: false,
         }
     }
 
@@ -109,14 +112,18 @@ pub(crate) fn opening(agent: &Agent, brief: &AgentInput, memory: &Memory) -> Vec
     let instructions = fill(&agent.instructions, &brief.arguments);
     let mut messages = vec![PromptMessage::new(Role::System, instructions)];
     let held = memory.conversation(&brief.conversation);
-    for message in held.iter().chain(&brief.input) {
+    let is_main = brief.conversation == memory.main;
+    for (place, message) in held.iter().chain(&brief.input).enumerate() {
         // A provider refuses a tool message that answers no call.
         let role = if message.role == Role::Tool {
             Role::Assistant
         } else {
             message.role
         };
-        messages.push(PromptMessage::of(role, message));
+        messages.push(PromptMessage {
+            is_recalled: is_main && place < memory.recalled,
+            ..PromptMessage::of(role, message)
+        });
     }
     if let Some(last) = messages
         .last_mut()

@@ -236,6 +236,9 @@ pub struct Reply {
     /// The text ends where a limit on its length cut it off.
     #[serde(skip_serializing_if = "is_default")]
     pub cut: bool,
+    /// How many of a chat's oldest messages the model was not sent, as it cannot read so much.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left_out: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ModelCall>,
     pub model: String,

@@ -90,6 +90,7 @@ fn reusable(outcome: &Outcome) -> Option<Outcome> {
     match outcome {
         Outcome::Reply(reply) if reply.calls.is_empty() => Some(Outcome::Reply(Reply {
             cut: reply.cut,
+            left_out: reply.left_out,
             sources: reply.sources.clone(),
             ..Reply::free(&reply.model, reply.text.clone())
         })),

@@ -13,6 +13,7 @@ interface Request {
  * A message with HOLD in it gets the first part of that, and the rest after `release()`.
  * With CUT in it, the reply ends at its limit of tokens. To "CALL name" it answers with a call of that tool,
  * and to "EMPTY" with no text. Asked for data with an `amount`, it gives the number after a `$`.
+ * It cannot read more than two messages with BULKY in them.
  */
 export class ScriptedModel {
   readonly requests: Request[] = [];
@@ -48,6 +49,9 @@ export class ScriptedModel {
     const send = (chunk: object) =>
       response.write(`data: ${JSON.stringify({ model: "scripted", ...chunk })}\n\n`);
 
+    if (body.messages.filter(({ content }): boolean => content?.includes("BULKY")).length > 2) {
+      return void response.writeHead(400).end("This exceeds the context length.");
+    }
     response.writeHead(200, { "content-type": "text/event-stream" });
     if (said.startsWith("CALL ")) {
       const call = { name: said.slice(5), arguments: '{"text": "quiet words"}' };

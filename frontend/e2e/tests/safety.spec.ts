@@ -1,5 +1,5 @@
 import { button } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, auditBothWidths, expect, test } from "../support/test";
 
 const login = `
 name: Login
@@ -73,6 +73,18 @@ test("a reply that is cut off says so, after a reload too", async ({ app, baton,
   await page.reload();
   await expect(app.turn().reply).toContainText("cut off at its limit");
   await audit(page, "cut-reply");
+});
+
+test("a reply says when its model read only the end of the chat, after a reload too", async ({ app, page }) => {
+  for (const number of [1, 2]) {
+    await app.send(`BULKY ${number}`);
+    await app.turn(number).expectStatus("completed");
+  }
+  const note = page.getByText("The model read only the latest part of this chat");
+  await expect(note).toHaveCount(1);
+  await page.reload();
+  await expect(note).toBeVisible();
+  await auditBothWidths(page, "shortened-history");
 });
 
 test.describe(() => {

@@ -153,6 +153,12 @@ fn part(run: Run, step: u32, content: PartContent) -> AnyView {
             Tone::Warning,
             "This reply was cut off at its limit of tokens.".to_owned(),
         ),
+        PartContent::HistoryShortened => view! {
+            <p class="tool-call">
+                {icon(icons::LuInfo)} "The model read only the latest part of this chat, which is too long for it."
+            </p>
+        }
+        .into_any(),
         PartContent::ToolCall { name, failed: false } if name.starts_with("file_search/") => view! {
             <p class="tool-call">
                 {icon(icons::LuBookOpen)} "Searched " <code>{name.replacen("file_search/", "", 1)}</code>

@@ -54,11 +54,10 @@ pub(super) fn updates(event: &Event) -> Vec<RunUpdate> {
         })),
         _ => None,
     }));
-    updates.extend(
-        event
-            .sends_a_cut_reply()
-            .then(|| said(PartContent::Truncated)),
-    );
+    if let Some(reply) = event.sent_reply() {
+        updates.extend(reply.cut.then(|| said(PartContent::Truncated)));
+        updates.extend((reply.left_out > 0).then(|| said(PartContent::HistoryShortened)));
+    }
     let mut written = event.changes.iter().filter_map(Change::path);
     if written.any(|path| path.namespace() == namespace::OUTPUTS) {
         updates.push(RunUpdate::OutputWritten);

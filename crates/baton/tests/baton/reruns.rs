@@ -191,6 +191,37 @@ async fn a_turn_that_the_model_refuses_is_not_sent_again_with_later_ones() {
 }
 
 #[tokio::test]
+async fn a_chat_that_outgrows_its_model_goes_on_without_its_oldest_turns() {
+    let site = Site::start(&[]).await;
+    let chat = new_chat(&site, None).await;
+    let mut are_marked = Vec::new();
+    for number in 1..=5 {
+        let run = say(&site, &chat, &format!("bulky {number}")).await;
+        assert_eq!(site.at_rest(&run).await["status"], "completed");
+        let view = site.get(&format!("{run}/view")).await.to_string();
+        are_marked.push(view.contains("history_shortened"));
+    }
+    assert_eq!(are_marked, [false, false, false, false, true]);
+    let latest = [
+        "user: bulky 3",
+        "assistant: re:bulky 3",
+        "user: bulky 4",
+        "assistant: re:bulky 4",
+        "user: bulky 5",
+    ];
+    assert_eq!(sent(&site), latest);
+
+    let too_long = "bulky ".repeat(8);
+    let report = site.at_rest(&say(&site, &chat, &too_long).await).await;
+    assert!(report.to_string().contains("so send less"), "{report}");
+    assert_eq!(sent(&site).len(), 1);
+
+    let said = ["user", "assistant", "user"].map(|role| json!({"role": role, "content": "bulky bulky bulky"}));
+    let (status, _) = site.post("/v1/chat/completions", json!({"messages": said})).await;
+    assert_eq!(status, 400);
+}
+
+#[tokio::test]
 async fn a_model_remembers_what_the_chat_shows() {
     let source = "actions:
 - {kind: SendActivity, activity: Welcome.}

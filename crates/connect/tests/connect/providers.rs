@@ -157,7 +157,7 @@ async fn lasting_troubles_keep_their_status_and_lose_the_key() {
                 &[],
                 r#"{"error": {"message": "It exceeds the context window."}}"#,
             ),
-            "context window. It is more than the model can read: send less, or start a new chat",
+            "context window. It is more than the model can read, so send less",
         ),
         (refuses(404, &[], "<html>gone</html>"), "HTTP 404 Not Found"),
         (
