@@ -83,6 +83,16 @@ wire! {
     }
 }
 
+impl InputField {
+    /// The one that a message fills when none is given by name: the first that has no default, or
+    /// else the only one. Files do not count.
+    pub fn filled_by_message(declared: &[Self]) -> Option<&Self> {
+        let others = || (declared.iter()).filter(|own| own.value_type != InputType::File);
+        let only = others().next().filter(|_| others().count() == 1);
+        others().find(|own| own.default.is_none()).or(only)
+    }
+}
+
 impl LibraryEntry {
     pub fn is_runnable(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_blocking)

@@ -11,10 +11,11 @@ use baton_store::{EvaluationLease, EvaluationRecord, EvaluationState, Store, Sto
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::access::Author;
+use crate::access::{Access, Author};
 use crate::costs::Costs;
 use crate::error::{Error, Result};
 use crate::files::EvaluationFiles;
+use crate::services::RunServices;
 use crate::ids::new_id;
 use crate::sync::to_the_end;
 
@@ -26,6 +27,8 @@ const BETWEEN_LOOKS: Duration = Duration::from_secs(4);
 pub struct Evaluations {
     pub(crate) store: Store,
     pub(crate) costs: Costs,
+    pub(crate) access: Arc<Access>,
+    pub(crate) services: Arc<RunServices>,
     pub files: EvaluationFiles,
     /// Tells those that run here to see whether they are still wanted.
     pub(crate) stopped: watch::Sender<()>,
@@ -61,10 +64,10 @@ impl Evaluations {
         author: &Author,
         NewEvaluation { workflow, release }: NewEvaluation,
     ) -> Result<String> {
-        self.files.files.access.authoring(author)?;
+        self.access.authoring(author)?;
         let (evaluation, services) = (
             self.files.prepare(&workflow, release).await?,
-            &self.files.services,
+            &self.services,
         );
         match evaluation.needs_model() {
             true if services.offline => {
@@ -222,7 +225,7 @@ impl Evaluations {
             return Ok(());
         };
         match self.files.build(&record.workflow, materials).await {
-            Ok(evaluation) if !evaluation.has_live_calls() && !self.files.services.offline => {
+            Ok(evaluation) if !evaluation.has_live_calls() && !self.services.offline => {
                 tokio::spawn(self.clone().drive(record, lease, evaluation, tally));
                 Ok(())
             }

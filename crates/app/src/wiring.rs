@@ -227,7 +227,13 @@ impl App {
         let evaluations = Evaluations {
             store: store.clone(),
             costs: costs.clone(),
+            access: access.clone(),
+            services: services.clone(),
             files: EvaluationFiles {
+                access: access.clone(),
+                audit: audit.clone(),
+                sources: sources.clone(),
+                store: store.clone(),
                 files: files.clone(),
                 logs: logs.clone(),
                 services: services.clone(),
@@ -277,6 +283,9 @@ impl App {
                 sources: sources.clone(),
             },
             releases: Releases {
+                audit: audit.clone(),
+                sources: sources.clone(),
+                store: store.clone(),
                 files: files.clone(),
                 tests: tests.clone(),
             },

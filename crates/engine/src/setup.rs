@@ -130,11 +130,11 @@ pub fn resolve_inputs_with_files(
     named: Record,
     zone: &TimeZone,
 ) -> Result<Record, Vec<InputError>> {
-    let (of_files, others): (Vec<_>, Vec<_>) =
-        (declared.iter()).partition(|field| field.value_type == InputType::File);
+    let of_files = (declared.iter()).filter(|field| field.value_type == InputType::File);
+    let of_files: Vec<_> = of_files.collect();
     let is_file_input = |name: &str| of_files.iter().any(|field| field.name == name);
     let mut inputs = match named.iter().all(|(name, _)| is_file_input(name)) {
-        true => inputs_in_message(&others, message),
+        true => inputs_in_message(declared, message),
         false => Record::new(),
     };
     for (name, value) in named.iter() {
@@ -179,19 +179,14 @@ pub fn resolve_inputs_with_files(
     }
 }
 
-fn inputs_in_message(declared: &[&InputField], message: &str) -> Record {
+fn inputs_in_message(declared: &[InputField], message: &str) -> Record {
     if let Ok(json @ serde_json::Value::Object(_)) = serde_json::from_str(message)
         && let Value::Record(inputs) = Value::from_json(&json)
     {
         return inputs;
     }
-    let only = declared.first().filter(|_| declared.len() == 1);
-    let filled = declared
-        .iter()
-        .find(|field| field.default.is_none())
-        .or(only)
-        .filter(|_| !message.is_empty());
-    filled
+    InputField::filled_by_message(declared)
+        .filter(|_| !message.is_empty())
         .map(|field| (field.name.as_str().into(), message.into()))
         .into_iter()
         .collect()

@@ -49,13 +49,14 @@ impl Snippets<'_> {
         (!samples.is_empty() && !self.takes_the_message()).then(|| samples.into())
     }
 
-    /// With no named inputs, the message fills the first that has no default, or else the only one.
+    /// Whether the message is all that the workflow needs, and is not ignored.
     fn takes_the_message(&self) -> bool {
-        let mut open = self.inputs.iter().filter(|own| own.default.is_none());
-        let only = self.inputs.first().filter(|_| self.inputs.len() == 1);
-        let is_text =
-            |own: &InputField| own.value_type == InputType::String && own.choices.is_empty();
-        open.next().or(only).is_some_and(is_text) && open.next().is_none()
+        InputField::filled_by_message(&self.inputs).is_some_and(|filled| {
+            let mut others = self.inputs.iter().filter(|own| own.name != filled.name);
+            filled.value_type == InputType::String
+                && filled.choices.is_empty()
+                && others.all(|own| own.default.is_some())
+        })
     }
 
     /// As an expression. The clients insist on one, even for a server that needs none.

@@ -87,7 +87,6 @@ impl Calls {
         let mut follower = self.view.follow(run, 0).await?.without_gathering();
         let (mut reply_text, mut usage, mut may_wait) =
             (ReplyText::new(written), Usage::default(), false);
-        let mut downloads = Vec::new();
         let waits_until = loop {
             let item = match may_wait {
                 true => tokio::time::timeout(QUIET, follower.next()).await.ok(),
@@ -104,8 +103,6 @@ impl Calls {
                         if view.cursor > after {
                             self.append_updates(run, &updates, &mut reply_text, &mut usage);
                         }
-                        downloads
-                            .extend(parts(&updates).filter_map(|part| self.download(run, part)));
                         updates.into_iter().for_each(|update| view.apply(update));
                     }
                     if is_at_rest {
@@ -132,7 +129,7 @@ impl Calls {
         Ok(CallOutcome {
             stop_reason: self.stop_reason(run, &view, waits_until).await?,
             report: self.view.report(run).await?,
-            downloads,
+            downloads: (view.parts.iter().filter_map(|part| self.download(run, part))).collect(),
             address: self.runs.url_of(&run.id),
             usage,
             cursor: view.cursor,

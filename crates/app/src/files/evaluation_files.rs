@@ -8,15 +8,16 @@ use baton_runtime::evaluation::{
     self, Evaluation, Materials, case_of_run, evaluation_path, table_options,
 };
 use baton_runtime::{Library, read_text};
-use baton_store::{RunId, Status, VersionCause, hash};
+use baton_store::{RunId, Status, Store, VersionCause, hash};
 
 use super::Files;
 use super::paths::{first_free, slug, write_bytes_inside, write_inside};
-use crate::access::Author;
+use crate::access::{Access, Author};
+use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::run_log::RunLogs;
 use crate::services::RunServices;
-use crate::sources::workflow;
+use crate::sources::{Sources, workflow};
 use crate::sync::off_thread;
 
 const TABLES: [&str; 5] = ["csv", "tsv", "xlsx", "json", "jsonl"];
@@ -24,9 +25,13 @@ const MOST_RUNS: usize = 200;
 
 #[derive(Clone)]
 pub struct EvaluationFiles {
+    pub(crate) access: Arc<Access>,
+    pub(crate) audit: Audit,
     pub(crate) files: Files,
     pub(crate) logs: RunLogs,
     pub(crate) services: Arc<RunServices>,
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) store: Store,
 }
 
 fn workflow_path(library: &Library, id: &str) -> Result<PathBuf> {
@@ -46,7 +51,7 @@ fn text_at(path: &Path) -> Result<Option<String>> {
 impl EvaluationFiles {
     pub async fn read(&self, _: &Author, id: &str) -> Result<EvaluationFile> {
         let text = text_at(&evaluation_path(&workflow_path(
-            &self.files.sources.library(),
+            &self.sources.library(),
             id,
         )?))?;
         let (ready, problem) = match self.prepare(id, None).await {
@@ -67,9 +72,9 @@ impl EvaluationFiles {
 
     /// Refuses if the file has changed since it was read.
     pub async fn save(&self, author: &Author, id: &str, file: SaveFile) -> Result<EvaluationFile> {
-        let folder = self.files.access.authoring(author)?;
-        let lock = self.files.store.lock_files().await?;
-        let path = evaluation_path(&workflow_path(&self.files.sources.library(), id)?);
+        let folder = self.access.authoring(author)?;
+        let lock = self.store.lock_files().await?;
+        let path = evaluation_path(&workflow_path(&self.sources.library(), id)?);
         let found = text_at(&path)?;
         if found.as_ref() != Some(&file.text) {
             if found.as_deref().map(hash) != file.base {
@@ -94,10 +99,10 @@ impl EvaluationFiles {
 
     /// Of the saved files, or else of a release. Cases, checks and judges are always today's.
     pub(crate) async fn prepare(&self, id: &str, release: Option<u32>) -> Result<Evaluation> {
-        let library = self.files.sources.library();
+        let library = self.sources.library();
         let path = evaluation_path(&workflow_path(&library, id)?);
         let files = match (release, workflow(&library, id)?) {
-            (Some(number), _) => (self.files.store.release_files(id, number).await?)
+            (Some(number), _) => (self.store.release_files(id, number).await?)
                 .ok_or_else(|| Error::not_found("release"))?,
             (None, entry) => library.pin_even_with_problems(entry),
         };
@@ -110,7 +115,7 @@ impl EvaluationFiles {
     }
 
     pub(crate) async fn build(&self, id: &str, materials: Materials) -> Result<Evaluation> {
-        let (library, services) = (self.files.sources.library_for(id), self.services.get(false));
+        let (library, services) = (self.sources.library_for(id), self.services.get(false));
         let mut folder = workflow_path(&library, id)?;
         folder.pop();
         let built = off_thread(move || Evaluation::new(materials, folder, library.env(), services));
@@ -125,8 +130,8 @@ impl EvaluationFiles {
         name: &str,
         bytes: Vec<u8>,
     ) -> Result<CaseTable> {
-        let folder = self.files.access.authoring(author)?;
-        let library = self.files.sources.library();
+        let folder = self.access.authoring(author)?;
+        let library = self.sources.library();
         let (path, name) = (workflow_path(&library, id)?, name.to_owned());
         let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
         let (stem, extension) = (slug(stem, "cases"), extension.to_lowercase());
@@ -152,7 +157,7 @@ impl EvaluationFiles {
         };
         let (table, bytes) = off_thread(read).await?;
         let table = table.map_err(Error::invalid)?;
-        let _lock = self.files.store.lock_files().await?;
+        let _lock = self.store.lock_files().await?;
         let path_of = |stem: &str| path.with_extension(format!("{stem}.{extension}"));
         // The same table is the same request, sent again.
         let is_free = |stem: &str| {
@@ -166,8 +171,7 @@ impl EvaluationFiles {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        self.files
-            .audit
+        self.audit
             .record(author, "file.save", &file, "cases")
             .await;
         Ok(CaseTable {
@@ -187,8 +191,8 @@ impl EvaluationFiles {
         }
         let mut lines = String::new();
         for id in runs.into_iter().map(RunId::from) {
-            let run = self.files.access.run(author, &id).await?;
-            let has_completed = self.files.store.run_status(&id).await? == Some(Status::Completed);
+            let run = self.access.run(author, &id).await?;
+            let has_completed = self.store.run_status(&id).await? == Some(Status::Completed);
             if run.to_inspect()?.workflow != workflow || !has_completed {
                 return Err(Error::invalid(
                     "only this workflow's completed runs can become its cases",

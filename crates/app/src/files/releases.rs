@@ -4,20 +4,24 @@ use std::sync::Arc;
 
 use baton_api::{CurrentRelease, NewRelease, PinnedFile, Release, ReleaseFiles, ReleaseList};
 use baton_runtime::{Entry, Library, SourceFile, now};
-use baton_store::{ReleaseRecord, hash};
+use baton_store::{ReleaseRecord, Store, hash};
 use serde_json::json;
 
 use super::{Files, Tests};
 use crate::access::Author;
+use crate::audit::Audit;
 use crate::error::{Error, Result};
-use crate::sources::workflow;
+use crate::sources::{Sources, workflow};
 use crate::sync::{off_thread, to_the_end};
 
 const LONGEST_NOTE: usize = 2_000;
 
 #[derive(Clone)]
 pub struct Releases {
+    pub(crate) audit: Audit,
     pub(crate) files: Files,
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) store: Store,
     pub(crate) tests: Tests,
 }
 
@@ -56,10 +60,8 @@ fn runnable<'a>(library: &'a Library, id: &str, action: &'static str) -> Result<
 impl Releases {
     pub async fn list(&self, _: &Author, workflow: &str) -> Result<ReleaseList> {
         Ok(ReleaseList {
-            current: self.files.sources.live_number(workflow).await?,
-            releases: (self
-                .files
-                .store
+            current: self.sources.live_number(workflow).await?,
+            releases: (self.store
                 .releases(workflow)
                 .await?
                 .into_iter()
@@ -71,8 +73,8 @@ impl Releases {
     /// Without a number, what publishing would pin.
     pub async fn files(&self, _: &Author, id: &str, number: Option<u32>) -> Result<ReleaseFiles> {
         let library = match number {
-            Some(number) => Arc::new(self.files.sources.release(id, number).await?),
-            None => self.files.sources.library(),
+            Some(number) => Arc::new(self.sources.release(id, number).await?),
+            None => self.sources.library(),
         };
         let entry = workflow(&library, id)?;
         let files = library.pin(entry);
@@ -95,12 +97,12 @@ impl Releases {
     ) -> Result<Release> {
         let (own, author) = (self.clone(), author.clone());
         to_the_end(async move {
-            let (files, wish) = (&own.files, json!(["publish", new]));
+            let wish = json!(["publish", new]);
             let checked = own.check(&new).await;
-            let lock = files.store.lock_files().await?;
+            let lock = own.store.lock_files().await?;
             let add = async {
                 let (pinned, id) = (checked?, &new.workflow);
-                let latest = files
+                let latest = own
                     .store
                     .releases(id)
                     .await?
@@ -112,19 +114,19 @@ impl Releases {
                     author: author.signature(),
                     at: now(),
                 };
-                files
+                own
                     .store
                     .add_release(&lock, id, &release, &pinned)
                     .await?;
-                files.sources.note_live(&lock, id, Some(release.number));
+                own.sources.note_live(&lock, id, Some(release.number));
                 let detail = format!("release {}", release.number);
-                files
+                own
                     .audit
                     .record(&author, "release.publish", id, &detail)
                     .await;
                 Ok(listed(release))
             };
-            files.once(&author, &lock, key.as_deref(), wish, add).await
+            own.files.once(&author, &lock, key.as_deref(), wish, add).await
         })
         .await
     }
@@ -138,7 +140,7 @@ impl Releases {
         {
             return Err(Error::invalid("a note has a limit of 2,000 characters"));
         }
-        let (library, id) = (self.files.sources.library(), new.workflow.clone());
+        let (library, id) = (self.sources.library(), new.workflow.clone());
         let pinned = library.pin(runnable(&library, &id, "it cannot be published")?);
         if new
             .revision
@@ -163,7 +165,7 @@ impl Releases {
         );
         let (tests, folder) = (
             self.tests.clone(),
-            self.files.sources.path().map(ToOwned::to_owned),
+            self.sources.path().map(ToOwned::to_owned),
         );
         let results =
             off_thread(move || tests.run_on(&folder.unwrap_or_default(), files, &id)).await?;
@@ -188,22 +190,22 @@ impl Releases {
             number,
         }: CurrentRelease,
     ) -> Result<()> {
-        let (files, author) = (self.files.clone(), author.clone());
+        let (own, author) = (self.clone(), author.clone());
         to_the_end(async move {
-            let lock = files.store.lock_files().await?;
-            workflow(&files.sources.library(), &id)?;
+            let lock = own.store.lock_files().await?;
+            workflow(&own.sources.library(), &id)?;
             runnable(
-                &files.sources.release(&id, number).await?,
+                &own.sources.release(&id, number).await?,
                 &id,
                 "that release can no longer run",
             )?;
-            files
+            own
                 .store
                 .set_live_release(&lock, &id, Some(number))
                 .await?;
-            files.sources.note_live(&lock, &id, Some(number));
+            own.sources.note_live(&lock, &id, Some(number));
             let detail = format!("release {number}");
-            files
+            own
                 .audit
                 .record(&author, "release.restore", &id, &detail)
                 .await;
@@ -214,13 +216,13 @@ impl Releases {
 
     /// From now on, its file runs as it stands.
     pub async fn withdraw(&self, author: &Author, id: String) -> Result<()> {
-        let (files, author) = (self.files.clone(), author.clone());
+        let (own, author) = (self.clone(), author.clone());
         to_the_end(async move {
-            files
+            own
                 .sources
-                .withdraw(&files.store.lock_files().await?, &id)
+                .withdraw(&own.store.lock_files().await?, &id)
                 .await?;
-            files
+            own
                 .audit
                 .record(&author, "release.withdraw", &id, "")
                 .await;
