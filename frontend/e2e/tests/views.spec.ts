@@ -132,7 +132,9 @@ test("the test runs of a new workflow go with it when it is created", async ({ a
     await expect(editor.run).toContainText("You said: " + message);
   }
   await expect(editor.run).toHaveAttribute("data-run-status", "completed");
+  await button(editor.run, "Close the test run").focus();
   await editor.save();
+  await expect(page.locator(".diagram :focus")).toHaveCount(1);
   await button(editor.run, "Save as test").click();
   await button(editor.dialog, "Save").click();
   await expect(page.getByText("Saved relay-copy.run.test.yaml. It passes.")).toBeVisible();

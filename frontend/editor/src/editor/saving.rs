@@ -1,6 +1,7 @@
 //! Saving, conflicts, and closing.
 
 use baton_api::FileText;
+use baton_frontend::browser::is_focus_in;
 use baton_frontend::client;
 use baton_frontend::model::route::editor_address;
 use baton_frontend::ui::{Button, Confirmation, Dialog, confirm, toast};
@@ -102,7 +103,10 @@ async fn create(editor: Editor, text: String) -> client::Result<()> {
     let file = client::files::create(name, text, editor.test_run.started.get_untracked()).await?;
     address::replace(&editor_address(&file.id));
     editor.saved_as(file);
-    // The run that is shown has become the file's.
+    // The run that is shown has become the file's, and its pane is drawn anew.
+    if is_focus_in(".editor-run") {
+        editor.selection.focus_diagram();
+    }
     editor.test_run.id.notify();
     Ok(())
 }
