@@ -285,3 +285,25 @@ test("on a phone, a lost answer and a refusal leave People usable", async ({ app
   await expect(page.getByRole("link", { name: "Continue with single sign-on" })).toBeVisible();
   await audit(page, "sign-in-phone");
 });
+
+test("an account that comes back from its provider is told whether it is connected", async ({ app: _, page }) => {
+  await becomeAdmin(page);
+  const me = await (await page.request.get("/api/me")).json();
+  let connects = false;
+  let mayConnect = true;
+  await page.route("**/api/me", (route) => route.fulfill({ json: { ...me, may_connect: mayConnect } }));
+  await page.route("**/sign-in/oidc", (route) => {
+    mayConnect = !connects;
+    return route.fulfill({ status: 303, headers: { location: connects ? "/runs" : "/inbox" } });
+  });
+  await page.reload();
+  const said = page.getByText("Single sign-on is connected.");
+  for (const [outcome, heading] of [[false, "Inbox"], [true, "Runs"]] as const) {
+    connects = outcome;
+    await page.locator(".nav-item.user").click();
+    await page.getByRole("link", { name: "Connect single sign-on" }).click();
+    await expect(page.getByRole("heading", { name: heading, exact: true })).toBeVisible();
+    await expect(page.locator(".nav-item.user")).toBeVisible();
+    await expect(said).toHaveCount(Number(outcome));
+  }
+});

@@ -3,12 +3,14 @@
 use baton_api::Me;
 use leptos::prelude::*;
 
-use crate::browser::focus;
+use crate::browser::{focus, recall_in_tab, remember_in_tab};
 use crate::model::people::{initials, role_name};
 use crate::state::AppState;
-use crate::ui::{Icon, attempt, icon, icons};
+use crate::ui::{Icon, attempt, icon, icons, toast};
 
 const MENU: &str = "user-menu";
+/// Holds the account's id while the tab is away at the provider.
+const CONNECTING: &str = "baton.connecting";
 
 pub fn menu(app: AppState) -> AnyView {
     let me = Memo::new(move |_| app.viewer.me.value.get().filter(|me| me.is_signed_in));
@@ -17,6 +19,10 @@ pub fn menu(app: AppState) -> AnyView {
 
 fn content(app: AppState, me: Me) -> AnyView {
     let navigation = app.navigation;
+    if recall_in_tab(CONNECTING).is_some_and(|id| Some(id) == me.id) && !me.may_connect {
+        toast("Single sign-on is connected.");
+    }
+    remember_in_tab(CONNECTING, None);
     let facts = std::iter::once(role_name(me.role).to_owned()).chain(me.groups);
     view! {
         <button type="button" class="nav-item user" popovertarget=MENU>
@@ -33,7 +39,7 @@ fn content(app: AppState, me: Me) -> AnyView {
             {me.has_password.then(|| {
                 item("Change password", icons::LuLock, Callback::new(move |()| navigation.is_password_open.set(true)))
             })}
-            {me.may_connect.then(|| view! { <a href="/sign-in/oidc">{icon(icons::LuLink)} "Connect single sign-on"</a> })}
+            {me.may_connect.then(|| view! { <a href="/sign-in/oidc" on:click=move |_| remember_in_tab(CONNECTING, me.id.as_deref())>{icon(icons::LuLink)} "Connect single sign-on"</a> })}
             {item("Sign out", icons::LuLogOut, Callback::new(move |()| attempt(app.viewer.sign_out())))}
         </div>
     }
