@@ -15,8 +15,8 @@ use crate::access::{Access, Author};
 use crate::costs::Costs;
 use crate::error::{Error, Result};
 use crate::files::EvaluationFiles;
-use crate::services::RunServices;
 use crate::ids::new_id;
+use crate::services::RunServices;
 use crate::sync::to_the_end;
 
 const LEASE_MS: i64 = 8_000;

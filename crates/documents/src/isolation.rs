@@ -100,7 +100,9 @@ fn read_here(job: &Job, bytes: &[u8]) -> Result<Content, Error> {
     let read = || match job {
         Job::Pages(name) => text::pages(name, bytes).map(Content::Pages),
         Job::Table(name, options) => table::read(name, bytes, options, false).map(Content::Table),
-        Job::WrittenTable(name, options) => table::read(name, bytes, options, true).map(Content::Table),
+        Job::WrittenTable(name, options) => {
+            table::read(name, bytes, options, true).map(Content::Table)
+        }
     };
     std::panic::catch_unwind(read).unwrap_or(Err(Error::Breakdown))
 }

@@ -59,7 +59,11 @@ pub fn table(name: &str, bytes: &[u8], options: TableOptions) -> Result<Rows, Er
 }
 
 /// As [`table`], with the text of each cell that became a number, a date or the like.
-pub fn written_table(name: &str, bytes: &[u8], options: TableOptions) -> Result<WrittenRows, Error> {
+pub fn written_table(
+    name: &str,
+    bytes: &[u8],
+    options: TableOptions,
+) -> Result<WrittenRows, Error> {
     rows(&Job::WrittenTable(name.to_owned(), options), bytes).map(Rows::into_written)
 }
 

@@ -129,7 +129,11 @@ impl Calls {
         Ok(CallOutcome {
             stop_reason: self.stop_reason(run, &view, waits_until).await?,
             report: self.view.report(run).await?,
-            downloads: (view.parts.iter().filter_map(|part| self.download(run, part))).collect(),
+            downloads: (view
+                .parts
+                .iter()
+                .filter_map(|part| self.download(run, part)))
+            .collect(),
             address: self.runs.url_of(&run.id),
             usage,
             cursor: view.cursor,

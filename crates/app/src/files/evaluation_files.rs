@@ -171,9 +171,7 @@ impl EvaluationFiles {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        self.audit
-            .record(author, "file.save", &file, "cases")
-            .await;
+        self.audit.record(author, "file.save", &file, "cases").await;
         Ok(CaseTable {
             file,
             columns: table.columns(),

@@ -61,12 +61,7 @@ impl Releases {
     pub async fn list(&self, _: &Author, workflow: &str) -> Result<ReleaseList> {
         Ok(ReleaseList {
             current: self.sources.live_number(workflow).await?,
-            releases: (self.store
-                .releases(workflow)
-                .await?
-                .into_iter()
-                .map(listed))
-            .collect(),
+            releases: (self.store.releases(workflow).await?.into_iter().map(listed)).collect(),
         })
     }
 
@@ -114,19 +109,17 @@ impl Releases {
                     author: author.signature(),
                     at: now(),
                 };
-                own
-                    .store
-                    .add_release(&lock, id, &release, &pinned)
-                    .await?;
+                own.store.add_release(&lock, id, &release, &pinned).await?;
                 own.sources.note_live(&lock, id, Some(release.number));
                 let detail = format!("release {}", release.number);
-                own
-                    .audit
+                own.audit
                     .record(&author, "release.publish", id, &detail)
                     .await;
                 Ok(listed(release))
             };
-            own.files.once(&author, &lock, key.as_deref(), wish, add).await
+            own.files
+                .once(&author, &lock, key.as_deref(), wish, add)
+                .await
         })
         .await
     }
@@ -199,14 +192,10 @@ impl Releases {
                 &id,
                 "that release can no longer run",
             )?;
-            own
-                .store
-                .set_live_release(&lock, &id, Some(number))
-                .await?;
+            own.store.set_live_release(&lock, &id, Some(number)).await?;
             own.sources.note_live(&lock, &id, Some(number));
             let detail = format!("release {number}");
-            own
-                .audit
+            own.audit
                 .record(&author, "release.restore", &id, &detail)
                 .await;
             Ok(())
@@ -218,14 +207,10 @@ impl Releases {
     pub async fn withdraw(&self, author: &Author, id: String) -> Result<()> {
         let (own, author) = (self.clone(), author.clone());
         to_the_end(async move {
-            own
-                .sources
+            own.sources
                 .withdraw(&own.store.lock_files().await?, &id)
                 .await?;
-            own
-                .audit
-                .record(&author, "release.withdraw", &id, "")
-                .await;
+            own.audit.record(&author, "release.withdraw", &id, "").await;
             Ok(())
         })
         .await

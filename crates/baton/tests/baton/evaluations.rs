@@ -150,6 +150,15 @@ async fn a_tables_time_with_an_offset_is_moved_to_the_zone_of_the_checks() {
 }
 
 #[tokio::test]
+async fn a_table_is_taken_while_the_evaluations_file_is_broken() {
+    let site = Site::start(&[("flow", ECHO)]).await;
+    write(&site, "flow.eval.yaml", "cases: [");
+    let request = site.request(Method::POST, "/api/case-tables?workflow=flow&name=a.csv");
+    let added = request.body("message,code\na,007\n").send().await.unwrap();
+    assert_eq!(added.json::<Value>().await.unwrap()["cases"], 1);
+}
+
+#[tokio::test]
 async fn a_cell_that_meets_a_text_is_taken_as_it_is_written() {
     let flow = r#"actions:
 - {kind: SendActivity, activity: We refund $500.00}

@@ -393,3 +393,28 @@ async fn a_program_that_calls_a_workflow_gets_its_files_and_sources() {
     let (_, reply) = site.post("/v1/chat/completions", asked).await;
     assert_eq!(reply["baton"]["sources"][0]["text"], LEAVE);
 }
+
+#[tokio::test]
+async fn a_form_over_mcp_has_the_sources_that_came_before_its_question() {
+    let flow = "actions:
+- {kind: SearchKnowledge, knowledge: hr, query: holiday, variable: Local.hits}
+- {kind: SendActivity, activity: =Local.hits}
+- {kind: Question, question: Right?, variable: Local.right}";
+    let site = Site::start(&[("flow", flow)]).await;
+    assert_eq!(status(&site, Method::PUT, "hr").await, 204);
+    assert_eq!(upload(&site, "", "leave.txt", LEAVE).await.0, 201);
+
+    let meta = json!({"io.modelcontextprotocol/clientCapabilities": {"elicitation": {}}});
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "flow", "_meta": meta}});
+    let mut events = site
+        .request(Method::POST, "/mcp")
+        .json(&call)
+        .send()
+        .await
+        .unwrap();
+    let asked = crate::harness::read_until(&mut events, "Right?").await;
+    assert!(
+        asked.contains("elicitation/create") && asked.contains("Source: leave.txt"),
+        "{asked}"
+    );
+}

@@ -48,7 +48,8 @@ impl Model {
         let respond = move |uri: Uri, axum::Json(request): axum::Json<Value>| {
             let (input, mut released) =
                 (last_message(&request).to_owned(), own.released.subscribe());
-            let is_past_the_window = request["messages"].to_string().matches("bulky").count() > WINDOW;
+            let is_past_the_window =
+                request["messages"].to_string().matches("bulky").count() > WINDOW;
             own.requests.lock().unwrap().push(request);
             let is_first =
                 input.starts_with("flaky") && refused.lock().unwrap().insert(input.clone());
@@ -92,7 +93,10 @@ impl Model {
             let events =
                 chunks.map(|chunk| Ok::<_, Infallible>(Event::default().data(chunk.to_string())));
             std::future::ready(match refusal {
-                _ if is_past_the_window => Err((StatusCode::BAD_REQUEST, "This exceeds the context length.".to_owned())),
+                _ if is_past_the_window => Err((
+                    StatusCode::BAD_REQUEST,
+                    "This exceeds the context length.".to_owned(),
+                )),
                 Some(status) => Err((status, format!("no, not at {uri}"))),
                 None => Ok(Sse::new(events)),
             })

@@ -299,3 +299,22 @@ async fn replicas_work_through_pgbouncer() {
         json!(["Hallo", "4"])
     );
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_database_that_is_not_there_is_named() {
+    let mut url = reqwest::Url::parse(&scratch::postgres().await).unwrap();
+    url.set_path("absent");
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = baton(folder.path());
+    let output = command
+        .env("DATABASE_URL", url.as_str())
+        .args(["serve", "--port", "0"])
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        said.contains("database \"absent\" does not exist") && !said.contains("at line"),
+        "{said}"
+    );
+}

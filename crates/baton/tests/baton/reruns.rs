@@ -216,8 +216,11 @@ async fn a_chat_that_outgrows_its_model_goes_on_without_its_oldest_turns() {
     assert!(report.to_string().contains("so send less"), "{report}");
     assert_eq!(sent(&site).len(), 1);
 
-    let said = ["user", "assistant", "user"].map(|role| json!({"role": role, "content": "bulky bulky bulky"}));
-    let (status, _) = site.post("/v1/chat/completions", json!({"messages": said})).await;
+    let said = ["user", "assistant", "user"]
+        .map(|role| json!({"role": role, "content": "bulky bulky bulky"}));
+    let (status, _) = site
+        .post("/v1/chat/completions", json!({"messages": said}))
+        .await;
     assert_eq!(status, 400);
 }
 

@@ -187,10 +187,12 @@ impl Models for ModelSet {
             };
             // Providers count tokens each in their own way, so only a refusal says what is too much.
             match turns::drop_older_half(&mut request.to_mut().messages) {
-                0 => return Err(format!(
-                    "{}. It is more than the model can read, so send less",
-                    config.failure(&cause).trim_end_matches('.')
-                )),
+                0 => {
+                    return Err(format!(
+                        "{}. It is more than the model can read, so send less",
+                        config.failure(&cause).trim_end_matches('.')
+                    ));
+                }
                 count => left_out += count,
             }
         };

@@ -58,7 +58,10 @@ impl Rows {
             let texts = texts.collect();
             (names.iter().cloned().zip(cells).collect(), texts)
         });
-        WrittenRows { rows: rows.collect(), notes: self.notes }
+        WrittenRows {
+            rows: rows.collect(),
+            notes: self.notes,
+        }
     }
 }
 
@@ -138,7 +141,12 @@ fn unfenced(text: String) -> String {
     inner.unwrap_or(text)
 }
 
-pub(crate) fn read(name: &str, bytes: &[u8], options: &TableOptions, keeps_untyped: bool) -> Result<Rows, Error> {
+pub(crate) fn read(
+    name: &str,
+    bytes: &[u8],
+    options: &TableOptions,
+    keeps_untyped: bool,
+) -> Result<Rows, Error> {
     let text = || decoded(bytes).map(unfenced).map_err(|_| Error::NotATable);
     let with_header = |mut grid| {
         let names = header::take(&mut grid, options)?;

@@ -42,12 +42,17 @@ impl Quotes {
 
     /// The columns that are looked for in a text, with no thought for an empty one.
     pub fn sought(&self) -> impl Iterator<Item = &Name> {
-        let is_tested = |column: &Name| (self.tested_for_blank.iter()).any(|own| is_alike(own, column));
+        let is_tested =
+            |column: &Name| (self.tested_for_blank.iter()).any(|own| is_alike(own, column));
         self.sought.iter().filter(move |column| !is_tested(column))
     }
 
     /// `formula`, with [`WRITTEN_CASE`] wherever this case's cell meets a text, and its result.
-    pub fn evaluate(&self, formula: &Formula, scope: &dyn Host) -> (Formula, Result<Value, EvalError>) {
+    pub fn evaluate(
+        &self,
+        formula: &Formula,
+        scope: &dyn Host,
+    ) -> (Formula, Result<Value, EvalError>) {
         let decided = |used: &Use| match used {
             Use::Text => Some(true),
             Use::Value => Some(false),
