@@ -51,7 +51,7 @@ impl Snippets<'_> {
 
     /// Whether the message is all that the workflow needs, and is not ignored.
     fn takes_the_message(&self) -> bool {
-        InputField::filled_by_message(&self.inputs).is_some_and(|filled| {
+        InputField::filled_by_message(self.inputs).is_some_and(|filled| {
             let mut others = self.inputs.iter().filter(|own| own.name != filled.name);
             filled.value_type == InputType::String
                 && filled.choices.is_empty()
