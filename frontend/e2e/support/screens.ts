@@ -10,6 +10,13 @@ export async function box(element: Locator) {
   return found;
 }
 
+/** Unlike a click, `press` does not wait until a control is shown and enabled. */
+export async function pressEnter(control: Locator): Promise<void> {
+  await expect(control).toBeVisible();
+  await expect(control).toBeEnabled();
+  await control.press("Enter");
+}
+
 /** Presses a little way inside the element's top left corner. */
 export async function drag(element: Locator, right: number, down: number) {
   const { x, y } = await box(element);

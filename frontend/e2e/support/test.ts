@@ -71,11 +71,23 @@ export async function auditBothWidths(page: Page, name: string): Promise<void> {
   await page.setViewportSize(size);
 }
 
+const PROBE = "/is-intercepted";
+
+/**
+ * As `page.route`, but surely in force. Chromium misses or strands requests while interception is
+ * switched on or off, so a probe shows that it is on, and the probe's own route keeps it so.
+ */
+export async function intercept(page: Page, ...route: Parameters<Page["route"]>): Promise<void> {
+  await page.route(`**${PROBE}`, (probe: Route): Promise<void> => probe.fulfill({ status: 204 }));
+  const status = (): Promise<number> => page.evaluate(async (path: string): Promise<number> => (await fetch(path)).status, PROBE);
+  await expect.poll(status).toBe(204);
+  await page.route(...route);
+}
+
 /** The server gets the next such request that is no GET, and the page never hears back. */
 export async function loseAnswer(page: Page, pattern: string): Promise<void> {
-  // With `times: 1`, Playwright lets the held request go if the page makes another meanwhile.
   let isLost = false;
-  await page.route(pattern, async (route: Route): Promise<void> => {
+  await intercept(page, pattern, async (route: Route): Promise<void> => {
     // A list at the same address may be loading again meanwhile.
     if (isLost || route.request().method() === "GET") return route.fallback();
     isLost = true;

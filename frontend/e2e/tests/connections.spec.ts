@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import type { Locator, Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { button, clickTwice } from "../support/screens";
+import { button, clickTwice, pressEnter } from "../support/screens";
 import { audit, expect, loseAnswer, test } from "../support/test";
 
 async function openConnections(page: Page): Promise<Locator> {
@@ -16,7 +16,7 @@ async function openConnections(page: Page): Promise<Locator> {
 }
 
 async function fillIn(page: Page, address: string): Promise<Locator> {
-  await button(page, "Add a connection").press("Enter");
+  await pressEnter(button(page, "Add a connection"));
   const form = page.getByRole("dialog", { name: "Add a connection" });
   await expect(form.getByLabel("Name", { exact: true })).toBeFocused();
   // The kind of credential and the header's name stay as they are.
@@ -67,23 +67,23 @@ test("refusals are explained, and two tabs keep in step", async ({ app, context 
   await expect(form.getByRole("alert")).toContainText("must start with https://");
   await form.getByLabel("Address").fill("https://api.example.com/v1");
   await loseAnswer(page, "**/api/connections");
-  await button(form, "Save").press("Enter");
+  await pressEnter(button(form, "Save"));
   await expect(otherList.getByRole("listitem")).toContainText("billing");
   await expect(form.getByRole("alert")).toBeVisible();
-  await button(form, "Save").press("Enter");
+  await pressEnter(button(form, "Save"));
   await expect(form).toBeHidden();
   await expect(list.getByRole("listitem")).toContainText("WORKFLOW_HTTP_ACTIONS_ENABLED");
   await audit(page, "connections");
 
   const edit = async (tab: Page, within: Locator): Promise<Locator> => {
-    await button(within, "Edit").press("Enter");
+    await pressEnter(button(within, "Edit"));
     return tab.getByRole("dialog", { name: "Edit “billing”" });
   };
   const [first, stale] = [await edit(page, list), await edit(other, otherList)];
   await first.getByLabel("Credential").selectOption("oauth2");
   await first.getByLabel("Token address").fill("https://login.example.com/token");
   await first.getByLabel("Client id").fill("baton");
-  await button(first, "Save").press("Enter");
+  await pressEnter(button(first, "Save"));
   await expect(first.getByRole("alert")).toContainText("enter it again");
   await audit(page, "connection-form");
   await page.setViewportSize({ width: 390, height: 760 });
@@ -94,11 +94,11 @@ test("refusals are explained, and two tabs keep in step", async ({ app, context 
   await expect(button(list, "Edit")).toBeFocused();
   await audit(page, "connections-narrow");
   await stale.getByLabel("Header value").fill("Bearer newer");
-  await button(stale, "Save").press("Enter");
+  await pressEnter(button(stale, "Save"));
   await expect(stale.getByRole("alert")).toContainText("changed this connection meanwhile");
 
   await openConnections(other);
   await button(otherList, "Delete").click();
-  await button(other.getByRole("dialog", { name: "Delete this connection?" }), "Delete").press("Enter");
+  await pressEnter(button(other.getByRole("dialog", { name: "Delete this connection?" }), "Delete"));
   await expect(list).toContainText("No connections");
 });

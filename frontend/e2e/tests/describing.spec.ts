@@ -1,6 +1,6 @@
 import { Editor } from "../support/editor";
 import { button, clickTwice } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 const OLD = `# Pays a customer back.
 name: Payout
@@ -38,7 +38,7 @@ test("a change is described, looked over, accepted and undone in one step", asyn
   await expect(dialog.getByLabel("What should change?")).toBeFocused();
   await page.keyboard.type("Ask me before paying, and drop the advert.");
   await audit(page, "describe");
-  await page.route("**/api/drafts", (route) => route.fulfill({ status: 502, json: { error: "The model is away." } }), { times: 1 });
+  await intercept(page, "**/api/drafts", (route) => route.fulfill({ status: 502, json: { error: "The model is away." } }), { times: 1 });
   await page.keyboard.press("Enter");
   await expect(dialog).toContainText("The model is away.");
 

@@ -1,8 +1,8 @@
 import type { Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { button, clickTwice } from "../support/screens";
-import { auditBothWidths, expect, test } from "../support/test";
+import { button, clickTwice, pressEnter } from "../support/screens";
+import { auditBothWidths, expect, intercept, test } from "../support/test";
 
 const sorting = (word: string) => `name: Sort a ticket
 actions:
@@ -20,7 +20,7 @@ test("a table's cases are run before and after a change, and compared", async ({
   baton.writeFile("sort.yaml", sorting("invoice"));
   await new Editor(page).open("sort");
   await page.getByLabel("Evaluate", { exact: true }).click();
-  await button(page, "Add cases").press("Enter");
+  await pressEnter(button(page, "Add cases"));
   const setup = page.getByRole("dialog", { name: "Cases and checks" });
   const upload = (text: string) => setup.locator("[type=file]").setInputFiles({ name: "tickets.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
   await upload("Question\nWhy?\n");
@@ -32,7 +32,7 @@ test("a table's cases are run before and after a change, and compared", async ({
   await expect(setup.getByLabel("Formula")).toHaveValue("=Outputs.team = Case.Team");
   await setup.getByLabel("Formula").fill("= = ");
   for (const [data, key] of [["Case.Team", "Home"], ["Outputs.team", "End"]] as const) {
-    await button(setup, "Insert data").press("Enter");
+    await pressEnter(button(setup, "Insert data"));
     await page.keyboard.type(data);
     await page.keyboard.press("Enter");
     await expect(setup.getByLabel("Formula")).toBeFocused();
@@ -51,7 +51,7 @@ test("a table's cases are run before and after a change, and compared", async ({
 
   baton.writeFile("sort.yaml", sorting("refund"));
   await expect.poll(async () => (await page.request.get("/api/files/sort")).text()).toContain("refund");
-  await button(page, "Run the cases").press("Enter");
+  await pressEnter(button(page, "Run the cases"));
   await expect(listed(page)).toHaveText([/3 of 4/, /2 of 4/]);
   await page.reload();
   await expect(page.locator(".case summary")).toHaveText([/Worse.*invoice/, /Better/, /Better/, /dark/]);
@@ -91,7 +91,7 @@ test("past runs become cases, and a judge's verdict is model-labelled", async ({
   await page.locator(".case summary").click();
   await expect(results(page)).toContainText("Model-labelled by scripted");
   await auditBothWidths(page, "evaluation-judged");
-  await button(page, "Run the cases").press("Enter");
+  await pressEnter(button(page, "Run the cases"));
   await expect(listed(page)).toHaveText([/0 of 1/, /1 of 1/]);
   await expect(page.locator(".case summary")).toContainText("Error");
 });
@@ -101,10 +101,10 @@ test("progress shows in a second tab, which can stop it", async ({ app, baton, c
   baton.writeFile("sort.yaml", sorting("invoice"));
   baton.writeFile("sort.eval.yaml", "cases: [{message: a}, {message: HOLD}, {message: b}]\nchecks: {any: =true}\nconcurrency: 1");
   await page.goto("/evaluations/sort");
-  await page.route("**/api/evaluations", (route) => route.fulfill({ status: 503, json: { error: "the database is away" } }), { times: 1 });
+  await intercept(page, "**/api/evaluations", (route) => route.fulfill({ status: 503, json: { error: "the database is away" } }), { times: 1 });
   await button(page, "Run the cases").click();
   await expect(page.getByRole("alert")).toContainText("database is away");
-  await button(page, "Run the cases").press("Enter");
+  await pressEnter(button(page, "Run the cases"));
   const other = await context.newPage();
   await other.goto("/evaluations/sort");
   await expect(results(other)).toContainText("1 of 3 cases");
@@ -130,9 +130,9 @@ test("a question's answer and a check of the reply need no YAML", async ({ app, 
   await expect(page.getByLabel("Formula")).toHaveValue("=Reply = Case.Reply");
   await page.getByLabel("Which size?").fill("large");
   await auditBothWidths(page, "evaluation-answers");
-  await button(page, "Save").press("Enter");
+  await pressEnter(button(page, "Save"));
   await expect(page.getByText("It has 1 case.")).toBeVisible();
-  await button(page, "Run the cases").press("Enter");
+  await pressEnter(button(page, "Run the cases"));
   await expect(listed(page)).toHaveText([/1 of 1/]);
 });
 
@@ -152,7 +152,7 @@ test("Escape asks before it discards a check", async ({ app: _, baton, page }) =
   // Each press asks, or leaves the question.
   for (let presses = 0; presses < 5; presses++) await page.keyboard.press("Escape", { delay: 200 });
   await auditBothWidths(page, "evaluation-discard");
-  await button(question, "Cancel").press("Enter");
+  await pressEnter(button(question, "Cancel"));
   await expect(setup.getByLabel("Criterion")).toHaveValue("It is polite.");
   await button(setup, "Close").click();
   await button(question, "Discard changes").click();

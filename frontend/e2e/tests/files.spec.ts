@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { button, clickTwice } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { button, clickTwice, pressEnter } from "../support/screens";
+import { audit, expect, intercept, test } from "../support/test";
 
 const LARGE_ORDERS = `name: Large orders
 inputs:
@@ -61,7 +61,7 @@ test("files are attached, dropped and pasted, outlast a reload, and reach the mo
   await expect(button(app.composer, "Send")).toBeEnabled();
   await page.reload();
   await expect(app.composer.locator(".file")).toHaveText(["notes.txt", "dropped.txt", "pasted.txt"]);
-  await button(app.composer, "Remove dropped.txt").press("Enter");
+  await pressEnter(button(app.composer, "Remove dropped.txt"));
   await expect(app.messageBox).toBeFocused();
   await clickTwice(button(app.composer, "Send"));
   await app.turn().expectStatus("completed");
@@ -76,12 +76,12 @@ test("files are attached, dropped and pasted, outlast a reload, and reach the mo
 
 test("a message waits for its uploads, and a refused one says why", async ({ app, page }) => {
   await app.messageBox.fill("Have a look at these.");
-  await page.route("**/api/uploads", (route) => route.fulfill({ status: 500, json: { error: "The disk is full." } }));
+  await intercept(page, "**/api/uploads", (route) => route.fulfill({ status: 500, json: { error: "The disk is full." } }));
   await hand(app.messageBox, "paste", "minutes.docx", 3);
   await expect(app.composer).toContainText("The disk is full.");
   await hand(app.messageBox, "paste", "film.mov", 51 << 20);
   await expect(app.composer).toContainText("larger than the limit");
-  await page.route("**/api/uploads", (): void => {});
+  await intercept(page, "**/api/uploads", (): void => {});
   await hand(app.messageBox, "paste", "A report with a very long name, final version 2.pdf", 3);
   await expect(app.composer.getByRole("progressbar")).toBeVisible();
   await audit(page, "attachments");

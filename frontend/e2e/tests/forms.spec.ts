@@ -2,7 +2,7 @@
 import type { Locator } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { box, button, clickTwice } from "../support/screens";
+import { box, button, clickTwice, pressEnter } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
 const READER = `kind: Prompt
@@ -191,7 +191,7 @@ test("a value suggests data, and is text unless it is to be calculated", async (
   await expect(editor.yaml).toContainText('value: =Concat("", Local.order.team, " ", Today())');
   await editor.field("Value").fill("{Local.order.team}");
   await expect(await editor.formula("Value")).toHaveText("=Local.order.team");
-  await button(editor.form, "Edit Value as a formula").press("Enter");
+  await pressEnter(button(editor.form, "Edit Value as a formula"));
   await editor.field("Value").locator(".chip").waitFor();
   await editor.field("Value").press("F12");
   await expect(editor.card("read")).toBeFocused();
@@ -204,7 +204,7 @@ test("a message can start with an equals sign", async ({ page }) => {
   await editor.add("at the start", "Send a message");
   await editor.field("Message").pressSequentially("=> Got ");
   await audit(page, "forms-equals");
-  await button(editor.form, "Keep it as text").press("Enter");
+  await pressEnter(button(editor.form, "Keep it as text"));
   await editor.insert("Message", "today");
   await page.reload();
   await editor.card("send_message").click();

@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 
 import { Editor } from "../support/editor";
 import { becomeAdmin } from "../support/people";
-import { button, clickTwice } from "../support/screens";
+import { button, clickTwice, pressEnter } from "../support/screens";
 import { auditBothWidths, expect, test } from "../support/test";
 
 const GREET = `name: Greet
@@ -17,7 +17,7 @@ for (const signsIn of [false, true]) {
     if (signsIn) await becomeAdmin(page);
     const editor = new Editor(page);
     await editor.open("greet");
-    await button(page, "Use from code").press("Enter");
+    await pressEnter(button(page, "Use from code"));
     const lines = editor.dialog.locator(".snippet:visible");
     if (signsIn) {
       await expect(lines).toContainText("$BATON_KEY");

@@ -4,9 +4,9 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import type { Browser, Locator, Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { App, button, clickTwice } from "../support/screens";
+import { App, button, clickTwice, pressEnter } from "../support/screens";
 import type { Baton } from "../support/server";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 const PASSWORD = "correct horse battery";
 const PHONE = { width: 390, height: 780 };
@@ -100,7 +100,7 @@ test("a question from a chat is answered by its assignee, on a phone", async ({ 
   await expect(button(secondTab, "Approve")).toBeVisible();
   await audit(secondTab, "question-wide");
 
-  await phone.route("**/answer", (route) => route.fulfill({ status: 503, json: { error: "Try again." } }), { times: 1 });
+  await intercept(phone, "**/answer", (route) => route.fulfill({ status: 503, json: { error: "Try again." } }), { times: 1 });
   await button(phone, "Approve").click();
   await expect(phone.getByText("Try again.")).toBeVisible();
   await phone.reload();
@@ -223,7 +223,7 @@ test("an admin sees whether mail is set up, and what is stuck", async ({ app, ba
   await expect(panel).toContainText("The outbox is empty.");
   await startJob(page, "invoice");
   await expect(async (): Promise<void> => {
-    await button(panel, "Refresh").press("Enter");
+    await pressEnter(button(panel, "Refresh"));
     await expect(panel).toContainText("Closed for repairs", { timeout: 1000 });
   }).toPass();
   await expect(panel).not.toContainText("hush");

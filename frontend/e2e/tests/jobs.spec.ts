@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 
 import { button } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 test("a job starts from a form of its inputs, and can be downloaded and run again", async ({
   app,
@@ -112,13 +112,13 @@ test("a job is cancelled from its page, and deleted from the list", async ({
 
 test("a page that fails to load says so, and can be tried again", async ({ app, baton, page }) => {
   await baton.startJob("tour");
-  await page.route("**/api/runs?*", (route) =>
+  await intercept(page, "**/api/runs?*", (route) =>
     route.fulfill({ status: 500, json: { error: "The disk is full." } }),
   );
   await page.goto("/runs");
   await expect(page.getByText("The disk is full.")).toBeVisible();
   await audit(page, "load-failure");
-  await page.unrouteAll();
+  await page.unroute("**/api/runs?*");
   await button(page, "Try again").click();
   await expect(app.runRows).toHaveCount(1);
 });

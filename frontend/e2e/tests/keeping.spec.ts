@@ -1,7 +1,7 @@
 // What was chosen stays chosen, and what was asked for happens once.
 import { Editor } from "../support/editor";
 import { button } from "../support/screens";
-import { audit, expect, loseAnswer, test } from "../support/test";
+import { audit, expect, intercept, loseAnswer, test } from "../support/test";
 
 const NO_IDS = `name: No ids
 actions:
@@ -37,7 +37,7 @@ test("a breakpoint stays on a step with no id, and reaches a run that refused it
   await button(page, "Test run").click();
   await button(editor.dialog, "Run").click();
   await expect(editor.run).toContainText("Go on?");
-  await page.route("**/breakpoints", (route) => route.abort(), { times: 1 });
+  await intercept(page, "**/breakpoints", (route) => route.abort(), { times: 1 });
   const sent = page.waitForResponse("**/breakpoints");
   await second.locator(".node-card").click();
   await editor.field("Stop here in test runs").check();
@@ -148,7 +148,7 @@ test("a model whose save was never answered is saved once", async ({ app, page }
   await form.getByLabel("Address").fill("https://models.example/v1");
   await expect(form).not.toContainText("needs an address");
   let isLost = false;
-  await page.route("**/api/models", async (route) => {
+  await intercept(page, "**/api/models", async (route) => {
     if (route.request().method() === "GET" || isLost) return route.fallback();
     isLost = true;
     await route.fetch();

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { button, clickTwice } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { button, clickTwice, pressEnter } from "../support/screens";
+import { audit, expect, intercept, test } from "../support/test";
 
 const SAMPLES = "../../crates/documents/tests/samples";
 const LEAVE = "# Leave\n\nEverybody gets 27 days of holiday. <img src=x onerror=alert(1)>";
@@ -15,7 +15,7 @@ const trial = (page: Page): Locator => page.getByRole("region", { name: "Try a s
 /** By keyboard. */
 async function add(page: Page, files: Record<string, string | Buffer>): Promise<void> {
   const chooser = page.waitForEvent("filechooser");
-  await button(page, "Add documents").press("Enter");
+  await pressEnter(button(page, "Add documents"));
   const payloads = Object.entries(files).map(([name, bytes]) => ({ name, mimeType: "", buffer: Buffer.from(bytes) }));
   await (await chooser).setFiles(payloads);
 }
@@ -35,7 +35,7 @@ test("a base is made, filled, searched and deleted", async ({ app, context, page
   await app.sidebar.getByRole("link", { name: "Knowledge" }).press("Enter");
   await expect(page.getByText("No knowledge bases yet")).toBeVisible();
   await audit(page, "knowledge-empty");
-  await button(page, "New knowledge base").press("Enter");
+  await pressEnter(button(page, "New knowledge base"));
   const form = page.getByRole("dialog", { name: "New knowledge base" });
   await form.getByLabel("Name").fill("a/b");
   await page.keyboard.press("Enter");
@@ -67,7 +67,7 @@ test("a base is made, filled, searched and deleted", async ({ app, context, page
   await expect(trial(second)).toContainText("invoice.pdf, page 1");
   await audit(second, "knowledge-narrow");
 
-  await button(page, "Delete leave.md").press("Enter");
+  await pressEnter(button(page, "Delete leave.md"));
   await clickTwice(button(page.getByRole("dialog"), "Delete"));
   await expect(trial(page)).toContainText("No passage has these words.");
   await expect(button(page, "Add documents")).toBeFocused();
@@ -81,14 +81,14 @@ test("the page says why the server refuses", async ({ app, page }) => {
   await copyExample(page);
   await app.sidebar.getByRole("link", { name: "Knowledge" }).click();
   await expect(page.locator(".knowledge-foot")).toContainText("Policy question");
-  await page.route("**/api/knowledge/*/*", (route) => route.fulfill({ status: 500, json: { error: "The disk is full." } }));
+  await intercept(page, "**/api/knowledge/*/*", (route) => route.fulfill({ status: 500, json: { error: "The disk is full." } }));
   await add(page, { "notes.txt": "Notes." });
   await expect(documents(page)).toContainText("The disk is full.");
   await search(page, "hotel");
   await expect(trial(page)).toContainText("The disk is full.");
   await audit(page, "knowledge-refused");
-  await page.unrouteAll();
-  await button(page, "Leave out notes.txt").press("Enter");
+  await page.unroute("**/api/knowledge/*/*");
+  await pressEnter(button(page, "Leave out notes.txt"));
   await button(trial(page), "Try again").click();
   await expect(trial(page)).toContainText("140 euros");
   await expect(documents(page).getByRole("listitem")).toHaveCount(3);

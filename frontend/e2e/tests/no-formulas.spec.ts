@@ -2,7 +2,7 @@
 import type { Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { button } from "../support/screens";
+import { button, pressEnter } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
 let editor: Editor;
@@ -89,7 +89,7 @@ test("a large refund is paid only if it is approved", async ({ app, model, page 
     await expect(turn.question.locator(".choice")).toHaveText(["Approve", "Reject"]);
     await expect(turn.question.getByRole("textbox")).toHaveCount(0);
     await expect(turn.reply).not.toContainText("We will");
-    await button(turn.question, answer).press("Enter");
+    await pressEnter(button(turn.question, answer));
     await turn.expectStatus("completed");
   }
   await expect(app.turn(2).reply).toContainText("We will refund $5,000.00.");
@@ -120,7 +120,7 @@ test("a request for leave is routed by its kind and its date", async ({ page }) 
   await add("after ask_question", "Ask a question");
   await write("Question", "What kind of leave, from [start]?");
   for (const kind of ["Holiday", "Sick"]) {
-    await button(editor.form, "Add choice").press("Enter");
+    await pressEnter(button(editor.form, "Add choice"));
     await expect(editor.field("Value").last()).toBeFocused();
     await page.keyboard.type(kind);
   }
@@ -181,7 +181,7 @@ test("a total is added up in a loop, from the items that are approved", async ({
   await button(editor.dialog, "Run").click();
   for (const [amount, answer] of [["20.00", "Approve"], ["300.00", "Reject"], ["45.50", "Approve"]] as const) {
     const question = editor.run.locator(".question:visible", { hasText: `Pay €${amount}?` });
-    await button(question, answer).press("Enter");
+    await pressEnter(button(question, answer));
   }
   await expect(editor.run).toContainText("In all: €65.50");
   await audit(page, "expenses-run");
@@ -213,7 +213,7 @@ test("an approval that is dragged from a loop to a branch stops all that follows
 
   await page.goto("/");
   await app.run("Caller", "Go", "waiting");
-  await button(app.turn(1).question, "Reject").press("Enter");
+  await pressEnter(button(app.turn(1).question, "Reject"));
   await app.turn(1).expectStatus("completed");
   await expect(app.turn(1).reply).toContainText("The request was not approved.");
   await expect(app.turn(1).reply).not.toContainText(/Paid|Booked/);

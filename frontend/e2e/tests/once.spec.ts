@@ -1,8 +1,8 @@
 import type { Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { button, clickTwice } from "../support/screens";
-import { audit, expect, loseAnswer, test } from "../support/test";
+import { button, clickTwice, pressEnter } from "../support/screens";
+import { audit, expect, intercept, loseAnswer, test } from "../support/test";
 
 const TWICE = `name: Twice
 actions:
@@ -78,7 +78,7 @@ test("Run, Rerun and Save as test are sent once, by pointer or by key", async ({
   await button(editor.run, "Save as test").click();
   let release = (): void => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/test", (route) => held.then(() => route.continue()));
+  await intercept(page, "**/test", (route) => held.then(() => route.continue()));
   await editor.dialog.getByLabel("Name").press("Enter");
   await page.keyboard.press("Enter");
   release();
@@ -223,8 +223,8 @@ test("a refused form keeps the focus on its button, so Enter sends it again", as
   await app.openLibrary();
   await button(app.entry("Tour"), "Run as job").click();
   await expect(page.getByRole("dialog").last().getByLabel("Message")).toBeFocused();
-  await page.route("**/api/runs", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
-  await button(page, "Start job").press("Enter");
+  await intercept(page, "**/api/runs", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
+  await pressEnter(button(page, "Start job"));
   await expect(page.getByText("Not now.")).toBeVisible();
   await page.keyboard.press("Enter");
   await app.runPage.expectStates({ report: "done" });

@@ -1,6 +1,6 @@
 import { App, box, button } from "../support/screens";
 import type { Baton } from "../support/server";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 async function post(baton: Baton, path: string, body: object) {
   const headers = { "content-type": "application/json" };
@@ -28,7 +28,7 @@ test("older turns load on scrolling, and what is being read stays put", async ({
 
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  await page.route(/before=/, (route) => held.then(() => route.continue()));
+  await intercept(page, /before=/, (route) => held.then(() => route.continue()));
   await button(page, "Show earlier (25 turns)").scrollIntoViewIfNeeded();
   await audit(page, "earlier-turns");
   const read = app.turns.filter({ hasText: "Message 26" });
@@ -53,7 +53,7 @@ test("older turns load on scrolling, and what is being read stays put", async ({
 test("older turns load by keyboard, after a refusal too", async ({ app, baton, page }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await page.goto(await longChat(baton, 22));
-  await page.route(/before=/, (route) => route.fulfill({ status: 503, json: { error: "Not now." } }));
+  await intercept(page, /before=/, (route) => route.fulfill({ status: 503, json: { error: "Not now." } }));
   const earlier = button(page, "Show earlier (2 turns)");
   await earlier.focus();
   await expect(page.getByText("Not now.")).toBeVisible();

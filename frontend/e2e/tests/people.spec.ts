@@ -4,7 +4,7 @@ import { Editor } from "../support/editor";
 import { PASSWORD, becomeAdmin } from "../support/people";
 import { App, button, clickTwice } from "../support/screens";
 import type { Baton } from "../support/server";
-import { audit, expect, loseAnswer, test } from "../support/test";
+import { audit, expect, intercept, loseAnswer, test } from "../support/test";
 
 const PHONE = { width: 390, height: 780 };
 const LEAVE = `name: Leave request
@@ -291,8 +291,8 @@ test("an account that comes back from its provider is told whether it is connect
   const me = await (await page.request.get("/api/me")).json();
   let connects = false;
   let mayConnect = true;
-  await page.route("**/api/me", (route) => route.fulfill({ json: { ...me, may_connect: mayConnect } }));
-  await page.route("**/sign-in/oidc", (route) => {
+  await intercept(page, "**/api/me", (route) => route.fulfill({ json: { ...me, may_connect: mayConnect } }));
+  await intercept(page, "**/sign-in/oidc", (route) => {
     mayConnect = !connects;
     return route.fulfill({ status: 303, headers: { location: connects ? "/runs" : "/inbox" } });
   });

@@ -1,5 +1,5 @@
 import { button } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 test("a question shows in chat and canvas, and its answers continue one reply", async ({
   app,
@@ -37,7 +37,7 @@ test("a half-typed answer survives a reload", async ({ app, page }) => {
 
 test("the form closes before the server has replied", async ({ app, page }) => {
   await app.run("Survey", "go", "waiting");
-  await page.route("**/answer", () => {});
+  await intercept(page, "**/answer", () => {});
   await button(app.turn().question, "Small").click();
   await expect(app.turn().question).toHaveCount(0);
   await expect(app.canvas().question).toHaveCount(0);
@@ -77,7 +77,7 @@ test("the refusal of an answer gives way when the question is answered elsewhere
   baton.writeFile("count.yaml", "name: Count\nactions: [{kind: Question, question: How many?, variable: Local.count, allowFreeText: true}]");
   await app.run("Count", "Start", "waiting");
   let [address, key] = ["", ""];
-  await page.route("**/answer", (route) => {
+  await intercept(page, "**/answer", (route) => {
     [address, key] = [route.request().url(), route.request().postDataJSON().key];
     return route.fulfill({ status: 422, json: { error: "that will not do" } });
   });

@@ -1,7 +1,7 @@
 import type { Locator } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { box, button } from "../support/screens";
+import { box, button, pressEnter } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
 const PHONE = { width: 390, height: 800 };
@@ -71,7 +71,7 @@ test("the focus stays on Next step", async ({ app: _, page }) => {
   await button(page, "Test run").click();
   await editor.dialog.getByLabel("Go one step at a time").check();
   await button(editor.dialog, "Run").click();
-  await button(editor.run, "Next step").press("Enter");
+  await pressEnter(button(editor.run, "Next step"));
   for (const step of ["Is it urgent?", "Relax"]) {
     await expect(button(editor.run.locator(".question", { hasText: step }), "Next step")).toBeFocused();
     await page.keyboard.press("Enter");

@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 
 import { Editor } from "../support/editor";
-import { App, button, clickTwice } from "../support/screens";
+import { App, button, clickTwice, pressEnter } from "../support/screens";
 import { auditBothWidths, expect, loseAnswer, test } from "../support/test";
 
 const WELCOME = `name: Welcome
@@ -21,7 +21,7 @@ test("a workflow is published, changed, published again and rolled back", async 
   const editor = new Editor(page);
   await editor.open("welcome");
   await expect(standing(page)).toHaveText("Live file");
-  await button(page, "Publish").press("Enter");
+  await pressEnter(button(page, "Publish"));
   await expect(editor.dialog).toContainText("It has no tests");
   await expect(editor.dialog.getByLabel("Note")).toBeFocused();
   await page.keyboard.type("A first greeting");
@@ -56,7 +56,7 @@ test("a workflow is published, changed, published again and rolled back", async 
   await expect(chat.turn().root).toContainText("Release 1");
 
   await page.reload();
-  await standing(page).press("Enter");
+  await pressEnter(standing(page));
   await expect(editor.dialog.locator(".release-list li")).toHaveText([/Release 2.*More formal.*Live/, /Release 1.*A first greeting/]);
   await auditBothWidths(page, "releases");
   await clickTwice(button(editor.dialog, "Roll back: release 1"));

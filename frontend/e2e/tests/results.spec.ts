@@ -5,7 +5,7 @@ import type { Page } from "@playwright/test";
 import { Editor } from "../support/editor";
 import { button } from "../support/screens";
 import type { Baton } from "../support/server";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 const REFUND = `name: Refund
 actions:
@@ -107,7 +107,7 @@ test("the diagram counts each path, and a run leads to the next in its list", as
   await makeRefunds(baton, page);
   await page.goto("/runs?workflow=refund");
   const paths = page.getByRole("dialog", { name: "Paths taken" });
-  await page.route("**/run-paths?*", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
+  await intercept(page, "**/run-paths?*", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
   await button(page, "Paths").click();
   await button(paths, "Try again").click();
   await expect(paths.locator(".node .path-count")).toHaveText(["5 runs", "4 runs", "3 runs", "3 runs"]);

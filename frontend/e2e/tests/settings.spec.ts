@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 
 import { ScriptedModel } from "../support/model";
 import { button } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 test("a model is added and tested, and then chosen for one message", async ({ app, model, page }) => {
   const second = new ScriptedModel();
@@ -161,7 +161,7 @@ test("an agent's change that did not reach the server is not saved without", asy
   await button(app.entry("Echo"), "Edit").click();
   const form = page.locator(".agent-form");
   await expect(form.getByLabel("Description")).toBeVisible();
-  await page.route("**/agent-form", (route) => route.abort(), { times: 1 });
+  await intercept(page, "**/agent-form", (route) => route.abort(), { times: 1 });
   await form.getByLabel("Description").fill("Mine.");
   await expect(form.getByRole("alert")).toContainText("cannot be reached");
   baton.writeFile("echo.yaml", "kind: Prompt\nname: Echo\ninstructions: Theirs.\n");

@@ -1,8 +1,8 @@
 import { execSync } from "node:child_process";
 
 import { Editor } from "../support/editor";
-import { box, button, clickTwice } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { box, button, clickTwice, pressEnter } from "../support/screens";
+import { audit, expect, intercept, test } from "../support/test";
 
 const STEPS = "actions:\n  - kind: SendActivity\n    id: say\n    activity: Got {Workflow.Inputs.region}\n";
 const INPUTS = "name: Report\ninputs:\n  region: {required: true}\n";
@@ -12,7 +12,7 @@ test("a schedule is set in plain words, and shows its next five times", async ({
   baton.writeFile("report.yaml", INPUTS + STEPS);
   const editor = new Editor(page);
   await editor.open("report");
-  await button(page, "Triggers").press("Enter");
+  await pressEnter(button(page, "Triggers"));
   await expect(editor.form.getByRole("heading", { name: "Triggers" })).toBeFocused();
   await clickTwice(button(editor.form, "Add schedule"));
   await expect(editor.field("Repeat")).toBeFocused();
@@ -52,10 +52,10 @@ test("on a phone the triggers come into view, and an offered input is ready for 
   await page.setViewportSize({ width: 390, height: 800 });
   const editor = new Editor(page);
   await editor.open("report");
-  await button(page, "Triggers").press("Enter");
+  await pressEnter(button(page, "Triggers"));
   await expect(editor.field("Repeat")).toBeInViewport();
   await audit(page, "triggers-phone");
-  await button(editor.form, "town").press("Enter");
+  await pressEnter(button(editor.form, "town"));
   await expect(editor.field("Value")).toBeFocused();
 });
 
@@ -78,8 +78,8 @@ test("a webhook gives its secret once, with a command that works, and says why i
   await editor.save();
   await expect(editor.form).toContainText(`${baton.address}/hooks/report`);
 
-  await page.route("**/api/hook-secrets", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
-  await button(editor.form, "Make a secret").press("Enter");
+  await intercept(page, "**/api/hook-secrets", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
+  await pressEnter(button(editor.form, "Make a secret"));
   await expect(editor.form.getByRole("alert")).toHaveText("Not now.");
   await clickTwice(button(editor.form, "Make a secret"));
   const command = (await editor.dialog.locator("code").last().textContent())!;
@@ -142,7 +142,7 @@ test("an author asks to be mailed of failures", async ({ app, baton }) => {
   await page.goto("/edit/report?pane=triggers");
   const wish = new Editor(page).field("Mail me when a triggered run fails");
 
-  await page.route("**/api/failure-mail", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
+  await intercept(page, "**/api/failure-mail", (route) => route.fulfill({ status: 503, json: { error: "Not now." } }), { times: 1 });
   await wish.press("Space");
   await expect(page.getByRole("alert")).toHaveText("Not now.");
   await expect(wish).not.toBeChecked();

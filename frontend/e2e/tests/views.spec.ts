@@ -1,6 +1,6 @@
 import { Editor } from "../support/editor";
 import { Canvas, button } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 const OUTER = `name: Outer
 actions:
@@ -90,7 +90,7 @@ test("a log or variables that do not come are not stood in for by another step's
   await expect(canvas.panel).toContainText("→ false");
   await canvas.openTab("Variables");
   await expect(canvas.variable("total")).toHaveText("60");
-  await page.route(/steps\/|variables/, (route) => route.fulfill({ status: 500, json: { error: "The disk is full." } }));
+  await intercept(page, /steps\/|variables/, (route) => route.fulfill({ status: 500, json: { error: "The disk is full." } }));
   await canvas.select("add");
   await expect(canvas.panel).toContainText("The disk is full.");
   await expect(canvas.panel).not.toContainText("→ false");
@@ -98,7 +98,7 @@ test("a log or variables that do not come are not stood in for by another step's
   await canvas.slider.fill("5");
   await expect(canvas.panel).toContainText("The disk is full.");
   await expect(canvas.variable("total")).toBeHidden();
-  await page.unrouteAll();
+  await page.unroute(/steps\/|variables/);
   await button(canvas.panel, "Try again").click();
   await expect(canvas.variable("total")).toHaveText("30");
 });

@@ -1,5 +1,5 @@
 import { Editor } from "../support/editor";
-import { button } from "../support/screens";
+import { button, pressEnter } from "../support/screens";
 import { audit, expect, test } from "../support/test";
 
 const COOLING = `name: Cooling off
@@ -32,7 +32,7 @@ test("a chat and its canvas say until when a run waits, and it can be stopped", 
 
   await page.reload();
   await expect(turn.reply).toContainText("Waiting until");
-  await button(app.composer, "Stop").press("Enter");
+  await pressEnter(button(app.composer, "Stop"));
   await turn.expectStatus("cancelled");
   await expect(second.locator(".wait-note")).toHaveCount(0);
 
@@ -54,7 +54,7 @@ test("a wait is added in the editor, and a test run skips it", async ({ page }) 
   await button(editor.dialog, "Run").click();
   await expect(editor.node("wait")).toContainText("waits until");
   await audit(page, "wait-test-run");
-  await button(editor.run, "Skip the wait").press("Enter");
+  await pressEnter(button(editor.run, "Skip the wait"));
   await expect(editor.node("wait")).toHaveAttribute("data-state", "done");
 });
 

@@ -1,7 +1,7 @@
 // The editor, for somebody who never opens its YAML.
 import { Editor } from "../support/editor";
 import { button } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, expect, intercept, test } from "../support/test";
 
 const SLIPPED = `name: Slipped
 actions:
@@ -75,7 +75,7 @@ test("an agent is made, tried and changed from its step", async ({ app: _, baton
   expect(model.requests.at(-1)?.messages[0]?.content).toBe("Be brief.");
   expect(baton.readFile("greeter.yaml")).toContain("Be kind.");
   await page.setViewportSize({ width: 390, height: 800 });
-  await page.route("**/api/test-runs", (route) => route.abort(), { times: 1 });
+  await intercept(page, "**/api/test-runs", (route) => route.abort(), { times: 1 });
   await button(form, "Send").click();
   await expect(form.getByText("cannot be reached")).toBeInViewport();
   await audit(page, "agent-trial-narrow");
