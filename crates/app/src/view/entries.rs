@@ -131,6 +131,13 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
         Some(Outcome::Reply(reply)) => {
             let (model, input_tokens, output_tokens) =
                 (reply.model.clone(), reply.input_tokens, reply.output_tokens);
+            if reply.left_out > 0 {
+                let words = format!(
+                    "The model cannot take the whole chat. Of the messages after the instructions, it read those from number {} on.",
+                    reply.left_out + 1
+                );
+                add("Left out", text(mask, &words));
+            }
             if !reply.reasoning.is_empty() {
                 add("Reasoning", text(mask, &reply.reasoning));
             }

@@ -23,7 +23,7 @@ pub struct Model {
     released: watch::Sender<bool>,
 }
 
-/// How often a request may have the word `bulky`.
+/// How often a request may have the word `bulky`. From three on, a reply `at length` has no room.
 const WINDOW: usize = 7;
 
 fn last_message(request: &Value) -> &str {
@@ -48,8 +48,7 @@ impl Model {
         let respond = move |uri: Uri, axum::Json(request): axum::Json<Value>| {
             let (input, mut released) =
                 (last_message(&request).to_owned(), own.released.subscribe());
-            let is_past_the_window =
-                request["messages"].to_string().matches("bulky").count() > WINDOW;
+            let bulk = request["messages"].to_string().matches("bulky").count();
             own.requests.lock().unwrap().push(request);
             let is_first =
                 input.starts_with("flaky") && refused.lock().unwrap().insert(input.clone());
@@ -84,7 +83,11 @@ impl Model {
                     .await
                     .unwrap();
                 let text = if input == "hold" { "lo" } else { "" };
-                let reason = if input == "long" { "length" } else { "stop" };
+                let reason = if input == "long" || input == "at length" && bulk > 2 {
+                    "length"
+                } else {
+                    "stop"
+                };
                 json!({"choices": [{"delta": {"content": text}, "finish_reason": reason}], "usage": {"prompt_tokens": 3, "completion_tokens": 2}})
             };
             let chunks = futures_util::stream::iter([json!({"choices": [{"delta": first}]})])
@@ -93,7 +96,7 @@ impl Model {
             let events =
                 chunks.map(|chunk| Ok::<_, Infallible>(Event::default().data(chunk.to_string())));
             std::future::ready(match refusal {
-                _ if is_past_the_window => Err((
+                _ if bulk > WINDOW => Err((
                     StatusCode::BAD_REQUEST,
                     "This exceeds the context length.".to_owned(),
                 )),

@@ -225,6 +225,33 @@ async fn a_chat_that_outgrows_its_model_goes_on_without_its_oldest_turns() {
 }
 
 #[tokio::test]
+async fn a_reply_that_the_chat_leaves_no_room_for_is_asked_for_again() {
+    let site = Site::start(&[]).await;
+    let chat = new_chat(&site, None).await;
+    for text in ["bulky 1", "bulky 2"] {
+        site.at_rest(&say(&site, &chat, text).await).await;
+    }
+    let run = say(&site, &chat, "at length").await;
+    let report = site.at_rest(&run).await;
+    assert_eq!(
+        (&report["messages"], &report["tokens"]),
+        (&json!(["re:at length"]), &json!(10))
+    );
+    assert_eq!(
+        sent(&site),
+        ["user: bulky 2", "assistant: re:bulky 2", "user: at length"]
+    );
+    let log = site.get(&format!("{run}/steps/0")).await.to_string();
+    assert!(log.contains("it read those from number 3 on"), "{log}");
+
+    // This one is cut off at a limit of its own, which one more attempt shows.
+    let asked = site.model.requests().len();
+    let report = site.at_rest(&say(&site, &chat, "long").await).await;
+    assert_eq!(report["status"], "failed");
+    assert_eq!(site.model.requests().len(), asked + 2);
+}
+
+#[tokio::test]
 async fn a_model_remembers_what_the_chat_shows() {
     let source = "actions:
 - {kind: SendActivity, activity: Welcome.}

@@ -13,8 +13,8 @@ mod stream;
 mod surrogates;
 mod transport;
 mod turns;
+mod window;
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -178,32 +178,17 @@ impl Models for ModelSet {
             .choose(&request.agent.models)
             .map_err(|unknown| unknown.to_string())?;
         let config = models.get(chosen.unwrap_or(0)).ok_or(NO_MODEL)?;
-        let (mut request, mut left_out) = (Cow::Borrowed(request), 0);
-        let mut reply = loop {
-            let cause = match self.caller.call(config, &request, on_text).await {
-                Ok(reply) => break reply,
-                Err(cause) if cause.is_past_the_window() => cause,
-                Err(cause) => return Err(config.failure(&cause)),
-            };
-            // Providers count tokens each in their own way, so only a refusal says what is too much.
-            match turns::drop_older_half(&mut request.to_mut().messages) {
-                0 => {
-                    return Err(format!(
-                        "{}. It is more than the model can read, so send less",
-                        config.failure(&cause).trim_end_matches('.')
-                    ));
-                }
-                count => left_out += count,
-            }
-        };
-        if left_out > 0 {
-            reply.remarks.push(format!("The model cannot read the whole chat, so its oldest messages were left out: {left_out} in all."));
+        match window::call_within(&self.caller, config, request, on_text).await {
+            Ok(reply) => Ok(Reply {
+                model: config.name.clone(),
+                cost: config.cost_of(&reply),
+                ..reply
+            }),
+            Err(cause) if cause.is_past_the_window() => Err(format!(
+                "{}. It is more than the model can read, so send less",
+                config.failure(&cause).trim_end_matches('.')
+            )),
+            Err(cause) => Err(config.failure(&cause)),
         }
-        Ok(Reply {
-            model: config.name.clone(),
-            cost: config.cost_of(&reply),
-            left_out,
-            ..reply
-        })
     }
 }

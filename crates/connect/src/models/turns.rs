@@ -21,22 +21,6 @@ pub(super) fn arranged(messages: Vec<PromptMessage>, turns: Turns) -> Vec<Prompt
     alternating(system.into_iter().chain(others))
 }
 
-/// Leaves out the older half of a chat's earlier turns, and says how many messages that is.
-pub(super) fn drop_older_half(messages: &mut Vec<PromptMessage>) -> usize {
-    // The last is what the model is to answer.
-    let earlier = &messages[..messages.len().saturating_sub(1)];
-    let Some(first) = earlier.iter().position(|message| message.is_recalled) else {
-        return 0;
-    };
-    let recalled = &earlier[first..];
-    let recalled = &recalled[..recalled.partition_point(|message| message.is_recalled)];
-    let mut later = (recalled.iter().enumerate()).skip(recalled.len().div_ceil(2));
-    let next_turn = later.find(|(_, message)| message.role == Role::User);
-    let count = next_turn.map_or(recalled.len(), |(place, _)| place);
-    messages.drain(first..first + count);
-    count
-}
-
 /// Providers take images only in the user's messages, so any others follow in one of those.
 fn with_images_from_the_user(messages: Vec<PromptMessage>) -> Vec<PromptMessage> {
     let (mut arranged, mut images) = (Vec::new(), Vec::new());
