@@ -3,7 +3,7 @@ import type { Locator } from "@playwright/test";
 
 import { Editor } from "../support/editor";
 import { box, button, clickTwice, pressEnter } from "../support/screens";
-import { audit, expect, test } from "../support/test";
+import { audit, auditBothWidths, expect, test } from "../support/test";
 
 const READER = `kind: Prompt
 name: Reader
@@ -276,4 +276,57 @@ test("checks and the list of data fit a narrow screen", async ({ page }) => {
   await editor.pick("now");
   await button(editor.form, "Format data in Message").click();
   await audit(page, "forms-narrow-format");
+});
+
+test("the fields that a run has shown can be picked, for a loop and inside it", async ({ baton, page }) => {
+  baton.writeFile(
+    "basket.yaml",
+    `actions:
+  - {kind: ParseValue, id: parse, variable: Local.basket, value: =System.LastMessageText, valueType: Any}
+  - kind: Foreach
+    id: each
+    source: =Local.basket
+    itemName: item
+    actions: [{kind: SendActivity, id: tell, activity: Buy}]`,
+  );
+  const basket = '{"items": [{"short name": "Tea"}, {"short name": "Jam"}], "shop": {"town": "York"}}';
+  await editor.open("basket");
+  await testRun(basket);
+  await expect(editor.run).toContainText("the loop is given a record and not a list");
+  await editor.card("each").click();
+  await editor.field("Items").fill("");
+  await button(editor.form, "Insert data in Items").click();
+  await expect(editor.dialog.getByRole("option").filter({ hasText: "basket › shop › town" })).toContainText("York");
+  await auditBothWidths(page, "seen-fields");
+  await editor.pick("basket › items");
+  await testRun(basket);
+  await expect(editor.run).toHaveAttribute("data-run-status", "completed");
+
+  await editor.card("tell").click();
+  await editor.field("Message").fill("Buy ");
+  await editor.insert("Message", "item › short name");
+  await testRun(basket);
+  await expect(editor.run).toContainText(/Buy Tea\s*Buy Jam/);
+});
+
+test("a step that runs another workflow offers that one's inputs", async ({ baton, page }) => {
+  baton.writeFile(
+    "hello.yaml",
+    `inputs: {name: {type: string, default: there}, town: {type: string, default: York, description: Where they live.}}
+actions: [{kind: SendActivity, activity: "Hello {Workflow.Inputs.name} of {Workflow.Inputs.town}"}]`,
+  );
+  baton.writeFile("outer.yaml", "actions: [{kind: InvokeWorkflow, id: call, workflow: hello}]");
+  await editor.open("outer");
+  await editor.card("call").click();
+  await expect(button(editor.form, "town")).toHaveAttribute("title", "Where they live.");
+  await auditBothWidths(page, "offered-inputs");
+  await clickTwice(button(editor.form, "Add input"));
+  await expect(editor.field("Name")).toHaveValue("name");
+  await editor.field("Value").fill("Ada");
+  await pressEnter(button(editor.form, "town"));
+  await expect(editor.field("Value").last()).toBeFocused();
+  await expect(editor.field("Value")).toHaveCount(2);
+  await page.keyboard.type("Bath");
+  await testRun("");
+  await expect(editor.run).toContainText("Hello Ada of Bath");
 });

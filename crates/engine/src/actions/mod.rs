@@ -61,7 +61,7 @@ impl EventBuilder<'_> {
                     Value::Blank => Table::new(),
                     other => {
                         return Err(format!(
-                            "`Foreach` needs a table, but its source is {}",
+                            "the loop is given {} and not a list",
                             other.type_name()
                         )
                         .into());

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use baton_api::{LaneRole, Span};
-use baton_fx::Name;
 use baton_fx::shape::{Constant, FieldShape, Kind, Strictness, ValueShape};
+use baton_fx::{Name, Value};
 use baton_lang::{ActionIx, Op, Scope, Variable, namespace};
 
 use super::{Datum, Source};
@@ -12,6 +12,8 @@ use crate::{Completions, Ide, Suggestion, SuggestionKind};
 
 /// A record's fields are listed down to this many names.
 const DEEPEST: usize = 5;
+/// Of one value that a run has shown.
+const MOST_SEEN_FIELDS: usize = 100;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum DataKind {
@@ -263,6 +265,57 @@ impl Ide<'_> {
             (namespace::INPUTS, _) => Some(Origin::Inputs),
             _ => None,
         }
+    }
+}
+
+/// Adds the fields that a run has shown in data whose own are not known, such as a service's response.
+pub fn with_seen_fields(
+    available: &[Available],
+    seen: impl Fn(&Datum) -> Option<Value>,
+) -> Vec<Available> {
+    let mut all = Vec::new();
+    for (place, found) in available.iter().enumerate() {
+        if let Source::Variable(names) = &found.datum.source
+            && matches!(found.data.kind, DataKind::Unknown | DataKind::Record)
+            && !available[..place]
+                .last()
+                .is_some_and(|before| before.is_inside(names))
+            && let Some(value) = seen(&found.datum)
+        {
+            let mut fields = Vec::new();
+            fields_in(names, &value, &mut fields);
+            // The next run may hold other values, so these get no type.
+            all.extend(fields.into_iter().map(|names| Available {
+                datum: Source::Variable(names).into(),
+                data: DataType::default(),
+                origin: found.origin,
+                description: String::new(),
+            }));
+        }
+        all.push(found.clone());
+    }
+    all
+}
+
+impl Available {
+    fn is_inside(&self, outer: &[Name]) -> bool {
+        matches!(&self.datum.source, Source::Variable(names) if names.starts_with(outer))
+    }
+}
+
+fn fields_in(names: &[Name], value: &Value, found: &mut Vec<Vec<Name>>) {
+    let Value::Record(record) = value else {
+        return;
+    };
+    // A large value is shown in part, with `…` for the rest.
+    let fields = record.iter().filter(|(name, _)| &***name != "…");
+    for (name, inner) in fields.filter(|_| names.len() < DEEPEST) {
+        let names = [names, std::slice::from_ref(name)].concat();
+        fields_in(&names, inner, found);
+        if found.len() >= MOST_SEEN_FIELDS {
+            return;
+        }
+        found.push(names);
     }
 }
 

@@ -11,7 +11,7 @@ mod formats;
 mod unfinished;
 mod wording;
 
-pub use available::{Available, DataKind, DataType, Origin};
+pub use available::{Available, DataKind, DataType, Origin, with_seen_fields};
 pub use comparisons::{Comparison, Wanted};
 pub use condition::{Clause, Condition, Operand, Operator, Row};
 pub use datum::{Datum, Reading, Shift, Source, Style};

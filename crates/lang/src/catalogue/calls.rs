@@ -11,7 +11,7 @@ const ATTEMPTS: Field = field(
     "retry.attempts",
     "Attempts",
     Number,
-    "How many times to try, counting the first; 3 by default under `retry`.",
+    "How many times to try, counting the first. By default once, or 3 times if any other setting of the retry is given.",
 )
 .extension()
 .rare();
@@ -140,7 +140,7 @@ pub const KINDS: &[Kind] = &[
             field("method", "Method", Line, "`GET` by default."),
             field("headers", "Headers", ValueMap, "Empty ones are dropped."),
             field("queryParameters", "Query", ValueMap, "Added to the address; blank ones are dropped."),
-            field("body", "Body", Value, "`{kind: json, content}` or `{kind: raw, content, contentType}`. Bare text is raw, and a bare map is JSON."),
+            field("body", "Body", Value, "Text is sent as it is, and a group of fields as JSON. The YAML also takes `{kind: json, content}` or `{kind: raw, content, contentType}`."),
             field("response", "Store the response in", Path, "Gets the body, parsed if it is JSON."),
             field("responseHeaders", "Store its headers in", Path, "Gets them by lower-case name, even after a bad status.").rare(),
             field("requestTimeoutInMilliseconds", "Request timeout (ms)", Line, "At most the operator's limit.").rare(),
@@ -153,7 +153,7 @@ pub const KINDS: &[Kind] = &[
         .status(KindStatus::Extension)
         .fields(&[
             field("workflow", "Workflow", WorkflowName, "The one to run. It is a file id or a name.").required(),
-            field("inputs", "Inputs", ValueMap, "Its inputs, by name."),
+            field("inputs", "Inputs", ValueMap, "Its inputs, by name. One that is called `input` is its message, and fills no other."),
             field("output.result", "Store its outputs in", Path, "Gets its `Workflow.Outputs`."),
             field("output.autoSend", "Show to the user", Flag(true), "Whether its messages are sent to the user."),
             TIMEOUT, ATTEMPTS, DELAY, BACKOFF, IDEMPOTENT,

@@ -7,6 +7,7 @@ mod files;
 mod flow;
 mod formulas;
 mod links;
+mod loops;
 mod max_cost;
 mod names;
 mod parallel;
@@ -53,6 +54,7 @@ pub(crate) fn all(
         choices::check(document, program, shapes, problems);
         calls::check(document, program, shapes, check_context, problems);
         files::check(document, program, shapes, problems);
+        loops::check(document, program, shapes, problems);
         assignees::check(program, &check_context.policy, problems);
         problems.topic = Topic::Prompt;
         prompts::check(program, &document.facts, problems);

@@ -603,6 +603,22 @@ actions:
 }
 
 #[test]
+fn a_loop_that_is_given_no_list_is_found() {
+    expect(
+        r#"
+actions:
+  - {kind: ParseValue, variable: Local.any, value: =System.LastMessageText, valueType: Any}
+  # note: the loop is given text and not a list
+  - {kind: Foreach, source: '=Concat("", Local.any, ".items")', actions: [{kind: SendActivity, activity: a}]}
+  # note: and not a list
+  - {kind: Foreach, source: "={items: [1]}", actions: [{kind: SendActivity, activity: a}]}
+  - {kind: Foreach, source: =Local.any.items, actions: [{kind: SendActivity, activity: a}]}
+  - {kind: Foreach, source: '=If(IsBlank(Local.any), Blank(), [1])', actions: [{kind: SendActivity, activity: a}]}
+"#,
+    );
+}
+
+#[test]
 fn a_file_or_a_row_that_is_left_empty_or_cannot_be_made_is_found() {
     expect(
         r#"

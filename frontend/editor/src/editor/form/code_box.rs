@@ -116,7 +116,7 @@ pub fn code_box(binding: Binding, label: &'static str, underlines: Memo<String>)
         Some(match menu {
             Menu::Data => {
                 let pick = move |found| insert(binding, &field.get_value(), found);
-                let fits = |kind| {
+                let fits = move |kind| {
                     !is_file || matches!(kind, DataKind::File | DataKind::Table | DataKind::Unknown)
                 };
                 data::picker(editor, "Insert data", fits, Callback::new(pick), close)

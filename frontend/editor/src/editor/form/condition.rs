@@ -403,7 +403,7 @@ impl Check {
                     self.set_operand(Some(wanted.data(found.datum, found.data.kind)));
                     self.focus_operand();
                 };
-                let fits = |kind| wanted.accepts(kind);
+                let fits = move |kind| wanted.accepts(kind);
                 data::picker(editor, "Compare with", fits, Callback::new(pick), close)
             }
             Menu::Days => {

@@ -1,7 +1,7 @@
 //! The list of the data that the selected step can use.
 
 use baton_frontend::ui::{Icon, icons};
-use baton_ide::forms::{Available, DataKind, DataType, Origin};
+use baton_ide::forms::{Available, DataKind, DataType, Origin, with_seen_fields};
 use leptos::prelude::*;
 
 use super::super::state::Editor;
@@ -28,7 +28,7 @@ fn icon(data: &DataType) -> Icon {
 pub fn picker(
     editor: Editor,
     title: &'static str,
-    fits: impl Fn(DataKind) -> bool,
+    fits: impl Fn(DataKind) -> bool + Send + Sync + 'static,
     on_pick: Callback<Available>,
     on_close: Callback<()>,
 ) -> AnyView {
@@ -36,12 +36,16 @@ pub fn picker(
         editor.document.last_parsed.get(),
         editor.selection.step.get(),
     );
-    let mut available = editor.document.ask(&draft, |ide| ide.available(step));
-    available.retain(|found| fits(found.data.kind));
+    let known = editor.document.ask(&draft, |ide| ide.available(step));
+    let samples = Samples::wanted();
+    let available = Memo::new(move |_| {
+        let mut all = with_seen_fields(&known, |datum| samples.value(datum));
+        all.retain(|found| fits(found.data.kind));
+        all
+    });
     let titles: Vec<_> = (editor.document.outline.read().0.walk())
         .map(|node| node.label.clone())
         .collect();
-    let (available, samples) = (StoredValue::new(available), Samples::wanted());
     let choices = Memo::new(move |_| {
         let choice = |found: &Available| {
             let sample = samples.shown(&found.datum).filter(|text| !text.is_empty());
@@ -69,8 +73,11 @@ pub fn picker(
                 words: vec![found.datum.formula()],
             }
         };
-        available.read_value().iter().map(choice).collect()
+        available.read().iter().map(choice).collect()
     });
-    let pick = move |index: usize| on_pick.run(available.read_value()[index].clone());
+    let pick = move |index: usize| {
+        let found = available.read_untracked().get(index).cloned();
+        found.into_iter().for_each(|found| on_pick.run(found));
+    };
     picker::picker(title, choices.into(), Callback::new(pick), on_close)
 }

@@ -63,6 +63,28 @@ pub fn chosen_tool(editor: Editor, step: &[Key]) -> Option<ToolEntry> {
         .find(|tool| tool.name == name)
 }
 
+/// Each with its description.
+pub fn inputs_of_chosen_workflow(editor: Editor, step: &[Key]) -> Option<Vec<(String, String)>> {
+    let (name, context) = (
+        text_at(editor, step, "workflow")?,
+        editor.document.check_context.value.read(),
+    );
+    let workflow = context
+        .as_ref()?
+        .files
+        .find(&name, EntryKind::Workflow)
+        .pop()?;
+    let inputs = workflow.signature.takes.as_record()?.fields.iter();
+    let declared = inputs.filter(|(name, _)| &***name != "input");
+    let described = declared.map(|(name, field)| {
+        (
+            name.to_string(),
+            field.description.as_deref().unwrap_or_default().to_owned(),
+        )
+    });
+    Some(described.collect())
+}
+
 /// What the default of a question that takes only its choices may be.
 fn answers(
     draft: &EditableDocument,

@@ -153,7 +153,7 @@ pub fn group(
         }
         .into_any()
     };
-    // The arguments that the chosen tool declares, or a schedule's inputs, that are not set yet.
+    // What the chosen tool or workflow declares, or a schedule's inputs, that are not set yet.
     let offered = Memo::new(move |_| {
         let (address, draft) = (address.get(), editor.document.last_parsed.read());
         let is_unset = |name: &str| {
@@ -173,6 +173,11 @@ pub fn group(
                     .map(|own| (own.name.clone(), own.description.clone()))
                     .collect(),
             );
+        }
+        if let Some((_, step @ [_, ..])) = address.split_last().filter(|_| field.key == "inputs") {
+            let mut declared = options::inputs_of_chosen_workflow(editor, step)?;
+            declared.retain(|(name, _)| is_unset(name));
+            return Some(declared);
         }
         let tool = options::chosen_tool(
             editor,
@@ -204,6 +209,12 @@ pub fn group(
             />
         }
     };
+    // An input that is only called `input` would be the message, and fill none of those declared.
+    let next_name = move || {
+        let declared = offered.get_untracked().filter(|_| field.key == "inputs");
+        let first = declared.into_iter().flatten().next();
+        first.map_or(noun.to_owned(), |(name, _)| name)
+    };
     let rows = move || {
         (0..count.get())
             .map(|index| (address.get(), index))
@@ -226,7 +237,7 @@ pub fn group(
                     label=format!("Add {noun}")
                     icon=icons::LuPlus
                     look="small"
-                    on_press=move || focus_row(add(noun))
+                    on_press=move || focus_row(add(&next_name()))
                 />
                 {move || offered.get().into_iter().flatten().map(offer).collect_view()}
                 {(noun == "choice").then(|| offers::lanes(editor))}

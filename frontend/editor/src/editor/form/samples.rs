@@ -64,15 +64,16 @@ impl Samples {
         samples
     }
 
+    pub fn value(self, datum: &Datum) -> Option<Value> {
+        let ((space, names), variables) = (datum.variable()?, self.variables.value.read());
+        let space = (variables.as_ref()?.namespaces.iter()).find(|own| own.name == space)?;
+        let found = (names.iter()).try_fold(&space.value, |value, name| value.get(&**name))?;
+        (!found.is_null()).then(|| Value::from_json(found))
+    }
+
     /// What the datum would have read as.
     pub fn shown(self, datum: &Datum) -> Option<String> {
-        let value = || {
-            let ((space, names), variables) = (datum.variable()?, self.variables.value.read());
-            let space = (variables.as_ref()?.namespaces.iter()).find(|own| own.name == space)?;
-            let found = (names.iter()).try_fold(&space.value, |value, name| value.get(&**name))?;
-            (!found.is_null()).then(|| Value::from_json(found))
-        };
-        datum.shown(value().as_ref(), &local_now())
+        datum.shown(self.value(datum).as_ref(), &local_now())
     }
 }
 
