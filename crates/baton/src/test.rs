@@ -36,7 +36,7 @@ pub fn test(options: &Options) -> Result<ExitCode> {
     });
     ensure!(
         !tests.is_empty(),
-        "{} has no *.test.yaml file that is inside {}",
+        "{} has no *.test.yaml file; tests are looked for in the agents folder, {}",
         options.path.display(),
         folder.display()
     );

@@ -1,4 +1,4 @@
-import { button } from "../support/screens";
+import { button, clickTwice, pressEnter } from "../support/screens";
 import { audit, auditBothWidths, expect, test } from "../support/test";
 
 const login = `
@@ -98,4 +98,17 @@ test.describe(() => {
     await app.run("Where", "go", "completed");
     await expect(app.turn().reply).toHaveText("Australia/Sydney");
   });
+});
+
+test("a failed reply in plain chat is asked for again with no word of steps or files", async ({ app, model, page }) => {
+  await app.send("CUT");
+  await app.turn().expectStatus("failed");
+  await pressEnter(button(app.turn().root, "Retry"));
+  const dialog = page.getByRole("dialog", { name: "Send this message again" });
+  await expect(dialog).not.toContainText(/step|file|variable/);
+  await auditBothWidths(page, "retry-plain-chat");
+  model.replies.push("All of it.");
+  await clickTwice(button(dialog, "Send again"));
+  await expect(app.turns.last()).toContainText("All of it.");
+  expect(model.requests).toHaveLength(2);
 });

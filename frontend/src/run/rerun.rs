@@ -94,6 +94,16 @@ fn dialog(run: Run, step: Option<u32>, is_open: RwSignal<bool>) -> AnyView {
     };
     let close = move || is_open.set(false);
     let is_busy = Signal::derive(move || is_sending.get() || repeats.lacks_consent());
+    // Plain chat has no steps, file or variables to speak of.
+    if run.info.read_value().plain_chat && editor.is_none() {
+        return view! {
+            <FormDialog title="Send this message again" action="Send again" on_submit=submit on_close=close is_busy>
+                {consequence(run, "current").map(|text| view! { <p class="muted">{text}</p> })}
+                {repeats.view()}
+            </FormDialog>
+        }
+        .into_any();
+    }
     view! {
         <FormDialog title="Rerun from here" action="Rerun" on_submit=submit on_close=close is_busy>
             <p class="muted">

@@ -34,7 +34,7 @@ pub fn turn(conversation: Conversation, run: Run) -> AnyView {
             .and_then(|id| states.node(&id))
             .filter(|_| !info.plain_chat);
         let place = step
-            .map(|step| format!("Failed at “{}”. ", step.label))
+            .map(|step| format!("Failed at “{}”: ", step.label))
             .unwrap_or_default();
         Some(notice(Tone::Danger, place + &error.message))
     };

@@ -111,7 +111,7 @@ fn confirmation(
     let root = files.iter().find(|file| file.id == workflow);
     let title = format!("Import “{}”", root.map_or("", |file| &file.name));
     let advice = "Some of these clash with files of yours. Keep both gives the imported ones names of their own, and leaves yours as they are.";
-    let replacing = " Replace mine keeps your texts under Versions, but for those of tests.";
+    let replacing = " After Replace mine, your workflows and agents can be brought back from Versions, but your tests cannot.";
     let advice = [advice, if can_replace { replacing } else { "" }].concat();
     let replace = move || {
         let replace = move || send(ImportAction::Replace);
