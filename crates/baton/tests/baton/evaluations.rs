@@ -150,6 +150,19 @@ async fn a_tables_time_with_an_offset_is_moved_to_the_zone_of_the_checks() {
 }
 
 #[tokio::test]
+async fn a_list_in_a_case_stays_a_list() {
+    let site = Site::start(&[("flow", ECHO)]).await;
+    write(
+        &site,
+        "cases.json",
+        r#"[{"message": "a,b", "code": "1", "tags": ["a", "b"]}]"#,
+    );
+    let text = "cases: cases.json\nchecks:\n  all: =Concat(Case.tags, Value, \",\") in Reply";
+    let (status, report) = evaluate(&site, text).await;
+    assert_eq!(status, 0, "{report}");
+}
+
+#[tokio::test]
 async fn a_table_is_taken_while_the_evaluations_file_is_broken() {
     let site = Site::start(&[("flow", ECHO)]).await;
     write(&site, "flow.eval.yaml", "cases: [");

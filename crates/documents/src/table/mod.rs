@@ -52,8 +52,12 @@ impl Rows {
     pub(crate) fn into_written(self) -> WrittenRows {
         let (names, rows) = (self.names, self.cells.into_iter().zip(self.untyped));
         let rows = rows.map(|(cells, untyped)| {
-            let typed = (names.iter().zip(&cells).zip(untyped))
-                .filter(|((_, cell), _)| !cell.is_blank() && cell.as_text().is_none());
+            let typed = (names.iter().zip(&cells).zip(untyped)).filter(|((_, cell), _)| {
+                !matches!(
+                    cell,
+                    Value::Blank | Value::Text(_) | Value::Table(_) | Value::Record(_)
+                )
+            });
             let texts = typed.map(|((name, _), written)| (name.clone(), written.render().into()));
             let texts = texts.collect();
             (names.iter().cloned().zip(cells).collect(), texts)
@@ -66,7 +70,7 @@ impl Rows {
 }
 
 pub struct WrittenRows {
-    /// Each row, and what was written in those of its cells that are neither text nor empty.
+    /// Each row, and what was written in those of its cells that became a number, a date or the like.
     pub rows: Vec<(Record, Record)>,
     pub notes: Vec<String>,
 }
