@@ -155,7 +155,7 @@ fn part(run: Run, step: u32, content: PartContent) -> AnyView {
         ),
         PartContent::HistoryShortened => view! {
             <p class="tool-call">
-                {icon(icons::LuInfo)} "The model read only the latest part of this chat, which is too long for it."
+                {icon(icons::LuInfo)} "The model read only the latest part of this chat, to stay within its limits."
             </p>
         }
         .into_any(),

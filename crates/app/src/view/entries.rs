@@ -133,7 +133,7 @@ fn what_came(mask: &Mask, run: &Run, event: &Event) -> Vec<(String, LogBody)> {
                 (reply.model.clone(), reply.input_tokens, reply.output_tokens);
             if reply.left_out > 0 {
                 let words = format!(
-                    "The model cannot take the whole chat. Of the messages after the instructions, it read those from number {} on.",
+                    "To stay within the model's limits, the chat was shortened. Of the messages after the instructions, it read those from number {} on.",
                     reply.left_out + 1
                 );
                 add("Left out", text(mask, &words));

@@ -55,7 +55,9 @@ impl Model {
             let refusal = input
                 .strip_prefix("refuse ")
                 .map(|status| status.parse::<StatusCode>().unwrap())
-                .or(is_first.then_some(StatusCode::BAD_REQUEST));
+                .or(is_first.then_some(StatusCode::BAD_REQUEST))
+                .or((input == "at length or not at all" && bulk <= 2)
+                    .then_some(StatusCode::UNAUTHORIZED));
             let given = own.replies.lock().unwrap().pop_front();
             let first = match input.splitn(3, ' ').collect::<Vec<_>>()[..] {
                 _ if given.is_some() => json!({"content": given}),
@@ -83,7 +85,7 @@ impl Model {
                     .await
                     .unwrap();
                 let text = if input == "hold" { "lo" } else { "" };
-                let reason = if input == "long" || input == "at length" && bulk > 2 {
+                let reason = if input == "long" || input.starts_with("at length") && bulk > 2 {
                     "length"
                 } else {
                     "stop"

@@ -249,6 +249,14 @@ async fn a_reply_that_the_chat_leaves_no_room_for_is_asked_for_again() {
     let report = site.at_rest(&say(&site, &chat, "long").await).await;
     assert_eq!(report["status"], "failed");
     assert_eq!(site.model.requests().len(), asked + 2);
+
+    let report = site
+        .at_rest(&say(&site, &chat, "at length or not at all").await)
+        .await;
+    assert_eq!(
+        (&report["status"], &report["tokens"]),
+        (&json!("failed"), &json!(5))
+    );
 }
 
 #[tokio::test]

@@ -49,17 +49,31 @@ pub(super) async fn call_within(
         };
         if dropped == 0 {
             // An attempt that was cut off has been paid for, and must be counted.
-            return outcome.or_else(|cause| last.ok_or(cause));
+            return outcome.or_else(|cause| match last {
+                Some(cut) => {
+                    tracing::warn!(
+                        "asked again with less of its chat, {}",
+                        config.failure(&cause)
+                    );
+                    Ok(cut)
+                }
+                None => Err(cause),
+            });
         }
         left_out += dropped;
         last = outcome.ok().or(last);
     }
 }
 
-/// Whether it was cut off short of the agent's own limit, with the prompt as the larger part.
+/// Whether it was cut off short of any limit on the reply alone, with the prompt as the larger part.
 fn is_crowded_out(reply: &Reply, request: &ModelRequest) -> bool {
     let chosen = request.agent.options.max_output_tokens;
+    // A provider's own limit is a round number, and what a prompt leaves over seldom is.
+    let is_round = [128, 500]
+        .iter()
+        .any(|unit| reply.output_tokens.is_multiple_of(*unit));
     reply.cut
+        && !is_round
         && reply.output_tokens < reply.input_tokens
         && chosen.is_none_or(|limit| reply.output_tokens < limit.unsigned_abs())
 }
