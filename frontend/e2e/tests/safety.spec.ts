@@ -105,6 +105,7 @@ test("a failed reply in plain chat is asked for again with no word of steps or f
   await app.turn().expectStatus("failed");
   await pressEnter(button(app.turn().root, "Retry"));
   const dialog = page.getByRole("dialog", { name: "Send this message again" });
+  await expect(button(dialog, "Send again")).toBeFocused();
   await expect(dialog).not.toContainText(/step|file|variable/);
   await auditBothWidths(page, "retry-plain-chat");
   model.replies.push("All of it.");

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::repeats::Repeats;
 use super::variable_edits::VariableEdits;
+use crate::browser::focus_soon;
 use crate::client;
 use crate::model::route::Route;
 use crate::state::Run;
@@ -96,6 +97,7 @@ fn dialog(run: Run, step: Option<u32>, is_open: RwSignal<bool>) -> AnyView {
     let is_busy = Signal::derive(move || is_sending.get() || repeats.lacks_consent());
     // Plain chat has no steps, file or variables to speak of.
     if run.info.read_value().plain_chat && editor.is_none() {
+        focus_soon("dialog[open] [type=submit]");
         return view! {
             <FormDialog title="Send this message again" action="Send again" on_submit=submit on_close=close is_busy>
                 {consequence(run, "current").map(|text| view! { <p class="muted">{text}</p> })}

@@ -335,3 +335,28 @@ fn each_field(
     }
     visit(names, field.description.clone());
 }
+
+#[test]
+fn fields_are_added_only_to_data_that_has_none() {
+    let listed = |path: &str, kind: DataKind| Available {
+        datum: Source::Variable(path.split('.').map(Name::from).collect()).into(),
+        data: kind.into(),
+        origin: Origin::Inputs,
+        description: String::new(),
+    };
+    let known = [
+        listed("Local.order.id", DataKind::Text),
+        listed("Local.order", DataKind::Record),
+        listed("Local.reply", DataKind::Unknown),
+    ];
+    let labels = |seen: serde_json::Value| {
+        let all = with_seen_fields(&known, |_| Some(Value::from_json(&seen)));
+        Vec::from_iter(all.iter().map(|found| found.datum.label()))
+    };
+    assert_eq!(
+        labels(serde_json::json!({"a": {"b": 1}, "…": "cut"})),
+        ["order › id", "order", "reply › a › b", "reply › a", "reply"]
+    );
+    let many = (0..500).map(|number| (format!("f{number}"), serde_json::json!({"a": 1})));
+    assert_eq!(labels(many.collect()).len(), known.len() + MOST_SEEN_FIELDS);
+}

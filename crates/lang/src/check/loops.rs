@@ -19,7 +19,10 @@ pub(super) fn check(
         let is_other = items.has_scalars() || items.as_record().is_some();
         if is_other && items.as_table().is_none() && !items.is_unknown() {
             problems.action = Some(step);
-            let message = format!("the loop is given {items} and not a list, so it will fail");
+            let message = match each.source.as_literal().and_then(|own| own.as_text()) {
+                Some("") => "the loop is given no list".to_owned(),
+                _ => format!("the loop is given {items} and not a list"),
+            };
             problems.note(action.kind_span, message);
         }
     }

@@ -610,6 +610,8 @@ actions:
   - {kind: ParseValue, variable: Local.any, value: =System.LastMessageText, valueType: Any}
   # note: the loop is given text and not a list
   - {kind: Foreach, source: '=Concat("", Local.any, ".items")', actions: [{kind: SendActivity, activity: a}]}
+  # note: the loop is given no list
+  - {kind: Foreach, source: "", actions: [{kind: SendActivity, activity: a}]}
   # note: and not a list
   - {kind: Foreach, source: "={items: [1]}", actions: [{kind: SendActivity, activity: a}]}
   - {kind: Foreach, source: =Local.any.items, actions: [{kind: SendActivity, activity: a}]}

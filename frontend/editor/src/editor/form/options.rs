@@ -2,7 +2,7 @@
 
 use baton_api::{EntryKind, ToolEntry};
 use baton_edit::{Choice, EditableDocument, Key, Target, child, typed_as_text};
-use baton_lang::catalogue::Shape;
+use baton_lang::catalogue::{Field, Shape};
 use leptos::prelude::*;
 
 use super::super::state::Editor;
@@ -55,7 +55,7 @@ fn tools(editor: Editor, step: &[Key]) -> Vec<ToolEntry> {
     found.cloned().unwrap_or_default()
 }
 
-pub fn chosen_tool(editor: Editor, step: &[Key]) -> Option<ToolEntry> {
+fn chosen_tool(editor: Editor, step: &[Key]) -> Option<ToolEntry> {
     let name =
         text_at(editor, step, "toolName").or_else(|| text_at(editor, step, "functionName"))?;
     tools(editor, step)
@@ -63,23 +63,62 @@ pub fn chosen_tool(editor: Editor, step: &[Key]) -> Option<ToolEntry> {
         .find(|tool| tool.name == name)
 }
 
-/// Each with its description.
-pub fn inputs_of_chosen_workflow(editor: Editor, step: &[Key]) -> Option<Vec<(String, String)>> {
-    let (name, context) = (
-        text_at(editor, step, "workflow")?,
-        editor.document.check_context.value.read(),
-    );
+/// A name that a row could have, and its description.
+type Offer = (String, String);
+
+/// The inputs or arguments that are declared for the map at `address`, and that it lacks.
+pub fn unset_names(editor: Editor, address: &[Key], field: &Field) -> Vec<Offer> {
+    let draft = editor.document.last_parsed.read();
+    let declared = match (address.split_last(), field.key) {
+        (Some((_, [_, ..])), _) if address.starts_with(&child(&[], "schedules")) => {
+            let inputs = draft.program.inputs.iter();
+            Some(
+                inputs
+                    .map(|own| (own.name.clone(), own.description.clone()))
+                    .collect(),
+            )
+        }
+        (Some((_, step @ [_, ..])), "inputs") => inputs_of_chosen_workflow(editor, step),
+        (Some((_, step)), "arguments") => arguments_of_chosen_tool(editor, step),
+        _ => None,
+    };
+    let is_unset = |(name, _): &Offer| {
+        draft
+            .node(address)
+            .and_then(|set| set.entry(name))
+            .is_none()
+    };
+    declared.into_iter().flatten().filter(is_unset).collect()
+}
+
+fn arguments_of_chosen_tool(editor: Editor, step: &[Key]) -> Option<Vec<Offer>> {
+    let tool = chosen_tool(editor, step)?;
+    let arguments = tool.parameters["properties"].as_object()?.iter();
+    let described = arguments.map(|(name, schema)| {
+        (
+            name.clone(),
+            schema["description"].as_str().unwrap_or("").to_owned(),
+        )
+    });
+    Some(described.collect())
+}
+
+/// Those that it declares come before those that it only reads, which have no type.
+fn inputs_of_chosen_workflow(editor: Editor, step: &[Key]) -> Option<Vec<Offer>> {
+    let name = text_at(editor, step, "workflow")?;
+    let context = editor.document.check_context.value.read();
     let workflow = context
         .as_ref()?
         .files
         .find(&name, EntryKind::Workflow)
         .pop()?;
     let inputs = workflow.signature.takes.as_record()?.fields.iter();
-    let declared = inputs.filter(|(name, _)| &***name != "input");
-    let described = declared.map(|(name, field)| {
+    let (read, declared): (Vec<_>, Vec<_>) = inputs.partition(|(_, own)| own.shape.is_unknown());
+    let read = read.into_iter().filter(|(name, _)| &***name != "input");
+    let described = declared.into_iter().chain(read).map(|(name, own)| {
         (
             name.to_string(),
-            field.description.as_deref().unwrap_or_default().to_owned(),
+            own.description.as_deref().unwrap_or("").to_owned(),
         )
     });
     Some(described.collect())

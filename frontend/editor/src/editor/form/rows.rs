@@ -1,6 +1,6 @@
 //! Fields that hold several things: conditions, choices, arguments, inputs.
 
-use baton_edit::{Address, Key, Target, child, has_lanes};
+use baton_edit::{Address, Key, Target, has_lanes};
 use baton_frontend::browser::{focus_soon, unique_id};
 use baton_frontend::client;
 use baton_frontend::ui::{Button, IconButton, icons, with_code};
@@ -153,51 +153,7 @@ pub fn group(
         }
         .into_any()
     };
-    // What the chosen tool or workflow declares, or a schedule's inputs, that are not set yet.
-    let offered = Memo::new(move |_| {
-        let (address, draft) = (address.get(), editor.document.last_parsed.read());
-        let is_unset = |name: &str| {
-            draft
-                .node(&address)
-                .and_then(|set| set.entry(name))
-                .is_none()
-        };
-        if address.len() > 1 && address.starts_with(&child(&[], "schedules")) {
-            let unset = draft
-                .program
-                .inputs
-                .iter()
-                .filter(|own| is_unset(&own.name));
-            return Some(
-                unset
-                    .map(|own| (own.name.clone(), own.description.clone()))
-                    .collect(),
-            );
-        }
-        if let Some((_, step @ [_, ..])) = address.split_last().filter(|_| field.key == "inputs") {
-            let mut declared = options::inputs_of_chosen_workflow(editor, step)?;
-            declared.retain(|(name, _)| is_unset(name));
-            return Some(declared);
-        }
-        let tool = options::chosen_tool(
-            editor,
-            address.split_last().filter(|_| field.key == "arguments")?.1,
-        )?;
-        let unset = tool.parameters["properties"]
-            .as_object()?
-            .iter()
-            .filter(|(name, _)| is_unset(name));
-        Some(
-            unset
-                .map(|(name, schema)| {
-                    (
-                        name.clone(),
-                        schema["description"].as_str().unwrap_or("").to_owned(),
-                    )
-                })
-                .collect::<Vec<_>>(),
-        )
-    });
+    let offered = Memo::new(move |_| options::unset_names(editor, &address.get(), field));
     let offer = move |(name, help): (String, String)| {
         view! {
             <Button
@@ -211,9 +167,10 @@ pub fn group(
     };
     // An input that is only called `input` would be the message, and fill none of those declared.
     let next_name = move || {
-        let declared = offered.get_untracked().filter(|_| field.key == "inputs");
-        let first = declared.into_iter().flatten().next();
-        first.map_or(noun.to_owned(), |(name, _)| name)
+        let first = offered.get_untracked().into_iter().next();
+        first
+            .filter(|_| noun == "input")
+            .map_or(noun.to_owned(), |(name, _)| name)
     };
     let rows = move || {
         (0..count.get())
@@ -239,7 +196,7 @@ pub fn group(
                     look="small"
                     on_press=move || focus_row(add(&next_name()))
                 />
-                {move || offered.get().into_iter().flatten().map(offer).collect_view()}
+                {move || offered.get().into_iter().map(offer).collect_view()}
                 {(noun == "choice").then(|| offers::lanes(editor))}
             </div>
         </fieldset>
