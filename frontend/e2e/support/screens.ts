@@ -112,6 +112,10 @@ export class App {
   get sidebar() {
     return this.page.getByRole("navigation", { name: "Main" });
   }
+  /** By its address, as a chat has the same name until its title arrives. */
+  get newChat(): Locator {
+    return this.sidebar.getByRole("link", { name: "New chat" }).and(this.page.locator('[href="/"]'));
+  }
   get composer() {
     return this.page.locator(".composer");
   }

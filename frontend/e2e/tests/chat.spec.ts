@@ -41,7 +41,7 @@ test("chats are listed, renamed and deleted", async ({ app, page }) => {
   await app.send("first");
   await app.turn().expectStatus("completed");
   const address = page.url();
-  await app.sidebar.getByRole("link", { name: "New chat" }).first().click();
+  await app.newChat.click();
   await app.send("second");
   const chats = app.sidebar.getByRole("listitem");
   await expect(chats).toHaveText(["second", "first"]);

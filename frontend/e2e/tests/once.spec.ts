@@ -146,7 +146,7 @@ test("each chat keeps what is typed in it, across a switch and a reload", async 
   await app.send("first");
   await app.turn().expectStatus("completed");
   await app.messageBox.fill("for the first");
-  await app.sidebar.getByRole("link", { name: "New chat" }).click();
+  await app.newChat.click();
   await expect(app.messageBox).toHaveValue("");
   await app.messageBox.fill("for a new one");
   await page.reload();
