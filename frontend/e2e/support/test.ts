@@ -30,11 +30,15 @@ export const test = base.extend<Fixtures>({
   baseURL: async ({ baton }, use) => use(baton.address),
   app: async ({ browser, context, page }, use) => {
     const faults: string[] = [];
-    context.on("weberror", (fault) => faults.push(fault.error().message));
+    const note = (fault: string): void => {
+      // A test may leave a page, or stop its server, while the page still loads.
+      if (!fault.includes("WebAssembly compilation aborted: Network error")) faults.push(fault);
+    };
+    context.on("weberror", (fault) => note(fault.error().message));
     context.on("console", (message) => {
       // The browser logs every refused request, and tests provoke those.
       const isRequest = message.text().startsWith("Failed to load resource");
-      if (message.type() === "error" && !isRequest) faults.push(message.text());
+      if (message.type() === "error" && !isRequest) note(message.text());
     });
     await page.goto("/");
     // A test that left or restarted the server at once would break off the app's download.
